@@ -1,0 +1,48 @@
+"""The user's overrides of the reader's guesses."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from dmsc_core.schema import Scale
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. Every default means "guess".
+
+    Attributes:
+        overall: A column's name, or "" for none. So are `date` and `id`.
+        aspects: Columns' names, or () for none. So is `segments`.
+        scales: The scale of a rating column, by its name.
+        header_row: Counted from 1, empty rows included; 0 means that there is no header.
+    """
+
+    text: tuple[str, ...] | None = None
+    overall: str | None = None
+    aspects: tuple[str, ...] | None = None
+    date: str | None = None
+    id: str | None = None
+    segments: tuple[str, ...] | None = None
+    scales: dict[str, Scale] = field(default_factory=dict)
+    day_first: bool | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
+        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        values = {option.name: saved.get(option.name) for option in fields(cls)}
+        scales = {name: Scale(**ends) for name, ends in (values.pop("scales") or {}).items()}
+        chosen: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in values.items()
+        }
+        return cls(scales=scales, **chosen)
+
+
+GUESS = ReadOptions()
