@@ -7,14 +7,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import ParseError
 
+import pandas as pd
 from defusedxml import DefusedXmlException, ElementTree
 
 from dmsc_core.errors import InputError
+from dmsc_core.intake.cells import as_text, is_missing, quoted
+from dmsc_core.intake.columns import guess_columns
 from dmsc_core.intake.encoding import Text, decode
 from dmsc_core.intake.options import GUESS, ReadOptions
+from dmsc_core.intake.parquet import is_parquet
+from dmsc_core.intake.reader import parse_table
 from dmsc_core.intake.source import Source, errors_about, load, name_of
+from dmsc_core.intake.texts import join_texts
+from dmsc_core.intake.workbook import is_zip
 
 _TARGET = "$T$"
+_SPAN_COLUMNS = ("start", "end", "polarity")
 _POLARITIES: dict[str, str | None] = {
     **dict.fromkeys(("negative", "neg", "-1"), "negative"),
     **dict.fromkeys(("neutral", "neu", "0"), "neutral"),
@@ -50,11 +58,24 @@ def read_terms(
     return sentences
 
 
+def is_term_data(source: Source, *, name: str | None = None, options: ReadOptions = GUESS) -> bool:
+    """Whether the file is in one of the formats of `read_terms`; False if it is unreadable."""
+    try:
+        _sentences(load(source), name_of(source, name), options)
+    except InputError:
+        return False
+    return True
+
+
 def _sentences(data: bytes, name: str, options: ReadOptions) -> Iterator[TermSentence]:
-    text = decode(data, options.encoding)
-    if _is_semeval(text):
-        return _from_semeval(text)
-    return _from_three_lines(text)
+    """Recognises the format at once, and checks the examples only as they are taken."""
+    if not (is_parquet(data) or is_zip(data)):
+        text = decode(data, options.encoding)
+        if _is_semeval(text):
+            return _from_semeval(text)
+        if _is_three_lines(text):
+            return _from_three_lines(text)
+    return _from_table(parse_table(data, name, options).frame, options)
 
 
 def _merged(sentences: Iterable[TermSentence]) -> list[TermSentence]:
@@ -93,6 +114,27 @@ def _term(text: str, start: str, end: str, polarity: str, where: str) -> Term:
     else:
         return Term(first, last, _polarity(polarity, where))
     raise InputError(f"{where}: the span {first}-{last} {cause}. {fix}")
+
+
+def _from_table(frame: pd.DataFrame, options: ReadOptions) -> Iterator[TermSentence]:
+    found = {name.lower(): name for name in frame}
+    if absent := [name for name in _SPAN_COLUMNS if name not in found]:
+        raise InputError(
+            f"The table has no {quoted(absent)}. Labelled terms need a text column, start, end "
+            "and polarity; or SemEval-2014 XML; or three lines an example."
+        )
+    spans = [as_text(frame[found[name]]) for name in _SPAN_COLUMNS]
+    others = [found[name] for name in (*_SPAN_COLUMNS, "term") if name in found]
+    candidates = frame if options.text else frame.drop(columns=others)
+    texts = join_texts(frame, guess_columns(candidates, options).text)
+    rows = enumerate(zip(texts, *spans, strict=True), 1)
+    return (_table_row(f"Data row {number}", *cells) for number, cells in rows)
+
+
+def _table_row(where: str, text: str, start: str, end: str, polarity: str) -> TermSentence:
+    if is_missing(start) and is_missing(end):
+        return TermSentence(text, ())
+    return TermSentence(text, (_term(text, start, end, polarity, where),))
 
 
 def _is_semeval(text: Text) -> bool:

@@ -1,0 +1,97 @@
+"""What a column's name says of its role."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BODY = _set(
+    """text review reviews content body comment comments feedback description verbatim message
+    sentence opinion remarks tweet testo recensione commento texte avis commentaire texto resena
+    comentario kommentar rezension"""
+)
+TITLE = _set("title headline heading summary subject titolo titre titulo titel")
+PROS = _set("pros pro positive positives liked likes like advantages")
+CONS = _set("cons con negative negatives disliked dislikes dislike disadvantages")
+REPLY = _set("reply replies response owner developer management manager admin seller")
+PERSON = _set("author user username reviewer nickname email phone by")
+LINK = _set("link url uri href image images photo avatar website")
+RATING = _set("rating ratings score scores star stars rated grade voto note bewertung sterne nps")
+OVERALL = _set("overall total general global")
+GENERIC = _set("review reviews reviewer user customer guest your given out of 5 10 20 100")
+ASPECT = _set(
+    """value room rooms location cleanliness service business staff food price quality comfort
+    ambience ambiance atmosphere look appearance smell aroma feel palate taste punctuality
+    helpfulness knowledge delivery battery screen sleep breakfast wifi checkin"""
+)
+DATE = _set(
+    """date datetime time timestamp at created posted published submitted day month when stayed
+    datum data fecha"""
+)
+OTHER_DATE = _set("visit stay travel flown updated modified edited scraped crawled birth replied")
+ID = _set("id uuid guid key")
+SEGMENT = _set(
+    """hotel product restaurant company brand store branch country city region category model app
+    airline airport type style variation language source channel version specialty asin"""
+)
+QUANTITY = _set(
+    """count counts number num no nr n votes vote helpful useful funny cool likes thumbs upvotes
+    age nights guests days years year quantity qty amount duration length weight index idx row
+    start end offset rank page lat lng latitude longitude size children adults progress"""
+)
+NOT_RATING = QUANTITY | ID | _set("version average avg month day week quarter floor code class")
+_KNOWN = BODY | TITLE | RATING | ID | _set("pros cons overall date name author reviewer")
+_EXPORTED = re.compile(r"(pred|mean|conf|mentioned)_.*|(uncertainty|status|evidence)([_.]\w+)?")
+
+
+def words(name: str) -> frozenset[str]:
+    """`reviewText`, `Review Text` and `review_text` all give review and text."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain)
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
+
+
+def is_known(name: str) -> bool:
+    """Whether a cell reads as a column's name, unlike "Great review"."""
+    found = words(name[:80])
+    return bool(found & _KNOWN) and found <= _KNOWN | GENERIC | SEGMENT | ASPECT | PERSON
+
+
+def is_exported(name: str) -> bool:
+    """Whether this is one of the columns that an analysis adds."""
+    return bool(_EXPORTED.fullmatch(name))
+
+
+def is_placeholder(name: str) -> bool:
+    return bool(re.fullmatch(r"column_\d+|Unnamed: \d+|\d+", name))
+
+
+def make_unique(header: Iterable[object]) -> tuple[list[str], list[str]]:
+    """Distinct, non-blank names, and a note if any had to change."""
+    written = [str(name).strip().encode(errors="replace").decode() for name in header]
+    taken, seen = set(written), set()
+    unique, changes = [], []
+    for position, name in enumerate(written, 1):
+        new = name
+        if not name or name in seen:
+            new = free_name(name or f"column_{position}", taken)
+            taken.add(new)
+            changes.append(f"column {position} is now '{new}'")
+        seen.add(name)
+        unique.append(new)
+    notes = [f"Blank or repeated column names were replaced: {', '.join(changes[:10])}."]
+    return unique, notes if changes else []
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

@@ -1,0 +1,43 @@
+"""Any supported file as a table. The content decides the format, never the extension."""
+
+from __future__ import annotations
+
+import re
+
+from dmsc_core.errors import InputError
+from dmsc_core.intake.delimited import read_delimited
+from dmsc_core.intake.encoding import Text, decode
+from dmsc_core.intake.options import GUESS, ReadOptions
+from dmsc_core.intake.parquet import is_parquet, read_parquet
+from dmsc_core.intake.records import is_json, read_json
+from dmsc_core.intake.research import read_research, research_format
+from dmsc_core.intake.source import SAVE_AS, Source, errors_about, load, name_of
+from dmsc_core.intake.table import Table
+from dmsc_core.intake.workbook import is_zip, read_workbook
+
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table|sentences)\b", re.IGNORECASE)
+
+
+def read_table(source: Source, *, name: str | None = None, options: ReadOptions = GUESS) -> Table:
+    """Read a file, given by its path or its bytes. Every failure is an `InputError`."""
+    name = name_of(source, name)
+    with errors_about(name):
+        return parse_table(load(source), name, options)
+
+
+def parse_table(data: bytes, name: str, options: ReadOptions) -> Table:
+    if is_parquet(data):
+        return read_parquet(data, name)
+    if is_zip(data):
+        return read_workbook(data, name, options)
+    return _parse_text(decode(data, options.encoding), name, options)
+
+
+def _parse_text(text: Text, name: str, options: ReadOptions) -> Table:
+    if is_json(text):
+        return read_json(text, name)
+    if layout := research_format(text):
+        return read_research(text, layout, name)
+    if _MARKUP.match(text.start()):
+        raise InputError(f"This is a web page or XML, not a table. {SAVE_AS}")
+    return read_delimited(text, name, options)
