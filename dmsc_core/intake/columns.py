@@ -41,7 +41,8 @@ def guess_columns(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Columns:
     identity = _id(free) if options.id is None else options.id or None
     claim(date, identity)
     rated = [profile for profile in free if _is_rating(profile, options)]
-    likely_overall = _overall(rated)
+    is_only_rating = len(rated) == 1 and not (options.overall or options.aspects)
+    likely_overall = _overall(rated, is_only_rating)
     overall = likely_overall if options.overall is None else options.overall or None
     aspects = options.aspects
     if aspects is None:
@@ -132,8 +133,13 @@ def _last_resort(profiles: list[Profile], own: list[Profile]) -> list[Profile]:
 def _is_label(title: Profile, worded: list[Profile]) -> bool:
     """Whether a title only repeats the name of what is reviewed."""
     labels = [p for p in worded if "name" in p.words or p.words & names.SEGMENT]
-    known = "\n".join(cell.lower() for p in labels if p is not title for cell in p.sample)
-    return title.share(lambda cell: cell.lower() in known) > 0.4
+    known = names.words(" ".join(cell for p in labels if p is not title for cell in p.sample))
+
+    def repeats(cell: str) -> bool:
+        words = names.words(cell)
+        return len(words & known) > 0.75 * len(words)
+
+    return title.share(repeats) > 0.6
 
 
 def _date(profiles: list[Profile]) -> str | None:
@@ -174,14 +180,14 @@ def _is_rating(profile: Profile, options: ReadOptions) -> bool:
     return bool(on_steps and 2 < given.max() <= 10 and given.size > 0.6 * values.size)
 
 
-def _overall(rated: list[Profile]) -> str | None:
+def _overall(rated: list[Profile], is_only_rating: bool) -> str | None:
     general = [p for p in rated if not (p.words & names.ASPECT and "overall" not in p.words)]
     plain = names.RATING | names.OVERALL | names.GENERIC
     for candidates in (
         [p for p in general if p.words & names.OVERALL and p.words <= plain],
         [p for p in general if p.words and p.words <= plain],
         [p for p in general if "overall" in p.words],
-        general if len(rated) == 1 else [],
+        general if is_only_rating else [],
     ):
         if candidates:
             return candidates[0].name
@@ -190,14 +196,17 @@ def _overall(rated: list[Profile]) -> str | None:
 
 def _is_segment(profile: Profile) -> bool:
     named = bool(profile.words & names.SEGMENT)
-    if not named and profile.words & (names.PERSON | names.REPLY | names.QUANTITY | names.TITLE):
+    if not named and profile.words & (names.PERSON | names.REPLY | names.TITLE):
+        return False
+    if not named and profile.words & names.QUANTITY and not profile.holds_words:
         return False
     if profile.length > 80 or profile.holds_links or profile.holds_dates:
         return False
     if (profile.ratings % 1).any() and "version" not in profile.words:
         return False
     rows = len(profile.column)
-    most = min(_MAX_SEGMENTS, max(rows * 2 // 3, min(rows - 1, 5))) if named else rows // 2
-    if not named and not profile.words & names.ID:
-        most = min(most, 100)
+    if named:
+        most = max(rows * 2 // 3, min(rows - 1, 5))
+    else:
+        most = rows // 2 if profile.words & names.ID else min(rows // 2, 100)
     return 2 <= profile.count_distinct() <= min(most, _MAX_SEGMENTS)

@@ -119,7 +119,8 @@ def _fit(lines: list[str], delimiter: str) -> float:
     width, count = widths.most_common(1)[0]
     share = count / len(rows)
     known = [sum(map(names.is_known, row)) for row in rows[:20] if len(row) > 1]
-    if known and (known[0] or max(known) > 1):
+    opens_with_header = len(rows[0]) > 1 and known[0]
+    if opens_with_header or (share > 0.5 and any(known[:1])) or max(known, default=0) > 1:
         return 1.5 + share + min(max(known), 5) / 10
     text = "".join(lines)
     if delimiter in ",;" and text.count(delimiter + " ") > 0.8 * text.count(delimiter):

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
 from dmsc_core.intake.cells import arrow_strings, string_column
-from dmsc_core.intake.header import Header, Row, find_header
+from dmsc_core.intake.header import Header, Row, find_header, is_total
 from dmsc_core.intake.table import frame_of
 
 _HEAD_ROWS = 60
@@ -86,10 +86,14 @@ def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
         )
 
     written, columns = list(header.names), builder.finish()
+    notes = list(header.notes)
+    if builder.rows > 1 and is_total(row):
+        columns = [column.iloc[:-1] for column in columns]
+        notes.append(f"Skipped the totals in row {row.number}.")
     while len(columns) > 1 and not written[-1].strip() and _is_blank(columns[-1]):
         del written[-1], columns[-1]
     unique, renamed = names.make_unique(written)
-    notes = header.notes + renamed
+    notes += renamed
     if empty:
         notes.append(f"Skipped {empty:,} empty row{'s' * (empty > 1)}.")
     if repeated:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from dmsc_core.intake.dates import is_date
 from dmsc_core.intake.ratings import parse_rating
 
 _MAX_TITLE_ROWS = 20
+_UNIT = re.compile(r"[(\[][^()\[\]]{1,12}[)\]]|[-–]+")
 _SURVEY_LABELS = frozenset({"Response", "Open-Ended Response"})
 
 
@@ -71,12 +73,17 @@ def find_header(head: Sequence[Row], chosen: int | None) -> Header:
     written = row.cells
     if extra:
         numbers = " and ".join(str(row.number) for row in extra)
-        notes.append(
-            f"Skipped a survey tool's extra header, row{'s' * (len(extra) > 1)} {numbers}."
-        )
+        notes.append(f"Skipped an extra header, row{'s' * (len(extra) > 1)} {numbers}.")
         if len(extra[0].cells) == len(written):
             written = [name or label for name, label in zip(written, extra[0].cells, strict=True)]
     return Header(list(written), row.number, start + 1 + len(extra), notes)
+
+
+def is_total(row: Row) -> bool:
+    """Whether a last row sums the others."""
+    label, *others = [cell.strip() for cell in row.cells if cell.strip()] or [""]
+    is_label = label.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
+    return is_label and bool(others) and not any(map(str.isalpha, "".join(others)))
 
 
 def _is_value(cell: str) -> bool:
@@ -86,7 +93,7 @@ def _is_value(cell: str) -> bool:
 
 def _known_names(row: Row) -> int:
     """How many cells are familiar names; none if the row looks like "Date:, 2024-03-05"."""
-    known = sum(names.is_known(cell) for cell in row.cells)
+    known = sum(names.is_known(cell) and not _is_value(cell) for cell in row.cells)
     values = sum(_is_value(cell) and cell.strip().lower() != "no" for cell in row.cells)
     return known if 2 * values < row.filled and not row.cells[0].endswith(":") else 0
 
@@ -100,8 +107,8 @@ def _count_titles(head: Sequence[Row]) -> int:
     known = [_known_names(row) for row in top]
     best = max(range(len(top)), key=lambda n: (known[n] > 0 and top[n].filled > 1, known[n]))
     if known[best] and top[best].filled > 1:
-        above = top[:best]
-        if all(row.filled <= max(2, width / 2) or len(row.cells) != width for row in above):
+        sparse = max(width / 2, min(known[best], 2))
+        if all(row.filled <= sparse or len(row.cells) != width for row in top[:best]):
             return best
     for index, row in enumerate(top):
         if row.filled > 1 and len(row.cells) == width and not row.cells[0].endswith(":"):
@@ -156,7 +163,8 @@ def _count_survey_rows(below: Sequence[Row]) -> int:
     ]
     if any(_is_value(label) for label in labels):
         return 0
-    if _SURVEY_LABELS.intersection(cells):
+    units = [bool(_UNIT.fullmatch(cell.strip())) for cell in cells if cell.strip()]
+    if _SURVEY_LABELS.intersection(cells) or (labels and units and all(units)):
         return 1
     worded = sum(not is_missing(label) for label in labels)
     asks = any(label.strip().endswith("?") or names.is_known(label) for label in labels)

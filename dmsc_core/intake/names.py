@@ -7,46 +7,50 @@ import unicodedata
 from collections.abc import Iterable
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-BODY = _set(
+BODY = word_set(
     """text review reviews content body comment comments feedback description verbatim message
     sentence opinion remarks tweet testo recensione commento texte avis commentaire texto resena
     comentario kommentar rezension"""
 )
-TITLE = _set("title headline heading summary subject titolo titre titulo titel")
-PROS = _set("pros pro positive positives liked likes like advantages")
-CONS = _set("cons con negative negatives disliked dislikes dislike disadvantages")
-REPLY = _set("reply replies response owner developer management manager admin seller")
-PERSON = _set("author user username reviewer nickname email phone by")
-LINK = _set("link url uri href image images photo avatar website")
-RATING = _set("rating ratings score scores star stars rated grade voto note bewertung sterne nps")
-OVERALL = _set("overall total general global")
-GENERIC = _set("review reviews reviewer user customer guest your given out of 5 10 20 100")
-ASPECT = _set(
+TITLE = word_set("title headline heading summary subject titolo titre titulo titel")
+PROS = word_set("pros pro positive positives liked likes like advantages")
+CONS = word_set("cons con negative negatives disliked dislikes dislike disadvantages")
+REPLY = word_set("reply replies response owner developer management manager admin seller")
+PERSON = word_set("author user username reviewer nickname email phone by")
+LINK = word_set("link url uri href image images photo avatar website")
+RATING = word_set(
+    "rating ratings score scores star stars rated grade voto note bewertung sterne nps"
+)
+OVERALL = word_set("overall total general global")
+GENERIC = word_set("review reviews reviewer user customer guest your given out of 5 10 20 100")
+ASPECT = word_set(
     """value room rooms location cleanliness service business staff food price quality comfort
     ambience ambiance atmosphere look appearance smell aroma feel palate taste punctuality
-    helpfulness knowledge delivery battery screen sleep breakfast wifi checkin"""
+    helpfulness knowledge delivery battery screen sleep breakfast wifi checkin check"""
 )
-DATE = _set(
+DATE = word_set(
     """date datetime time timestamp at created posted published submitted day month when stayed
     datum data fecha"""
 )
-OTHER_DATE = _set("visit stay travel flown updated modified edited scraped crawled birth replied")
-ID = _set("id uuid guid key")
-SEGMENT = _set(
+OTHER_DATE = word_set(
+    "visit stay travel flown updated modified edited scraped crawled birth replied"
+)
+ID = word_set("id uuid guid key")
+SEGMENT = word_set(
     """hotel product restaurant company brand store branch country city region category model app
     airline airport type style variation language source channel version specialty asin"""
 )
-QUANTITY = _set(
+QUANTITY = word_set(
     """count counts number num no nr n votes vote helpful useful funny cool likes thumbs upvotes
     age nights guests days years year quantity qty amount duration length weight index idx row
     start end offset rank page lat lng latitude longitude size children adults progress"""
 )
-NOT_RATING = QUANTITY | ID | _set("version average avg month day week quarter floor code class")
-_KNOWN = BODY | TITLE | RATING | ID | _set("pros cons overall date name author reviewer")
+NOT_RATING = QUANTITY | ID | word_set("version average avg month day week quarter floor code class")
+_KNOWN = BODY | TITLE | RATING | ID | word_set("pros cons overall date name author reviewer")
 _EXPORTED = re.compile(r"(pred|mean|conf|mentioned)_.*|(uncertainty|status|evidence)([_.]\w+)?")
 
 

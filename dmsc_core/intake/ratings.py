@@ -13,7 +13,7 @@ from dmsc_core.intake import names
 from dmsc_core.intake.cells import count_rows, distinct, is_missing
 from dmsc_core.schema import Array, Ratings, Scale
 
-_NUMBER = r"\d{1,6}(?:[.,]\d+)?"
+_NUMBER = r"\d{1,6}(?:[.,]\d+)?(?:e[-+]?0?[01])?"
 _UNIT = r"(?:stars?|points?|pts|bubbles?|sterne?|stelle|étoiles?|estrellas?|[★⭐*])"
 _RATING = re.compile(
     r"(?:(?:overall|rated|rating|score|stars?|bubble)[ :_]*)?"
@@ -24,8 +24,9 @@ _RATING = re.compile(
 _STARS = re.compile(r"(?P<full>[★⭐*]*)(?P<half>½?)(?P<empty>[☆✩]*)")
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _YES_NO = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
+_PLAIN = str.maketrans("−．，／", "-.,/", "\ufe0f\u200b\u200e\u200f")
 _TOPS = (5, 10, 20, 100)
-_ENOUGH = 20
+ENOUGH = 20
 """With fewer ratings than this, a value's absence says nothing of the scale."""
 
 
@@ -40,7 +41,7 @@ class Rating:
 def parse_rating(cell: str) -> Rating | None:
     if len(cell) > 60:
         return None
-    plain = " ".join(cell.lower().replace("\ufe0f", "").replace("−", "-").split()).lstrip("'")
+    plain = " ".join(cell.translate(_PLAIN).lower().split()).lstrip("'")
     if plain in _YES_NO:
         return Rating(_YES_NO[plain], 1)
     plain = re.sub(r"^[a-z]+(?= stars?$|$)", lambda m: _NUMBER_WORDS.get(m[0], m[0]), plain)
@@ -54,8 +55,13 @@ def parse_rating(cell: str) -> Rating | None:
     return None
 
 
-def read_ratings(column: pd.Series, scale: Scale | None = None) -> tuple[Ratings, list[str]]:
-    """A column's ratings, on `scale` or on the one detected, and the warnings about them."""
+def read_ratings(
+    column: pd.Series, scale: Scale | None = None, *, maybe_binary: bool = False
+) -> tuple[Ratings, list[str]]:
+    """A column's ratings, on `scale` or on the one detected, and the warnings about them.
+
+    A column of only 1 and 2 is binary if `maybe_binary`, and otherwise low ratings out of 5.
+    """
     name = str(column.name)
     if scale is not None and scale.low >= scale.high:
         raise InputError(f"The scale {scale} of '{name}' is empty. Use --scale {name}=LOW-HIGH.")
@@ -71,7 +77,7 @@ def read_ratings(column: pd.Series, scale: Scale | None = None) -> tuple[Ratings
         values = np.where(values > 0, values / 10, values)
         warnings.append(f"'{name}' runs to 50 and was read as stars: 40 is 4 of 5. {fix}")
     if scale is None:
-        scale = _stated_scale(values, tops) or _detect_scale(values, name)
+        scale = _stated_scale(values, tops) or _detect_scale(values, name, maybe_binary)
         if scale == Scale(1, 2):
             warnings.append(f"'{name}' holds only 1 and 2 and was read as binary. {fix}")
     other_top = (tops > 1) & (tops != scale.high) & (values > 0)
@@ -109,16 +115,16 @@ def _stated_scale(values: Array, tops: Array) -> Scale | None:
     return Scale(0, 1) if top == 1 else Scale(1, top)
 
 
-def _detect_scale(values: Array, name: str) -> Scale:
+def _detect_scale(values: Array, name: str, maybe_binary: bool) -> Scale:
     given = values[values > 0]
     seen = set(np.unique(values[values >= 0]).tolist())
     if seen == {0, 1}:
         return Scale(0, 1)
-    if seen == {1, 2} and not names.words(name) & (names.RATING | names.OVERALL):
+    if seen == {1, 2} and maybe_binary:
         return Scale(1, 2)
     if names.words(name) & {"nps", "likely", "likelihood"} and 5 < given.max(initial=0) <= 10:
         return Scale(0, 10)
-    if given.size >= _ENOUGH and given.max() == 7 and (given > 5).mean() > 0.05:
+    if given.size >= ENOUGH and given.max() == 7 and (given > 5).mean() > 0.05:
         return Scale(1, 7)
     if (given <= 10).any() and not ((given > 10) & (given != 99) & (given != 999)).any():
         given = given[given <= 10]  # surveys code "no answer" as 99

@@ -66,7 +66,7 @@ def read_research(text: Text, layout: ResearchFormat, name: str) -> Table:
         if match is None:
             raise InputError(
                 f"Line {number} is not in the {layout.name} format of the first line: "
-                f"{len(layout.labels)} labels and the text, with tabs between. Correct or remove it."
+                f"{len(layout.labels)} labels, tabs and the text. Correct or remove it."
             )
         review = _ANY_MARKUP.sub(lambda mark: _MARKUP[mark[0]], match["text"])
         builder.add([review, *match["labels"].split()])

@@ -17,7 +17,7 @@ from dmsc_core.intake.columns import guess_columns, unread_prose
 from dmsc_core.intake.dates import read_dates
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Profile
-from dmsc_core.intake.ratings import read_ratings
+from dmsc_core.intake.ratings import ENOUGH, read_ratings
 from dmsc_core.intake.reader import read_table
 from dmsc_core.intake.source import Source, errors_about
 from dmsc_core.intake.texts import join_texts, status_of
@@ -126,10 +126,8 @@ def _survey(frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str]) -> 
     if duplicate.any():
         warnings.append(f"The text repeats an earlier row's in {count_rows(duplicate)}.")
 
-    ratings = {}
-    for name in dict.fromkeys(filter(None, (columns.overall, *columns.aspects))):
-        ratings[name], found = read_ratings(frame[name], options.scales.get(name))
-        warnings += found
+    ratings, found = _ratings(frame, columns, options)
+    warnings += found
     dates, found = (
         read_dates(frame[columns.date], options.day_first) if columns.date else (None, [])
     )
@@ -168,6 +166,25 @@ def _scan(frame: pd.DataFrame, text: Sequence[str], lengths: Array) -> tuple[Arr
             status.append(status_of(review))
             digests += blake2b(review.encode(errors="replace"), digest_size=8).digest()
     return np.array(status, dtype=object), np.frombuffer(digests, ">u8").astype(np.uint64)
+
+
+def _ratings(
+    frame: pd.DataFrame, columns: Columns, options: ReadOptions
+) -> tuple[dict[str, Ratings], list[str]]:
+    ratings: dict[str, Ratings] = {}
+    warnings: list[str] = []
+
+    def read(name: str, maybe_binary: bool) -> None:
+        scale = options.scales.get(name)
+        ratings[name], found = read_ratings(frame[name], scale, maybe_binary=maybe_binary)
+        warnings.extend(found)
+
+    for name in columns.aspects:
+        read(name, maybe_binary=options.aspects is not None or len(frame) >= ENOUGH)
+    if columns.overall and columns.overall not in ratings:
+        # On its own, an overall of 1s and 2s is more often an export of the worst reviews.
+        read(columns.overall, maybe_binary={r.scale.size for r in ratings.values()} == {2})
+    return ratings, warnings
 
 
 def _ids(frame: pd.DataFrame, column: str | None, digests: Array) -> tuple[pd.Series, list[str]]:

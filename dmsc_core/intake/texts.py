@@ -11,16 +11,20 @@ import pandas as pd
 import pycld2
 
 from dmsc_core.intake.cells import as_text
+from dmsc_core.intake.names import word_set
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, OK
 
 _SAMPLE_CHARS = 600
+# In a few words, the detector takes typos and names for one of its many rarer languages.
+_FEW_WORDS = 10
+_WIDESPREAD = word_set("es pt fr it de nl id")
 _MARKUP = re.compile(r"</?(?:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]")
 # Frequent in English reviews and not words of other languages, as "a", "in", "is" and "was" are.
-_ENGLISH = frozenset(
-    """the and with this that have very were they you but not it's good great nice love like best
-    bad for from had our would are it my of""".split()
+_ENGLISH = word_set(
+    """the and with this that have very were they you but not good great nice love like best
+    bad for from had our would are it my of"""
 )
 
 
@@ -59,5 +63,7 @@ def _is_foreign(words: list[str]) -> bool:
         reliable, _, languages = pycld2.detect(plain, isPlainText=True)
     except pycld2.error:
         return False
-    codes = [code for _, code, percent, _ in languages if percent >= 30]
-    return bool(reliable and codes and not {"en", "un", "sco"}.intersection(codes))
+    codes = {code for _, code, percent, _ in languages if percent >= 30}
+    if len(words) < _FEW_WORDS and plain.isascii() and not codes <= _WIDESPREAD:
+        return False
+    return bool(reliable and codes and not codes & {"en", "un", "sco"})

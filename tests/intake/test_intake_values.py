@@ -1,0 +1,126 @@
+"""Ratings and dates."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dmsc_core.errors import InputError
+from dmsc_core.intake import ReadOptions, dates_are_ambiguous, to_reviews
+from dmsc_core.schema import Scale
+
+NAN = np.nan
+
+
+def read(name, cells, **options):
+    frame = pd.DataFrame({"text": [f"Review {n} was good" for n in range(len(cells))], name: cells})
+    return to_reviews(frame, ReadOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "scale"),
+    [
+        (["4", "4.0", "4,5", " 3 ", "４．５", "4.5E+00"], [4, 4, 4.5, 3, 4.5, 4.5], "1-5"),
+        (["4/5", "4.0 out of 5 stars", "Overall5", "1 star"], [4, 4, 5, 1], "1-5"),
+        (["★★★★☆", "★★★½☆", "⭐⭐", "Five Stars", "2 - Poor"], [4, 3.5, 2, 5, 2], "1-5"),
+        (["40", "50", "35", "10"], [4, 5, 3.5, 1], "1-5"),
+        (["3", "4", "5"], [3, 4, 5], "1-5"),
+        (["1", "2", "1"], [1, 2, 1], "1-5"),
+        (["0.5", "4.5"], [1, 4.5], "1-5"),
+        (["8.7", "10", "3"], [8.7, 10, 3], "1-10"),
+        (["3/10", "4/10"], [3, 4], "1-10"),
+        (["4/5", "2/5", "8/10"], [4, 2, 4], "1-5"),
+        (["17", "9", "20"], [17, 9, 20], "1-20"),
+        (["87", "40", "100"], [87, 40, 100], "1-100"),
+        (["80%", "20%"], [80, 20], "1-100"),
+        (["", "NA", "-1", "0", "4", "2"], [NAN, NAN, NAN, NAN, 4, 2], "1-5"),
+        (["4", "2", "99", "5", "3"], [4, 2, NAN, 5, 3], "1-5"),
+        (["0", "1", "1"], [0, 1, 1], "0-1"),
+        ([4.5, None, 2.0], [4.5, NAN, 2], "1-5"),
+    ],
+)
+def test_ratings(cells, values, scale):
+    overall = read("rating", cells).overall
+    np.testing.assert_array_equal(overall.values, values)
+    assert str(overall.scale) == scale
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [(pair, [1, 0]) for pair in (["1", "0"], ["2", "1"], ["Yes", "no"], [True, False])],
+)
+def test_a_named_aspect_may_be_binary(cells, classes):
+    ratings = read("spoke_up", cells, aspects=("spoke_up",)).ratings["spoke_up"]
+    assert ratings.scale.size == 2
+    assert ratings.scale.classes(ratings.values).tolist() == classes
+
+
+def test_unreadable_ratings_are_counted():
+    reviews = read("rating", ["4", "5", "lovely", "3", "2", "#REF!"])
+    assert "2 rows (first: data row 3, 'lovely')" in reviews.warnings[0]
+
+
+def test_a_stray_rating_does_not_stretch_the_scale():
+    reviews = read("rating", ["4", "5", "2"] * 10 + ["9"])
+    assert reviews.overall.scale == Scale(1, 5)
+    assert np.isnan(reviews.overall.values[-1])
+    assert "--scale rating=" in reviews.warnings[0]
+
+
+def test_a_given_scale_wins():
+    overall = read("rating", ["0", "4"], scales={"rating": Scale(0, 10)}).overall
+    assert (overall.values.tolist(), overall.scale) == ([0, 4], Scale(0, 10))
+    with pytest.raises(InputError, match="--scale"):
+        read("rating", ["4"], scales={"rating": Scale(5, 5)})
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("31-Jul-18", "2018-07-31"),
+        ("19th November 2023", "2023-11-19"),
+        ("Stayed in February 2025", "2025-02-01"),
+        ("Reviewed in the United States on March 5, 2024", "2024-03-05"),
+        ("12 febbraio 2020", "2020-02-12"),
+        ("2024-03-05T23:30:00-02:00", "2024-03-06T01:30"),
+        ("2024-03-05T10:00:00.123Z", "2024-03-05T10:00"),
+        ("Tue Mar 05 10:00:00 +0000 2024", "2024-03-05T10:00"),
+        ("3/25/24 1:05 PM", "2024-03-25T13:05"),
+        ("25.03.2024", "2024-03-25"),
+        ("20240305", "2024-03-05"),
+        ("1709632800", "2024-03-05T10:00"),
+        ("45356", "2024-03-05"),
+        (pd.Timestamp("2024-03-05 11:00+01:00"), "2024-03-05T10:00"),
+    ],
+)
+def test_dates(cell, moment):
+    dates = read("date", [cell, None]).dates
+    assert dates.dtype == "datetime64[s]"
+    assert dates[0] == np.datetime64(moment)
+    assert np.isnat(dates[1])
+
+
+@pytest.mark.parametrize(
+    ("other", "day_first", "day"),
+    [
+        ("25/04/2024", None, "2024-04-03"),
+        ("04/25/2024", None, "2024-03-04"),
+        ("05/06/2024", True, "2024-04-03"),
+        ("05/06/2024", False, "2024-03-04"),
+    ],
+)
+def test_the_column_or_the_user_decides_the_order(other, day_first, day):
+    assert read("date", ["03/04/2024", other], day_first=day_first).dates[0] == np.datetime64(day)
+
+
+@pytest.mark.parametrize("cells", [["03/04/2024", "05/06/2024"], ["25/04/2024", "04/25/2024"]])
+def test_an_undecidable_order_is_asked(cells):
+    reviews = read("date", cells)
+    assert reviews.dates is None
+    assert "--day-first or --month-first" in reviews.warnings[0]
+    assert dates_are_ambiguous(reviews.table, reviews.columns.date)
+
+
+def test_unreadable_dates_are_counted():
+    reviews = read("date", ["2024-03-05", "2024-02-31", "2024-03-06"])
+    assert "data row 2, '2024-02-31'" in reviews.warnings[0]
+    assert not dates_are_ambiguous(reviews.table, "date")
