@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -182,16 +183,22 @@ def _is_rating(profile: Profile, options: ReadOptions) -> bool:
 
 def _overall(rated: list[Profile], is_only_rating: bool) -> str | None:
     general = [p for p in rated if not (p.words & names.ASPECT and "overall" not in p.words)]
-    plain = names.RATING | names.OVERALL | names.GENERIC
+    plain = [p for p in general if _is_plain_rating(p.name)]
     for candidates in (
-        [p for p in general if p.words & names.OVERALL and p.words <= plain],
-        [p for p in general if p.words and p.words <= plain],
+        [p for p in plain if p.words & names.OVERALL],
+        plain,
         [p for p in general if "overall" in p.words],
         general if is_only_rating else [],
     ):
         if candidates:
             return candidates[0].name
     return None
+
+
+def _is_plain_rating(name: str) -> bool:
+    """Such as `review_score` or `Rating (1-5)`, but not `score_5`."""
+    words = names.words(re.sub(r"\d+ ?(-|–|to) ?\d+|(/|of)[ _]?\d+", " ", name))
+    return bool(words) and words <= names.RATING | names.OVERALL | names.GENERIC
 
 
 def _is_segment(profile: Profile) -> bool:

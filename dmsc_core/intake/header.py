@@ -16,6 +16,7 @@ from dmsc_core.intake.ratings import parse_rating
 
 _MAX_TITLE_ROWS = 20
 _UNIT = re.compile(r"[(\[][^()\[\]]{1,12}[)\]]|[-–]+")
+_NUMBERED_NAME = re.compile(r"(rating|score|stars?)[ _]?\d+", re.IGNORECASE)
 _SURVEY_LABELS = frozenset({"Response", "Open-Ended Response"})
 
 
@@ -88,6 +89,8 @@ def is_total(row: Row) -> bool:
 
 def _is_value(cell: str) -> bool:
     cell = cell.strip()
+    if _NUMBERED_NAME.fullmatch(cell):
+        return False
     return cell.isdigit() or parse_rating(cell) is not None or (len(cell) < 40 and is_date(cell))
 
 

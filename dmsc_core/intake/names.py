@@ -26,7 +26,7 @@ RATING = word_set(
     "rating ratings score scores star stars rated grade voto note bewertung sterne nps"
 )
 OVERALL = word_set("overall total general global")
-GENERIC = word_set("review reviews reviewer user customer guest your given out of 5 10 20 100")
+GENERIC = word_set("review reviews reviewer user customer guest your given out of")
 ASPECT = word_set(
     """value room rooms location cleanliness service business staff food price quality comfort
     ambience ambiance atmosphere look appearance smell aroma feel palate taste punctuality

@@ -19,7 +19,8 @@ _FIX = 'Write each review as one object, such as {"text": "..."}.'
 
 
 def is_json(text: Text) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*["}]', text.start()))
+    """Also after a comment or a code fence, so that the refusal speaks of JSON."""
+    return bool(re.match(r'\s*((#|//|```).*\n\s*)?(\[\s*)?\{\s*["}]', text.start()))
 
 
 def read_json(text: Text, name: str) -> Table:

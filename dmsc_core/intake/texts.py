@@ -18,13 +18,15 @@ _SAMPLE_CHARS = 600
 # In a few words, the detector takes typos and names for one of its many rarer languages.
 _FEW_WORDS = 10
 _WIDESPREAD = word_set("es pt fr it de nl id")
+_MANY_WORDS = 40
 _MARKUP = re.compile(r"</?(?:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]")
 # Frequent in English reviews and not words of other languages, as "a", "in", "is" and "was" are.
 _ENGLISH = word_set(
     """the and with this that have very were they you but not good great nice love like best
-    bad for from had our would are it my of"""
+    bad for from had our would are it my of slow quick friendly rude clean dirty tasty
+    superb amazing awesome lovely awful poor worst loved too really again thanks"""
 )
 
 
@@ -60,10 +62,12 @@ def _is_foreign(words: list[str]) -> bool:
     if len(words) < 3:
         return False
     try:
-        reliable, _, languages = pycld2.detect(plain, isPlainText=True)
+        reliable, _, languages = pycld2.detect(
+            plain, isPlainText=True, bestEffort=len(words) >= _MANY_WORDS
+        )
     except pycld2.error:
         return False
     codes = {code for _, code, percent, _ in languages if percent >= 30}
-    if len(words) < _FEW_WORDS and plain.isascii() and not codes <= _WIDESPREAD:
+    if plain.isascii() and len(words) < _FEW_WORDS and not codes <= _WIDESPREAD:
         return False
     return bool(reliable and codes and not codes & {"en", "un", "sco"})

@@ -79,6 +79,12 @@ def test_what_is_never_a_rating():
     assert (columns.text, columns.overall, columns.aspects) == (("text",), None, ())
 
 
+@pytest.mark.parametrize("name", ["Rating (1-5)", "stars", "review/overall", "Score out of 5"])
+def test_the_overall_among_other_ratings(name):
+    columns = guess(text=PROSE, score_5=STARS, **{name: STARS})
+    assert (columns.overall, columns.aspects) == (name, ("score_5",))
+
+
 def test_options_override_guesses():
     options = ReadOptions(text=("title",), overall="", date="", segments=())
     columns = guess(options, title=SHORT, text=PROSE, rating=STARS, date=["2024-03-05"] * 6)
@@ -130,7 +136,11 @@ def test_a_long_review_is_read_whole():
         (
             "ok",
             ["Love it", "nice app", "ok", "gud aap vry usefull", "None", "N/A", "👍 thx", "𝐒𝐮𝐩𝐞𝐫"]
-            + ["Crème brûlée, foie gras: superb", "Dark amber, malty nose, dry finish", "a\0b c d"],
+            + [
+                "Superb crème brûlée, slow service",
+                "Dark amber, malty nose, dry finish",
+                "a\0b c d",
+            ],
         ),
     ],
 )

@@ -102,6 +102,11 @@ def test_no_header():
     assert table.frame.to_numpy().tolist() == ROWS
 
 
+def test_names_that_read_like_ratings_are_a_header():
+    assert read_table(b"text,score_1,Rating 2\nA good stay,4,5\n").header_row == 1
+    assert read_table(b"Royal,A good stay,Overall5\nRoyal,A bad stay,Overall1\n").header_row == 0
+
+
 def test_choices_can_be_changed():
     assert len(read_table(SAME["csv"], options=ReadOptions(header_row=0)).frame) == 5
     assert read_table(SAME["titles"]).header_row == 4
@@ -188,6 +193,7 @@ def test_parquet_keeps_its_types():
         (b"<!DOCTYPE html><p>Sign in</p>", "web page"),
         (bytes(range(256)), "not text|binary"),
         (b'{"text": "a"}\n{"text": \n', "Line 2 is not valid JSON"),
+        (b'// export\n{"text": "a"}\n', "Line 1 is not valid JSON"),
         (b'{"text": "a"}\n[1]\n', "Line 2 is not a JSON object"),
         (SAME["gzip"][:-9], "gzip file is damaged"),
         (SAME["xlsx"][:-99], "workbook is damaged"),
