@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,9 +11,12 @@ import pyarrow.parquet as pq
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
+from dmsc_core.intake.cells import STRING
 from dmsc_core.intake.table import Table, frame_of
 
 _BATCH_ROWS = 2_000
+_BATCH_BYTES = 20_000_000
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def is_parquet(data: bytes) -> bool:
@@ -41,37 +46,46 @@ def _load(data: bytes) -> pa.Table:
     limits.check_shape(meta.num_rows, meta.num_columns)
     groups = (meta.row_group(n) for n in range(meta.num_row_groups))
     limits.check_unpacked(sum(group.total_byte_size for group in groups))
-    limits.check_unpacked(sum(_text_size(data, field) for field in file.schema_arrow))
     batches, size = [], 0
-    for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+    for batch in file.iter_batches(_safe_batch_rows(data, file), use_threads=False):
         batches.append(batch)
-        size += batch.nbytes
+        size += sum(_decoded_size(column) for column in batch.columns)
         limits.check_unpacked(size)
     table = pa.Table.from_batches(batches, file.schema_arrow)
     table.validate(full=True)
     return table
 
 
-def _text_size(data: bytes, field: pa.Field) -> int:
-    """A repeated text is stored once, so measure a text column before spelling it out."""
-    kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-    if kind not in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
+def _safe_batch_rows(data: bytes, file: pq.ParquetFile) -> int:
+    """A repeated text is stored once, so a few rows of a small file can fill the memory."""
+    flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+    packed = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+    widest = 1
+    for group in range(file.num_row_groups):
+        # A group's first row brings its dictionaries along.
+        for first in islice(packed.iter_batches(1, [group], use_threads=False), 1):
+            widest = max(widest, sum(_longest_entry(column) for column in first.columns))
+    return min(_BATCH_ROWS, 1 + _BATCH_BYTES // widest)
+
+
+def _longest_entry(column: pa.Array) -> int:
+    if not pa.types.is_dictionary(column.type) or column.type.value_type not in _TEXT_TYPES:
         return 0
-    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=[field.name])
-    return sum(
-        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py()
-        for group in range(file.num_row_groups)
-        for chunk in file.read_row_group(group, [field.name], use_threads=False).column(0).chunks
-        if pa.types.is_dictionary(chunk.type)
-    )
+    return pc.max(pc.binary_length(column.dictionary)).as_py() or 0
+
+
+def _decoded_size(column: pa.Array) -> int:
+    return (column.dictionary_decode() if pa.types.is_dictionary(column.type) else column).nbytes
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
-    return column.to_pandas(types_mapper=_nullable).rename(None)
+    return column.to_pandas(types_mapper=_pandas_type).rename(None)
 
 
-def _nullable(kind: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
-    """Left alone, pandas turns integers with nulls into floats, and lists into Python objects."""
+def _pandas_type(kind: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
+    """Left alone, integers with nulls become floats, and texts and lists Python objects."""
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return STRING
     if pa.types.is_integer(kind):
         prefix = "Int" if pa.types.is_signed_integer(kind) else "UInt"
         return pd.api.types.pandas_dtype(f"{prefix}{kind.bit_width}")

@@ -175,7 +175,13 @@ def test_json_values_survive():
 
 def test_parquet_keeps_its_types():
     frame = pd.DataFrame({"text": ["a b", "c d"], "room": pd.array([4, None], "Int8")})
+    frame["hotel"] = pd.Categorical(["Royal", "Royal"])
     pd.testing.assert_frame_equal(read_table(frame.to_parquet()).frame, frame)
+
+
+def test_nested_parquet_columns_stay():
+    frame = pd.DataFrame({"text": ["a b", "c d"], "tags": [["x"], []], "by": [{"n": "A"}, None]})
+    assert read_reviews(frame.to_parquet()).table["tags"].tolist() == [["x"], []]
 
 
 @pytest.mark.parametrize(
