@@ -1,0 +1,50 @@
+"""Aspect ratings, keywords, uncertainty and term sentiment for customer reviews.
+
+The names in `__all__` are the public API; see docs/api.md. They load on first use, so that
+importing the package is quick.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from dmsc_core.errors import DmscError
+
+if TYPE_CHECKING:
+    from dmsc_core.api import analyze, evaluate, keywords, queue, report, terms, train
+    from dmsc_core.intake import ReadOptions, read_reviews
+    from dmsc_core.models import load_model
+    from dmsc_core.schema import Scale
+
+__version__ = "1.0.0"
+__all__ = [
+    "DmscError",
+    "ReadOptions",
+    "Scale",
+    "analyze",
+    "evaluate",
+    "keywords",
+    "load_model",
+    "queue",
+    "read_reviews",
+    "report",
+    "terms",
+    "train",
+]
+_HOMES = {
+    "ReadOptions": "intake",
+    "read_reviews": "intake",
+    "load_model": "models",
+    "Scale": "schema",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

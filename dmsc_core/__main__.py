@@ -1,0 +1,3 @@
+from dmsc_core.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Pure functions from reviews and a model to results."""

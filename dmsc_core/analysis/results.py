@@ -1,0 +1,139 @@
+"""What one pass of a rating model leaves behind: arrays that pages only filter and draw."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.schema import Array, Aspect
+
+MENTIONED = 0.5
+"""An aspect counts as mentioned from this probability up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """The attended words of all the reviews, end to end and in order.
+
+    Attributes:
+        row: The review that each word is in.
+        attention: (words, aspects), summing to 1 over each review's words.
+        keyword: The word's row in `vocabulary`, or -1 if it is no keyword.
+        vocabulary: Columns `word` (a lemma, with its negation) and `kind`.
+    """
+
+    row: Array
+    start: Array
+    end: Array
+    attention: Array
+    keyword: Array
+    vocabulary: pd.DataFrame
+
+    def of(self, row: int) -> slice:
+        first, last = np.searchsorted(self.row, np.array([row, row + 1], dtype=self.row.dtype))
+        return slice(int(first), int(last))
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Results for N reviews, K aspects and C classes. Rows that were not read hold NaN.
+
+    Attributes:
+        probabilities: (N, K, C). Class c is the rating `scale.low + c`.
+        text_only: The same, never having seen the overall rating.
+        mentioned: (N, K) probability that the review speaks of the aspect.
+        focus: (N, K) offset of the strongest word of the sentence most about the aspect.
+        uncertainty: (N,) LEAD's score, as a logarithm. Higher is less sure.
+        doubt: (N, K) the audiences' mean cross-entropy with the predicted rating.
+        votes: (N, K, C) how many audiences chose each rating.
+        rivals: Other uncertainty scores by name, each (N,), if they were asked for.
+    """
+
+    aspects: tuple[Aspect, ...]
+    probabilities: Array
+    text_only: Array
+    mentioned: Array
+    focus: Array
+    uncertainty: Array
+    doubt: Array
+    votes: Array
+    rivals: dict[str, Array]
+    words: Words
+
+    def __len__(self) -> int:
+        return len(self.uncertainty)
+
+    @property
+    def ratings(self) -> Array:
+        """(N, K) the likeliest rating."""
+        return likeliest(self.probabilities, self.aspects)
+
+    @property
+    def expected(self) -> Array:
+        """(N, K) the mean of the predicted distribution."""
+        return expected(self.probabilities, self.aspects)
+
+    @property
+    def confidence(self) -> Array:
+        """(N, K) the probability of the likeliest rating."""
+        return self.probabilities.max(-1)
+
+    def without_words(self) -> Analysis:
+        none = {name: getattr(self.words, name)[:0].copy() for name in PER_WORD}
+        return replace(self, words=replace(self.words, **none))
+
+
+PER_REVIEW = tuple(f.name for f in fields(Analysis) if f.type == "Array")
+PER_WORD = tuple(f.name for f in fields(Words) if f.type == "Array")
+
+
+def _lows(aspects: Sequence[Aspect]) -> Array:
+    return np.array([aspect.scale.low for aspect in aspects])
+
+
+def likeliest(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
+    ratings = probabilities.argmax(-1) + _lows(aspects)
+    return np.where(np.isnan(probabilities[..., 0]), np.nan, ratings)
+
+
+def expected(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
+    return probabilities @ np.arange(probabilities.shape[-1]) + _lows(aspects)
+
+
+def highlighted(weights: Array) -> Array:
+    """Which of a review's words stand out: well above an even share, and near the strongest."""
+    strongest = weights.max(-1, keepdims=True)
+    floor = np.maximum(1.5 / weights.shape[-1], 0.12 * strongest)
+    return np.asarray(weights >= np.minimum(floor, strongest))
+
+
+def concatenate(parts: Sequence[Analysis]) -> Analysis:
+    """The analysis of several chunks of reviews, as if they had been one."""
+    if len(parts) == 1:
+        return parts[0]
+    known = pd.concat([part.words.vocabulary for part in parts], ignore_index=True)
+    merged = known.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32)
+    rows, keywords = [], []
+    first_row = first_entry = 0
+    for part in parts:
+        entries = len(part.words.vocabulary)
+        renumber = np.append(merged[first_entry : first_entry + entries], np.int32(-1))
+        rows.append(part.words.row + np.int32(first_row))
+        keywords.append(renumber[part.words.keyword])
+        first_row, first_entry = first_row + len(part), first_entry + entries
+
+    def joined(owners: Sequence[object], names: Sequence[str]) -> dict[str, Any]:
+        return {name: np.concatenate([getattr(o, name) for o in owners]) for name in names}
+
+    words = Words(
+        row=np.concatenate(rows),
+        keyword=np.concatenate(keywords),
+        vocabulary=known.drop_duplicates(ignore_index=True),
+        **joined([part.words for part in parts], ("start", "end", "attention")),
+    )
+    rivals = {name: np.concatenate([p.rivals[name] for p in parts]) for name in parts[0].rivals}
+    return Analysis(parts[0].aspects, rivals=rivals, words=words, **joined(parts, PER_REVIEW))

@@ -1,0 +1,148 @@
+"""A model's folder: `config.json`, safetensors, `tokenizer.json` and a card. Data only, no code.
+
+This module does not import torch, so that models can be listed without loading one.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dmsc_core.errors import DmscError, ModelError
+from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.schema import Aspect, Scale
+
+FORMAT_VERSION = 1
+CONFIG, CARD, TOKENIZER = "config.json", "README.md", "tokenizer.json"
+WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
+FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS)
+RATINGS, TERMS = "ratings", "terms"
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The commonest words of a model's training reviews, and their share of all content words."""
+
+    words: tuple[str, ...]
+    coverage: float
+
+
+@dataclass(frozen=True, eq=False)
+class Manifest:
+    """What a checkpoint says of itself.
+
+    Attributes:
+        version: Changes whenever the weights or settings do.
+        mentions: `trained` on sentence labels, `estimated` without them, or `none`.
+        config: The whole of `config.json`.
+    """
+
+    folder: Path
+    kind: str
+    version: str
+    aspects: tuple[Aspect, ...]
+    mentions: str
+    domain: Domain | None
+    config: dict[str, Any]
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """Report any failure to make sense of a checkpoint's files as damage."""
+    try:
+        yield
+    except DmscError:
+        raise
+    except Exception as error:  # safetensors and tokenizers raise bare Exceptions
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        raise ModelError(
+            f"The model in {folder} is damaged ({cause}). Copy it again, or retrain it."
+        ) from error
+
+
+def shipped() -> list[str]:
+    return sorted(path.parent.name for path in CHECKPOINTS.glob(f"*/{TOKENIZER}"))
+
+
+def locate(model: str | Path) -> Path:
+    """The folder of a shipped model's name, or of a path. `./hotels` means the local folder."""
+    if isinstance(model, str) and model in shipped():
+        return CHECKPOINTS / model
+    folder = Path(model).expanduser()
+    if not (folder / CONFIG).is_file():
+        raise ModelError(
+            f"No model found at '{model}'. Give a shipped name ({', '.join(shipped())}) "
+            f"or a folder that holds {CONFIG}."
+        )
+    return folder
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_manifest(model: str | Path) -> Manifest:
+    folder = locate(model)
+    with reading(folder):
+        config = json.loads((folder / CONFIG).read_text(encoding="utf-8"))
+        if "format_version" not in config:
+            raise ModelError(
+                f"{folder} is not a DMSC Workbench model: its {CONFIG} has no format_version. "
+                "Give a folder written by `dmsc train` or downloaded from the Models page."
+            )
+        if config["format_version"] > FORMAT_VERSION:
+            raise ModelError(
+                f"The model in {folder} has format version {config['format_version']}, newer than "
+                f"the {FORMAT_VERSION} that this release reads. Upgrade DMSC Workbench."
+            )
+        if config["kind"] not in (RATINGS, TERMS):
+            raise ValueError(f"unknown kind {config['kind']!r}")
+        domain = config.get("domain")
+        return Manifest(
+            folder=folder,
+            kind=config["kind"],
+            version=hashlib.sha256(
+                json.dumps(config | {"metrics": None}, sort_keys=True).encode()
+            ).hexdigest()[:16],
+            aspects=tuple(
+                Aspect(str(a["name"]), Scale(int(a["low"]), int(a["high"])))
+                for a in config.get("aspects", [])
+            ),
+            mentions=config.get("mentions", "none"),
+            domain=Domain(tuple(domain["words"]), float(domain["coverage"])) if domain else None,
+            config=config,
+        )
+
+
+def verify(manifest: Manifest) -> None:
+    """A flipped bit leaves a weights file readable and its results wrong, so check the sums."""
+    for name in (WEIGHTS, EMBEDDINGS):
+        if _sha256(manifest.folder / name) != manifest.config["sha256"][name]:
+            raise ValueError(f"{name} does not match its checksum")
+
+
+def write_config(folder: Path, config: dict[str, Any]) -> None:
+    """Write `config.json` beside weights that are already in `folder`."""
+    sums = {name: _sha256(folder / name) for name in (WEIGHTS, EMBEDDINGS)}
+    whole = {"format_version": FORMAT_VERSION} | config | {"sha256": sums}
+    text = json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False)
+    (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
+
+
+def check_destination(folder: Path) -> None:
+    """Saving replaces the folder, so it must be new, empty or an earlier model and nothing else."""
+    if not folder.exists():
+        return
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
+    if not folder.is_dir() or (names and not {CONFIG, EMBEDDINGS} <= names <= set(FILES)):
+        raise ModelError(f"{folder} holds other files. Choose a new or empty folder for the model.")
+
+
+def shipped_manifests() -> dict[str, Manifest]:
+    return {name: read_manifest(name) for name in shipped()}

@@ -1,0 +1,195 @@
+"""PW-MHA: sentiment toward a target, by multi-head attention under position weights.
+
+Equation numbers are those of the PW-MHA paper; docs/methods.md says how its gaps are filled.
+
+Shapes: S sentences, N targets, T pieces, D head width. A mask is True on real positions.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+MARKED, PAIR, SEPARATE = "marked", "pair", "separate"
+OUTSIDE, BEGIN, INSIDE = range(3)
+SPLITTABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
+
+
+@dataclass(frozen=True)
+class PwMhaConfig:
+    """
+    Attributes:
+        encoding: How the encoder learns of the target. `separate` encodes context and target
+            apart, as in the paper. `pair` reads `[CLS] context [SEP] target [SEP]`. `marked`
+            reads a sentence once for all its targets, and repeats only the top `target_layers`,
+            with a learned vector added to the target's pieces.
+        scores: `tanh` is equation 1; `dot` is the scaled dot product.
+        position_weights, final_attention: The paper's two ablations.
+    """
+
+    encoding: str = MARKED
+    target_layers: int = 3
+    scores: str = "dot"
+    residual: bool = True
+    position_weights: bool = True
+    final_attention: bool = True
+    dim: int = 192
+    heads: int = 6
+    dropout: float = 0.1
+
+
+LITERAL = PwMhaConfig(encoding=SEPARATE, scores="tanh", residual=False, dropout=0.2)
+
+
+class Sentences(NamedTuple):
+    pieces: Tensor  # (S, T), with the opening and closing special tokens
+    mask: Tensor  # (S, T)
+
+
+class Verdict(NamedTuple):
+    logits: Tensor  # (N, 3) negative, neutral, positive
+    attention: Tensor  # (N, heads, T) from the target to the context
+    position: Tensor  # (N, T)
+
+
+def position_weights(target: Tensor, mask: Tensor) -> Tensor:
+    """Equations 7 and 8, from 1 at the target's centre to 0.5 at the farthest real piece."""
+    places = torch.arange(target.shape[1], device=target.device)
+    centre = (places * target).sum(1, keepdim=True) / target.sum(1, keepdim=True)
+    distance = (places - centre).abs() * mask
+    return (1 - distance / (2 * distance.amax(1, keepdim=True).clamp(min=1e-6))) * mask
+
+
+def _mean(values: Tensor, mask: Tensor) -> Tensor:
+    """The mean over the rows of (..., T, D) that (..., T) keeps."""
+    return (values * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True)
+
+
+def _pack(values: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+    """The kept rows of (N, T, D), moved to the front and padded, and their mask."""
+    order = (~keep).int().argsort(dim=1, stable=True)[:, : int(keep.sum(1).max())]
+    return values.take_along_dim(order[..., None], 1), keep.gather(1, order)
+
+
+class MultiHeadAttention(nn.Module):
+    """Equations 1 to 4."""
+
+    def __init__(self, config: PwMhaConfig) -> None:
+        super().__init__()
+        self.config, dim = config, config.dim
+        self.query, self.key, self.value, self.output = (nn.Linear(dim, dim) for _ in range(4))
+        if config.scores == "tanh":
+            self.score = nn.Parameter(torch.randn(2, dim // config.heads) * 0.1)
+        self.norm = nn.LayerNorm(dim) if config.residual else nn.Identity()
+        self.dropout = nn.Dropout(config.dropout)
+
+    def forward(self, keys: Tensor, queries: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """(N, queries, D) outputs and (N, heads, queries, keys) weights."""
+        q, k, v = (
+            layer(x).unflatten(-1, (self.config.heads, -1)).transpose(1, 2)
+            for layer, x in ((self.query, queries), (self.key, keys), (self.value, keys))
+        )
+        if self.config.scores == "tanh":
+            scores = torch.tanh((k @ self.score[0])[..., None, :] + (q @ self.score[1])[..., None])
+        else:
+            scores = q @ k.transpose(-1, -2) / q.shape[-1] ** 0.5
+        weights = scores.masked_fill(~mask[:, None, None], -torch.inf).softmax(-1)
+        output = self.dropout(self.output((weights @ v).transpose(1, 2).flatten(2)))
+        return self.norm(queries + output if self.config.residual else output), weights
+
+
+class PwMha(nn.Module):
+    """`read` does the work that a sentence's targets share; `tag` and `forward` start from it."""
+
+    def __init__(self, config: PwMhaConfig, encoder: Any) -> None:
+        super().__init__()
+        self.config, self.encoder = config, encoder
+        width = encoder.config.hidden_size
+        self.marker = nn.Parameter(torch.randn(width) * 0.1)
+        self.tagger = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(width, 3))
+        self.project = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(width, config.dim))
+        self.context_attention = MultiHeadAttention(config)
+        self.target_attention = MultiHeadAttention(config)
+        self.interact = nn.Linear(2 * config.dim, config.dim)
+        self.final_attention = MultiHeadAttention(config) if config.final_attention else None
+        self.classifier = nn.Linear(config.dim, 3)
+
+    @property
+    def layers(self) -> nn.ModuleList:
+        """The layers of an encoder whose type is `SPLITTABLE`."""
+        distilled = self.encoder.config.model_type == "distilbert"
+        return (self.encoder.transformer if distilled else self.encoder.encoder).layer
+
+    def _through(self, layers: nn.Module, states: Tensor, mask: Tensor) -> Tensor:
+        blocked = torch.where(mask, 0.0, -1e9)[:, None, None]
+        for layer in layers.children():
+            states = layer(states, attention_mask=blocked)
+        return states
+
+    def _encode(
+        self, rows: list[Tensor], types: list[Tensor] | None = None
+    ) -> tuple[Tensor, Tensor]:
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+        inputs = {"input_ids": pad_sequence(rows, batch_first=True), "attention_mask": mask}
+        if types and getattr(self.encoder.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = pad_sequence(types, batch_first=True)
+        return self.encoder(**inputs).last_hidden_state, mask.bool()
+
+    def read(self, sentences: Sentences) -> Tensor:
+        """(S, T, width) states that know of no target."""
+        pieces, mask = sentences
+        if self.config.encoding != MARKED:
+            return self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+        shared = self.layers[: -self.config.target_layers]
+        return self._through(shared, self.encoder.embeddings(pieces), mask)
+
+    def tag(self, states: Tensor, mask: Tensor) -> Tensor:
+        """(S, T, 3) logits that a piece is `OUTSIDE` a term, at its `BEGIN` or `INSIDE` it."""
+        if self.config.encoding == MARKED:
+            states = self._through(self.layers[-self.config.target_layers :], states, mask)
+        return self.tagger(states)
+
+    def _informed(
+        self, sentences: Sentences, states: Tensor, target: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Context states, target states and the target's mask."""
+        if self.config.encoding == MARKED:
+            marked = states + target[..., None] * self.marker
+            top = self.layers[-self.config.target_layers :]
+            context = self._through(top, marked, sentences.mask)
+            return context, *_pack(context, target)
+        rows = [row[keep] for row, keep in zip(*sentences, strict=True)]
+        names = [row[keep] for row, keep in zip(sentences.pieces, target, strict=True)]
+        pairs = list(zip(rows, names, strict=True))
+        if self.config.encoding == SEPARATE:
+            return states, *self._encode([torch.cat([r[:1], name, r[-1:]]) for r, name in pairs])
+        joined = [torch.cat([row, name, row[-1:]]) for row, name in pairs]
+        types = [
+            (torch.arange(len(both), device=both.device) >= len(row)).long()
+            for both, row in zip(joined, rows, strict=True)
+        ]
+        context = self._encode(joined, types)[0]
+        context = nn.functional.pad(context, (0, 0, 0, target.shape[1] - context.shape[1]))
+        return context, *_pack(context, target)
+
+    def forward(
+        self, sentences: Sentences, states: Tensor, target: Tensor, *, weigh: bool = True
+    ) -> Verdict:
+        """Each input has one row a target; `target` (N, T) is True on its pieces."""
+        mask = sentences.mask
+        context, name, name_mask = self._informed(sentences, states, target)
+        context, name = self.project(context), self.project(name)
+        c, _ = self.context_attention(context, context, mask)  # equation 5
+        t, attention = self.target_attention(context, name, mask)  # equation 6
+        position = position_weights(target, mask)
+        if weigh and self.config.position_weights:
+            c = c * position[..., None]  # equation 9
+        o = self.interact(torch.cat([c, _mean(t, name_mask)[:, None].expand_as(c)], -1))  # 10, 11
+        if self.final_attention is not None:
+            o, _ = self.final_attention(o, o, mask)  # equation 12
+        logits = self.classifier(_mean(o, mask))  # equations 13 and 14
+        return Verdict(logits, _mean(attention, name_mask[:, None]), position)

@@ -1,0 +1,11 @@
+"""Where the app, the assets and the shipped models are, in a checkout or in a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
+
+APP = ROOT / "app.py"
+ASSETS = ROOT / "assets"
+CHECKPOINTS = ROOT / "checkpoints"
+SAMPLE = ASSETS / "sample_hotel_reviews.csv"

@@ -1,0 +1,159 @@
+"""The records that every layer shares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Progress = Callable[[int, int], None]
+"""Called with (done, total) as long work advances."""
+
+OK = "ok"
+EMPTY = "empty"
+NO_WORDS = "no_words"
+NOT_ENGLISH = "not_english"
+
+POLARITIES = ("negative", "neutral", "positive")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Ratings from `low` to `high`. A model's classes are the whole numbers in that range."""
+
+    low: int
+    high: int
+
+    @property
+    def size(self) -> int:
+        return self.high - self.low + 1
+
+    @property
+    def values(self) -> range:
+        return range(self.low, self.high + 1)
+
+    def position(self, ratings: Array) -> Array:
+        """Where ratings lie between the scale's ends, from 0 to 1."""
+        return np.clip((ratings - self.low) / (self.high - self.low), 0, 1)
+
+    def classes(self, ratings: Array) -> Array:
+        """The nearest class of each rating, halves rounded up; -1 for NaN."""
+        nearest = np.clip(np.floor(ratings - self.low + 0.5), 0, self.size - 1)
+        return np.nan_to_num(nearest, nan=-1).astype(np.int64)
+
+    def __str__(self) -> str:
+        return f"{self.low}-{self.high}"
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """Something that reviews rate, such as the room."""
+
+    name: str
+    scale: Scale = Scale(1, 5)
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """One rating a review, as floats on `scale`. NaN is "not rated"."""
+
+    values: Array
+    scale: Scale
+
+    def on(self, scale: Scale) -> Array:
+        """The same ratings on another scale, end mapped to end."""
+        if scale == self.scale:
+            return self.values
+        return scale.low + self.scale.position(self.values) * (scale.high - scale.low)
+
+    def take(self, rows: Array) -> Ratings:
+        return Ratings(self.values[rows], self.scale)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The role of each input column, by name."""
+
+    text: tuple[str, ...]
+    overall: str | None = None
+    aspects: tuple[str, ...] = ()
+    date: str | None = None
+    id: str | None = None
+    segments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews:
+    """A table of reviews and what was read from it. Every sequence has one entry a row.
+
+    Attributes:
+        table: Every input row and column, untouched, indexed from 0.
+        texts: The text columns joined with a line feed. All offsets point into these.
+        ids: Unique and stable: the same row of the same file always has the same id.
+        status: `ok`, or why a model cannot read the row: `empty`, `no_words`, `not_english`.
+        duplicate: Whether an earlier row has the same text.
+        ratings: The file's aspect ratings, by column name.
+        dates: `datetime64[s]`, NaT where a row has none.
+    """
+
+    table: pd.DataFrame
+    columns: Columns
+    texts: list[str]
+    ids: list[str]
+    status: Array
+    duplicate: Array
+    overall: Ratings | None = None
+    ratings: dict[str, Ratings] = field(default_factory=dict)
+    dates: Array | None = None
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def readable(self) -> Array:
+        return np.asarray(self.status == OK)
+
+    def take(self, rows: Array) -> Reviews:
+        """The reviews at these positions, in this order."""
+        return replace(
+            self,
+            table=self.table.iloc[rows].reset_index(drop=True),
+            texts=[self.texts[row] for row in rows],
+            ids=[self.ids[row] for row in rows],
+            status=self.status[rows],
+            duplicate=self.duplicate[rows],
+            overall=None if self.overall is None else self.overall.take(rows),
+            ratings={name: column.take(rows) for name, column in self.ratings.items()},
+            dates=None if self.dates is None else self.dates[rows],
+        )
+
+
+def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
+    """The chunks of one file, as one."""
+    first = chunks[0]
+    if len(chunks) == 1:
+        return first
+
+    def joined(pick: Callable[[Any], Array]) -> Array:
+        return np.concatenate([pick(chunk) for chunk in chunks])
+
+    def column(name: str, ratings: Ratings) -> Ratings:
+        return Ratings(joined(lambda chunk: chunk.ratings[name].values), ratings.scale)
+
+    return replace(
+        first,
+        table=pd.concat([chunk.table for chunk in chunks], ignore_index=True),
+        texts=[text for chunk in chunks for text in chunk.texts],
+        ids=[review_id for chunk in chunks for review_id in chunk.ids],
+        status=joined(lambda chunk: chunk.status),
+        duplicate=joined(lambda chunk: chunk.duplicate),
+        overall=first.overall and Ratings(joined(lambda c: c.overall.values), first.overall.scale),
+        ratings={name: column(name, ratings) for name, ratings in first.ratings.items()},
+        dates=None if first.dates is None else joined(lambda chunk: chunk.dates),
+    )

@@ -1,0 +1,142 @@
+"""The one training loop: warm-up and linear decay, a dev check each epoch, resumable."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from dmsc_core.files import whole_file
+from dmsc_core.schema import Array
+
+WARM_UP = 0.06
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    learning_rate: float
+    weight_decay: float = 0.02
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class DevScore:
+    """`merit` decides which epoch is kept: higher is better."""
+
+    loss: float
+    accuracy: float
+    merit: float
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int
+    train_loss: float
+    dev_loss: float | None
+    dev_accuracy: float | None
+    merit: float
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where a run stands."""
+
+    step: int
+    steps: int
+    loss: float
+    seconds_left: float
+    epochs: tuple[Epoch, ...]
+
+
+Watcher = Callable[[Status], None]
+
+
+class Task(Protocol):
+    """What the loop needs to know of a model and its data."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]: ...
+
+    def batches(self, rng: np.random.Generator) -> list[Array]:
+        """One epoch's batches of example numbers, in training order."""
+
+    def loss(self, rows: Array) -> Tensor: ...
+
+    def check(self) -> DevScore | None:
+        """None if there is no dev data. The last epoch is then kept."""
+
+
+def fit(
+    task: Task, schedule: Schedule, *, state_file: Path | None = None, watch: Watcher | None = None
+) -> tuple[Epoch, ...]:
+    """Train `task.network` and leave it at its best epoch, in eval mode.
+
+    With `state_file`, every finished epoch is saved there and a later call carries on from it,
+    to the same weights as an unbroken run.
+    """
+    network = task.network
+    trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
+    groups = task.parameter_groups(schedule.learning_rate)
+    peaks = [group["lr"] for group in groups]
+    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    plan = [task.batches(np.random.default_rng([schedule.seed, n])) for n in range(schedule.epochs)]
+    history: list[Epoch] = []
+    best: dict[str, Tensor] = {}
+    if state_file is not None and state_file.exists():
+        saved = torch.load(state_file, weights_only=True, map_location="cpu")
+        network.load_state_dict(saved["last"], strict=False)
+        optimizer.load_state_dict(saved["optimizer"])
+        history, best = [Epoch(**epoch) for epoch in saved["history"]], saved["best"]
+
+    steps = sum(map(len, plan))
+    step = first_step = sum(map(len, plan[: len(history)]))
+    began = time.monotonic()
+    for number in range(len(history), schedule.epochs):
+        torch.manual_seed(schedule.seed * 1000 + number)
+        network.train()
+        total = 0.0
+        for done, rows in enumerate(plan[number], start=1):
+            share = min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
+            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+                group["lr"] = peak * share
+            loss = task.loss(rows)
+            optimizer.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(trained.values(), 2.0)
+            optimizer.step()
+            total += loss.item()
+            step += 1
+            left = (time.monotonic() - began) / (step - first_step) * (steps - step)
+            if watch:
+                watch(Status(step, steps, total / done, left, tuple(history)))
+
+        network.eval()
+        with torch.no_grad():
+            score = task.check()
+        last = {name: p.detach().clone() for name, p in trained.items()}
+        epoch = Epoch(number + 1, total / done, None, None, merit=number)
+        if score is not None:
+            epoch = Epoch(number + 1, total / done, score.loss, score.accuracy, score.merit)
+        if all(epoch.merit > earlier.merit for earlier in history):
+            best = last
+        history.append(epoch)
+        if state_file is not None:
+            epochs = [asdict(epoch) for epoch in history]
+            state = {"last": last, "best": best, "optimizer": optimizer.state_dict()}
+            with whole_file(state_file) as draft:
+                torch.save(state | {"history": epochs}, draft)
+        if watch:
+            watch(Status(step, steps, total / done, left, tuple(history)))
+
+    network.load_state_dict(best, strict=False)
+    network.eval()
+    return tuple(history)

@@ -1,0 +1,89 @@
+"""Train checkpoints/hotels: python -m recipes.hotels DATA OUT STATE_FILE"""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+from dmsc_core.analysis.domain import describe
+from dmsc_core.analysis.ratings import encode
+from dmsc_core.models import vectors
+from dmsc_core.models.fedar import Fedar, FedarConfig
+from dmsc_core.models.pieces import to_pieces
+from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.schema import Aspect, Scale
+from dmsc_core.text import tokenize
+from dmsc_core.training import calibration
+from dmsc_core.training.fedar_task import Examples, FedarTask
+from dmsc_core.training.loop import Schedule, fit
+from recipes.common import card_in, report
+from recipes.hotel_evidence import ASPECTS, read_evidence, read_oats, targets, taught, with_floors
+
+STARS = Scale(1, 5)
+SCHEDULE = Schedule(epochs=4, learning_rate=4e-3)
+EVIDENCE_REPEATS = 3
+
+
+def hotel_tasks(data: Path, words: vectors.Vectors) -> tuple[FedarTask, FedarTask]:
+    """The whole model's training, and a last short one for its mention output alone.
+
+    Both use rated reviews, with sentence labels from a teacher, and the sentence-labelled reviews.
+    """
+    train, dev = (pd.read_parquet(data / f"hotels/{name}.parquet") for name in ("train", "dev"))
+    evidence, oats = read_evidence(data, "train"), read_oats(data)
+    labelled = evidence + oats
+    rated = pd.concat([train, dev], ignore_index=True)
+    texts = [*rated.text, *(review.text for review in labelled)]
+    tokens = tokenize(texts)
+    rows = rated.reindex(range(len(rated) + len(labelled)))
+
+    known = targets(tokens, dict(enumerate(labelled, start=len(rated))))
+    trust = np.ones(len(known))
+    trust[tokens.sentence[(tokens.text >= len(rated)) & (tokens.text < len(rows) - len(oats))]] = 3
+    pieces = to_pieces(tokens, words.tokenizer, skip_function_words=True)
+    examples = Examples(
+        pieces,
+        classes=STARS.classes(rows[list(ASPECTS)].to_numpy(float, na_value=np.nan)),
+        overall=STARS.position(rows.overall.to_numpy(np.float32, na_value=np.nan)),
+        weight=rows.weight.fillna(1).to_numpy(np.float32),
+        sentence=tokens.sentence[pieces.token],
+        about=taught(tokens, known, trust),
+    )
+    repeats = np.tile(len(rated) + np.arange(len(evidence)), EVIDENCE_REPEATS - 1)
+    fitted = np.concatenate([np.arange(len(train)), np.arange(len(rated), len(rows)), repeats])
+    torch.manual_seed(SCHEDULE.seed)
+    network = Fedar(FedarConfig(), words.table, [STARS.size] * len(ASPECTS))
+    whole = FedarTask(network, examples, fitted, np.arange(len(train), len(rated)))
+    raised = replace(examples, about=with_floors(examples.about, tokens, texts))
+    fewer = np.concatenate([np.arange(0, len(train), 10), fitted[len(train) :], repeats])
+    return whole, FedarTask(network, raised, fewer, dev=fewer[:0])
+
+
+def main(data: Path, out: Path, state_file: Path) -> None:
+    words = vectors.from_encoder("sentence-transformers/all-MiniLM-L6-v2", 192)
+    task, mentions = hotel_tasks(data, words)
+    print(fit(task, SCHEDULE, state_file=state_file, watch=report))
+    task.network.requires_grad_(False).mention.requires_grad_(True)  # type: ignore[union-attr]
+    fit(mentions, Schedule(epochs=1, learning_rate=3e-3), watch=report)
+    task.network.classifier.requires_grad_(True)
+    aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
+    model = calibration.finish(RatingModel(task.network, words.tokenizer, aspects, "trained"), task)
+
+    dev = read_evidence(data, "dev")
+    tokens = tokenize([review.text for review in dev])
+    logits = encode(model, tokens, model.pieces(tokens)).mention.clone()
+    mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
+    replace(
+        model,
+        mention_scaling=calibration.fit_platt(logits, mentioned),
+        domain=describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist()),
+    ).save(out, card_in(out))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
