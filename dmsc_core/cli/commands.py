@@ -1,0 +1,274 @@
+"""The commands."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import dmsc_core
+from dmsc_core.cli import printing
+from dmsc_core.cli.reading import reads_a_file
+from dmsc_core.errors import InputError
+from dmsc_core.files import whole_file
+
+if TYPE_CHECKING:
+    from dmsc_core.intake import ReadOptions
+    from dmsc_core.pipeline import Run
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+File = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")]
+Out = Annotated[
+    Path, typer.Option("--output", "-o", help="Ends in .csv, .xlsx, .parquet or .jsonl.")
+]
+Model = Annotated[str, typer.Option(metavar="M", help="A shipped model's name, or a folder.")]
+AnyModel = Annotated[
+    str | None, typer.Option(metavar="M", help="By default, one that suits the file.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")
+]
+Host = Annotated[str, typer.Option(help="Any but this computer's own needs a password.")]
+Folder = Annotated[Path | None, typer.Option(help="Where datasets, labels and models are kept.")]
+
+
+@app.callback(invoke_without_command=True)
+def _dmsc(
+    context: typer.Context,
+    port: Port = None,
+    host: Host = "127.0.0.1",
+    workspace: Folder = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Understand customer reviews. With no command, opens the dashboard."""
+    if version:
+        print(dmsc_core.__version__)
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        dashboard(port, host, workspace)
+    elif context.invoked_subcommand == "app":
+        context.default_map = {"app": {"port": port, "host": host, "workspace": workspace}}
+
+
+@app.command("app")
+def dashboard(port: Port = None, host: Host = "127.0.0.1", workspace: Folder = None) -> None:
+    """Open the dashboard."""
+    from dmsc_core.ui.server import serve
+
+    serve(host, port, workspace)
+
+
+@contextmanager
+def _run(file: Path, options: "ReadOptions", output: Path | None = None) -> Iterator["Run"]:
+    from dmsc_core.intake import stream_reviews
+
+    if output and output.is_dir():
+        raise InputError(f"{output} is a folder. Give -o a file's name.")
+    if output and output.exists() and file.exists() and file.samefile(output):
+        raise InputError(f"That would overwrite the input, {file}. Give -o another name.")
+    stream = stream_reviews(file, options=options)
+    for warning in stream.warnings:
+        printing.warn(warning)
+    from dmsc_core.pipeline import Run
+
+    with printing.progress_bar("Reading reviews") as progress:
+        yield Run(stream, stream.total, progress, printing.warn)
+    if output:
+        printing.say(f"Wrote {output}")
+
+
+@app.command()
+@reads_a_file
+def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None:
+    """Show how a file will be read."""
+    from dmsc_core.export.summary import summarize
+    from dmsc_core.intake import stream_reviews
+
+    found = summarize(stream_reviews(file, options=options))
+    if as_json:
+        print(json.dumps(found, indent=1))
+        return
+    for key, value in found.items():
+        parts = [f"{k} {v}" for k, v in value.items()] if isinstance(value, dict) else value
+        shown = (
+            ("\n  " if key == "warnings" else ", ").join(parts)
+            if isinstance(parts, list)
+            else parts
+        )
+        print(f"{key}: {'none' if shown in (None, '') else shown}")
+
+
+@app.command()
+@reads_a_file
+def analyze(options: "ReadOptions", file: File, output: Out, model: Model = "hotels") -> None:
+    """Rate each aspect of each review."""
+    from dmsc_core.export.files import format_of, write_table
+    from dmsc_core.models import load_rating_model
+
+    evidence = format_of(output) == "jsonl"
+    with _run(file, options, output) as run:
+        tables = run.results(
+            load_rating_model(model), overall=bool(options.overall), evidence=evidence
+        )
+        write_table(tables, output)
+
+
+@app.command()
+@reads_a_file
+def keywords(
+    options: "ReadOptions",
+    file: File,
+    output: Out,
+    model: Model = "hotels",
+    gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
+    stop_word: Annotated[
+        list[str] | None, typer.Option(help="Leave a word out; repeatable.")
+    ] = None,
+    top: Annotated[int, typer.Option(help="Words a group.")] = 100,
+    tagger: Annotated[str, typer.Option(help="An installed spaCy pipeline.")] = "tagger",
+) -> None:
+    """Rank each aspect's keywords and opinion words (AKR)."""
+    from dmsc_core.export.files import format_of, write_table
+    from dmsc_core.models import load_rating_model
+
+    format_of(output)
+    with _run(file, options, output) as run:
+        table = run.keywords(
+            load_rating_model(model),
+            overall=bool(options.overall),
+            gamma=gamma,
+            stop_words=stop_word or (),
+            top=top,
+            tagger=tagger,
+        )
+        printing.warn(table.attrs["grouped_by"])
+        write_table([table], output)
+
+
+@app.command()
+@reads_a_file
+def queue(
+    options: "ReadOptions",
+    file: File,
+    output: Out,
+    model: Model = "hotels",
+    top: Annotated[str, typer.Option(help="A share such as 10%, or a count.")] = "10%",
+    form: Annotated[
+        str | None,
+        typer.Option("--format", help="csv, xlsx, parquet, jsonl, label-studio or argilla."),
+    ] = None,
+) -> None:
+    """Export the least certain reviews for labelling (LEAD)."""
+    from dmsc_core.export.labelling import queue_format
+    from dmsc_core.models import load_rating_model
+
+    form = queue_format(output, form)
+    with _run(file, options, output) as run:
+        found = run.queue(load_rating_model(model), top=top, overall=bool(options.overall))
+        if settings := found.write(output, form):
+            printing.say(f"Wrote the matching settings to {settings}")
+
+
+@app.command()
+@reads_a_file
+def terms(
+    options: "ReadOptions",
+    file: File,
+    output: Out,
+    model: Model = "terms",
+    term: Annotated[
+        list[str] | None, typer.Option(help="Judge only this term; repeatable.")
+    ] = None,
+) -> None:
+    """Find the terms in reviews of anything, and the sentiment toward each (PW-MHA)."""
+    from dmsc_core.export.files import format_of, write_table
+    from dmsc_core.models import load_term_model
+
+    format_of(output)
+    with _run(file, options, output) as run:
+        write_table(run.terms(load_term_model(model), term or ()), output)
+
+
+@app.command()
+@reads_a_file
+def train(
+    options: "ReadOptions",
+    file: File,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the model.")],
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="M", help="The model to start from.")
+    ] = None,
+    dev: Annotated[Path | None, typer.Option(help="A file to choose the epoch on.")] = None,
+    test: Annotated[Path | None, typer.Option(help="A file to report on.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="By default, suited to the data.")] = None,
+    cue: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ASPECT=WORD,WORD", help="Words that show an aspect is mentioned."),
+    ] = None,
+    paper_size: Annotated[
+        bool, typer.Option("--paper-size", help="FEDAR at its paper's size.")
+    ] = False,
+    vectors: Annotated[Path | None, typer.Option(help="Word vectors in GloVe's format.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="For terms: a Hugging Face encoder.")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Train a model on your own ratings, or on labelled terms."""
+    pairs = [given.rpartition("=") for given in cue or []]
+    if not all(aspect and words for aspect, _, words in pairs):
+        raise InputError("--cue expects ASPECT=WORD,WORD, such as food=meal,buffet.")
+    with printing.progress_bar("Training") as progress:
+        result = dmsc_core.train(
+            file,
+            output,
+            start=start,
+            dev=dev,
+            test=test,
+            epochs=epochs,
+            cues={aspect: words.split(",") for aspect, _, words in pairs},
+            paper_size=paper_size,
+            vectors=vectors,
+            encoder=encoder,
+            seed=seed,
+            options=options,
+            progress=progress,
+        )
+    if "held_out" in result:
+        printing.evaluation(result["held_out"])
+    for warning in result.get("warnings", []):
+        printing.warn(warning)
+    printing.say(f"Wrote {output}")
+
+
+@app.command()
+@reads_a_file
+def evaluate(
+    options: "ReadOptions", file: File, model: AnyModel = None, as_json: AsJson = False
+) -> None:
+    """Score a model against a file's true ratings or labelled terms."""
+    with printing.progress_bar("Reading reviews") as progress:
+        result: dict[str, Any] = dmsc_core.evaluate(
+            file, model, overall=bool(options.overall), options=options, progress=progress
+        )
+    if as_json:
+        print(json.dumps(result, indent=1))
+    else:
+        printing.evaluation(result)
+
+
+@app.command()
+@reads_a_file
+def report(
+    options: "ReadOptions",
+    file: File,
+    output: Annotated[Path, typer.Option("--output", "-o", help="Ends in .html.")],
+    model: AnyModel = None,
+) -> None:
+    """Write a report to forward, as one HTML file."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is HTML. End '{output.name}' in .html.")
+    with _run(file, options, output) as run, whole_file(output) as draft:
+        draft.write_text(run.report(model, file.name), encoding="utf-8", errors="replace")

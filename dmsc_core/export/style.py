@@ -1,0 +1,52 @@
+"""Colours and names, the same on every page and in the report."""
+
+from __future__ import annotations
+
+import html
+import re
+
+from dmsc_core.schema import POLARITIES, Scale
+
+# After Okabe and Ito's colour-blind-safe set, held to a middle lightness that reads on white and
+# on black alike.
+PALETTE = (
+    "#2f7fd1", "#d9822b", "#1a9e7a", "#c765a1", "#8a6fdf", "#d0503c", "#9a9324",
+    "#35a3c0", "#a0714f", "#7a8699",
+)  # fmt: skip
+NEGATIVE, NEUTRAL, POSITIVE = "#d4593c", "#8b93a1", "#2f7fd1"
+POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=True))
+
+
+def colour(k: int) -> str:
+    return PALETTE[k % len(PALETTE)]
+
+
+def rating_colour(rating: float, scale: Scale) -> str:
+    """From orange through grey to blue."""
+    lean = 2 * (rating - scale.low) / (scale.high - scale.low) - 1
+    far, near = bytes.fromhex((POSITIVE if lean > 0 else NEGATIVE)[1:]), (190, 196, 206)
+    mixed = (round(b + abs(lean) * (a - b)) for a, b in zip(far, near, strict=True))
+    return "#" + bytes(mixed).hex()
+
+
+def title(name: str) -> str:
+    """An aspect's or a column's name for people: `check_in` is "Check in"."""
+    words = re.sub(r"^(score|rating)_|_(score|rating)$", "", name).replace("_", " ").strip() or name
+    return words[:1].upper() + words[1:]
+
+
+def rating_name(rating: float, scale: Scale) -> str:
+    return POLARITIES[int(rating) + 1] if scale.low == -1 else f"{rating:g}"
+
+
+def figure(value: float, scale: Scale) -> str:
+    """A mean rating, or a signed net sentiment."""
+    if value != value:
+        return "–"
+    return f"{value:+.2f}".replace("-", "−") if scale.low == -1 else f"{value:.2f}"
+
+
+def readable(text: str) -> str:
+    """Review text for display: `<br>` as a line break, and entities as their characters."""
+    text = re.sub(r"<br\s*/?>", "\n", text, flags=re.IGNORECASE)
+    return re.sub(r"&#?\w{2,8};", lambda found: html.unescape(found[0]), text)

@@ -1,0 +1,190 @@
+"""Uploaded tables, with how each is to be read and analysed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+import sqlite3
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from dmsc_core.errors import StorageError
+from dmsc_core.files import whole_file
+from dmsc_core.intake import ReadOptions, to_reviews
+from dmsc_core.schema import Aspect, Reviews, Scale
+from dmsc_core.workspace import jobs
+from dmsc_core.workspace.store import Workspace
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """
+    Attributes:
+        id: A hash of the table, so the same upload finds its labels again.
+        options: Every column's role spelled out, so that a later release's guesses change nothing.
+        model: The rating model in use, or None if the reviews are only read for terms.
+        previous_model: What a roll-back returns to.
+        own_aspects: Aspects that the user named for labelling, in place of the model's.
+        listed_terms: Terms to judge in place of those that the tagger finds.
+        audit_drawn: How many reviews of the audit pool have been handed out.
+    """
+
+    id: str
+    name: str
+    rows: int
+    created: str
+    options: ReadOptions
+    notes: tuple[str, ...] = ()
+    model: str | None = None
+    previous_model: str | None = None
+    use_overall: bool = False
+    tagger: str = "tagger"
+    own_aspects: tuple[Aspect, ...] = ()
+    term_model: str = "terms"
+    listed_terms: tuple[str, ...] = ()
+    audit_drawn: int = 0
+
+
+_AS_JSON = ("options", "notes", "own_aspects", "listed_terms")
+
+
+def _to_row(dataset: Dataset) -> dict[str, Any]:
+    return {k: json.dumps(v) if k in _AS_JSON else v for k, v in asdict(dataset).items()}
+
+
+def _from_row(row: sqlite3.Row) -> Dataset:
+    values = dict(row) | {name: json.loads(row[name]) for name in _AS_JSON}
+    return replace(
+        Dataset(**values),
+        options=ReadOptions.from_dict(values["options"]),
+        notes=tuple(values["notes"]),
+        use_overall=bool(values["use_overall"]),
+        own_aspects=tuple(Aspect(a["name"], Scale(**a["scale"])) for a in values["own_aspects"]),
+        listed_terms=tuple(values["listed_terms"]),
+    )
+
+
+def settled(reviews: Reviews, day_first: bool | None = None) -> ReadOptions:
+    """The options that read the same table in the same way again, with no guess left."""
+    columns = reviews.columns
+    scales = {name: ratings.scale for name, ratings in reviews.ratings.items()}
+    if columns.overall and reviews.overall is not None:
+        scales[columns.overall] = reviews.overall.scale
+    return ReadOptions(
+        text=columns.text,
+        overall=columns.overall or "",
+        aspects=columns.aspects,
+        date=columns.date or "",
+        id=columns.id or "",
+        segments=columns.segments,
+        scales=scales,
+        day_first=day_first,
+    )
+
+
+def folder(workspace: Workspace, dataset_id: str) -> Path:
+    return workspace.datasets / dataset_id
+
+
+def _fingerprint(table: pd.DataFrame) -> str:
+    digest = hashlib.sha256(json.dumps(list(table.columns)).encode())
+    for first in range(0, len(table), 10_000):
+        rows = table.iloc[first : first + 10_000].to_csv(
+            index=False, header=False, lineterminator="\n"
+        )
+        digest.update(rows.encode(errors="replace"))
+    return digest.hexdigest()[:16]
+
+
+def add(
+    workspace: Workspace,
+    name: str,
+    reviews: Reviews,
+    *,
+    day_first: bool | None = None,
+    **choices: Any,
+) -> Dataset:
+    """Save an upload. If the table is there already, its choices change and its labels stay."""
+    created = datetime.now(UTC).isoformat(timespec="seconds")
+    options = settled(reviews, day_first)
+    dataset = Dataset(_fingerprint(reviews.table), name, len(reviews), created, options, **choices)
+    with whole_file(folder(workspace, dataset.id) / "table.parquet") as draft:
+        reviews.table.to_parquet(draft, index=False)
+    if find(workspace, dataset.id):
+        return update(workspace, dataset.id, options=options, **choices)
+    row = _to_row(dataset)
+    with workspace.database(write=True) as db:
+        places = ", ".join(f":{key}" for key in row)
+        db.execute(f"INSERT OR IGNORE INTO datasets ({', '.join(row)}) VALUES ({places})", row)
+    return dataset
+
+
+def every(workspace: Workspace) -> list[Dataset]:
+    """Newest first."""
+    with workspace.database() as db:
+        return [_from_row(row) for row in db.execute("SELECT * FROM datasets ORDER BY rowid DESC")]
+
+
+def find(workspace: Workspace, dataset_id: str) -> Dataset | None:
+    return next((dataset for dataset in every(workspace) if dataset.id == dataset_id), None)
+
+
+def get(workspace: Workspace, dataset_id: str) -> Dataset:
+    dataset = find(workspace, dataset_id)
+    if dataset is None:
+        raise StorageError("That dataset has been deleted. Upload its file again.")
+    return dataset
+
+
+def update(workspace: Workspace, dataset_id: str, **changes: Any) -> Dataset:
+    """Change only the named fields, so that two tabs do not undo each other."""
+    dataset = replace(get(workspace, dataset_id), **changes)
+    with workspace.database(write=True) as db:
+        assignments = ", ".join(f"{key} = :{key}" for key in changes)
+        db.execute(f"UPDATE datasets SET {assignments} WHERE id = :id", _to_row(dataset))
+    return dataset
+
+
+def delete(workspace: Workspace, dataset_id: str) -> None:
+    """With its results, labels, themes and jobs. Models trained on it stay."""
+    for job in jobs.every(workspace):
+        if job.dataset == dataset_id:
+            jobs.discard(workspace, job.id)
+    with workspace.database(write=True) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
+    workspace.forget(dataset_id)
+    shutil.rmtree(folder(workspace, dataset_id), ignore_errors=True)
+
+
+def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
+    path = folder(workspace, dataset.id) / "table.parquet"
+    try:
+        table = pd.read_parquet(path)
+    except (OSError, pa.ArrowException) as error:
+        raise StorageError(
+            f"The saved copy of {dataset.name} cannot be read ({path}). "
+            "Upload the same file again: its labels are kept."
+        ) from error
+    return to_reviews(table, dataset.options)
+
+
+def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:
+    """The theme that the user put each lemma in."""
+    with workspace.database() as db:
+        return dict(db.execute("SELECT lemma, theme FROM themes WHERE dataset = ?", (dataset_id,)))
+
+
+def edit_themes(workspace: Workspace, dataset_id: str, edits: dict[str, str] | None) -> None:
+    """Add to the edits, or with None forget them all."""
+    with workspace.database(write=True) as db:
+        if edits is None:
+            db.execute("DELETE FROM themes WHERE dataset = ?", (dataset_id,))
+        rows = [(dataset_id, lemma, theme) for lemma, theme in (edits or {}).items()]
+        db.executemany("REPLACE INTO themes VALUES (?, ?, ?)", rows)

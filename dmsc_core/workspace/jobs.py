@@ -1,0 +1,128 @@
+"""Long work in a process of its own, which outlives the tab and the server.
+
+A job is a folder. Its worker holds a lock for as long as it lives, so a killed one is noticed.
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from dmsc_core.files import whole_file
+from dmsc_core.workspace.store import Workspace
+
+ANALYSIS, TERMS, TRAINING = "analysis", "terms", "training"
+STARTING, RUNNING, DONE, FAILED, CANCELLED = "starting", "running", "done", "failed", "cancelled"
+STATUS, LOCK, CANCEL, LOG = "job.json", "lock", "cancel", "log.txt"
+_SECONDS_TO_START = 60
+
+
+@dataclass(frozen=True)
+class Job:
+    """
+    Attributes:
+        request: What to do; its keys depend on the `kind`.
+        message: The stage of a running job, or why one failed.
+        curve: Of a training job: `steps` of [step, loss], and finished `epochs`.
+    """
+
+    id: str
+    kind: str
+    dataset: str
+    request: dict[str, Any]
+    state: str = STARTING
+    done: int = 0
+    total: int = 0
+    seconds_left: float | None = None
+    message: str = "Starting"
+    curve: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def active(self) -> bool:
+        return self.state in (STARTING, RUNNING)
+
+
+def folder(workspace: Workspace, job_id: str) -> Path:
+    return workspace.jobs / job_id
+
+
+def write(workspace: Workspace, job: Job) -> None:
+    with whole_file(folder(workspace, job.id) / STATUS) as draft:
+        draft.write_text(json.dumps(vars(job)), encoding="utf-8")
+
+
+def read(workspace: Workspace, job_id: str) -> Job | None:
+    """The job as it was last written."""
+    try:
+        return Job(**json.loads((folder(workspace, job_id) / STATUS).read_text(encoding="utf-8")))
+    except (OSError, ValueError):
+        return None
+
+
+def _has_worker(place: Path) -> bool:
+    try:
+        with FileLock(place / LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def find(workspace: Workspace, job_id: str) -> Job | None:
+    """The job as it really stands: failed, if its worker has died."""
+    place, job = folder(workspace, job_id), read(workspace, job_id)
+    if job is None or not job.active or _has_worker(place):
+        return job
+    job = read(workspace, job_id)  # it may have finished between the two looks
+    if job is None or not job.active:
+        return job
+    if job.state == STARTING and time.time() - (place / STATUS).stat().st_mtime < _SECONDS_TO_START:
+        return job
+    reason = "It stopped early: the computer may have restarted, or run out of memory or disk."
+    return Job(**vars(job) | {"state": FAILED, "message": reason})
+
+
+def every(workspace: Workspace) -> list[Job]:
+    found = (
+        find(workspace, path.parent.name) for path in sorted(workspace.jobs.glob(f"*/{STATUS}"))
+    )
+    return [job for job in found if job is not None]
+
+
+def start(workspace: Workspace, job: Job) -> None:
+    """Start a job, or carry on a stopped one. Does nothing if it is running."""
+    current = find(workspace, job.id)
+    if current and current.active:
+        return
+    place = folder(workspace, job.id)
+    write(workspace, Job(job.id, job.kind, job.dataset, job.request, curve=job.curve))
+    (place / CANCEL).unlink(missing_ok=True)
+    command = [sys.executable, "-P", "-m", "dmsc_core.workspace.worker", workspace.folder, job.id]
+    with (place / LOG).open("wb") as log:
+        worker = subprocess.Popen(
+            list(map(str, command)),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    threading.Thread(target=worker.wait, daemon=True).start()
+
+
+def cancel(workspace: Workspace, job_id: str) -> None:
+    """The worker stops at its next step, keeping what it has finished."""
+    with whole_file(folder(workspace, job_id) / CANCEL) as draft:
+        draft.touch()
+
+
+def discard(workspace: Workspace, job_id: str) -> None:
+    """Forget a job. A running one stops at its next step."""
+    shutil.rmtree(folder(workspace, job_id), ignore_errors=True)

@@ -1,0 +1,133 @@
+"""People's labels. The latest save wins, and undoing it uncovers the one before."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from dmsc_core.analysis import queue
+from dmsc_core.analysis.verdicts import Labels
+from dmsc_core.schema import Array, Aspect, Ratings, Scale
+from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.store import Workspace
+
+
+@dataclass(frozen=True)
+class Label:
+    """A `rating` of None says that the review does not mention the aspect."""
+
+    row: int
+    aspect: Aspect
+    rating: int | None
+
+
+def _begin(db: sqlite3.Connection, dataset_id: str, source: str, skipped: int | None) -> int:
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    statement = "INSERT INTO saves (source, created, dataset, skipped_row) VALUES (?, ?, ?, ?)"
+    return int(db.execute(statement, (source, now, dataset_id, skipped)).lastrowid or 0)
+
+
+def save(
+    workspace: Workspace, dataset_id: str, labels: Sequence[Label], source: str = "app"
+) -> int:
+    """Save all the labels or none. Returns the number that `undo` takes."""
+    with workspace.database(write=True) as db:
+        number = _begin(db, dataset_id, source, None)
+        db.executemany(
+            "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (
+                    number,
+                    int(x.row),
+                    x.aspect.name,
+                    x.aspect.scale.low,
+                    x.aspect.scale.high,
+                    x.rating,
+                )
+                for x in labels
+            ],
+        )
+    return number
+
+
+def skip(workspace: Workspace, dataset_id: str, row: int) -> int:
+    with workspace.database(write=True) as db:
+        return _begin(db, dataset_id, "app", int(row))
+
+
+def undo(workspace: Workspace, number: int) -> None:
+    with workspace.database(write=True) as db:
+        db.execute("DELETE FROM saves WHERE id = ?", (number,))
+
+
+def unskip(workspace: Workspace, dataset_id: str) -> None:
+    with workspace.database(write=True) as db:
+        db.execute("DELETE FROM saves WHERE dataset = ? AND skipped_row NOT NULL", (dataset_id,))
+
+
+def revision(workspace: Workspace, dataset_id: str) -> tuple[int, int]:
+    """Differs whenever the dataset's labels do."""
+    with workspace.database() as db:
+        statement = "SELECT count(*), coalesce(max(id), 0) FROM saves WHERE dataset = ?"
+        count, latest = db.execute(statement, (dataset_id,)).fetchone()
+    return count, latest
+
+
+def skipped(workspace: Workspace, dataset: Dataset) -> Array:
+    flags = np.zeros(dataset.rows, dtype=bool)
+    with workspace.database() as db:
+        statement = "SELECT skipped_row FROM saves WHERE dataset = ? AND skipped_row NOT NULL"
+        flags[[row for (row,) in db.execute(statement, (dataset.id,))]] = True
+    return flags
+
+
+def load(
+    workspace: Workspace, dataset: Dataset, aspects: Sequence[Aspect], *, up_to: int | None = None
+) -> Labels:
+    """The labels for these aspects, on their scales; with `up_to`, as they stood at that save."""
+    with workspace.database() as db:
+        found = db.execute(
+            """SELECT row, aspect, low, high, rating FROM labels JOIN saves ON save = id
+            WHERE dataset = ? AND id <= coalesce(?, id) ORDER BY id""",
+            (dataset.id, up_to),
+        ).fetchall()
+    labels = Labels.none(dataset.rows, len(aspects))
+    column = {aspect.name: k for k, aspect in enumerate(aspects)}
+    for row, name, low, high, rating in found:
+        if name not in column:
+            continue
+        k, scale = column[name], aspects[column[name]].scale
+        if rating is not None and Scale(low, high) != scale:
+            rating = scale.low + scale.classes(
+                Ratings(np.array(rating), Scale(low, high)).on(scale)
+            )
+        labels.given[row, k], labels.rating[row, k] = True, np.nan if rating is None else rating
+    return labels
+
+
+def draw_audit(workspace: Workspace, dataset_id: str, pool: Array, rows: Sequence[int]) -> None:
+    """Record that the audit pool has been handed out as far as the last of `rows` in it."""
+    places = np.flatnonzero(np.isin(pool, rows))
+    if len(places):
+        with workspace.database(write=True) as db:
+            statement = "UPDATE datasets SET audit_drawn = max(audit_drawn, ?) WHERE id = ?"
+            db.execute(statement, (int(places[-1]) + 1, dataset_id))
+
+
+def audited(dataset: Dataset, pool: Array, labels: Labels) -> Labels:
+    """Only the labels that were asked for at random. One given out of doubt would bias a test."""
+    drawn = np.isin(np.arange(dataset.rows), pool[: dataset.audit_drawn])[:, None]
+    return Labels(labels.given & drawn, np.where(drawn, labels.rating, np.nan))
+
+
+def next_reviews(ranked: Array, pool: Array, done: Array, *, most: int) -> list[int]:
+    """The labelling queue: `ranked` rows not yet `done`, and audit reviews kept to a fifth."""
+    ranked = ranked[~done[ranked] & ~np.isin(ranked, pool)][:most].tolist()
+    audit = pool[~done[pool]].tolist()
+    return queue.with_audit(ranked, audit, done=int(done.sum()), audited=int(done[pool].sum()))[
+        :most
+    ]

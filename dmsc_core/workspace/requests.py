@@ -1,0 +1,60 @@
+"""The jobs that the dashboard can ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from dmsc_core.intake import ReadOptions
+from dmsc_core.schema import Aspect
+from dmsc_core.training.data import TrainSettings
+from dmsc_core.workspace import jobs, labels, results, versions
+from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.jobs import Job
+from dmsc_core.workspace.store import Workspace
+
+
+def _reading(kind: str, dataset: Dataset, model: str, place: Path) -> Job:
+    """All that the result depends on is copied in, since the user may change it meanwhile."""
+    request = {
+        "model": model,
+        "folder": place.name,
+        "options": asdict(dataset.options),
+        "use_overall": dataset.use_overall and bool(dataset.options.overall),
+        "tagger": dataset.tagger,
+        "listed_terms": dataset.listed_terms,
+    }
+    return Job(f"{dataset.id}-{place.name}", kind, dataset.id, request)
+
+
+def analysis(workspace: Workspace, dataset: Dataset, model: str) -> Job:
+    place = results.analysis_folder(workspace, dataset, versions.manifest(workspace, model))
+    return _reading(jobs.ANALYSIS, dataset, model, place)
+
+
+def terms(workspace: Workspace, dataset: Dataset) -> Job:
+    place = results.terms_folder(
+        workspace, dataset, versions.manifest(workspace, dataset.term_model)
+    )
+    return _reading(jobs.TERMS, dataset, dataset.term_model, place)
+
+
+def training(
+    workspace: Workspace,
+    dataset: Dataset,
+    aspects: Sequence[Aspect],
+    settings: TrainSettings,
+    *,
+    options: ReadOptions | None = None,
+) -> Job:
+    """Train on the file's ratings and the labels saved so far. `settings.start` is a name here."""
+    name = versions.next_name(workspace, dataset.name)
+    request = {
+        "name": name,
+        "aspects": [asdict(aspect) for aspect in aspects],
+        "settings": asdict(settings),
+        "options": asdict(options or dataset.options),
+        "labels_up_to": labels.revision(workspace, dataset.id)[1],
+    }
+    return Job(f"training-{name}", jobs.TRAINING, dataset.id, request)

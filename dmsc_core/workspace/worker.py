@@ -1,0 +1,105 @@
+"""Runs one job: python -m dmsc_core.workspace.worker WORKSPACE JOB
+
+Heavy imports wait until the job's lock is held, so that its page sees it running at once.
+"""
+
+from __future__ import annotations
+
+import sys
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from dmsc_core.errors import DmscError
+from dmsc_core.workspace import jobs
+from dmsc_core.workspace.jobs import Job
+from dmsc_core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    from dmsc_core.training.loop import Status
+
+_SECONDS_BETWEEN_WRITES = 0.5
+
+
+class Cancelled(Exception):
+    pass
+
+
+class Reporter:
+    """Writes a job's progress, and raises `Cancelled` once the job is cancelled or discarded."""
+
+    def __init__(self, workspace: Workspace, job: Job) -> None:
+        self.workspace, self.job = workspace, job
+        self.folder = jobs.folder(workspace, job.id)
+        self._written = 0.0
+        self._began: tuple[float, int] | None = None
+
+    def write(self, **changes: Any) -> None:
+        self.job, self._written = replace(self.job, **changes), time.monotonic()
+        if (self.folder / jobs.STATUS).exists():
+            jobs.write(self.workspace, self.job)
+
+    def _due(self) -> bool:
+        if (self.folder / jobs.CANCEL).exists() or not (self.folder / jobs.STATUS).exists():
+            raise Cancelled
+        return time.monotonic() - self._written >= _SECONDS_BETWEEN_WRITES
+
+    def stage(self, message: str) -> None:
+        self._due()
+        self.write(state=jobs.RUNNING, message=message)
+
+    def progress(self, done: int, total: int) -> None:
+        self._began = self._began or (time.monotonic(), done)
+        if self._due() or done == total:
+            seconds, gained = time.monotonic() - self._began[0], done - self._began[1]
+            left = seconds / gained * (total - done) if gained else None
+            self.write(done=done, total=total, seconds_left=left)
+
+    def training(self, status: Status) -> None:
+        if self._due() or status.step == status.steps:
+            earlier = [point for point in self.job.curve.get("steps", []) if point[0] < status.step]
+            points = [*earlier[:: 1 + (len(earlier) > 400)], [status.step, status.loss]]
+            self.write(
+                done=status.step,
+                total=status.steps,
+                seconds_left=status.seconds_left,
+                message="Training" if status.step < status.steps else "Scoring held-out reviews",
+                curve={"steps": points, "epochs": [asdict(epoch) for epoch in status.epochs]},
+            )
+
+
+def run(workspace: Workspace, job: Job) -> None:
+    reporter = Reporter(workspace, job)
+    try:
+        reporter.stage("Loading the model")
+        from dmsc_core.workspace import work
+
+        work.perform(workspace, job, reporter)
+        reporter.write(state=jobs.DONE, message="Done")
+    except Cancelled:
+        reporter.write(state=jobs.CANCELLED, message="Cancelled")
+    except DmscError as error:
+        reporter.write(state=jobs.FAILED, message=str(error))
+    except Exception as error:
+        traceback.print_exc()
+        message = (
+            f"It failed unexpectedly ({error!r}). Details are in {reporter.folder / jobs.LOG}."
+        )
+        reporter.write(state=jobs.FAILED, message=message)
+
+
+def main(folder: str, job_id: str) -> None:
+    workspace = Workspace(Path(folder))
+    with suppress(Timeout), FileLock(jobs.folder(workspace, job_id) / jobs.LOCK, timeout=5):
+        job = jobs.read(workspace, job_id)
+        if job is not None and job.state == jobs.STARTING:
+            run(workspace, job)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
