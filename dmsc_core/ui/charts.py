@@ -1,0 +1,190 @@
+"""Charts. Users' text goes in as data: Vega draws it as text, and for Plotly it is escaped."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dmsc_core.export import style
+from dmsc_core.schema import Array
+
+WORDS_A_ROW = 36
+
+
+def show(chart: Any) -> None:
+    st.altair_chart(chart, width="stretch")
+
+
+def pick(chart: Any, key: str, on_pick: Callable[[int], None]) -> None:
+    """Draw a chart that holds `picker()`. A click sends the `index` of the datum."""
+
+    def picked() -> None:
+        if points := st.session_state[key]["selection"].get("pick"):
+            on_pick(int(points[0]["index"]))
+
+    st.altair_chart(chart, width="stretch", key=key, on_select=picked)
+
+
+def picker() -> Any:
+    return alt.selection_point("pick", fields=["index"], toggle=False)
+
+
+def coloured(
+    field: str, names: Sequence[str], colours: Sequence[str], *, legend: bool = True
+) -> Any:
+    shown = (
+        alt.Legend(orient="top", title=None, labelLimit=260, columns=7, symbolOpacity=1)
+        if legend
+        else None
+    )
+    return alt.Color(
+        f"{field}:N", scale=alt.Scale(domain=list(names), range=list(colours)), legend=shown
+    )
+
+
+def _plot(figure: go.Figure, height: int, key: str) -> None:
+    figure.update_layout(height=height, margin={"l": 0, "r": 0, "t": 8, "b": 0}, dragmode=False)
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def _word_axis(words: Sequence[str]) -> dict[str, Any]:
+    ticks = [html.escape(word[:18], quote=False) for word in words]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(words))),
+        "ticktext": ticks,
+        "tickangle": -45,
+    }
+
+
+def heatmap(
+    weights: Array, rows: Sequence[str], words: Sequence[str], *, key: str, top: float | None = None
+) -> None:
+    """(rows, words) of attention."""
+    axis, names = _word_axis(words), [html.escape(name, quote=False) for name in rows]
+    figure = go.Figure(
+        go.Heatmap(
+            z=weights,
+            y=names,
+            customdata=[axis["ticktext"]] * len(rows),
+            colorscale=[
+                [0, "rgba(47,127,209,0.05)"],
+                [0.3, "rgba(47,127,209,0.55)"],
+                [1, "rgb(47,127,209)"],
+            ],
+            zmin=0,
+            zmax=top,
+            xgap=2,
+            ygap=2,
+            colorbar={"thickness": 8, "tickformat": ".0%", "outlinewidth": 0},
+            hovertemplate="%{customdata}<br>%{y}: %{z:.1%}<extra></extra>",
+        )
+    )
+    figure.update_layout(
+        xaxis=axis, yaxis={"autorange": "reversed", "showgrid": False, "type": "category"}
+    )
+    _plot(figure, 26 * len(rows) + 95, key)
+
+
+def position_curve(
+    words: Sequence[str], position: Array, is_target: Array, colour: str, *, key: str
+) -> None:
+    axis = _word_axis(words)
+    line = go.Scatter(
+        y=position,
+        mode="lines+markers",
+        line={"color": colour},
+        marker={"size": np.where(is_target, 13, 6)},
+        customdata=axis["ticktext"],
+        hovertemplate="%{customdata}: %{y:.3f}<extra></extra>",
+    )
+    layout = {"xaxis": axis, "yaxis": {"range": [0.45, 1.06], "dtick": 0.25}}
+    _plot(go.Figure(line, layout), 190, key)
+
+
+def error_curves(curves: pd.DataFrame) -> None:
+    methods = list(dict.fromkeys(curves.method))
+    colours = [
+        style.NEUTRAL if name == "Random" else style.colour(k) for k, name in enumerate(methods)
+    ]
+    percent = alt.Axis(format="%")
+    lines = alt.Chart(curves, height=340).mark_line(point=alt.OverlayMarkDef(size=25))
+    show(
+        lines.encode(
+            alt.X("share:Q", title="Share reviewed, least certain first", axis=percent),
+            alt.Y(
+                "error:Q",
+                title="Wrong ratings among them",
+                axis=percent,
+                scale=alt.Scale(zero=False),
+            ),
+            coloured("method", methods, colours),
+            tooltip=[
+                "method",
+                alt.Tooltip("share", format=".0%"),
+                alt.Tooltip("error", format=".1%"),
+            ],
+        )
+    )
+
+
+def confusion(counts: Sequence[Sequence[int]], low: int) -> None:
+    cells = pd.DataFrame(
+        [
+            (low + true, low + said, count, count / max(sum(row), 1))
+            for true, row in enumerate(counts)
+            for said, count in enumerate(row)
+        ],
+        columns=["True", "Predicted", "Reviews", "share"],
+    )
+    base = alt.Chart(cells, height=min(34 * len(counts) + 70, 520)).encode(
+        alt.X("Predicted:O", axis=alt.Axis(labelAngle=0)),
+        alt.Y("True:O"),
+        tooltip=["True", "Predicted", "Reviews"],
+    )
+    shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.04, 0.85]), legend=None)
+    show(
+        base.mark_rect(color=style.POSITIVE).encode(shade)
+        + base.mark_text(color=text_colour()).encode(text="Reviews:Q")
+    )
+
+
+def text_colour() -> str:
+    return "#e6e9ef" if st.context.theme.type == "dark" else "#1c2330"
+
+
+def training_curves(curve: dict[str, list[Any]], steps: int) -> None:
+    left, right = st.columns(2)
+    losses = pd.DataFrame(curve.get("steps", []), columns=["Step", "Training loss"])
+    free = alt.Scale(zero=False)
+    with left:
+        line = alt.Chart(losses, height=190).mark_line(color=style.colour(0))
+        show(
+            line.encode(
+                alt.X("Step:Q", scale=alt.Scale(domain=[0, steps])),
+                alt.Y("Training loss:Q", scale=free),
+            )
+        )
+    checks = [
+        (e["number"], e["dev_accuracy"])
+        for e in curve.get("epochs", [])
+        if e["dev_accuracy"] is not None
+    ]
+    if checks:
+        with right:
+            line = alt.Chart(pd.DataFrame(checks, columns=["Epoch", "Dev accuracy"]), height=190)
+            show(
+                line.mark_line(
+                    color=style.colour(2), point=alt.OverlayMarkDef(color=style.colour(2))
+                ).encode(
+                    alt.X("Epoch:O", axis=alt.Axis(labelAngle=0)),
+                    alt.Y("Dev accuracy:Q", scale=free, axis=alt.Axis(format=".1%")),
+                )
+            )

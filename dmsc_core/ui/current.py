@@ -1,0 +1,205 @@
+"""The dataset on screen and its stored results, loaded once and shared by all pages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from dmsc_core.analysis import queue, themes, topics, trust, verdicts
+from dmsc_core.analysis.results import Analysis
+from dmsc_core.analysis.themes import TermPart
+from dmsc_core.analysis.topics import Topics
+from dmsc_core.analysis.verdicts import Labels, Verdicts
+from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.models.checkpoint import Manifest
+from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.ui import state
+from dmsc_core.workspace import datasets, labels, results, versions
+from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    from dmsc_core.models.rating_model import RatingModel
+    from dmsc_core.models.term_model import TermModel
+
+T = TypeVar("T")
+
+
+@st.cache_resource(show_spinner=False)
+def _slots() -> dict[str, tuple[object, Any]]:
+    return {}
+
+
+def latest(slot: str, key: object, build: Callable[[], T]) -> T:
+    """One value a slot, built again when its key changes.
+
+    Keys are content hashes, model versions and label revisions, never the data. Holding a single
+    value, and dropping it before its successor is built, is what bounds the server's memory.
+    """
+    held = _slots().get(slot)
+    if held is None or held[0] != key:
+        held = None
+        _slots().pop(slot, None)
+        held = _slots()[slot] = (key, build())
+    return held[1]
+
+
+def rating_model(model: Manifest) -> RatingModel:
+    with st.spinner("Loading the model"):
+        return latest("rating model", model.version, lambda: load_rating_model(model.folder))
+
+
+def term_model(model: Manifest) -> TermModel:
+    with st.spinner("Loading the model"):
+        return latest("term model", model.version, lambda: load_term_model(model.folder))
+
+
+@dataclass(frozen=True, eq=False)
+class Current:
+    """Lives for one run of a page."""
+
+    workspace: Workspace
+    dataset: Dataset
+
+    def key(self, name: str) -> str:
+        """The name under which a choice is remembered for this dataset."""
+        return f"{self.dataset.id}:{name}"
+
+    @cached_property
+    def reading(self) -> tuple[str, ...]:
+        options = json.dumps(asdict(self.dataset.options))
+        return str(self.workspace.folder), self.dataset.id, options
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        with st.spinner("Opening the reviews"):
+            return latest(
+                "reviews", self.reading, lambda: datasets.load_reviews(self.workspace, self.dataset)
+            )
+
+    @cached_property
+    def model(self) -> Manifest | None:
+        name = self.dataset.model
+        return versions.manifest(self.workspace, name) if name else None
+
+    @cached_property
+    def misfit(self) -> str | None:
+        model = self.model
+        if model is None:
+            return None
+        key = (self.reading, model.version)
+        return latest("misfit", key, lambda: trust.misfit(self.reviews.texts, model.domain))
+
+    @cached_property
+    def analysis_folder(self) -> Path | None:
+        return self.model and results.analysis_folder(self.workspace, self.dataset, self.model)
+
+    @cached_property
+    def analysis(self) -> Analysis | None:
+        """None without a rating model, or while its results are not there yet."""
+        place, model = self.analysis_folder, self.model
+        if place is None or model is None or not place.exists():
+            return None
+        key = (place, place.stat().st_mtime_ns)
+        return latest("analysis", key, lambda: results.load_analysis(place, model.aspects))
+
+    @cached_property
+    def revision(self) -> tuple[object, ...]:
+        """Changes with anything that results on screen depend on."""
+        saves = labels.revision(self.workspace, self.dataset.id)
+        return self.reading, self.analysis_folder, saves, self.dataset.audit_drawn
+
+    def labels(self, aspects: tuple[Aspect, ...]) -> Labels:
+        key = (self.revision, aspects)
+        return latest("labels", key, lambda: labels.load(self.workspace, self.dataset, aspects))
+
+    @cached_property
+    def pool(self) -> Array:
+        return latest("pool", self.reading, lambda: queue.audit_pool(self.reviews))
+
+    def verdicts(self, analysis: Analysis) -> Verdicts:
+        given = self.labels(analysis.aspects)
+        return latest(
+            "verdicts", self.revision, lambda: verdicts.decide(self.reviews, analysis, given)
+        )
+
+    def rating_topics(self, analysis: Analysis) -> Topics:
+        given = self.labels(analysis.aspects)
+        return latest(
+            "rating topics",
+            self.revision,
+            lambda: topics.from_ratings(
+                analysis, given, labels.audited(self.dataset, self.pool, given)
+            ),
+        )
+
+    @cached_property
+    def term_model(self) -> Manifest:
+        return versions.manifest(self.workspace, self.dataset.term_model)
+
+    @cached_property
+    def _term_files(self) -> tuple[Path, ...]:
+        return tuple(
+            results.term_parts(results.terms_folder(self.workspace, self.dataset, self.term_model))
+        )
+
+    @property
+    def term_parts(self) -> int:
+        return len(self._term_files)
+
+    @cached_property
+    def terms(self) -> TermPart | None:
+        """All the parts that are finished."""
+
+        def load() -> TermPart | None:
+            parts = results.load_term_parts(self._term_files[0].parent)
+            return themes.join_parts(parts) if parts else None
+
+        return latest("terms", self._term_files, load) if self._term_files else None
+
+    @cached_property
+    def _theme_edits(self) -> dict[str, str]:
+        return datasets.theme_edits(self.workspace, self.dataset.id)
+
+    @property
+    def theme_revision(self) -> tuple[object, ...]:
+        return self.reading, self._term_files, self._theme_edits
+
+    def themes(self, terms: TermPart) -> dict[str, str]:
+        """Each lemma's theme."""
+        found = latest("themes", self._term_files, lambda: themes.group(terms))
+        return themes.with_edits(found, self._theme_edits)
+
+    def theme_topics(self, terms: TermPart) -> Topics:
+        return latest(
+            "theme topics",
+            self.theme_revision,
+            lambda: topics.from_themes(terms, self.themes(terms), self.dataset.rows),
+        )
+
+
+def choose_dataset() -> Current | None:
+    """The dataset chosen in the sidebar; None if the workspace has none."""
+    workspace = state.workspace()
+    found = {dataset.id: dataset for dataset in datasets.every(workspace)}
+    if not found:
+        return None
+    names = [dataset.name for dataset in found.values()]
+
+    def name(dataset_id: str) -> str:
+        dataset = found[dataset_id]
+        twin = names.count(dataset.name) > 1
+        return (
+            f"{dataset.name} ({dataset.created[:10]}, {dataset_id[:4]})" if twin else dataset.name
+        )
+
+    kept = state.kept("dataset", next(iter(found)), found)
+    return Current(
+        workspace, found[st.sidebar.selectbox("Dataset", found, format_func=name, **kept)]
+    )

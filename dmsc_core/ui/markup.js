@@ -1,0 +1,40 @@
+const SVG = "http://www.w3.org/2000/svg";
+
+function build(node, send, inSvg) {
+  if (typeof node === "string") return document.createTextNode(node);
+  const svg = inSvg || node.tag === "svg";
+  const element = svg ? document.createElementNS(SVG, node.tag) : document.createElement(node.tag);
+  for (const [name, value] of Object.entries(node.attributes)) element.setAttribute(name, value);
+  for (const child of node.children) element.append(build(child, send, svg));
+  if (node.click !== null) {
+    element.setAttribute("role", "button");
+    element.setAttribute("tabindex", "0");
+    element.onclick = (event) => {
+      event.stopPropagation();
+      if (!String(element.getRootNode().getSelection?.() ?? "")) send(node.click);
+    };
+    element.onkeydown = (event) => event.key === "Enter" && element.onclick(event);
+  }
+  if (element.classList.contains("selectable")) watchDrags(element, send);
+  return element;
+}
+
+// Each word carries its Python offsets, since JavaScript's differ after an emoji.
+function watchDrags(element, send) {
+  let pressed = null;
+  const wordOf = (event) => event.target.closest("[data-start]");
+  element.onmousedown = (event) => (pressed = wordOf(event));
+  element.onmouseup = (event) => {
+    const released = wordOf(event);
+    if (!pressed || !released || pressed === released) return;
+    const edges = [pressed, released].flatMap((w) => [+w.dataset.start, +w.dataset.end]);
+    send({ span: [Math.min(...edges), Math.max(...edges)] });
+  };
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = build(data, (value) => setTriggerValue("click", value), false);
+  root.classList.add("root");
+  const old = parentElement.querySelector(".root");
+  old ? old.replaceWith(root) : parentElement.append(root);
+}

@@ -1,0 +1,143 @@
+"""The highlighter, clouds, quotes and small bar charts, as markup trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from dmsc_core.analysis.results import highlighted
+from dmsc_core.analysis.topics import Quote
+from dmsc_core.export import clouds, style
+from dmsc_core.schema import Array, Aspect, Scale
+from dmsc_core.ui.markup import Child, Node, el
+
+
+def ink(colour: str, strength: float | None = None) -> str:
+    return f"--ink:{colour}" + ("" if strength is None else f";--strength:{strength:.2f}")
+
+
+def label(name: str, colour: str) -> Node:
+    return el("span.name", el("span.dot", style=ink(colour)), style.title(name))
+
+
+def highlight(
+    text: str,
+    start: Array,
+    end: Array,
+    weights: Array,
+    aspects: Sequence[Aspect],
+    shown: Sequence[int],
+) -> Node:
+    """The text with the words of the `shown` aspects marked. `weights` is (K, W).
+
+    A word that stands out for several aspects takes the colour of the one that weighs it most.
+    """
+    children: list[Child] = []
+    at = 0
+    if len(shown) and len(start):
+        own = weights[list(shown)].astype(float)
+        own = own * highlighted(own)
+        for word in np.flatnonzero(own.any(0)):
+            best = int(own[:, word].argmax())
+            names = [
+                f"{style.title(aspects[k].name)} {own[place, word]:.0%}"
+                for place, k in enumerate(shown)
+                if own[place, word]
+            ]
+            marked = el(
+                "mark",
+                style.readable(text[start[word] : end[word]]),
+                style=ink(style.colour(shown[best]), own[best, word] / own[best].max()),
+                title="Share of attention: " + ", ".join(names),
+            )
+            children += [style.readable(text[at : start[word]]), marked]
+            at = end[word]
+    return el("div.text", *children, style.readable(text[at:]))
+
+
+def cloud(
+    scores: clouds.Scores,
+    colour: str | dict[str, str],
+    click: Callable[[str], Any],
+    chosen: str | None = None,
+) -> Node:
+    """`colour` is one for all the words, or one for each."""
+    if not scores:
+        return el("div.quiet", "No words here. Widen the filters, or choose another rating.")
+    words = [
+        el(
+            "text.chosen" if placed.word == chosen else "text",
+            placed.word,
+            click=click(placed.word),
+            style=ink(colour if isinstance(colour, str) else colour[placed.word]),
+            x=placed.x,
+            y=placed.y,
+            textLength=round(placed.width),
+            lengthAdjust="spacingAndGlyphs",
+            opacity=round(0.68 + 0.32 * placed.strength, 2),
+            **{"font-size": round(placed.size * 1.08)},
+        )
+        for placed in clouds.layout(scores)
+    ]
+    return el("svg.cloud", *words, viewBox=f"0 0 {clouds.WIDTH} {clouds.HEIGHT + 8}")
+
+
+def quoted(quote: Quote, colour: str, note: str = "") -> Node:
+    runs = [
+        el("mark", style.readable(text), style=f"--strength:{strength:.2f}")
+        if strength
+        else style.readable(text)
+        for text, strength in quote.runs
+    ]
+    return el(
+        "div.quote",
+        el("div", *runs),
+        el("div.quiet", note) if note else None,
+        click={"row": int(quote.row)},
+        style=ink(colour),
+        title="Open this review",
+    )
+
+
+def stack(counts: Sequence[int], scale: Scale, click: Callable[[int], Any]) -> Node:
+    """A distribution as one bar, from the worst rating to the best."""
+    parts = [
+        el(
+            "div",
+            click=click(rating),
+            style=f"flex:{count};background:{style.rating_colour(rating, scale)}",
+            title=f"{style.rating_name(rating, scale)}: {count:,} ({count / sum(counts):.0%})",
+        )
+        for rating, count in zip(scale.values, counts, strict=True)
+        if count
+    ]
+    return el("div.stack", *parts)
+
+
+def track(share: float, colour: str) -> Node:
+    return el("div.track", el("div", style=f"width:{100 * share:.1f}%"), style=ink(colour))
+
+
+def columns(
+    shares: Array, scale: Scale, colour: str, true: float = np.nan, tip: str = "{:.0%}"
+) -> Node:
+    """A distribution as small columns, with the true rating's label inverted."""
+    tallest = max(float(shares.max()), 1e-9)
+    bars = [
+        el(
+            "div",
+            el("div.slot", el("div.bar", style=f"height:{100 * share / tallest:.0f}%")),
+            el("div.true" if rating == true else "div", str(rating) if scale.size <= 12 else ""),
+            title=f"{rating}: {tip.format(share)}",
+        )
+        for rating, share in zip(scale.values, shares.tolist(), strict=False)
+    ]
+    return el("div.columns", *bars, style=ink(colour))
+
+
+def table(widths: str, header: Sequence[str], rows: Sequence[Node]) -> Node:
+    """`rows` are `div.row` elements, laid out in CSS grid columns of these widths."""
+    head = el("div.row.head", *(el("span.quiet", name) for name in header)) if header else None
+    return el("div", head, *rows, style=f"--columns:{widths}")

@@ -1,0 +1,105 @@
+"""The sentences behind a number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.analysis import akr
+from dmsc_core.analysis.topics import Quote, Topics, quote, telling_rows
+from dmsc_core.export import style
+from dmsc_core.schema import POLARITIES, Array, Reviews
+from dmsc_core.ui import markup, pieces, state, widgets
+from dmsc_core.ui.current import Current
+from dmsc_core.ui.markup import el
+
+PAGE = 8
+_OPEN, _MORE = "open review", "more quotes"
+
+
+def about(reviews: Reviews, row: int) -> str:
+    """A review's date, groups and overall rating, in a line."""
+    parts = [str(reviews.table[name].iloc[row]).strip() for name in reviews.columns.segments[:2]]
+    if reviews.dates is not None and not np.isnat(reviews.dates[row]):
+        day = pd.Timestamp(reviews.dates[row])
+        parts.append(f"{day.day} {day:%b %Y}")
+    if reviews.overall is not None and not np.isnan(reviews.overall.values[row]):
+        parts.append(f"overall {reviews.overall.values[row]:g}/{reviews.overall.scale.high}")
+    return " · ".join(part for part in parts if part not in ("", "nan", "<NA>")) or f"Row {row + 1}"
+
+
+def _open_if_asked(current: Current, *, themes: bool) -> None:
+    """Go to the review that a quote was clicked for. A callback cannot switch pages itself."""
+    if (row := st.session_state.pop(_OPEN, None)) is None:
+        return
+    state.put(current.key("row"), row)
+    if themes:
+        state.put("terms:view", "One review")
+        st.switch_page("pages/terms.py")
+    state.put("reviews:source", "From the file")
+    state.put("reviews:order", "File order")
+    st.switch_page("pages/reviews.py")
+
+
+def listing(
+    current: Current,
+    total: int,
+    make: Callable[[int], tuple[Quote, str]],
+    *,
+    subject: object,
+    themes: bool,
+) -> None:
+    """Quotes a page at a time. `make` gives one and its colour; a new `subject` starts afresh."""
+    _open_if_asked(current, themes=themes)
+    seen, shown = st.session_state.get(_MORE, (subject, PAGE))
+    shown = min(shown if seen == subject else PAGE, total)
+    found = (make(at) for at in range(shown))
+    nodes = [
+        pieces.quoted(said, colour, about(current.reviews, said.row)) for said, colour in found
+    ]
+    markup.show(
+        el("div", *nodes),
+        key="quotes",
+        on_click=lambda c: st.session_state.update({_OPEN: c["row"]}),
+    )
+    if shown < total:
+        more = {_MORE: (subject, shown + 2 * PAGE)}
+        st.button(
+            f"Show more ({total - shown:,} left)",
+            type="tertiary",
+            on_click=lambda: st.session_state.update(more),
+        )
+
+
+def _sentences(current: Current, topics: Topics, k: int, rows: Array, offsets: Array) -> None:
+    side = np.sign(np.nan_to_num(topics.position[rows, k] - 0.5)).astype(int) + 1
+
+    def make(at: int) -> tuple[Quote, str]:
+        said = quote(current.reviews, topics.words, k, int(rows[at]), int(offsets[at]))
+        return said, style.POLARITY_COLOURS[POLARITIES[side[at]]]
+
+    st.caption(
+        f"{widgets.count(len(rows), 'review')}. Click one to open it."
+        if len(rows)
+        else "No review fits."
+    )
+    listing(
+        current,
+        len(rows),
+        make,
+        subject=(k, len(rows), offsets[:3].tolist()),
+        themes=topics.are_themes,
+    )
+
+
+def of_topic(current: Current, topics: Topics, k: int, rows: Array, *, lowest: bool | None) -> None:
+    found = telling_rows(current.reviews, topics, k, rows, lowest=lowest)
+    _sentences(current, topics, k, found, topics.focus[found, k])
+
+
+def of_word(current: Current, topics: Topics, k: int, word: str, kind: str, rows: Array) -> None:
+    found = akr.occurrences(topics.words, k, word, kind, rows)
+    _sentences(current, topics, k, topics.words.row[found], topics.words.start[found])

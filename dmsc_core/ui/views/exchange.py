@@ -1,0 +1,97 @@
+"""Labelling elsewhere: the queue out, and the labels back in."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.analysis import queue
+from dmsc_core.analysis.results import Analysis
+from dmsc_core.export.label_import import Problem, plan_import
+from dmsc_core.export.labelling import ARGILLA, LABEL_STUDIO, LabellingQueue
+from dmsc_core.schema import Array, Aspect
+from dmsc_core.ui import state, widgets
+from dmsc_core.ui.current import Current
+from dmsc_core.workspace import labels
+
+_FORMATS = {
+    "CSV": ("csv", "queue.csv"),
+    "Excel": ("xlsx", "queue.xlsx"),
+    "Label Studio": (LABEL_STUDIO, "queue-label-studio.zip"),
+    "Argilla": (ARGILLA, "queue-argilla.zip"),
+}
+
+
+def export(
+    current: Current,
+    rows: Array,
+    aspects: tuple[Aspect, ...],
+    analysis: Analysis | None,
+    done: Array,
+) -> None:
+    """`done` marks the reviews that are labelled already."""
+    workspace, dataset, pool = current.workspace, current.dataset, current.pool
+    with st.popover(
+        "Export for labelling", icon=":material/download:", type="primary", disabled=not len(rows)
+    ):
+        picked, audit = rows.tolist(), []
+        if st.checkbox(
+            "Mix in a random audit sample",
+            help="One review in five, never trained on. It shows whether retraining helped.",
+            **state.kept("queue:audit", True),
+        ):
+            audit = pool[~done[pool]][: -(-len(picked) // (queue.AUDIT_EVERY - 1))].tolist()
+            picked = queue.with_audit(picked, audit)
+            audit = [row for row in audit if row in picked]
+        found = LabellingQueue(current.reviews, picked, aspects, analysis, frozenset(audit))
+        st.caption(f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect.")
+        for name, (form, file_name) in _FORMATS.items():
+
+            def build(form: str = form) -> bytes:
+                labels.draw_audit(workspace, dataset.id, pool, audit)
+                return found.download(form)
+
+            if form != "xlsx" or widgets.fits_excel([current.reviews.texts[row] for row in picked]):
+                widgets.download(name, build, file_name, width="stretch")
+
+
+def _problems(problems: list[Problem]) -> None:
+    table = pd.DataFrame(map(asdict, problems)).set_axis(["Where", "Review id", "Problem"], axis=1)
+    st.dataframe(table, hide_index=True, height=min(35 * len(table) + 38, 250))
+
+
+def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
+    file = st.file_uploader("A filled-in spreadsheet, or an export from Label Studio or Argilla")
+    if file is None:
+        return
+    plan = plan_import(
+        file.getvalue(), file.name, current.reviews, aspects, current.labels(aspects)
+    )
+    counts = {"New labels": len(plan.new), "Already saved": plan.unchanged}
+    counts |= {"Conflicts": len(plan.conflicts), "Not usable": len(plan.rejected)}
+    for column, (name, number) in zip(st.columns(4), counts.items(), strict=True):
+        column.metric(name, f"{number:,}", border=True)
+    chosen = plan.new
+    if plan.conflicts:
+        _problems(plan.conflicts)
+        chosen = chosen + plan.replacements * st.checkbox(
+            "Replace the saved labels with the file's"
+        )
+    if plan.rejected:
+        st.warning("These will be left out. You can fix them and import the same file again.")
+        _problems(plan.rejected)
+    if chosen:
+        save, args = (
+            state.reported(labels.save),
+            (current.workspace, current.dataset.id, chosen, file.name),
+        )
+        st.button(
+            f"Import {widgets.count(len(chosen), 'label')}",
+            type="primary",
+            on_click=save,
+            args=args,
+        )
+    elif plan.unchanged:
+        st.success(f"{widgets.count(plan.unchanged, 'label')} from this file saved.")

@@ -1,0 +1,265 @@
+"""Models: every version with its held-out result; promote, roll back, download and load."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from dmsc_core.export import style
+from dmsc_core.models import checkpoint
+from dmsc_core.models.checkpoint import Manifest
+from dmsc_core.ui import charts, markup, pieces, state, widgets
+from dmsc_core.ui.current import Current, choose_dataset
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.views import training
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import versions
+
+BASELINES = {
+    "majority": "Commonest rating",
+    "tfidf": "TF-IDF",
+    "copy_overall": "Copying the overall",
+}
+
+
+def _audit(origin: dict[str, Any]) -> None:
+    old, audit = as_text(origin.get("compared_with", "")), origin.get("audit")
+    if not audit:
+        if old:
+            st.caption(f"Not compared with {old}: they share no aspect that has audit labels.")
+        return
+    low, high = (100 * end for end in audit["interval"])
+    gain = 100 * (audit["new"]["accuracy"] - audit["old"]["accuracy"])
+    with st.container(border=True):
+        st.markdown(
+            "**Did it help?** Both models on "
+            f"{widgets.count(audit['reviews'], 'random audit review')}, which "
+            "neither was trained on here."
+        )
+        before, after, change = st.columns(3)
+        before.metric(
+            old,
+            f"{audit['old']['accuracy']:.1%}",
+            f"MSE {audit['old']['mse']:.2f}",
+            "off",
+            delta_arrow="off",
+        )
+        after.metric(
+            "This model",
+            f"{audit['new']['accuracy']:.1%}",
+            f"MSE {audit['new']['mse']:.2f}",
+            "off",
+            delta_arrow="off",
+        )
+        change.metric(
+            "Gain, in points",
+            f"{gain:+.1f}",
+            f"95%: {low:+.1f} to {high:+.1f}",
+            "off",
+            delta_arrow="off",
+        )
+        if low > 0:
+            st.success("This model is better.")
+        elif high < 0:
+            st.warning("This model is worse.")
+        else:
+            st.info("Too close to call. More audit labels would narrow the interval.")
+
+
+def _rating_result(model: Manifest, result: dict[str, Any]) -> None:
+    rows = [
+        result | {"aspect": "All aspects", "rated": sum(a["rated"] for a in result["aspects"])},
+        *result["aspects"],
+    ]
+    measures = {
+        "Accuracy": ("accuracy", "{:.1%}"),
+        "MSE": ("mse", "{:.3f}"),
+        "Macro-F1": ("macro_f1", "{:.1%}"),
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        low, high = result["accuracy_interval"]
+        st.markdown(
+            f"**On {widgets.count(result['reviews'], 'held-out review')}** &nbsp; "
+            f":gray[accuracy {low:.1%} to {high:.1%}]",
+            width="stretch",
+        )
+        name, form = measures[widgets.choose("Measure", list(measures), "models:measure")]
+    lines = [
+        el(
+            "div.row",
+            el("span.name" if row is rows[0] else "span", style.title(row["aspect"])),
+            el("span.quiet", f"{row['rated']:,}"),
+            el("span.name", form.format(row[name])),
+            *(el("span", form.format(score[name])) for score in row["baselines"].values()),
+        )
+        for row in rows
+    ]
+    header = [
+        "",
+        "Ratings",
+        "This model",
+        *(BASELINES[baseline] for baseline in result["baselines"]),
+    ]
+    markup.show(pieces.table(f"1.6fr repeat({len(header) - 1}, 1fr)", header, lines), key="scores")
+    with st.expander("Confusion: true rating against predicted"):
+        results = {found["aspect"]: found for found in result["aspects"]}
+        aspect = st.selectbox(
+            "Aspect", results, format_func=style.title, label_visibility="collapsed"
+        )
+        charts.confusion(
+            results[aspect]["confusion"],
+            next(a.scale.low for a in model.aspects if a.name == aspect),
+        )
+
+
+def _term_result(metrics: dict[str, Any]) -> None:
+    results = metrics.get("tests") or {"held out": metrics["held_out"]}
+    columns = {
+        "accuracy": "Accuracy",
+        "majority": "Commonest polarity",
+        "macro_f1": "Macro-F1",
+        "extraction_f1": "Extraction F1",
+    }
+    lines = [
+        el(
+            "div.row",
+            el("span.name", style.title(name)),
+            el("span.quiet", f"{r['terms']:,}"),
+            *(el("span", f"{r[c]:.1%}") for c in columns),
+        )
+        for name, r in results.items()
+    ]
+    markup.show(
+        pieces.table("1.3fr repeat(5, 1fr)", ["Test", "Terms", *columns.values()], lines),
+        key="scores",
+    )
+
+
+def _actions(current: Current | None, name: str) -> None:
+    workspace = state.workspace()
+    with st.container(horizontal=True):
+        if current is not None:
+            dataset, promote = current.dataset, state.reported(versions.promote)
+            if name not in (dataset.model, dataset.term_model):
+                st.button(
+                    "Promote: use for this dataset",
+                    type="primary",
+                    on_click=promote,
+                    args=(workspace, dataset, name),
+                )
+            elif name == dataset.model and dataset.previous_model:
+                back = f"Roll back to {as_text(dataset.previous_model)}"
+                st.button(
+                    back,
+                    icon=":material/undo:",
+                    on_click=promote,
+                    args=(workspace, dataset, dataset.previous_model),
+                )
+        widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
+        if name in versions.own(workspace):
+            with st.popover("Delete", icon=":material/delete:"):
+                st.button(
+                    f"Delete {as_text(name)} for good",
+                    on_click=state.reported(versions.delete),
+                    args=(workspace, name),
+                )
+
+
+def _detail(current: Current | None, name: str) -> None:
+    st.subheader(as_text(name), anchor=False)
+    _actions(current, name)
+    model = versions.manifest(state.workspace(), name)
+    metrics = model.config["metrics"]
+    with checkpoint.reading(model.folder):
+        _audit(metrics.get("origin", {}))
+        for warning in metrics.get("warnings", []):
+            st.warning(as_text(warning))
+        if "held_out" in metrics and model.kind == checkpoint.RATINGS:
+            _rating_result(model, metrics["held_out"])
+        elif "held_out" in metrics:
+            _term_result(metrics)
+    if model.mentions == "estimated":
+        st.caption(
+            "Whether a review mentions an aspect is an estimate here, learned from the "
+            "cue words in the model card."
+        )
+    card = model.folder / checkpoint.CARD
+    if card.exists():
+        with st.expander("Model card"):
+            text = card.read_text(encoding="utf-8", errors="replace")
+            (st.markdown if name in checkpoint.shipped() else st.text)(text)
+
+
+def _versions(current: Current | None) -> None:
+    workspace = state.workspace()
+    names = versions.own(workspace)[::-1] + checkpoint.shipped()
+    readable = versions.usable(workspace, checkpoint.RATINGS) | versions.usable(
+        workspace, checkpoint.TERMS
+    )
+    in_use = (current.dataset.model, current.dataset.term_model) if current else ("hotels",)
+    chosen = next(name for name in (state.get("models:chosen"), *in_use, names[0]) if name in names)
+    lines = []
+    for name in names:
+        about = "cannot be read"
+        if name in readable:
+            about = (
+                ", ".join(style.title(aspect.name).lower() for aspect in readable[name].aspects)
+                or "terms of any kind"
+            )
+        badge = (
+            el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
+            if current and name in in_use
+            else None
+        )
+        title = el(
+            "div",
+            el("span.name", f"{name} "),
+            badge,
+            el("span.quiet", " shipped" * (name in checkpoint.shipped())),
+        )
+        lines.append(
+            el(
+                "div.row" + ".chosen" * (name == chosen),
+                el("div", title, el("div.quiet.clip", about)),
+                click=name,
+            )
+        )
+    left, right = st.columns([2, 5], gap="large")
+    with left:
+        markup.show(
+            pieces.table("1fr", [], lines),
+            key="models",
+            on_click=lambda name: state.put("models:chosen", name),
+        )
+    with right:
+        _detail(current, chosen)
+
+
+def _load(_: Current | None) -> None:
+    workspace, name = state.workspace(), None
+    left, right = st.columns(2, gap="large", border=True)
+    file = left.file_uploader("From an archive", type="zip")
+    if left.button("Load the archive", disabled=file is None) and file is not None:
+        name = versions.add_archive(workspace, file.getvalue(), file.name)
+    folder = right.text_input(
+        "From a folder on this computer", placeholder="A folder that holds config.json"
+    )
+    if right.button("Load the folder") and folder.strip():
+        name = versions.add_folder(workspace, Path(folder.strip()))
+    st.caption("A model is only numbers and settings. Loading one never runs code.")
+    if name:
+        training.show_model(name)
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Models", "Train on your own aspects and labels, and see whether it helped."
+    )
+    current = choose_dataset()
+    views = {"Versions": _versions, "Train": training.draw, "Load": _load}
+    with actions:
+        view = widgets.choose("View", list(views), "models:view")
+    training.jobs_in_hand(state.workspace())
+    views[view](current)

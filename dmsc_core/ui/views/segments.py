@@ -1,0 +1,156 @@
+"""The Overview's comparison of groups: a heatmap, and two groups side by side."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.analysis import insights
+from dmsc_core.analysis.intervals import FEWEST_TO_JUDGE
+from dmsc_core.export import style
+from dmsc_core.ui import pieces, state, widgets
+from dmsc_core.ui.markup import Node, el
+from dmsc_core.ui.views.board import Board
+
+VIEW = "segments"
+MOST_COLUMNS = 8
+
+
+def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
+    topics = board.topics
+    shown = list(
+        range(min(len(topics.names), MOST_COLUMNS) if topics.are_themes else len(topics.names))
+    )
+    lines = []
+    for group, size in sizes.items():
+        cells = []
+        for row in table[(table.key == group) & table.k.isin(shown)].itertuples():
+            scale = topics.aspects[row.k].scale
+            strength = 0 if row.too_small else min(abs(row.gap) / (scale.high - scale.low) * 5, 1)
+            arrow = (" ▲" if row.gap > 0 else " ▼") if row.differs else ""
+            chosen = (row.topic, group) == (picked["topic"], picked.get("group"))
+            cells.append(
+                el(
+                    "div.cell"
+                    + ".few" * row.too_small
+                    + ".differs" * row.differs
+                    + ".chosen" * chosen,
+                    style.figure(row.mean, scale) + arrow,
+                    click={"topic": row.topic, "group": group},
+                    style=pieces.ink(style.POSITIVE if row.gap > 0 else style.NEGATIVE, strength),
+                    title=f"{row.mentions:,} mentions; {style.figure(row.low, scale)} to "
+                    f"{style.figure(row.high, scale)}",
+                )
+            )
+        name = el(
+            "div", el("span.clip", str(group)), el("span.quiet", widgets.count(size, "review"))
+        )
+        lines.append(el("div.row.tight", name, *cells))
+    head = el(
+        "div.row.tight",
+        el("span"),
+        *(el("span.quiet.centre", style.title(topics.names[k])) for k in shown),
+    )
+    return pieces.table(f"2fr repeat({len(shown)}, 1fr)", [], [head, *lines])
+
+
+def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str) -> None:
+    topics, key = board.topics, board.current.key(f"segments:{column}")
+    first, second = (
+        place.selectbox(label, names, **state.kept(f"{key}:{label}", default, names))
+        for place, label, default in zip(
+            st.columns(2), ("This group", "Against"), names, strict=False
+        )
+    )
+    if first == second:
+        st.caption("Choose two different groups.")
+        return
+    rows = board.rows & group.isin([first, second]).to_numpy()
+    table = board.computed(
+        "pair", lambda: insights.compare_groups(topics, group, rows), column, first, second
+    )
+    lines = []
+    for k, aspect in enumerate(topics.aspects):
+        ours, theirs = (
+            next(table[(table.key == name) & (table.k == k)].itertuples())
+            for name in (first, second)
+        )
+        cells = [
+            el(
+                "div",
+                el("span.name", style.figure(side.mean, aspect.scale)),
+                el(
+                    "span.quiet",
+                    f"  {style.figure(side.low, aspect.scale)} to "
+                    f"{style.figure(side.high, aspect.scale)}" * (side.mentions > 1),
+                ),
+                pieces.track(
+                    float(np.nan_to_num(aspect.scale.position(side.mean))), style.colour(k)
+                ),
+                click={"topic": aspect.name, "group": side.key},
+            )
+            for side in (ours, theirs)
+        ]
+        verdict = el("span.quiet", "too few to judge" if ours.too_small else "within chance")
+        if ours.differs:
+            words = f"{'▲' if ours.gap > 0 else '▼'} {abs(ours.gap):.2f}"
+            verdict = el(
+                "span.chip",
+                words,
+                style=pieces.ink(style.POSITIVE if ours.gap > 0 else style.NEGATIVE),
+            )
+        lines.append(
+            el("div.row", pieces.label(aspect.name, style.colour(k)), *cells, el("div", verdict))
+        )
+    board.show(
+        pieces.table("1.2fr 1.5fr 1.5fr 1.1fr", ["", first, second, ""], lines), VIEW, "pair"
+    )
+
+
+def draw(board: Board) -> None:
+    current, reviews = board.current, board.current.reviews
+    others = [
+        name
+        for name in reviews.table
+        if name not in (*reviews.columns.text, *reviews.columns.segments)
+    ]
+    columns = [*reviews.columns.segments, *others]
+    if not columns:
+        st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
+        return
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        default = columns[0] if reviews.columns.segments else reviews.columns.overall or columns[0]
+        column = st.selectbox(
+            "Compare by", columns, width=280, **state.kept(current.key("segment"), default, columns)
+        )
+        group = board.computed(
+            "groups", lambda: insights.segments(reviews, column, board.rows), column
+        )
+        sizes = group[board.rows].value_counts()
+        if len(sizes) < 2:
+            st.info(
+                "These reviews are all in one group. Choose another column, or widen the filters."
+            )
+            return
+        table = board.computed(
+            "segments", lambda: insights.compare_groups(board.topics, group, board.rows), column
+        )
+        telling = table.loc[
+            (table.differs * table.gap.abs().fillna(0) + table.mentions / 1e9).idxmax()
+        ]
+        default_pick = {"topic": telling.topic, "group": telling.key}
+        picked = board.picked(VIEW, default_pick)
+        picked = picked if picked["group"] in sizes else default_pick
+        board.show(_heatmap(board, table, sizes, picked), VIEW)
+        st.caption(
+            "Blue is above the other groups and orange below. Only ▲ and ▼ are beyond chance. "
+            f"Grey italics have under {FEWEST_TO_JUDGE} mentions, too few to judge."
+        )
+        st.subheader("Side by side", anchor=False)
+        _side_by_side(board, group, sizes.index.tolist(), column)
+    with right:
+        board.quotes(
+            board.index(picked), picked["group"], board.rows & (group == picked["group"]).to_numpy()
+        )

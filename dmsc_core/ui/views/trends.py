@@ -1,0 +1,245 @@
+"""The Overview's trends, and its comparison of two periods."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.analysis import insights
+from dmsc_core.export import style
+from dmsc_core.schema import Array
+from dmsc_core.ui import charts, pieces, state, widgets
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.views.board import Board
+
+VIEW = "trends"
+MOST_SHIFTS = 10
+
+
+def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> None:
+    names = board.topics.names
+    points = means[means.topic.isin(shown) & (means.mentions > 0)].reset_index()
+    points = points.assign(
+        name=points.topic.map(style.title),
+        period=[insights.period_name(day, size) for day in points.key],
+    )
+    form = {"Week": "%d %b %y", "Month": "%b %Y", "Quarter": "Q%q %Y"}[size]
+    ticks = points.key.drop_duplicates().sort_values()
+    ticks = [
+        alt.DateTime(year=t.year, month=t.month, date=t.day, utc=True)
+        for t in ticks[:: len(ticks) // 7 + 1]
+    ]
+    x = alt.X(
+        "key:T",
+        title=None,
+        scale=alt.Scale(type="utc", padding=14),
+        axis=alt.Axis(format=form, values=ticks),
+    )
+    colour = charts.coloured(
+        "name", [style.title(n) for n in shown], [style.colour(names.index(n)) for n in shown]
+    )
+    title = "Net sentiment" if board.topics.are_themes else "Mean rating"
+    tip = [
+        alt.Tooltip("name", title="Topic"),
+        "period",
+        *(alt.Tooltip(c, format=".2f") for c in ("mean", "low", "high")),
+        "mentions",
+    ]
+    base = alt.Chart(points, height=300).encode(x, colour)
+    y = alt.Y("mean:Q", title=title, scale=alt.Scale(zero=False))
+    size_by_count = alt.Size("mentions:Q", scale=alt.Scale(range=[30, 170]), legend=None)
+    chart = (
+        base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title=title), alt.Y2("high:Q"))
+        + base.mark_line().encode(y)
+        + base.mark_circle(opacity=1, cursor="pointer")
+        .encode(y, size_by_count, tooltip=tip)
+        .add_params(charts.picker())
+    )
+
+    def picked(index: int) -> None:
+        board.pick(
+            VIEW, {"topic": means.topic[index], "period": str(means.key[index]), "size": size}
+        )
+
+    charts.pick(chart, "trend", picked)
+    counts = alt.Chart(points, height=110).mark_bar(
+        size=max(3, min(24, 320 // max(points.key.nunique(), 1))), opacity=0.75, cursor="pointer"
+    )
+    counts = counts.encode(
+        x, alt.Y("mentions:Q", title="Mentions"), colour.legend(None), tooltip=tip
+    )
+    charts.pick(counts.add_params(charts.picker()), "trend counts", picked)
+
+
+def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Array, Array]:
+    starts, middle = insights.halves(board.current.reviews, size, board.rows)
+    options = [str(start) for start in starts]
+
+    def span(place: Any, label: str, default: tuple[str, str]) -> Array:
+        key = board.current.key(f"trends:{label}:{size}")
+        kept = state.kept(
+            key,
+            list(default),
+            options,
+            load=lambda ends: tuple(ends) if len(ends) == 2 else default,
+        )
+        first, last = place.select_slider(
+            label,
+            options,
+            default,
+            lambda day: insights.period_name(pd.Timestamp(day), size),
+            **kept,
+        )
+        return board.rows & period.between(pd.Timestamp(first), pd.Timestamp(last)).to_numpy()
+
+    left, right = st.columns(2, gap="large")
+    return span(left, "Earlier", (options[0], options[middle - 1])), span(
+        right, "Later", (options[middle], options[-1])
+    )
+
+
+def _changes(board: Board, before: Array, after: Array) -> None:
+    if (before & after).any():
+        st.info("The two periods overlap. Move one of them.")
+        return
+    topics, ends = board.topics, (before.tobytes(), after.tobytes())
+    moved = board.computed("changes", lambda: insights.changes(topics, before, after), *ends)
+    shifts = board.computed("shifts", lambda: insights.keyword_shifts(topics, before, after), *ends)
+    lines = []
+    for row in moved.sort_values(["differs", "change"], ascending=[False, True]).itertuples():
+        scale, verdict = (
+            topics.aspects[row.k].scale,
+            el("span.quiet", "too few to judge" if row.too_small else "within chance"),
+        )
+        if row.differs:
+            rose = row.change > 0
+            words = f"{'▲ rose' if rose else '▼ fell'} {abs(row.change):.2f}"
+            verdict = el(
+                "span.chip", words, style=pieces.ink(style.POSITIVE if rose else style.NEGATIVE)
+            )
+        cells = [
+            el(
+                "span",
+                style.figure(getattr(row, side), scale),
+                click={"topic": row.topic, "side": side},
+            )
+            for side in ("before", "after")
+        ]
+        lines.append(
+            el(
+                "div.row",
+                pieces.label(row.topic, style.colour(row.k)),
+                *cells,
+                el("div", verdict),
+                click={"topic": row.topic, "side": "after"},
+            )
+        )
+    board.show(
+        pieces.table("2fr 1fr 1fr 1.6fr", ["", "Earlier", "Later", ""], lines), VIEW, "changes"
+    )
+
+    def chips(title: str, side: str, found: pd.DataFrame) -> Any:
+        each = [
+            el(
+                "span.chip",
+                f"{row.word} ",
+                el("span.quiet", f"{row.before:.1%} → {row.after:.1%}"),
+                click={
+                    "topic": topics.names[_strongest(board, row.word)],
+                    "side": side,
+                    "word": row.word,
+                    "kind": row.kind,
+                },
+            )
+            for row in found.head(MOST_SHIFTS).itertuples()
+        ]
+        listed = each or [el("span.quiet", "None by more than chance.")]
+        return el(
+            "div",
+            el("div.name", title),
+            *listed,
+            style=pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem",
+        )
+
+    rose, fell = shifts[shifts.after > shifts.before], shifts[shifts.after < shifts.before][::-1]
+    board.show(
+        el(
+            "div",
+            chips("Keywords that rose", "after", rose),
+            chips("Keywords that fell", "before", fell),
+        ),
+        VIEW,
+        "shifts",
+    )
+
+
+def _strongest(board: Board, word: str) -> int:
+    """The topic that attends most to a word."""
+    words = board.topics.words
+
+    def strongest() -> Array:
+        kept = words.keyword >= 0
+        sums = [
+            np.bincount(words.keyword[kept], column[kept], len(words.vocabulary))
+            for column in words.attention.T
+        ]
+        return np.argmax(sums, axis=0)
+
+    return int(board.computed("strongest", strongest)[(words.vocabulary.word == word).argmax()])
+
+
+def draw(board: Board) -> None:
+    current, topics = board.current, board.topics
+    if current.reviews.dates is None:
+        widgets.empty("Trends need a date column.", "data", "Choose columns")
+        return
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        controls = st.container(horizontal=True)
+        with controls:
+            fitting = board.computed(
+                "period size", lambda: insights.fitting_period(current.reviews, board.rows)
+            )
+            size = widgets.choose(
+                "Period", list(insights.PERIODS), current.key("period"), default=fitting
+            )
+        period = board.computed("periods", lambda: insights.periods(current.reviews, size), size)
+        if period[board.rows].nunique() < 2:
+            st.info(f"These reviews do not span two {size.lower()}s, so there is no trend to show.")
+            return
+        means = board.computed("trend", lambda: insights.means_by(topics, period, board.rows), size)
+        busiest = means.groupby("topic").mentions.sum().nlargest(2).index.tolist()
+        kept = state.kept(current.key(f"trends:topics:{topics.are_themes}"), busiest, topics.names)
+        shown = (
+            controls.multiselect(
+                "Topics",
+                topics.names,
+                format_func=style.title,
+                label_visibility="collapsed",
+                **kept,
+            )
+            or busiest
+        )
+        _chart(board, means, size, shown)
+        st.caption("Bands are 95% intervals, and cover sampling only.")
+        st.subheader("What changed", anchor=False)
+        sides = dict(zip(("before", "after"), _two_periods(board, period, size), strict=True))
+        _changes(board, *sides.values())
+    with right:
+        picked = board.picked(VIEW, {"topic": shown[0], "side": "after"})
+        k, side = board.index(picked), picked.get("side", "after")
+        if "word" in picked:
+            board.word_quotes(k, picked["word"], picked["kind"], sides[side])
+        elif picked.get("size") == size:
+            start = pd.Timestamp(picked["period"])
+            board.quotes(
+                k, insights.period_name(start, size), board.rows & (period == start).to_numpy()
+            )
+        else:
+            board.quotes(
+                k, "the later period" if side == "after" else "the earlier period", sides[side]
+            )

@@ -1,0 +1,95 @@
+"""Small pieces that several pages use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dmsc_core.export import style
+from dmsc_core.export.files import EXCEL_CELL
+from dmsc_core.ui import state
+
+_JOINER = "\u2060"
+
+
+def as_text(text: str) -> str:
+    """For anywhere Streamlit reads Markdown: the text, to be shown exactly as it is.
+
+    Backslashes stop Markdown. Links, emoji codes and arrows are made after it, from the plain
+    text, and an invisible joiner stops those.
+    """
+    broken = re.sub(
+        r"(?<=www)(?=\.)|(?<=[:@])(?=\S)|(?<=[-<>~])(?=[-=>])", _JOINER, text, flags=re.I
+    )
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(broken.split()))
+
+
+def named(name: str) -> str:
+    """An aspect's or column's name, for a widget's label."""
+    return as_text(style.title(name))
+
+
+def heading(title: str, subtitle: str) -> DeltaGenerator:
+    """Returns the place for the page's own buttons, to the right of its title."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.title(title, anchor=False)
+            st.caption(subtitle)
+        return st.container(horizontal=True, vertical_alignment="center", width="content")
+
+
+def empty(message: str, page: str | None = None, link: str = "") -> None:
+    with st.container(border=True):
+        st.markdown(message)
+        if page and st.button(link, type="primary", key=f"go:{page}:{link}"):
+            st.switch_page(f"pages/{page}.py")
+
+
+def choose(
+    label: str,
+    options: Sequence[Any],
+    key: str,
+    *,
+    show: Callable[[Any], str] = str,
+    default: Any = None,
+    hide_label: bool = True,
+) -> Any:
+    """One of a few options, remembered."""
+    return st.segmented_control(
+        label,
+        options,
+        required=True,
+        format_func=show,
+        label_visibility="collapsed" if hide_label else "visible",
+        **state.kept(key, options[0] if default is None else default, options),
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(round(seconds / 5) * 5, 5)} seconds"
+    return f"{round(seconds / 60)} minutes" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+
+
+def download(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
+    """A button that builds its file only when clicked."""
+    safe_name = re.sub(r"[^\w.-]+", "_", file_name).lstrip("._")
+    st.download_button(
+        label, build, safe_name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def fits_excel(texts: Sequence[str]) -> bool:
+    """A download cannot show an error, so the reason is given before it is offered."""
+    if max(map(len, texts), default=0) <= EXCEL_CELL:
+        return True
+    st.caption(f"Not as Excel: a review is longer than the {EXCEL_CELL:,} characters of a cell.")
+    return False
