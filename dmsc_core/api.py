@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
+from dmsc_core.analysis.akr import keyword_table
 from dmsc_core.analysis.domain import closest_shipped
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
@@ -22,7 +23,7 @@ from dmsc_core.schema import Progress, Reviews
 from dmsc_core.training.loop import Status
 from dmsc_core.training.terms import evaluate_terms
 
-Source = Reviews | pd.DataFrame | Path | str | Sequence[str]
+Source: TypeAlias = Reviews | pd.DataFrame | Path | str | Sequence[str]
 """What `read_reviews` returned, or anything that it takes: a path, a data frame, some texts."""
 
 
@@ -89,9 +90,8 @@ def keywords(
         gamma: Larger values favour common words. None suits it to the number of reviews.
         tagger: The name of an installed spaCy pipeline to use in place of the shipped one.
     """
-    return _run(reviews, progress).keywords(
-        _rater(model), overall=overall, gamma=gamma, stop_words=stop_words, top=top, tagger=tagger
-    )
+    tallies = _run(reviews, progress).tallies(_rater(model), overall=overall, tagger=tagger)
+    return keyword_table(tallies, gamma=gamma, stop_words=stop_words, top=top)
 
 
 def queue(

@@ -79,30 +79,9 @@ class Run:
             for rows in _slices(len(table), EVIDENCE_ROWS):
                 yield with_evidence(table, analysis, rows)
 
-    def keywords(
-        self,
-        model: RatingModel,
-        *,
-        overall: bool,
-        gamma: float | None,
-        stop_words: Sequence[str],
-        top: int,
-        tagger: str,
-    ) -> pd.DataFrame:
-        if (gamma is not None and not gamma >= 0) or top < 1:
-            raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
-        rated = False
-
-        def tallies() -> Iterator[dict[akr.Group, akr.Tally]]:
-            nonlocal rated
-            for chunk, analysis in self._analyses(model, use_overall=overall, tagger=tagger):
-                verdicts = decide(chunk, analysis)
-                rated |= not np.isnan(verdicts.truth).all()
-                yield akr.tally_all(analysis.words, verdicts, chunk.readable)
-
-        table = akr.keyword_table(tallies(), gamma=gamma, stop_words=stop_words, top=top)
-        table.attrs["grouped_by"] = akr.grouped_by(rated)
-        return table
+    def tallies(self, model: RatingModel, *, overall: bool, tagger: str) -> Iterator[akr.Tallies]:
+        for chunk, analysis in self._analyses(model, use_overall=overall, tagger=tagger):
+            yield akr.tally_all(analysis.words, decide(chunk, analysis), chunk.readable)
 
     def queue(self, model: RatingModel, *, top: str | int, overall: bool) -> LabellingQueue:
         queue.how_many(top, self.total)  # a bad value is refused before the work, not after it
@@ -139,8 +118,10 @@ class Run:
         }
         return result | {"error_among_least_certain": errors}
 
-    def terms(self, model: TermModel, listed: Sequence[str]) -> Iterator[pd.DataFrame]:
-        first = 0
+    def terms(
+        self, model: TermModel, listed: Sequence[str], *, first: int = 0
+    ) -> Iterator[pd.DataFrame]:
+        """`first` is the number of the first chunk's first row."""
         for chunk in self.chunks:
             given = None if listed else column_spans(chunk, first_row=first)
             for rows in _slices(len(chunk), TERM_ROWS):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from dmsc_core.models.checkpoint import CARD
+from dmsc_core.models.checkpoint import CARD, read_manifest, write_config
 from dmsc_core.training.loop import Status
 
 
@@ -21,3 +21,9 @@ def report(status: Status) -> None:
 def card_in(folder: Path) -> str:
     """Shipped models' cards are written prose, so a rerun keeps the one that is there."""
     return (folder / CARD).read_text(encoding="utf-8") if (folder / CARD).exists() else ""
+
+
+def record(folder: Path, **metrics: object) -> None:
+    """Add scores, measured on the model as it was saved, to its config."""
+    config = read_manifest(folder).config
+    write_config(folder, config | {"metrics": config["metrics"] | metrics})

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+import dmsc_core
 from dmsc_core.analysis.domain import describe
 from dmsc_core.analysis.ratings import encode
 from dmsc_core.models import vectors
@@ -21,7 +22,7 @@ from dmsc_core.text import tokenize
 from dmsc_core.training import calibration
 from dmsc_core.training.fedar_task import Examples, FedarTask
 from dmsc_core.training.loop import Schedule, fit
-from recipes.common import card_in, report
+from recipes.common import card_in, record, report
 from recipes.hotel_evidence import ASPECTS, read_evidence, read_oats, targets, taught, with_floors
 
 STARS = Scale(1, 5)
@@ -68,7 +69,7 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     words = vectors.from_encoder("sentence-transformers/all-MiniLM-L6-v2", 192)
     task, mentions = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
-    task.network.requires_grad_(False).mention.requires_grad_(True)  # type: ignore[union-attr]
+    task.network.requires_grad_(False).mention.requires_grad_(True)
     fit(mentions, Schedule(epochs=1, learning_rate=3e-3), watch=report)
     task.network.classifier.requires_grad_(True)
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
@@ -83,6 +84,7 @@ def main(data: Path, out: Path, state_file: Path) -> None:
         mention_scaling=calibration.fit_platt(logits, mentioned),
         domain=describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist()),
     ).save(out, card_in(out))
+    record(out, held_out=dmsc_core.evaluate(data / "hotels/test.parquet", out))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 
+import dmsc_core
 from dmsc_core.intake import Term, TermSentence, read_terms
 from dmsc_core.models.pwmha import PwMhaConfig
 from dmsc_core.models.term_model import TermModel
@@ -16,7 +17,7 @@ from dmsc_core.schema import POLARITIES
 from dmsc_core.training.loop import Schedule, fit
 from dmsc_core.training.term_task import Source, TermTask
 from dmsc_core.training.terms import calibrated, extraction_scores, split_off
-from recipes.common import card_in, report
+from recipes.common import card_in, record, report
 
 ENCODER, LAYERS = "intfloat/e5-small-v2", 10
 SCHEDULE = Schedule(epochs=5, learning_rate=1.3e-4)
@@ -85,6 +86,8 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     scores = [extraction_scores(option, tagged)[2] for option in options]
     print("dev extraction F1 by bias", scores)
     calibrated(options[scores.index(max(scores))], task).save(out, card_in(out))
+    tests = {name: dmsc_core.evaluate(data / "terms" / file, out) for name, file in TEST.items()}
+    record(out, held_out=tests["restaurant"], tests=tests)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.analysis.results import Words
 from dmsc_core.analysis.verdicts import Verdicts
+from dmsc_core.errors import InputError
 from dmsc_core.models.tagger import ASPECT, OPINION
 from dmsc_core.schema import Array
 
@@ -69,35 +71,48 @@ Group = tuple[str, str, int | None]
 """An aspect's name, a kind of keyword and, for opinions, a rating."""
 
 
-def tally_all(words: Words, verdicts: Verdicts, rows: Array) -> dict[Group, Tally]:
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    """Every group's tally for some reviews, and whether any true rating shaped the groups."""
+
+    groups: dict[Group, Tally]
+    rated: bool
+
+    def __add__(self, other: Tallies) -> Tallies:
+        groups = {group: own + other.groups[group] for group, own in self.groups.items()}
+        return Tallies(groups, self.rated or other.rated)
+
+
+def tally_all(words: Words, verdicts: Verdicts, rows: Array) -> Tallies:
     """Every aspect's nouns, and its opinion words by rating, in the reviews that mention it."""
-    tallies: dict[Group, Tally] = {}
+    groups: dict[Group, Tally] = {}
     for k, aspect in enumerate(verdicts.aspects):
         about = rows & verdicts.mentioned[:, k]
-        tallies[aspect.name, ASPECT, None] = tally(words, k, ASPECT, about)
+        groups[aspect.name, ASPECT, None] = tally(words, k, ASPECT, about)
         for rating in aspect.scale.values:
             rated = about & (verdicts.grouping[:, k] == rating)
-            tallies[aspect.name, OPINION, rating] = tally(words, k, OPINION, rated)
-    return tallies
+            groups[aspect.name, OPINION, rating] = tally(words, k, OPINION, rated)
+    return Tallies(groups, rated=not np.isnan(verdicts.truth[rows]).all())
 
 
 def keyword_table(
-    parts: Iterable[dict[Group, Tally]],
+    parts: Iterable[Tallies],
     *,
     gamma: float | None = None,
     stop_words: Collection[str] = (),
     top: int = 100,
 ) -> pd.DataFrame:
-    """The best `top` words of each group, from the tallies of a corpus's parts."""
-    whole: dict[Group, Tally] = {}
-    for part in parts:
-        for group, found in part.items():
-            whole[group] = whole[group] + found if group in whole else found
+    """The best `top` words of each group. `attrs["grouped_by"]` says which ratings were used."""
+    if (gamma is not None and not gamma >= 0) or top < 1:
+        raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
+    whole = reduce(Tallies.__add__, parts)
     tables = [
         found.ranked(gamma, stop_words).head(top).assign(aspect=aspect, kind=kind, rating=rating)
-        for (aspect, kind, rating), found in whole.items()
+        for (aspect, kind, rating), found in whole.groups.items()
     ]
-    return pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64"})
+    table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64"})
+    table.attrs["grouped_by"] = grouped_by(whole.rated)
+    return table
 
 
 def occurrences(words: Words, aspect: int, word: str, kind: str, rows: Array) -> Array:

@@ -11,7 +11,7 @@ from dmsc_core.models.checkpoint import Domain, Manifest, shipped_manifests
 from dmsc_core.schema import Reviews
 from dmsc_core.text import FUNCTION_WORDS, tokenize, word_set
 
-FITS = 0.62
+FITS = 0.38
 """From this likeness up, reviews count as a model's kind. docs/results.md has the measurements."""
 
 _WORDS, _SAMPLE = 120, 2000
@@ -35,19 +35,22 @@ def _counts(texts: Sequence[str]) -> Counter[str]:
     return counts
 
 
+def _coverage(counts: Counter[str], words: Sequence[str]) -> float:
+    """The commonest words count most: restaurants share "staff" with hotels, but not "room"."""
+    weighted = sum(counts[word] / (rank + 4) for rank, word in enumerate(words))
+    return weighted / max(counts.total(), 1)
+
+
 def describe(texts: Sequence[str]) -> Domain | None:
     counts = _counts(texts)
-    common = dict(counts.most_common(_WORDS))
-    return Domain(tuple(common), sum(common.values()) / counts.total()) if common else None
+    words = tuple(word for word, _ in counts.most_common(_WORDS))
+    return Domain(words, _coverage(counts, words)) if words else None
 
 
 def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
     """How much of the texts each domain's common words cover: 1 is as much as in training."""
     counts = _counts(texts)
-    return [
-        sum(counts[word] for word in domain.words) / max(counts.total(), 1) / domain.coverage
-        for domain in domains
-    ]
+    return [_coverage(counts, domain.words) / domain.coverage for domain in domains]
 
 
 def suggest(texts: Sequence[str], models: Mapping[str, Manifest]) -> str | None:

@@ -31,7 +31,8 @@ class Terms:
         table: Columns `row`, `start`, `end`, `term`, `polarity` and `confidence`.
         cue_start: (T, CUES) where the words start that weigh most on each term; -1 if fewer.
         cue_weight: (T, CUES) their attention times their position weight.
-        vectors: (T, width) each term in its context, for telling which terms are alike.
+        vectors: For telling which terms are alike: each one's state in context, and beside it the
+            mean embedding of its pieces.
     """
 
     table: pd.DataFrame
@@ -123,6 +124,8 @@ def find_terms(
 
     records, cues = [], []
     vectors: list[Tensor] = []
+    embedding = model.network.encoder.get_input_embeddings()
+    centre = embedding.weight[::20].mean(0)
     done, total = 0, sum(map(len, asked))
     for passages in _batches(list(asked)):
         if progress:
@@ -143,7 +146,8 @@ def find_terms(
         verdict = model.judge(sentences, states, places)
         weights = (verdict.attention.mean(1) * verdict.position).cpu().numpy()
         confidence, polarity = (t.tolist() for t in verdict.logits.softmax(-1).max(-1))
-        vectors += [states[at, place].mean(0) for at, place in places]
+        both = torch.cat([states, embedding(sentences.pieces) - centre], -1)
+        vectors += [both[at, place].mean(0) for at, place in places]
         for number, (_, passage, span) in enumerate(found):
             row = row_of[passage.spelling]
             term = texts[row][span[0] : span[1]]
@@ -160,7 +164,7 @@ def find_terms(
     }
     table = pd.DataFrame(records, columns=list(types)).astype(types)
     order = table.sort_values(["row", "start", "end"], kind="stable").index.to_numpy()
-    width = model.network.marker.numel()
+    width = len(model.network.marker) + len(centre)
     return Terms(
         table.iloc[order].reset_index(drop=True),
         cue_start=np.array([start for start, _ in cues], dtype=int).reshape(-1, CUES)[order],

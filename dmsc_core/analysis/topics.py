@@ -100,7 +100,7 @@ def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> To
     own = (both.kind.to_numpy() == once.kind.to_numpy()[place]).astype(float)
     np.maximum.at(attention, (place, both.k.to_numpy()), both.weight.to_numpy() * own)
     words = Words(
-        *(once[name].to_numpy(np.int32) for name in ("row", "start", "end")),
+        **{name: once[name].to_numpy(np.int32) for name in ("row", "start", "end")},
         attention=attention,
         keyword=once.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32),
         vocabulary=once[["word", "kind"]].drop_duplicates(ignore_index=True),

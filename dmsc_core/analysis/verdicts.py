@@ -30,6 +30,11 @@ class Labels:
     def none(cls, reviews: int, aspects: int) -> Labels:
         return cls(np.zeros((reviews, aspects), bool), np.full((reviews, aspects), np.nan))
 
+    @property
+    def done(self) -> Array:
+        """(N,) whether a review has any label."""
+        return np.asarray(self.given.any(1))
+
     def over(self, predicted: Array) -> Array:
         return np.where(self.given, self.rating, predicted)
 

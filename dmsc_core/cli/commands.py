@@ -1,8 +1,6 @@
 """The commands."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,16 +9,18 @@ import typer
 import dmsc_core
 from dmsc_core.cli import printing
 from dmsc_core.cli.reading import reads_a_file
+from dmsc_core.cli.running import batch, check_output, in_parts, running, write_parts
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
-    from dmsc_core.pipeline import Run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 File = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")]
+Files = Annotated[Path, typer.Argument(help="A file, a folder of files, or a quoted pattern.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 Out = Annotated[
     Path, typer.Option("--output", "-o", help="Ends in .csv, .xlsx, .parquet or .jsonl.")
 ]
@@ -62,25 +62,6 @@ def dashboard(port: Port = None, host: Host = "127.0.0.1", workspace: Folder = N
     serve(host, port, workspace)
 
 
-@contextmanager
-def _run(file: Path, options: "ReadOptions", output: Path | None = None) -> Iterator["Run"]:
-    from dmsc_core.intake import stream_reviews
-
-    if output and output.is_dir():
-        raise InputError(f"{output} is a folder. Give -o a file's name.")
-    if output and output.exists() and file.exists() and file.samefile(output):
-        raise InputError(f"That would overwrite the input, {file}. Give -o another name.")
-    stream = stream_reviews(file, options=options)
-    for warning in stream.warnings:
-        printing.warn(warning)
-    from dmsc_core.pipeline import Run
-
-    with printing.progress_bar("Reading reviews") as progress:
-        yield Run(stream, stream.total, progress, printing.warn)
-    if output:
-        printing.say(f"Wrote {output}")
-
-
 @app.command()
 @reads_a_file
 def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None:
@@ -104,24 +85,32 @@ def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None
 
 @app.command()
 @reads_a_file
-def analyze(options: "ReadOptions", file: File, output: Out, model: Model = "hotels") -> None:
+def analyze(
+    options: "ReadOptions",
+    file: Files,
+    output: Out,
+    model: Model = "hotels",
+    scheduler: Scheduler = None,
+) -> None:
     """Rate each aspect of each review."""
     from dmsc_core.export.files import format_of, write_table
     from dmsc_core.models import load_rating_model
 
+    overall = bool(options.overall)
+    if in_parts(file, scheduler):
+        return write_parts(file, options, scheduler, output, "analyze", model, overall=overall)
     evidence = format_of(output) == "jsonl"
-    with _run(file, options, output) as run:
-        tables = run.results(
-            load_rating_model(model), overall=bool(options.overall), evidence=evidence
+    with running(file, options, output) as run:
+        return write_table(
+            run.results(load_rating_model(model), overall=overall, evidence=evidence), output
         )
-        write_table(tables, output)
 
 
 @app.command()
 @reads_a_file
 def keywords(
     options: "ReadOptions",
-    file: File,
+    file: Files,
     output: Out,
     model: Model = "hotels",
     gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
@@ -130,23 +119,20 @@ def keywords(
     ] = None,
     top: Annotated[int, typer.Option(help="Words a group.")] = 100,
     tagger: Annotated[str, typer.Option(help="An installed spaCy pipeline.")] = "tagger",
+    scheduler: Scheduler = None,
 ) -> None:
     """Rank each aspect's keywords and opinion words (AKR)."""
+    from dmsc_core.analysis.akr import keyword_table
     from dmsc_core.export.files import format_of, write_table
-    from dmsc_core.models import load_rating_model
 
+    check_output(file, output)
     format_of(output)
-    with _run(file, options, output) as run:
-        table = run.keywords(
-            load_rating_model(model),
-            overall=bool(options.overall),
-            gamma=gamma,
-            stop_words=stop_word or (),
-            top=top,
-            tagger=tagger,
-        )
-        printing.warn(table.attrs["grouped_by"])
-        write_table([table], output)
+    task = {"overall": bool(options.overall), "tagger": tagger}
+    with batch(file, options, scheduler, "keywords", model, **task) as parts:
+        table = keyword_table(parts.tallies(), gamma=gamma, stop_words=stop_word or (), top=top)
+    write_table([table], output)
+    printing.warn(table.attrs["grouped_by"])
+    printing.say(f"Wrote {output}")
 
 
 @app.command()
@@ -167,7 +153,7 @@ def queue(
     from dmsc_core.models import load_rating_model
 
     form = queue_format(output, form)
-    with _run(file, options, output) as run:
+    with running(file, options, output) as run:
         found = run.queue(load_rating_model(model), top=top, overall=bool(options.overall))
         if settings := found.write(output, form):
             printing.say(f"Wrote the matching settings to {settings}")
@@ -177,20 +163,24 @@ def queue(
 @reads_a_file
 def terms(
     options: "ReadOptions",
-    file: File,
+    file: Files,
     output: Out,
     model: Model = "terms",
     term: Annotated[
         list[str] | None, typer.Option(help="Judge only this term; repeatable.")
     ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the terms in reviews of anything, and the sentiment toward each (PW-MHA)."""
     from dmsc_core.export.files import format_of, write_table
     from dmsc_core.models import load_term_model
 
+    listed = tuple(term or ())
+    if in_parts(file, scheduler):
+        return write_parts(file, options, scheduler, output, "terms", model, terms=listed)
     format_of(output)
-    with _run(file, options, output) as run:
-        write_table(run.terms(load_term_model(model), term or ()), output)
+    with running(file, options, output) as run:
+        return write_table(run.terms(load_term_model(model), listed), output)
 
 
 @app.command()
@@ -270,5 +260,5 @@ def report(
     """Write a report to forward, as one HTML file."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
-    with _run(file, options, output) as run, whole_file(output) as draft:
+    with running(file, options, output) as run, whole_file(output) as draft:
         draft.write_text(run.report(model, file.name), encoding="utf-8", errors="replace")

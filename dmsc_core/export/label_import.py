@@ -62,7 +62,7 @@ def _records(content: bytes, name: str) -> list[tuple[str, Any]]:
             parsed = json.loads(content)
         except (ValueError, RecursionError):
             parsed = None
-        if isinstance(parsed, dict) and isinstance(parsed.get("id"), list):  # a list a column
+        if isinstance(parsed, dict) and all(isinstance(cells, list) for cells in parsed.values()):
             parsed = [
                 dict(zip(parsed, row, strict=False)) for row in zip(*parsed.values(), strict=False)
             ]

@@ -118,7 +118,7 @@ def queue_table(
 
 def labels_table(reviews: Reviews, aspects: Sequence[Aspect], labels: Labels) -> pd.DataFrame:
     """The labelled rows, laid out as a filled-in queue, so that they can be imported again."""
-    rows = np.flatnonzero(labels.given.any(1))
+    rows = np.flatnonzero(labels.done)
     ours = {}
     for k, aspect in enumerate(aspects):
         said = (NOT_MENTIONED if np.isnan(r) else f"{r:g}" for r in labels.rating[rows, k])

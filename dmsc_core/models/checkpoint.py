@@ -26,7 +26,7 @@ RATINGS, TERMS = "ratings", "terms"
 
 @dataclass(frozen=True)
 class Domain:
-    """The commonest words of a model's training reviews, and their share of all content words."""
+    """The commonest words of a model's training reviews, and how much of them they cover."""
 
     words: tuple[str, ...]
     coverage: float

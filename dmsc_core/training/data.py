@@ -117,7 +117,7 @@ def rated_texts(
     """
     labels = labels or Labels.none(len(reviews), len(aspects))
     ratings = labels.over(true_ratings(reviews, aspects))
-    labelled = labels.given.any(1)
+    labelled = labels.done
     split = np.where(labelled | ~np.isnan(ratings).all(1), TRAIN, UNUSED)
     if hold_out:
         fifth = _every(np.arange(len(reviews)), HOLD_OUT_EVERY)

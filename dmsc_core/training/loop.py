@@ -132,8 +132,8 @@ def fit(
         if state_file is not None:
             epochs = [asdict(epoch) for epoch in history]
             state = {"last": last, "best": best, "optimizer": optimizer.state_dict()}
-            with whole_file(state_file) as draft:
-                torch.save(state | {"history": epochs}, draft)
+            with whole_file(state_file) as draft, draft.open("wb") as file:
+                torch.save(state | {"history": epochs}, file)
         if watch:
             watch(Status(step, steps, total / done, left, tuple(history)))
 

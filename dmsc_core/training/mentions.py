@@ -24,6 +24,7 @@ from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import FUNCTION_WORDS, Tokens
 
 ALIKE = 0.55  # cosine from which a word counts as another way to say the name
+SPELLED_ALIKE = 0.78  # the same, for a word of several pieces
 STRONG = 4.0  # z-score from which a word's tone counts as following an aspect
 MOST_LEARNED = 12
 NEAR = 4  # tokens on each side that give a word its tone
@@ -84,6 +85,9 @@ def find_cues(
     if not len(usable):
         return {aspect.name: name_words(aspect.name) for aspect in aspects}
     alike = name_likeness(vectors, [aspect.name for aspect in aspects], list(words[usable]))
+    # A rare word's pieces only look alike: "complacent" has nothing to do with "comp".
+    in_pieces = np.array([len(ids) > 1 for ids in spell(vectors.tokenizer, list(words[usable]))])
+    alike[(alike < SPELLED_ALIKE) & in_pieces] = 0.1
     positions = np.column_stack(
         [a.scale.position(r) for a, r in zip(aspects, ratings.T, strict=True)]
     )

@@ -98,7 +98,8 @@ class Current:
 
     @cached_property
     def analysis_folder(self) -> Path | None:
-        return self.model and results.analysis_folder(self.workspace, self.dataset, self.model)
+        model = self.model
+        return results.analysis_folder(self.workspace, self.dataset, model) if model else None
 
     @cached_property
     def analysis(self) -> Analysis | None:
@@ -171,10 +172,12 @@ class Current:
     def theme_revision(self) -> tuple[object, ...]:
         return self.reading, self._term_files, self._theme_edits
 
+    def found_themes(self, terms: TermPart) -> dict[str, str]:
+        return latest("themes", self._term_files, lambda: themes.group(terms))
+
     def themes(self, terms: TermPart) -> dict[str, str]:
-        """Each lemma's theme."""
-        found = latest("themes", self._term_files, lambda: themes.group(terms))
-        return themes.with_edits(found, self._theme_edits)
+        """Each lemma's theme, after the user's edits."""
+        return themes.with_edits(self.found_themes(terms), self._theme_edits)
 
     def theme_topics(self, terms: TermPart) -> Topics:
         return latest(

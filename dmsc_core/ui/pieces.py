@@ -101,12 +101,12 @@ def quoted(quote: Quote, colour: str, note: str = "") -> Node:
     )
 
 
-def stack(counts: Sequence[int], scale: Scale, click: Callable[[int], Any]) -> Node:
-    """A distribution as one bar, from the worst rating to the best."""
+def stack(counts: Sequence[int], scale: Scale, click: dict[str, Any]) -> Node:
+    """A distribution as one bar, worst rating first. A part adds its `rating` to `click`."""
     parts = [
         el(
             "div",
-            click=click(rating),
+            click=click | {"rating": rating},
             style=f"flex:{count};background:{style.rating_colour(rating, scale)}",
             title=f"{style.rating_name(rating, scale)}: {count:,} ({count / sum(counts):.0%})",
         )

@@ -176,7 +176,7 @@ def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:
-    """The theme that the user put each lemma in."""
+    """The theme that the user put each lemma, or each found theme, in."""
     with workspace.database() as db:
         return dict(db.execute("SELECT lemma, theme FROM themes WHERE dataset = ?", (dataset_id,)))
 

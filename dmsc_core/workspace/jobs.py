@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +87,7 @@ def find(workspace: Workspace, job_id: str) -> Job | None:
     if job.state == STARTING and time.time() - (place / STATUS).stat().st_mtime < _SECONDS_TO_START:
         return job
     reason = "It stopped early: the computer may have restarted, or run out of memory or disk."
-    return Job(**vars(job) | {"state": FAILED, "message": reason})
+    return replace(job, state=FAILED, message=reason)
 
 
 def every(workspace: Workspace) -> list[Job]:

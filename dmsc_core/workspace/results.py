@@ -49,7 +49,7 @@ def terms_folder(workspace: Workspace, dataset: Dataset, model: Manifest) -> Pat
 
 def _write(arrays: Mapping[str, Array], path: Path) -> None:
     """Arrays of one length as columns, with any further axes spread over more columns."""
-    columns = {}
+    columns: dict[str, Array] = {}
     for name, values in arrays.items():
         flat = values.reshape(len(values), int(np.prod(values.shape[1:])))
         columns |= {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -114,7 +115,7 @@ def _table(current: Current, cloud: Cloud, ranked: pd.DataFrame, aspect: str) ->
     score = st.column_config.ProgressColumn(
         "Score", format="%.3f", max_value=float(top.score.max()), color=cloud.colour
     )
-    columns = {
+    columns: dict[str, Any] = {
         "word": "Word",
         "score": score,
         "count": st.column_config.NumberColumn("Count", width=60),

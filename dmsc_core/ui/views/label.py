@@ -233,7 +233,7 @@ def draw() -> None:
         ranked = ranked[rows[ranked] & ~np.isin(ranked, current.pool)]
     else:
         return None
-    done = current.labels(aspects).given.any(1)
+    done = current.labels(aspects).done
     with st.container(horizontal=True, vertical_alignment="center"):
         audited = int(done[current.pool].sum())
         st.markdown(

@@ -69,7 +69,7 @@ def _audit(origin: dict[str, Any]) -> None:
 
 
 def _rating_result(model: Manifest, result: dict[str, Any]) -> None:
-    rows = [
+    rows: list[dict[str, Any]] = [
         result | {"aspect": "All aspects", "rated": sum(a["rated"] for a in result["aspects"])},
         *result["aspects"],
     ]

@@ -46,9 +46,7 @@ def _scorecard(board: Board) -> None:
                     el("div", f"{row.share:.0%} ", el("span.quiet", f"({row.mentions:,})")),
                     pieces.track(row.share, colour),
                 ),
-                pieces.stack(
-                    row.counts, scale, lambda r, name=row.topic: {"topic": name, "rating": r}
-                ),  # type: ignore[misc]
+                pieces.stack(row.counts, scale, {"topic": row.topic}),
                 click={"topic": row.topic},
             )
         )

@@ -26,7 +26,8 @@ from dmsc_core.workspace import datasets
 MOST_LEMMAS = 14
 
 
-def _edit(current: Current, theme_of: dict[str, str], terms: pd.DataFrame, theme: str) -> None:
+def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> None:
+    found, theme_of = current.found_themes(part), current.themes(part)
     workspace, dataset_id = current.workspace, current.dataset.id
     names = list(dict.fromkeys(theme_of.values()))
     with st.popover("Rename or merge", icon=":material/edit:"):
@@ -37,6 +38,9 @@ def _edit(current: Current, theme_of: dict[str, str], terms: pd.DataFrame, theme
             moved = st.multiselect("Move in these terms", outside)
             if st.form_submit_button("Save", type="primary") and name.strip():
                 members = [lemma for lemma, own in theme_of.items() if own in (theme, *merged)]
+                # Found themes that move whole take along the lemmas that a run has yet to reach.
+                staying = {found[lemma] for lemma in theme_of.keys() - set(members)}
+                members += set(found.values()) - staying
                 datasets.edit_themes(
                     workspace, dataset_id, dict.fromkeys([*members, *moved], name.strip())
                 )
@@ -93,17 +97,15 @@ def _theme_rows(table: pd.DataFrame, terms: pd.DataFrame, chosen: str) -> markup
     lines = []
     for row in table.itertuples():
         common = terms.lemma[terms.theme == row.theme].value_counts().index[:4]
-
-        def click(rating: int, theme: str = row.theme) -> dict[str, str]:
-            return {"theme": theme, "polarity": POLARITIES[rating + 1]}
-
         lines.append(
             el(
                 "div.row" + ".chosen" * (row.theme == chosen),
                 el("div", el("div.name", row.theme), el("div.quiet.clip", ", ".join(common))),
                 el("span", f"{row.mentions:,}"),
                 el("span.name", style.figure(row.net, SENTIMENT)),
-                pieces.stack([row.negative, row.neutral, row.positive], SENTIMENT, click),
+                pieces.stack(
+                    [row.negative, row.neutral, row.positive], SENTIMENT, {"theme": row.theme}
+                ),
                 click={"theme": row.theme},
             )
         )
@@ -112,8 +114,10 @@ def _theme_rows(table: pd.DataFrame, terms: pd.DataFrame, chosen: str) -> markup
     )
 
 
-def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[str, str]) -> None:
+def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[str, Any]) -> None:
     theme, key = picked["theme"], current.key("theme")
+    if "rating" in picked:
+        picked = picked | {"polarity": POLARITIES[picked["rating"] + 1]}
     own = terms[terms.theme == theme]
     cues = part.cues[part.cues.term.isin(own.index)]
     chips = [
@@ -199,5 +203,5 @@ def draw(current: Current, selection: Selection) -> None:
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(as_text(picked["theme"]), anchor=False)
-            _edit(current, theme_of, terms, picked["theme"])
+            _edit(current, part, terms, picked["theme"])
         _detail(current, part, terms, picked)

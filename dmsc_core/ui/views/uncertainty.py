@@ -82,7 +82,7 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
 
 
 def _ranking(current: Current, analysis: Analysis, rows: Array) -> None:
-    done = current.labels(analysis.aspects).given.any(1)
+    done = current.labels(analysis.aspects).done
     ranked = queue.least_certain(
         analysis.uncertainty, rows & queue.candidates(current.reviews) & ~done
     )

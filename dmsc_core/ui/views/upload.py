@@ -185,8 +185,12 @@ def _roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
     guess: Columns = draft.once("guess", id(frame), lambda: _guess(draft, frame))
 
     def sample(place: Any, columns: Sequence[str]) -> None:
-        cells = frame[list(columns[:1])].head(50).astype("str").stack().dropna().str.strip()
-        examples = cells[cells != ""].unique()[:3]
+        cells = [
+            cell.strip()
+            for name in columns[:1]
+            for cell in frame[name].head(50).dropna().astype("str")
+        ]
+        examples = list(dict.fromkeys(filter(None, cells)))[:3]
         place.caption(as_text(" · ".join(examples)[:70]) or "&nbsp;")
 
     def many(place: Any, label: str, guessed: Sequence[str]) -> tuple[str, ...]:

@@ -1,0 +1,71 @@
+"""Setting a command's work going, with its progress and warnings on standard error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dmsc_core.cli import printing
+from dmsc_core.errors import InputError
+
+if TYPE_CHECKING:
+    from dmsc_core.batch import Batch
+    from dmsc_core.intake import ReadOptions
+    from dmsc_core.pipeline import Run
+
+
+def check_output(file: Path, output: Path) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Give -o a file's name.")
+    if output.exists() and file.exists() and file.samefile(output):
+        raise InputError(f"That would overwrite the input, {file}. Give -o another name.")
+
+
+@contextmanager
+def running(file: Path, options: ReadOptions, output: Path) -> Iterator[Run]:
+    """The file is read before torch is imported, so that a bad one is refused quickly."""
+    from dmsc_core.intake import stream_reviews
+
+    check_output(file, output)
+    stream = stream_reviews(file, options=options)
+    for warning in stream.warnings:
+        printing.warn(warning)
+    from dmsc_core.pipeline import Run
+
+    with printing.progress_bar("Reading reviews") as progress:
+        yield Run(stream, stream.total, progress, printing.warn)
+    printing.say(f"Wrote {output}")
+
+
+def in_parts(source: Path, scheduler: str | None) -> bool:
+    from dmsc_core.intake.many import is_many
+
+    return scheduler is not None or is_many(source)
+
+
+@contextmanager
+def batch(
+    source: Path, options: ReadOptions, scheduler: str | None, command: str, model: str, **task: Any
+) -> Iterator[Batch]:
+    from dmsc_core.batch import Batch, Task
+
+    with printing.progress_bar("Reading reviews") as progress:
+        yield Batch(
+            source, options, Task.of(command, model, **task), scheduler, progress, printing.warn
+        )
+
+
+def write_parts(
+    source: Path,
+    options: ReadOptions,
+    scheduler: str | None,
+    folder: Path,
+    command: str,
+    model: str,
+    **task: Any,
+) -> None:
+    with batch(source, options, scheduler, command, model, **task) as parts:
+        written, kept = parts.write(folder)
+    printing.say(f"Wrote {written} Parquet parts to {folder}; {kept} were there already.")

@@ -1,0 +1,73 @@
+"""A real server on the loopback address, and a page in Chromium."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+PATIENCE = 180_000
+expect.set_options(timeout=PATIENCE)
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def serving(*command, cwd=None, port_flag="--port", **environment):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [*(command or (sys.executable, "-m", "dmsc_core")), port_flag, str(port)]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    with subprocess.Popen(list(map(str, command)), cwd=cwd, env=environment) as server:
+        try:
+            deadline = time.monotonic() + 60
+            while not _listening(port):
+                assert server.poll() is None, "the server stopped"
+                assert time.monotonic() < deadline, "the server never answered"
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+def settle(page):
+    """Wait until the page's script has run to its end."""
+    page.wait_for_timeout(250)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.get_by_test_id("stException")).to_have_count(0, timeout=1000)
+
+
+def go(page, title):
+    page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+    expect(page).to_have_title(f"{title} · DMSC Workbench")
+    settle(page)
+
+
+def press(page, name):
+    page.locator("button:visible").filter(has=page.get_by_text(name, exact=True)).first.click()
+    settle(page)
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+    settle(page)
+
+
+def analyse(page, url, path):
+    page.goto(f"{url}/data")
+    upload(page, path)
+    page.get_by_role("button", name="Analyse").click()
+    expect(page.get_by_text("Mentioned by")).to_be_visible()
+    settle(page)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        press(page, name)
+    return started.value.path().read_bytes()

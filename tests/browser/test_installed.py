@@ -1,0 +1,71 @@
+"""Installed away from the checkout, the package brings its own pages and models."""
+
+import shutil
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from driver import serving
+from playwright.sync_api import expect
+
+import dmsc_core
+from dmsc_core.paths import ROOT, SAMPLE
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def from_wheel(tmp_path):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
+    return next(tmp_path.glob("*.whl"))
+
+
+def from_git(tmp_path):
+    """A repository of the files as they are now, committed or not."""
+    repository = tmp_path / "repository"
+    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
+    git = (
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "core.compression=0",
+    )
+    for step in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+        run(*git, *step, cwd=repository)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [from_wheel, from_git])
+def test_the_installed_command_runs_the_same_dashboard_and_models(source, tmp_path, page):
+    home = tmp_path / "environment"
+    venv.create(home)
+    python = home / "bin" / "python"
+    packages = Path(run(python, "-c", "import site; print(site.getsitepackages()[0])"))
+    # The dependencies are borrowed from this environment, whose link to the checkout is not.
+    (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
+    options = ("--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed")
+    run(python, "-m", "pip", "install", *options, source(tmp_path))
+    root = run(python, "-c", "from dmsc_core.paths import ROOT; print(ROOT)", cwd=home)
+    assert Path(root) == (packages / "dmsc_core" / "bundle").resolve()
+    assert sorted(path.name for path in Path(root, "checkpoints").iterdir()) == sorted(
+        path.name for path in (ROOT / "checkpoints").iterdir()
+    )
+
+    run(home / "bin" / "dmsc", "analyze", SAMPLE, "-o", "out.parquet", cwd=home)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(home / "out.parquet"), dmsc_core.analyze(SAMPLE), atol=1e-3
+    )
+    with serving(home / "bin" / "dmsc", cwd=home) as url:
+        page.goto(url)
+        page.get_by_role("button", name="Try the sample").click()
+        expect(page.locator(".quote mark").first).to_be_visible()

@@ -1,0 +1,35 @@
+import pytest
+
+from dmsc_core.analysis.ratings import analyze
+from dmsc_core.intake import read_reviews
+from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.paths import SAMPLE
+from dmsc_core.workspace import store
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """No test touches the user's own workspace."""
+    monkeypatch.setenv(store.VARIABLE, str(tmp_path / "workspace"))
+    monkeypatch.delenv("DMSC_PASSWORD", raising=False)
+    return store.Workspace()
+
+
+@pytest.fixture(scope="session")
+def hotels():
+    return load_rating_model("hotels")
+
+
+@pytest.fixture(scope="session")
+def terms_model():
+    return load_term_model("terms")
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return read_reviews(SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def analysed(sample, hotels):
+    return analyze(sample, hotels, tagger="tagger", rivals=True)

@@ -1,0 +1,56 @@
+"""Small data and tiny models for tests."""
+
+import time
+
+import numpy as np
+import pandas as pd
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from dmsc_core.models.fedar import Fedar, FedarConfig
+from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.schema import Aspect, Scale
+from dmsc_core.workspace import jobs
+
+WORDS = "[PAD] [UNK] [CLS] [SEP] the was but room staff food good bad not very . , ##s ##ly a"
+ASPECTS = (Aspect("room"), Aspect("staff", Scale(0, 1)))
+HOSTILE = ['=HYPERLINK("x")', "<img src=x onerror=alert(1)>", "**a** :red[b] $c$ [d](e)"]
+
+
+def tiny_tokenizer():
+    vocabulary = {word: number for number, word in enumerate(WORDS.split())}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    return tokenizer
+
+
+def tiny_model(**switches):
+    torch.manual_seed(0)
+    config = FedarConfig(**{"hidden_dim": 6, "attention_dim": 4, "classifier_dim": 5} | switches)
+    network = Fedar(config, torch.randn(len(WORDS.split()), 8), [5, 2])
+    return RatingModel(network.eval(), tiny_tokenizer(), ASPECTS, "trained")
+
+
+def cafes(count, seed=0):
+    """Reviews whose ratings follow from their words: coffee 1 to 5, and seating 0 or 1."""
+    rng = np.random.default_rng(seed)
+    coffee = ["disgusting", "poor", "average", "good", "outstanding"]
+    seating = ["uncomfortable and cramped", "comfortable and roomy"]
+    rows = []
+    for number in range(count):
+        c, s = rng.integers(5), rng.integers(2)
+        parts = [f"The coffee was {coffee[c]}.", f"The seating is {seating[s]}."]
+        text = " ".join([*rng.permutation(parts), f"We went there on day {number}."])
+        rows.append((text, c + 1, s))
+    return pd.DataFrame(rows, columns=["review", "coffee", "seating"])
+
+
+def wait_for(workspace, job_id, reached=lambda job: not job.active):
+    deadline = time.monotonic() + 240
+    while not reached(job := jobs.find(workspace, job_id)):
+        assert job.active, job.message
+        assert time.monotonic() < deadline, job
+        time.sleep(0.05)
+    return job

@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from makers import cafes, tiny_model
+
+import dmsc_core
+from dmsc_core.analysis.verdicts import Labels
+from dmsc_core.errors import InputError
+from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.schema import Aspect, Scale
+from dmsc_core.text import tokenize
+from dmsc_core.training.data import DEV, TEST, TRAIN, UNUSED, file_aspects, rated_texts
+from dmsc_core.training.fedar_task import Examples, FedarTask
+from dmsc_core.training.loop import Schedule, fit
+
+OPTIONS = ReadOptions(aspects=("coffee", "seating"))
+
+
+def tiny_task():
+    model = tiny_model()
+    tokens = tokenize(["room good . staff bad", "room bad . staff good"] * 6)
+    pieces = model.pieces(tokens)
+    examples = Examples(
+        pieces,
+        classes=np.array([[4, 0], [0, 1]] * 6),
+        overall=np.full(12, 0.5, dtype=np.float32),
+        weight=np.ones(12, dtype=np.float32),
+        sentence=tokens.sentence[pieces.token],
+        about=np.tile(np.eye(2, dtype=np.float32), (12, 1)),
+    )
+    return FedarTask(model.network, examples, np.arange(10), np.arange(10, 12), batch_size=4)
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
+    schedule, whole, resumed = Schedule(4, 0.03), tiny_task(), tiny_task()
+    history = fit(whole, schedule)
+    assert history[-1].train_loss < history[0].train_loss
+
+    def interrupt(status):
+        if status.step == 8:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(tiny_task(), schedule, state_file=tmp_path / "state", watch=interrupt)
+    steps = []
+    again = fit(
+        resumed, schedule, state_file=tmp_path / "state", watch=lambda s: steps.append(s.step)
+    )
+    assert (steps[0], again) == (7, history)
+    assert torch.equal(resumed.network.classifier.hidden, whole.network.classifier.hidden)
+
+
+def test_every_fifth_row_is_held_out_and_copies_stay_together():
+    table = cafes(500)
+    table.loc[0] = table.loc[4]
+    reviews = read_reviews(table, options=OPTIONS)
+    split = rated_texts(reviews, file_aspects(reviews)).split
+    assert np.flatnonzero(split == TEST).tolist() == [0, *range(4, 500, 5)]
+    assert (split == DEV).sum() == 40
+
+
+def test_labels_are_trained_on_except_in_the_audit():
+    reviews, labels = read_reviews(cafes(6)[["review"]]), Labels.none(6, 1)
+    labels.given[[1, 2, 4]], labels.rating[[1, 4]] = True, 5
+    data = rated_texts(reviews, [Aspect("coffee")], labels=labels, audit=np.array([1, 3]))
+    assert data.split.tolist() == [UNUSED, TEST, TRAIN, TEST, TRAIN, UNUSED]
+    assert np.array_equal(data.mentioned[:3, 0], [np.nan, 1, 0], equal_nan=True)
+
+
+def test_training_learns_the_users_own_aspects_and_scales(tmp_path):
+    result = dmsc_core.train(cafes(400), tmp_path / "cafes", options=OPTIONS)["held_out"]
+    assert result["reviews"] == 80
+    assert result["accuracy"] > 0.9 > 0.5 > result["baselines"]["majority"]["accuracy"]
+    assert "tfidf" in result["baselines"]
+    model = dmsc_core.load_model(tmp_path / "cafes")
+    assert model.aspects == (Aspect("coffee"), Aspect("seating", Scale(0, 1)))
+    assert model.mentions == "estimated"
+    row = dmsc_core.analyze(["The coffee was disgusting."], model).iloc[0]
+    assert row.pred_coffee == 1
+    assert row.mentioned_coffee > 0.5 > row.mentioned_seating
+
+
+def test_glove_vectors_few_labels_and_collapse(tmp_path):
+    words = ["coffee", "seating", "good", "poor"]
+    (tmp_path / "glove.txt").write_text("".join(f"{w} {n} 1 -{n}\n" for n, w in enumerate(words)))
+    options = ReadOptions(aspects=("coffee",))
+    table = cafes(40).assign(coffee=5)
+    result = dmsc_core.train(table, tmp_path / "m", vectors=tmp_path / "glove.txt", options=options)
+    assert dmsc_core.load_model(tmp_path / "m").network.embedding.weight.shape == (5, 3)
+    assert "Few labels to learn from: coffee (32)" in result["warnings"][0]
+    assert "collapsed to one class for coffee" in result["warnings"][1]
+
+
+def test_too_little_data_is_refused_and_leaves_nothing(tmp_path):
+    with pytest.raises(InputError, match="at least 5 rated reviews"):
+        dmsc_core.train(cafes(3), tmp_path / "m", options=OPTIONS)
+    with pytest.raises(InputError, match="--aspect"):
+        dmsc_core.train(cafes(30)[["review"]], tmp_path / "m")
+    assert not (tmp_path / "m").exists()
+
+
+def test_training_on_labelled_terms_changes_the_model(tmp_path):
+    # A jargon in which "sick" is praise.
+    things = [
+        f"{kind} {thing}"
+        for kind in ["new", "old", "big", "top", "red", "blue"]
+        for thing in ["deck", "wheel", "ramp", "rail", "shoe", "bowl", "park"]
+    ]
+    rows = [(f"The {t} is sick.", 4, 4 + len(t), "positive") for t in things]
+    path = tmp_path / "terms.csv"
+    pd.DataFrame(rows, columns=["text", "start", "end", "polarity"]).to_csv(path, index=False)
+    assert dmsc_core.evaluate(path)["accuracy"] < 0.5
+    assert dmsc_core.train(path, tmp_path / "m", epochs=6)["held_out"]["accuracy"] == 1
+    assert dmsc_core.evaluate(path, tmp_path / "m")["accuracy"] == 1

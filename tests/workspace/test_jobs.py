@@ -1,0 +1,66 @@
+import psutil
+from makers import cafes, wait_for
+
+from dmsc_core.analysis import queue
+from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.schema import Aspect
+from dmsc_core.training.data import TrainSettings, file_aspects
+from dmsc_core.workspace import datasets, jobs, labels, requests, results, versions
+from dmsc_core.workspace.labels import Label
+
+
+def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
+    dataset = datasets.add(workspace, "cafes", read_reviews(cafes(700)))
+    job = requests.terms(workspace, dataset)
+    place = results.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
+    jobs.start(workspace, job)
+    wait_for(workspace, job.id, lambda _: results.term_parts(place))
+    jobs.cancel(workspace, job.id)
+    assert wait_for(workspace, job.id).state == jobs.CANCELLED
+    first = results.load_term_parts(place)[0].rows
+    assert len(first) == 100
+    assert first.max() > 600
+
+    jobs.start(workspace, job)
+    assert wait_for(workspace, job.id).state == jobs.DONE
+    assert sorted(row for part in results.load_term_parts(place) for row in part.rows) == list(
+        range(700)
+    )
+
+
+def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace):
+    reviews = read_reviews(cafes(400), options=ReadOptions(aspects=("coffee", "seating")))
+    dataset = datasets.add(workspace, "cafes.csv", reviews)
+    job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=12))
+    jobs.start(workspace, job)
+    wait_for(workspace, job.id, lambda job: job.curve.get("epochs"))
+    (worker,) = (p for p in psutil.Process().children() if job.id in p.cmdline())
+    worker.kill()
+    stopped = wait_for(workspace, job.id)
+    assert "stopped early" in stopped.message
+    assert versions.own(workspace) == []
+
+    jobs.start(workspace, stopped)
+    finished = wait_for(workspace, job.id)
+    assert finished.state == jobs.DONE
+    assert finished.curve["epochs"][0] == stopped.curve["epochs"][0]
+    assert versions.manifest(workspace, "cafes-v1").aspects == file_aspects(reviews)
+
+
+def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
+    table, aspect = cafes(150), Aspect("coffee")
+    reviews = read_reviews(table[["review"]])
+    dataset = datasets.add(workspace, "cafes", reviews, own_aspects=(aspect,))
+    labels.save(
+        workspace, dataset.id, [Label(row, aspect, int(table.coffee[row])) for row in range(150)]
+    )
+    pool = queue.audit_pool(reviews)
+    labels.draw_audit(workspace, dataset.id, pool, pool[:20])
+    job = requests.training(workspace, dataset, [aspect], TrainSettings())
+    jobs.start(workspace, job)
+    assert wait_for(workspace, job.id).message == "Done"
+    metrics = versions.manifest(workspace, "cafes-v1").config["metrics"]
+    assert metrics["held_out"]["reviews"] == 20
+    assert metrics["held_out"]["accuracy"] > 0.7
+    assert "coffee (120)" in metrics["warnings"][0]  # none of the 30 in the pool was trained on
+    assert versions.promote(workspace, dataset, "cafes-v1").own_aspects == ()
