@@ -12,7 +12,7 @@ import pandas as pd
 
 from dmsc_core.analysis.akr import keyword_table
 from dmsc_core.analysis.domain import closest_shipped
-from dmsc_core.errors import InputError
+from dmsc_core.errors import DmscWarning, InputError
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
 from dmsc_core.intake.options import GUESS
 from dmsc_core.models import checkpoint, load_model, load_rating_model, load_term_model
@@ -28,11 +28,16 @@ Source: TypeAlias = Reviews | pd.DataFrame | Path | str | Sequence[str]
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+    warnings.warn(message, DmscWarning, stacklevel=2)
 
 
 def _reviews(source: Source, options: ReadOptions = GUESS) -> Reviews:
-    return source if isinstance(source, Reviews) else read_reviews(source, options=options)
+    if isinstance(source, Reviews):
+        return source
+    reviews = read_reviews(source, options=options)
+    for message in reviews.warnings:
+        _warn(message)
+    return reviews
 
 
 def _run(source: Source, progress: Progress | None) -> Run:

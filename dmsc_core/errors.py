@@ -15,3 +15,7 @@ class ModelError(DmscError):
 
 class StorageError(DmscError):
     """Something could not be saved or opened on disk."""
+
+
+class DmscWarning(UserWarning):
+    """Something that the user should know of a result."""

@@ -1,4 +1,4 @@
-"""Train checkpoints/beer or doctors as `dmsc train` does: python -m recipes.domains DATA NAME OUT"""
+"""Train beer or doctors as `dmsc train` does: python -m recipes.domains DATA NAME OUT"""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ CUES = {
     "doctors": {
         "staff": "staff receptionist secretary nurse assistant team desk reception",
         "punctuality": "wait waited waiting late punctual prompt promptly timely behind",
-        "helpfulness": """helpful help helped listens listened listen caring cares compassionate rude
-            explains explained answers answered manner""",
+        "helpfulness": """helpful help helped listens listened listen caring cares compassionate
+            rude explains explained answers answered manner""",
         "knowledge": """knowledgeable knowledgable knowledge knows skilled skill expert expertise
             competent incompetent diagnosed misdiagnosed diagnosis experienced thorough""",
     },
 }
-EPOCHS = {"beer": 4, "doctors": 3}
+EPOCHS = {"beer": 3, "doctors": 2}
 
 
 def main(data: Path, name: str, out: Path) -> None:

@@ -154,7 +154,9 @@ def test_evaluate_shows_the_baselines(dmsc):
         "MC dropout",
         "Random",
     }
-    assert "majority" in dmsc("evaluate", "in.csv").out
+    printed = dmsc("evaluate", "in.csv")
+    assert "majority" in printed.out
+    assert "Note: The text is empty" in printed.err
 
 
 def test_train_then_use_the_model(dmsc):

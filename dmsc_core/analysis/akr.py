@@ -16,6 +16,7 @@ from dmsc_core.models.tagger import ASPECT, OPINION
 from dmsc_core.schema import Array
 
 COLUMNS = ["aspect", "kind", "rating", "word", "score", "count"]
+LEAN = 1.5
 
 
 def default_gamma(reviews: int) -> float:
@@ -43,6 +44,15 @@ class Tally:
     def __add__(self, other: Tally) -> Tally:
         sums = pd.concat([self.sums, other.sums]).groupby("word", as_index=False).sum()
         return Tally(sums, self.reviews + other.reviews)
+
+    def leaning(self, other: Tally) -> Tally:
+        """Only the words that draw more attention a review here than in `other`.
+
+        Equation 11 alone lists "friendly" among complaints, since it is everywhere.
+        """
+        elsewhere = other.sums.set_index("word").attention.reindex(self.sums.word, fill_value=0)
+        leans = self.sums.attention * other.reviews >= LEAN * self.reviews * elsewhere.to_numpy()
+        return Tally(self.sums[leans], self.reviews)
 
     def ranked(self, gamma: float | None = None, stop_words: Collection[str] = ()) -> pd.DataFrame:
         """Columns `word`, `score` and `count`, best first."""

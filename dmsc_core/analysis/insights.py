@@ -46,9 +46,11 @@ def scorecard(topics: Topics, rows: Array) -> pd.DataFrame:
 def opinion_words(topics: Topics, k: int, rows: Array, *, praise: bool) -> pd.DataFrame:
     """AKR's ranking among the reviews that praise a topic, or that complain of it."""
     position = topics.position[:, k]
-    return akr.tally(
-        topics.words, k, OPINION, rows & (position > 0.5 if praise else position < 0.5)
-    ).ranked()
+    high, low = (
+        akr.tally(topics.words, k, OPINION, rows & side)
+        for side in (position > 0.5, position < 0.5)
+    )
+    return (high.leaning(low) if praise else low.leaning(high)).ranked()
 
 
 def priorities(topics: Topics, reviews: Reviews, rows: Array) -> pd.DataFrame:

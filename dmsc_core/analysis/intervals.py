@@ -12,6 +12,7 @@ from dmsc_core.schema import Array
 ALPHA = 0.05
 FEWEST_AUDITED = 15
 FEWEST_TO_JUDGE = 10
+FEWEST_TO_PLOT = 5
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import sys
+import warnings
 
+from dmsc_core.cli import printing
 from dmsc_core.cli.commands import app
-from dmsc_core.errors import DmscError
+from dmsc_core.errors import DmscError, DmscWarning
 
 
 def main() -> None:
     try:
-        app(prog_name="dmsc")
+        with warnings.catch_warnings(action="always", category=DmscWarning):
+            warnings.showwarning = lambda message, *_, **__: printing.warn(str(message))
+            app(prog_name="dmsc")
     except DmscError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.analysis import insights, trust
-from dmsc_core.analysis.intervals import FEWEST_TO_JUDGE
+from dmsc_core.analysis.intervals import FEWEST_TO_PLOT
 from dmsc_core.analysis.topics import Quote, Topics, quote, telling_rows
 from dmsc_core.export import clouds, style
 from dmsc_core.schema import Array, Reviews
@@ -74,7 +74,7 @@ def _over_time(reviews: Reviews, topics: Topics, rows: Array) -> dict[str, objec
     if len(starts) < 2:
         return {}
     period = insights.periods(reviews, size)
-    means = insights.means_by(topics, period, rows).query(f"mentions >= {FEWEST_TO_JUDGE // 2}")
+    means = insights.means_by(topics, period, rows).query(f"mentions >= {FEWEST_TO_PLOT}")
     before, after = (period < starts[middle]).to_numpy(), (period >= starts[middle]).to_numpy()
     return {
         "period": size.lower(),

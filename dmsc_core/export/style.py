@@ -10,8 +10,8 @@ from dmsc_core.schema import POLARITIES, Scale
 # After Okabe and Ito's colour-blind-safe set, held to a middle lightness that reads on white and
 # on black alike.
 PALETTE = (
-    "#2f7fd1", "#d9822b", "#1a9e7a", "#c765a1", "#8a6fdf", "#d0503c", "#9a9324",
-    "#35a3c0", "#a0714f", "#7a8699",
+    "#2f7fd1", "#d99a16", "#1a9e7a", "#cf6ba5", "#d0503c", "#8a5fd9", "#7a8699",
+    "#35a3c0", "#a0714f", "#8a9a24",
 )  # fmt: skip
 NEGATIVE, NEUTRAL, POSITIVE = "#d4593c", "#8b93a1", "#2f7fd1"
 POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=True))

@@ -17,6 +17,7 @@ from dmsc_core.text import Tokens
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Token
 
 ASPECT, OPINION, OTHER = "aspect", "opinion", ""
 KINDS = {"NOUN": ASPECT, "PROPN": ASPECT, "ADJ": OPINION, "ADV": OPINION, "VERB": OPINION}
@@ -66,6 +67,12 @@ def _samples(word: Array) -> Array:
     return order[np.repeat(np.cumsum(counts) - counts, wanted) + within]
 
 
+def _describes(participle: Token) -> bool:
+    """As in "is dated" and "nicely appointed", where the lemmas "date" and "appoint" mislead."""
+    before = participle.nbor(-1)
+    return before.pos_ in ("AUX", "ADV", "DET", "ADJ") and before.lemma_ != "have"
+
+
 def look_up(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, list[Entry]]:
     """For the tokens numbered in `wanted`: each one's index into the list of entries.
 
@@ -92,5 +99,7 @@ def look_up(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, lis
         for offset, number in enumerate(word[chosen[at : at + _WINDOWS_A_DOC]].tolist()):
             token = doc[offset * windows.shape[1] + CONTEXT]
             lemma = (token.lemma_ or spellings[present[number]]).lower().removesuffix("'s")
+            if token.lower_.endswith("ed") and token.pos_ == "VERB" and _describes(token):
+                lemma = token.lower_
             votes[number][Entry(lemma, KINDS.get(token.pos_, OTHER))] += 1
     return word, [votes[number].most_common(1)[0][0] for number in range(len(present))]

@@ -89,7 +89,11 @@ def file_aspects(reviews: Reviews) -> tuple[Aspect, ...]:
             "No aspect rating columns were found. Name each with --aspect; "
             f"the columns are {', '.join(map(str, reviews.table.columns))}."
         )
-    return tuple(Aspect(name, column.scale) for name, column in reviews.ratings.items())
+    aspects = []
+    for column, ratings in reviews.ratings.items():
+        bare = column.removeprefix("label_")  # as in a filled-in queue
+        aspects.append(Aspect(column if bare in reviews.ratings else bare, ratings.scale))
+    return tuple(aspects)
 
 
 def _every(rows: Array, step: int) -> Array:

@@ -76,7 +76,7 @@ def cloud(
             y=placed.y,
             textLength=round(placed.width),
             lengthAdjust="spacingAndGlyphs",
-            opacity=round(0.68 + 0.32 * placed.strength, 2),
+            opacity=round(0.78 + 0.22 * placed.strength, 2),
             **{"font-size": round(placed.size * 1.08)},
         )
         for placed in clouds.layout(scores)

@@ -18,6 +18,9 @@ _STYLE = """<style>
 [data-testid="stHeaderActionElements"] a { display: none; }
 h1 { padding-block: 0.2rem 1.1rem !important; }
 [data-testid="stCaptionContainer"] { opacity: 0.75; }
+[data-testid="stColumn"]:has(.st-key-quotes_panel) {
+  position: sticky; top: 4rem; align-self: flex-start;
+}
 </style>"""
 
 

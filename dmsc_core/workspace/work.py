@@ -47,6 +47,9 @@ def _analysis(
     workspace: Workspace, job: Job, dataset: Dataset, reviews: Reviews, report: Reports
 ) -> None:
     request = job.request
+    place = datasets.folder(workspace, dataset.id) / request["folder"]
+    if place.exists():  # a page looked for it just before it was saved
+        return
     model = load_rating_model(versions.location(workspace, request["model"]))
     report.stage("Rating reviews")
     analysis = analyze(
@@ -58,7 +61,7 @@ def _analysis(
         progress=report.progress,
     )
     report.stage("Saving")
-    results.save_analysis(analysis, datasets.folder(workspace, dataset.id) / request["folder"])
+    results.save_analysis(analysis, place)
 
 
 def _terms(

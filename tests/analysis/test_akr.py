@@ -44,6 +44,16 @@ def test_tallies_of_parts_add_up_to_the_whole():
     pd.testing.assert_frame_equal(parts.ranked(), akr.tally(WORDS, 0, "aspect", BOTH).ranked())
 
 
+def test_leaning_keeps_the_words_that_tell_two_sides_apart():
+    first, second = (akr.tally(WORDS, 0, "aspect", rows) for rows in (FIRST, ~FIRST))
+    assert first.leaning(second).ranked().word.tolist() == ["bed"]
+    assert second.leaning(first).ranked().word.tolist() == ["view"]
+
+
+def test_a_participle_that_describes_is_not_cut_to_its_verb():
+    assert "appointed" in keywords("The room was nicely appointed.")
+
+
 def test_stop_words_and_empty_filters():
     assert akr.tally(WORDS, 0, "aspect", BOTH).ranked(stop_words=[" View"]).word.tolist() == ["bed"]
     assert akr.tally(WORDS, 0, "aspect", ~BOTH).ranked().empty

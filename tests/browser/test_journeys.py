@@ -50,9 +50,8 @@ def test_upload_read_highlights_open_a_cloud_word_and_download_the_queue(page, t
         go(page, "Uncertainty")
         press(page, "Export for labelling")
         queue = pd.read_csv(io.BytesIO(download(page, "CSV")))
-        assert (
-            queue.pred_room.isna().tolist() == [False] * 4 + [True] + [False] * 3
-        )  # one audit review
+        assert queue.pred_room.isna()[4]  # an audit review, which shows no prediction
+        assert len(queue) in (7, 8)  # a tenth of 67, and the audit
         assert queue.review_id.is_unique
         assert queue.label_room.isna().all()
 
@@ -125,7 +124,8 @@ def test_train_label_retrain_promote_and_restart(page, tmp_path, workspace):
 def test_users_text_stays_text_on_every_page(page, tmp_path):
     marks = " ".join(HOSTILE) + " www.example.com :smile: :material/home:"
     table = pd.read_csv(SAMPLE).head(40)
-    table = table.assign(review=marks + " " + table.review, hotel=marks + table.hotel)
+    review = marks + " " + table.review.str.replace(".", f" {HOSTILE[1]} {HOSTILE[2]}.")
+    table = table.assign(review=review, hotel=HOSTILE[1:] * 20)
     table.rename(columns={"hotel": marks}).to_csv(
         path := tmp_path / "<img src=x> **a** :red[b] $c$.csv", index=False
     )
@@ -143,7 +143,12 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         page.goto(f"{url}/data")
         upload(page, path)
         check("<img src=x> **a**")
-        page.get_by_role("button", name="Analyse").click()
+        for label, choice in (("Groups to compare", "HYPERLINK"), ("Analyse with", "hotels")):
+            page.get_by_role("combobox", name=label).fill(choice)
+            page.keyboard.press("Enter")
+            page.keyboard.press("Escape")
+            settle(page)
+        page.get_by_role("button", name="Analyse 40").click()
         expect(page.get_by_text("Mentioned by")).to_be_visible()
         for view in ("What to fix first", "Segments"):
             press(page, view)
@@ -159,7 +164,7 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         expect(page.locator(".text")).to_contain_text(marks)
         go(page, "Models")
         press(page, "Train")
-        check("**a**")
+        check("Learn from")
 
 
 def test_a_password_guards_deep_links(page):

@@ -60,6 +60,13 @@ def test_every_fifth_row_is_held_out_and_copies_stay_together():
     assert (split == DEV).sum() == 40
 
 
+def test_a_filled_in_queue_trains_the_aspects_it_was_exported_for():
+    reviews = read_reviews(
+        cafes(30).rename(columns={"coffee": "label_room"})[["review", "label_room"]]
+    )
+    assert file_aspects(reviews) == (Aspect("room"),)
+
+
 def test_labels_are_trained_on_except_in_the_audit():
     reviews, labels = read_reviews(cafes(6)[["review"]]), Labels.none(6, 1)
     labels.given[[1, 2, 4]], labels.rating[[1, 4]] = True, 5

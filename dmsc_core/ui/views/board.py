@@ -48,7 +48,7 @@ class Board:
         st.markdown(
             f"**{named(self.topics.names[k])}**" + (f" · {as_text(detail)}" if detail else "")
         )
-        return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall")
+        return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall", key="quotes_panel")
 
     def quotes(self, k: int, detail: str, rows: Array, *, lowest: bool | None = None) -> None:
         with self._panel(k, detail):

@@ -76,6 +76,11 @@ def _settings(current: Current) -> tuple[float | None, list[str]]:
             placeholder="hotel, stay, great",
             **state.kept(current.key("stop words"), ""),
         )
+        st.toggle(
+            "Keep praise and complaints apart",
+            help="Leaves out the words that both use about as much.",
+            **state.kept("keywords:lean", True),
+        )
     return gamma, [word for word in stops.replace("\n", ",").split(",") if word.strip()]
 
 
@@ -170,6 +175,8 @@ def draw() -> None:
     tallies = latest(
         "tallies", key, lambda: [akr.tally(words, k, cloud.kind, cloud.rows) for cloud in shown]
     )
+    if view == PRAISE_AND_COMPLAINTS and state.get("keywords:lean", True):
+        tallies = [tallies[0].leaning(tallies[1]), tallies[1].leaning(tallies[0])]
     rankings = [tally.ranked(gamma, stops) for tally in tallies]
 
     saved = state.get(current.key("keyword"), [])

@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.analysis import insights
+from dmsc_core.analysis.intervals import FEWEST_TO_PLOT
 from dmsc_core.export import style
 from dmsc_core.schema import Array
 from dmsc_core.ui import charts, pieces, state, widgets
@@ -20,23 +21,30 @@ VIEW = "trends"
 MOST_SHIFTS = 10
 
 
+def _day(day: pd.Timestamp) -> Any:
+    return alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True)
+
+
 def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> None:
     names = board.topics.names
     points = means[means.topic.isin(shown) & (means.mentions > 0)].reset_index()
+    if points.empty:
+        st.info("No dated review mentions these.")
+        return
     points = points.assign(
+        key=points.key.dt.tz_localize("UTC"),
         name=points.topic.map(style.title),
         period=[insights.period_name(day, size) for day in points.key],
     )
     form = {"Week": "%d %b %y", "Month": "%b %Y", "Quarter": "Q%q %Y"}[size]
     ticks = points.key.drop_duplicates().sort_values()
-    ticks = [
-        alt.DateTime(year=t.year, month=t.month, date=t.day, utc=True)
-        for t in ticks[:: len(ticks) // 7 + 1]
-    ]
+    ticks = [_day(tick) for tick in ticks[:: len(ticks) // 7 + 1]]
     x = alt.X(
         "key:T",
         title=None,
-        scale=alt.Scale(type="utc", padding=14),
+        scale=alt.Scale(
+            type="utc", padding=14, domain=[_day(points.key.min()), _day(points.key.max())]
+        ),
         axis=alt.Axis(format=form, values=ticks),
     )
     colour = charts.coloured(
@@ -49,7 +57,8 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
         *(alt.Tooltip(c, format=".2f") for c in ("mean", "low", "high")),
         "mentions",
     ]
-    base = alt.Chart(points, height=300).encode(x, colour)
+    enough = points.mentions >= min(FEWEST_TO_PLOT, points.mentions.median())
+    base = alt.Chart(points[enough], height=300).encode(x, colour)
     y = alt.Y("mean:Q", title=title, scale=alt.Scale(zero=False))
     size_by_count = alt.Size("mentions:Q", scale=alt.Scale(range=[30, 170]), legend=None)
     chart = (
@@ -225,7 +234,9 @@ def draw(board: Board) -> None:
             or busiest
         )
         _chart(board, means, size, shown)
-        st.caption("Bands are 95% intervals, and cover sampling only.")
+        st.caption(
+            "Bands are 95% intervals, and cover sampling only. Very thin periods have no point."
+        )
         st.subheader("What changed", anchor=False)
         sides = dict(zip(("before", "after"), _two_periods(board, period, size), strict=True))
         _changes(board, *sides.values())
