@@ -20,8 +20,6 @@ FORMS = {
     "marked": MARKED,
     "pair": replace(MARKED, encoding=PAIR),
     "the paper's literal form": LITERAL,
-    "marked, no position weights": replace(MARKED, position_weights=False),
-    "marked, no final attention": replace(MARKED, final_attention=False),
 }
 
 

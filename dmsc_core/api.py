@@ -173,6 +173,7 @@ def train(
     dev: Source | None = None,
     test: Source | None = None,
     epochs: int | None = None,
+    learning_rate: float | None = None,
     cues: Mapping[str, Sequence[str]] | None = None,
     paper_size: bool = False,
     vectors: Path | str | None = None,
@@ -202,8 +203,10 @@ def train(
     checkpoint.check_destination(folder)
     is_file = isinstance(reviews, Path | str)
     source = Path(str(reviews)).name if is_file else "the user's reviews"
-    if epochs is not None and epochs < 1:
-        raise InputError(f"--epochs must be 1 or more, not {epochs}.")
+    if (epochs is not None and epochs < 1) or (
+        learning_rate is not None and not 0 < learning_rate < 1
+    ):
+        raise InputError("--epochs must be 1 or more, and --learning-rate between 0 and 1.")
     from_terms = start is not None and checkpoint.read_manifest(start).kind == checkpoint.TERMS
     if encoder or from_terms or (is_file and is_term_data(str(reviews))):
         if paper_size or vectors or cues:
@@ -213,7 +216,8 @@ def train(
         labelled = [None if s is None else _term_sentences(s, options) for s in (dev, test)]
         return saved.term_model(
             _term_sentences(reviews, options), *labelled, folder=folder, source=source,
-            start=start or "terms", encoder=encoder, epochs=epochs, seed=seed, watch=watch,
+            start=start or "terms", encoder=encoder, epochs=epochs, learning_rate=learning_rate,
+            seed=seed, watch=watch,
         )  # fmt: skip
     rated = _reviews(reviews, options)
     settings = TrainSettings(
@@ -221,6 +225,7 @@ def train(
         paper_size=paper_size,
         vectors=None if vectors is None else str(vectors),
         epochs=epochs,
+        learning_rate=learning_rate,
         cues={aspect: list(words) for aspect, words in (cues or {}).items()},
         seed=seed,
     )

@@ -18,7 +18,7 @@ from dmsc_core.models.term_model import TermModel
 from dmsc_core.schema import POLARITIES, Array, Progress
 
 Span = tuple[int, int]
-BATCH_PIECES = 900
+BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
 CUES = 4
 """How many of the words that weigh most on a term's sentiment are kept with it."""
 

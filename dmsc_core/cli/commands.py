@@ -195,6 +195,7 @@ def train(
     dev: Annotated[Path | None, typer.Option(help="A file to choose the epoch on.")] = None,
     test: Annotated[Path | None, typer.Option(help="A file to report on.")] = None,
     epochs: Annotated[int | None, typer.Option(help="By default, suited to the data.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="By default, likewise.")] = None,
     cue: Annotated[
         list[str] | None,
         typer.Option(metavar="ASPECT=WORD,WORD", help="Words that show an aspect is mentioned."),
@@ -218,6 +219,7 @@ def train(
             dev=dev,
             test=test,
             epochs=epochs,
+            learning_rate=learning_rate,
             cues={aspect: words.split(",") for aspect, _, words in pairs},
             paper_size=paper_size,
             vectors=vectors,

@@ -26,7 +26,7 @@ class TrainSettings:
         start: The model to begin from: a shipped name or a folder.
         paper_size: Four layers of 600 units, untrained. Needs a GPU or much patience.
         vectors: A GloVe-format file to use as word vectors, with untrained layers.
-        epochs: None suits the number to the data.
+        epochs, learning_rate: None suits them to the data.
         cues: By aspect, more words that show a sentence to be about it.
     """
 
@@ -36,6 +36,7 @@ class TrainSettings:
     epochs: int | None = None
     cues: dict[str, list[str]] = field(default_factory=dict)
     seed: int = 0
+    learning_rate: float | None = None
 
     @property
     def afresh(self) -> bool:

@@ -132,7 +132,7 @@ def _schedule(data: RatedTexts, start: RatingModel, settings: TrainSettings) -> 
         epochs, rate = epochs + 3, 4e-3
     elif data.aspects == start.aspects:  # a few labels must refine the model, not overwrite it
         epochs, rate = 3, float(np.clip(rows * 2e-7, 1e-4, 1e-3))
-    return Schedule(settings.epochs or epochs, rate, seed=settings.seed)
+    return Schedule(settings.epochs or epochs, settings.learning_rate or rate, seed=settings.seed)
 
 
 def _warnings(data: RatedTexts, predicted: Array, held_out: Evaluation | None) -> tuple[str, ...]:

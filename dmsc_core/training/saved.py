@@ -45,6 +45,7 @@ def term_model(
     start: Path | str,
     encoder: str | None,
     epochs: int | None,
+    learning_rate: float | None,
     seed: int,
     watch: Watcher | None = None,
 ) -> dict[str, Any]:
@@ -54,7 +55,14 @@ def term_model(
     else:
         model = load_term_model(start, trainable=True)
     model = train_terms(
-        model, train, dev=dev, test=test, epochs=epochs or 3, seed=seed, watch=watch
+        model,
+        train,
+        dev=dev,
+        test=test,
+        epochs=epochs or 3,
+        learning_rate=learning_rate or 5e-5,
+        seed=seed,
+        watch=watch,
     )
     model.save(folder, term_card(folder.name, model.metrics, source, encoder or str(start)))
     return model.metrics

@@ -129,13 +129,15 @@ def test_a_long_sentence_is_read_whole_in_windows():
 
 
 @pytest.mark.skipif(torch.backends.quantized.engine not in ("x86", "fbgemm"), reason="x86 only")
+@pytest.mark.parametrize("after_gelu", [False, True])
 @torch.inference_mode()
-def test_int8_is_close_and_ignores_its_batch():
+def test_int8_is_close_and_ignores_its_batch(after_gelu):
     torch.manual_seed(0)
     linear, inputs = (
         torch.nn.Linear(64, 32),
         torch.randn(4, 64) * torch.tensor([[1], [1], [1], [99]]),
     )
-    layer = Int8Linear(linear)
+    inputs = torch.nn.functional.gelu(inputs) if after_gelu else inputs
+    layer = Int8Linear(linear, after_gelu=after_gelu)
     assert torch.allclose(layer(inputs)[:3], linear(inputs)[:3], atol=0.03)
     assert torch.allclose(layer(inputs)[:1], layer(inputs[:1]), atol=1e-6)
