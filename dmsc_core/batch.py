@@ -97,7 +97,7 @@ def _cluster(address: str) -> Iterator[Any]:
             "--scheduler needs Dask. Install this package with its [cluster] extra."
         ) from None
     try:
-        client = Client(address, timeout=15, set_as_default=False)
+        client = Client(address, timeout=15)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answered at {address} ({error}). Check the address."

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import dmsc_core
 from dmsc_core.models.checkpoint import CARD
@@ -29,28 +28,20 @@ CUES = {
             competent incompetent diagnosed misdiagnosed diagnosis experienced thorough""",
     },
 }
-# Rounds of (epochs, learning rate), each starting from the one before.
-ROUNDS = {"beer": [(3, 2e-3), (4, 4e-3)], "doctors": [(2, 2e-3)]}
-
-
-def train_round(data: Path, name: str, number: int, start: str | Path, out: Path) -> dict[str, Any]:
-    epochs, learning_rate = ROUNDS[name][number]
-    return dmsc_core.train(
-        data / name / "train.parquet",
-        out,
-        start=start,
-        dev=data / name / "dev.parquet",
-        test=data / name / "test.parquet",
-        epochs=epochs,
-        learning_rate=learning_rate,
-        cues={aspect: words.split() for aspect, words in CUES[name].items()},
-    )
+EPOCHS = {"beer": 3, "doctors": 2}
 
 
 def main(data: Path, name: str, out: Path) -> None:
     card = card_in(out)
-    for number in range(len(ROUNDS[name])):
-        metrics = train_round(data, name, number, out if number else "hotels", out)
+    metrics = dmsc_core.train(
+        data / name / "train.parquet",
+        out,
+        start="hotels",
+        dev=data / name / "dev.parquet",
+        test=data / name / "test.parquet",
+        epochs=EPOCHS[name],
+        cues={aspect: words.split() for aspect, words in CUES[name].items()},
+    )
     if card:
         (out / CARD).write_text(card, encoding="utf-8")
     print({key: value for key, value in metrics["held_out"].items() if key != "aspects"})

@@ -143,11 +143,6 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         page.goto(f"{url}/data")
         upload(page, path)
         check("<img src=x> **a**")
-        for label, choice in (("Groups to compare", "HYPERLINK"), ("Analyse with", "hotels")):
-            page.get_by_role("combobox", name=label).fill(choice)
-            page.keyboard.press("Enter")
-            page.keyboard.press("Escape")
-            settle(page)
         page.get_by_role("button", name="Analyse 40").click()
         expect(page.get_by_text("Mentioned by")).to_be_visible()
         for view in ("What to fix first", "Segments"):

@@ -118,5 +118,8 @@ def test_training_on_labelled_terms_changes_the_model(tmp_path):
     path = tmp_path / "terms.csv"
     pd.DataFrame(rows, columns=["text", "start", "end", "polarity"]).to_csv(path, index=False)
     assert dmsc_core.evaluate(path)["accuracy"] < 0.5
-    assert dmsc_core.train(path, tmp_path / "m", epochs=6)["held_out"]["accuracy"] == 1
+    assert (
+        dmsc_core.train(path, tmp_path / "m", epochs=6, learning_rate=5e-4)["held_out"]["accuracy"]
+        == 1
+    )
     assert dmsc_core.evaluate(path, tmp_path / "m")["accuracy"] == 1

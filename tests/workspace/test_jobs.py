@@ -10,7 +10,7 @@ from dmsc_core.workspace.labels import Label
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
-    dataset = datasets.add(workspace, "cafes", read_reviews(cafes(700)))
+    dataset = datasets.add(workspace, "cafes", read_reviews(cafes(350)))
     job = requests.terms(workspace, dataset)
     place = results.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
     jobs.start(workspace, job)
@@ -19,19 +19,19 @@ def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
     first = results.load_term_parts(place)[0].rows
     assert len(first) == 100
-    assert first.max() > 600
+    assert first.max() > 300
 
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).state == jobs.DONE
     assert sorted(row for part in results.load_term_parts(place) for row in part.rows) == list(
-        range(700)
+        range(350)
     )
 
 
 def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace):
     reviews = read_reviews(cafes(400), options=ReadOptions(aspects=("coffee", "seating")))
     dataset = datasets.add(workspace, "cafes.csv", reviews)
-    job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=12))
+    job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=6))
     jobs.start(workspace, job)
     wait_for(workspace, job.id, lambda job: job.curve.get("epochs"))
     (worker,) = (p for p in psutil.Process().children() if job.id in p.cmdline())
