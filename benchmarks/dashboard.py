@@ -53,7 +53,7 @@ def walk(page: Page, workspace: Workspace) -> Results:
         for view in VIEWS:
             press(page, view)
         go(page, "Reviews")
-        found["switch_review"] = delay(page, page.locator(".row"), ".text")
+        found["switch_review"] = delay(page, page.locator(".row"), "div.text")
         found["switch_aspect"] = delay(page, page.locator(".card"), ".cards")
         go(page, "Keywords")
         pills = page.get_by_test_id("stButtonGroup").first.locator("button")

@@ -17,7 +17,7 @@ from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
 from dmsc_core.schema import Array
 
-RUNS, SHUFFLES, FILE_ROWS = 1000, 300, 2000
+RUNS, SHUFFLES, FILE_ROWS = 1000, 1000, 2000
 
 
 def coverage(topics: Topics, truth: Array, audit: int, rng: np.random.Generator) -> Results:

@@ -14,9 +14,9 @@ from dmsc_core.analysis.intervals import (
     ALPHA,
     FEWEST_TO_JUDGE,
     corrected_mean,
+    margin_of,
     sample_mean,
     stands_out,
-    t_factor,
 )
 from dmsc_core.analysis.topics import Topics
 from dmsc_core.models.tagger import OPINION
@@ -104,7 +104,7 @@ def means_by(topics: Topics, key: pd.Series, rows: Array) -> pd.DataFrame:
     """Columns `key`, `topic`, `k`, `mean`, `low`, `high` and `mentions`, by value of `key`."""
     grouped = pd.DataFrame(topics.value[rows]).groupby(key[rows].to_numpy())
     mean, spread, count = grouped.mean(), grouped.std().to_numpy(), grouped.count().to_numpy()
-    margin = t_factor(count) * spread / np.sqrt(count.clip(min=1))
+    margin = margin_of(spread, count)
     ends = np.array([[a.scale.low, a.scale.high] for a in topics.aspects]).T
     return pd.DataFrame(
         {

@@ -29,14 +29,20 @@ def t_factor(count: int | Array) -> Array:
     return np.asarray(special.stdtrit(np.asarray(count) - 1, 1 - ALPHA / 2))
 
 
+def margin_of(spread: float | Array, count: int | Array) -> Array:
+    """Half a t interval. Where all values agree, which is no certainty, the rule of three."""
+    some = np.maximum(count, 1)
+    return np.where(spread == 0, 3 / some, t_factor(count) * spread / np.sqrt(some))
+
+
 def sample_mean(values: Array) -> Estimate:
     """Of the values that are not NaN."""
     values = values[~np.isnan(values)]
     if len(values) < 2:
         return Estimate(float(values[0]) if len(values) else np.nan, np.nan, np.nan)
     mean = float(values.mean())
-    margin = float(t_factor(len(values)) * values.std(ddof=1) / np.sqrt(len(values)))
-    return Estimate(mean, mean - margin, mean + margin)
+    reach = float(margin_of(values.std(ddof=1), len(values)))
+    return Estimate(mean, mean - reach, mean + reach)
 
 
 def corrected_mean(predicted: Array, audited: Array, labels: Array) -> Estimate | None:

@@ -61,7 +61,7 @@ def layout(scores: Scores) -> list[Placed]:
     placed = []
     for (word, strength), size, (top, left), *_ in _cloud(scores, color_func=_ink("#000")).layout_:
         font = ImageFont.truetype(FONT, size)
-        baseline = int(top) + font.getmetrics()[0]
+        baseline = int(top) - font.getbbox(word, anchor="ls")[1]
         placed.append(Placed(word, int(left), baseline, size, font.getlength(word), strength))
     return placed
 

@@ -28,6 +28,7 @@ def test_the_scorecard_counts_only_reviews_that_mention_an_aspect():
     assert (row["mean"], row.mentions, row.share, row.counts) == (3, 3, 0.75, [0, 1, 1, 1, 0])
     assert sample_mean(np.array([2.0, 4, 3])).high == pytest.approx(3 + 4.303 / 3**0.5, abs=1e-3)
     assert (row.low, row.high) == (1, 5)
+    assert sample_mean(np.ones(10)).low == 0.7
 
 
 def test_an_audit_corrects_both_the_ratings_and_the_mentions():

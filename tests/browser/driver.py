@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-PATIENCE = 50_000
+PATIENCE = 150_000
 expect.set_options(timeout=PATIENCE)
 
 

@@ -30,14 +30,14 @@ def test_upload_read_highlights_open_a_cloud_word_and_download_the_queue(page, t
 
         go(page, "Reviews")
         press(page, "Service")
-        expect(page.locator(".text mark").last).to_have_text("rude")
-        expect(page.locator(".text")).to_have_text(FIRST)
+        expect(page.locator("div.text mark").last).to_have_text("rude")
+        expect(page.locator("div.text")).to_have_text(FIRST)
         page.locator(".row").nth(2).click()
-        expect(page.locator(".text")).not_to_have_text(FIRST)
+        expect(page.locator("div.text")).not_to_have_text(FIRST)
         settle(page)
-        chosen = page.locator(".text").inner_text()
+        chosen = page.locator("div.text").inner_text()
         page.reload()
-        expect(page.locator(".text")).to_have_text(chosen)
+        expect(page.locator("div.text")).to_have_text(chosen)
         expect(page.locator(".card.chosen")).to_contain_text("Service")
 
         go(page, "Keywords")
@@ -124,7 +124,7 @@ def test_train_label_retrain_promote_and_restart(page, tmp_path, workspace):
 def test_users_text_stays_text_on_every_page(page, tmp_path):
     marks = " ".join(HOSTILE) + " www.example.com :smile: :material/home:"
     table = pd.read_csv(SAMPLE).head(40)
-    review = marks + " " + table.review.str.replace(".", f" {HOSTILE[1]} {HOSTILE[2]}.")
+    review = marks + " " + table.review.str.replace(".", f" {HOSTILE[1]} {HOSTILE[2]} hotel room.")
     table = table.assign(review=review, hotel=HOSTILE[1:] * 20)
     table.rename(columns={"hotel": marks}).to_csv(
         path := tmp_path / "<img src=x> **a** :red[b] $c$.csv", index=False
@@ -156,7 +156,7 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         expect(page.get_by_text("Quotes: all")).to_be_visible()
         check(HOSTILE[1])
         press(page, "One review")
-        expect(page.locator(".text")).to_contain_text(marks)
+        expect(page.locator("div.text")).to_contain_text(marks)
         go(page, "Models")
         press(page, "Train")
         check("Learn from")

@@ -313,11 +313,15 @@ def _confirm(draft: Draft, actions: Any) -> None:
         st.dataframe(table.frame.head(PREVIEW_ROWS), height=215)
         return
     reviews = _with_scales(draft, table.frame, options)
+    before_the_rows = st.container()
     what_was_read(reviews, table.notes)
     if not reviews.readable.any():
-        st.error("None of these rows is a review in English, which is all that the models read.")
+        before_the_rows.error(
+            "None of these rows is a review in English, which is all that the models read."
+        )
         return
-    choices = _analysis_choices(draft, reviews)
+    with before_the_rows:
+        choices = _analysis_choices(draft, reviews)
     unanswered = bool(options.date) and draft.cache["asks"][1] and options.day_first is None
     label = f"Analyse {widgets.count(int(reviews.readable.sum()), 'review')}"
     if actions.button(
