@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -38,7 +37,7 @@ def command(*arguments: str | Path) -> Results:
         sys.executable,
         "-m",
         "dmsc_core",
-        *map(os.fspath, arguments),
+        *map(str, arguments),
     ]
     kilobytes = int(subprocess.run(whole, check=True, capture_output=True).stdout)
     return {"seconds": time.perf_counter() - began, "peak_gb": kilobytes * 1024 / 1e9}

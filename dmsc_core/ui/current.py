@@ -50,14 +50,24 @@ def latest(slot: str, key: object, build: Callable[[], T]) -> T:
     return held[1]
 
 
+def _loaded(load: Callable[[Path], T], model: Manifest) -> T:
+    def build() -> T:
+        with st.spinner("Loading the model"):
+            import torch
+
+            # Pages read one text at a time, where more threads only contend with the browser.
+            torch.set_num_threads(1)
+            return load(model.folder)
+
+    return latest(f"{model.kind} model", model.version, build)
+
+
 def rating_model(model: Manifest) -> RatingModel:
-    with st.spinner("Loading the model"):
-        return latest("rating model", model.version, lambda: load_rating_model(model.folder))
+    return _loaded(load_rating_model, model)
 
 
 def term_model(model: Manifest) -> TermModel:
-    with st.spinner("Loading the model"):
-        return latest("term model", model.version, lambda: load_term_model(model.folder))
+    return _loaded(load_term_model, model)
 
 
 @dataclass(frozen=True, eq=False)
