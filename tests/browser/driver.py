@@ -23,7 +23,9 @@ def serving(*command, cwd=None, port_flag="--port", **environment):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [*(command or (sys.executable, "-m", "dmsc_core")), port_flag, str(port)]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
+    # With one thread, a job does not spin against the browser for the cores of a small machine.
+    defaults = {"STREAMLIT_SERVER_HEADLESS": "true", "OMP_NUM_THREADS": "1"}
+    environment = os.environ | defaults | environment
     with subprocess.Popen(list(map(str, command)), cwd=cwd, env=environment) as server:
         try:
             deadline = time.monotonic() + 60
