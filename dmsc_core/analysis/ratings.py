@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from dmsc_core.analysis import lead
 from dmsc_core.analysis.lexicon import NO_KEYWORDS, find_keywords
 from dmsc_core.analysis.results import Analysis, Words, concatenate
 from dmsc_core.errors import InputError, ModelError
+from dmsc_core.models.cores import infer
 from dmsc_core.models.fedar import Reading
 from dmsc_core.models.pieces import Pieces, by_length, pad, ranges
 from dmsc_core.models.rating_model import RatingModel
@@ -21,7 +23,7 @@ from dmsc_core.schema import Array, Progress, Reviews
 from dmsc_core.text import Tokens, tokenize
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 10_000, 12_000_000
-BATCH_TOKENS = 12_000
+BATCH_TOKENS = 6000  # larger batches fall out of the cache, and are slower
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +56,18 @@ def encode(
     focus = np.zeros((texts, aspects), dtype=np.int64)
     attention = np.zeros((len(pieces.token), aspects), dtype=np.float16)
     sentence = tokens.sentence[pieces.token].astype(np.int64)
-    done = 0
-    for rows in by_length(pieces.lengths, budget=BATCH_TOKENS, most=512):
+
+    def read(rows: Array) -> int:
         batch = pieces.batch(rows, device)
         reading = model.network(batch)
         summary[rows], mention[rows] = reading.summary, reading.mention.amax(-1)
         words = pieces.words_of(rows)
         attention[ranges(*words)] = reading.attention.transpose(1, 2)[batch.mask].cpu().numpy()
         focus[rows] = _focus(reading, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
-        done += int(batch.lengths.sum())
+        return int(batch.lengths.sum())
+
+    batches = by_length(pieces.lengths, budget=BATCH_TOKENS, most=512)
+    for done in accumulate(infer(read, batches, device)):
         if progress:
             progress(done, len(pieces.ids))
     return Pass(summary, mention, focus, attention)

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from dmsc_core.models.passages import Passage, Spelling, spell, to_sentences
+from dmsc_core.models.cores import infer
+from dmsc_core.models.passages import Passage, spell, to_sentences
 from dmsc_core.models.pieces import by_length
 from dmsc_core.models.pwmha import BEGIN, INSIDE, OUTSIDE
 from dmsc_core.models.term_model import TermModel
@@ -21,6 +24,14 @@ Span = tuple[int, int]
 BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
 CUES = 4
 """How many of the words that weigh most on a term's sentiment are kept with it."""
+_COLUMNS = {
+    "row": int,
+    "start": int,
+    "end": int,
+    "term": "str",
+    "polarity": "str",
+    "confidence": float,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +109,69 @@ def _cues(text: str, passage: Passage, span: Span, weights: Array) -> tuple[Arra
     return start, weight
 
 
-def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
-    lengths = np.array([len(passage) for passage in passages])
-    for rows in by_length(lengths, budget=BATCH_PIECES, most=128):
-        yield [passages[row] for row in rows]
+class _Found(NamedTuple):
+    row: int
+    span: Span
+    polarity: str
+    confidence: float
+    cue_start: Array
+    cue_weight: Array
+    vector: Array
+
+
+class _Question(NamedTuple):
+    """A passage of text number `row`, and its targets: None if they are to be found."""
+
+    row: int
+    text: str
+    passage: Passage
+    spans: list[Span] | None
+
+
+def _questions(
+    model: TermModel, texts: Sequence[str], targets: Sequence[Sequence[Span]] | None
+) -> Iterator[_Question]:
+    for row, spelling in enumerate(spell(model.tokenizer, texts)):
+        if targets is None:
+            yield from (_Question(row, texts[row], one, None) for one in spelling.passages())
+        elif len(spelling.ids):
+            asked: dict[Passage, list[Span]] = defaultdict(list)
+            for span in targets[row]:
+                asked[spelling.around(*spelling.pieces_of(*span))].append(span)
+            yield from (_Question(row, texts[row], *pair) for pair in asked.items())
+
+
+def _answer(model: TermModel, centre: Tensor, batch: list[_Question]) -> list[_Found]:
+    sentences = to_sentences([question.passage for question in batch], model.device)
+    states = model.network.read(sentences)
+    found = [(at, q, span) for at, q in enumerate(batch) for span in q.spans or ()]
+    if batch[0].spans is None:
+        tags = model.network.tag(states, sentences.mask).cpu().numpy()
+        found = [
+            (at, q, (start, end))
+            for at, q in enumerate(batch)
+            for start, end in decode(tags[at], q.passage, model.outside_bias)
+            if any(map(str.isalnum, q.text[start:end]))
+        ]
+    if not found:
+        return []
+    places = [(at, q.passage.place(*q.passage.spelling.pieces_of(*span))) for at, q, span in found]
+    verdict = model.judge(sentences, states, places)
+    weights = (verdict.attention.mean(1) * verdict.position).cpu().numpy()
+    confidence, polarity = (t.tolist() for t in verdict.logits.softmax(-1).max(-1))
+    embedded = model.network.encoder.get_input_embeddings()(sentences.pieces)
+    both = torch.cat([states, embedded - centre], -1).cpu().numpy()
+    return [
+        _Found(
+            q.row,
+            span,
+            POLARITIES[polarity[number]],
+            confidence[number],
+            *_cues(q.text, q.passage, span, weights[number]),
+            both[places[number]].mean(0),
+        )
+        for number, (_, q, span) in enumerate(found)
+    ]
 
 
 @torch.inference_mode()
@@ -112,64 +182,27 @@ def find_terms(
     progress: Progress | None = None,
 ) -> Terms:
     """Judge the `targets` of each text, or without them the terms that the tagger finds."""
-    spellings = spell(model.tokenizer, texts)
-    row_of: dict[Spelling, int] = {spelling: row for row, spelling in enumerate(spellings)}
-    asked: dict[Passage, list[Span]] = defaultdict(list)
-    for row, spelling in enumerate(spellings):
-        if targets is None:
-            asked |= {passage: [] for passage in spelling.passages()}
-        elif len(spelling.ids):
-            for span in targets[row]:
-                asked[spelling.around(*spelling.pieces_of(*span))].append(span)
-
-    records, cues = [], []
-    vectors: list[Tensor] = []
-    embedding = model.network.encoder.get_input_embeddings()
-    centre = embedding.weight[::20].mean(0)
-    done, total = 0, sum(map(len, asked))
-    for passages in _batches(list(asked)):
+    questions = list(_questions(model, texts, targets))
+    lengths = np.array([len(question.passage) for question in questions])
+    groups = by_length(lengths, budget=BATCH_PIECES, most=128)
+    batches = [[questions[at] for at in group] for group in groups]
+    centre = model.network.encoder.get_input_embeddings().weight[::20].mean(0)
+    found: list[_Found] = []
+    for done, answers in enumerate(infer(partial(_answer, model, centre), batches, model.device)):
+        found += answers
         if progress:
-            progress(len(texts) * done // total, len(texts))
-        done += sum(map(len, passages))
-        sentences = to_sentences(passages, model.device)
-        states = model.network.read(sentences)
-        if targets is None:
-            tags = model.network.tag(states, sentences.mask).cpu().numpy()
-            for passage, logits in zip(passages, tags, strict=True):
-                text = texts[row_of[passage.spelling]]
-                spans = decode(logits, passage, model.outside_bias)
-                asked[passage] = [(a, b) for a, b in spans if any(map(str.isalnum, text[a:b]))]
-        found = [(at, p, span) for at, p in enumerate(passages) for span in asked[p]]
-        places = [(at, p.place(*p.spelling.pieces_of(*span))) for at, p, span in found]
-        if not found:
-            continue
-        verdict = model.judge(sentences, states, places)
-        weights = (verdict.attention.mean(1) * verdict.position).cpu().numpy()
-        confidence, polarity = (t.tolist() for t in verdict.logits.softmax(-1).max(-1))
-        both = torch.cat([states, embedding(sentences.pieces) - centre], -1)
-        vectors += [both[at, place].mean(0) for at, place in places]
-        for number, (_, passage, span) in enumerate(found):
-            row = row_of[passage.spelling]
-            term = texts[row][span[0] : span[1]]
-            records.append((row, *span, term, POLARITIES[polarity[number]], confidence[number]))
-            cues.append(_cues(texts[row], passage, span, weights[number]))
+            progress(len(texts) * (done + 1) // len(batches), len(texts))
 
-    types = {
-        "row": int,
-        "start": int,
-        "end": int,
-        "term": "str",
-        "polarity": "str",
-        "confidence": float,
-    }
-    table = pd.DataFrame(records, columns=list(types)).astype(types)
-    order = table.sort_values(["row", "start", "end"], kind="stable").index.to_numpy()
+    found.sort(key=lambda term: (term.row, term.span))
+    records = [
+        (t.row, *t.span, texts[t.row][slice(*t.span)], t.polarity, t.confidence) for t in found
+    ]
     width = len(model.network.marker) + len(centre)
     return Terms(
-        table.iloc[order].reset_index(drop=True),
-        cue_start=np.array([start for start, _ in cues], dtype=int).reshape(-1, CUES)[order],
-        cue_weight=np.array([weight for _, weight in cues]).reshape(-1, CUES)[order],
-        vectors=(torch.stack(vectors).cpu().numpy() if vectors else np.zeros((0, width)))[order],
+        pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS),
+        cue_start=np.array([term.cue_start for term in found], dtype=int).reshape(-1, CUES),
+        cue_weight=np.array([term.cue_weight for term in found]).reshape(-1, CUES),
+        vectors=np.array([term.vector for term in found], dtype=np.float32).reshape(-1, width),
     )
 
 

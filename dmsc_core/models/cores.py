@@ -1,0 +1,38 @@
+"""Inference with a batch on each core.
+
+The networks are small, so cores that share one batch spend much of their time waiting for each
+other, and all of them stall when another program takes one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+MOST_THREADS = 8  # each holds a batch in memory, and they share Python's lock between operations
+
+
+def _single_threaded() -> None:
+    torch.get_num_threads()  # a thread's first call takes the process's setting, so it goes first
+    torch.set_num_threads(1)
+
+
+def infer(
+    work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device
+) -> Iterator[Result]:
+    """`work` on each batch without gradients, in order, on as many threads as torch may use."""
+    work, allowed = torch.inference_mode()(work), torch.get_num_threads()
+    if device.type != "cpu" or min(allowed, len(batches)) < 2:
+        yield from map(work, batches)
+        return
+    pool = ThreadPoolExecutor(min(allowed, MOST_THREADS), initializer=_single_threaded)
+    try:
+        yield from pool.map(work, batches)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(allowed)  # what threads started later will take
