@@ -8,4 +8,5 @@ ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.paren
 APP = ROOT / "app.py"
 ASSETS = ROOT / "assets"
 CHECKPOINTS = ROOT / "checkpoints"
+RESULTS = ROOT / "docs" / "results.md"
 SAMPLE = ASSETS / "sample_hotel_reviews.csv"

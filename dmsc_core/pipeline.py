@@ -27,7 +27,6 @@ from dmsc_core.training import metrics
 
 TERM_ROWS = 500
 EVIDENCE_ROWS = 500
-SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)
 
 
 def _slices(length: int, size: int) -> Iterator[np.ndarray]:
@@ -109,7 +108,7 @@ class Run:
             )
         result = metrics.evaluate(truth, analysis.probabilities, model.aspects, simple).to_dict()
         scores = {"LEAD": analysis.uncertainty} | analysis.rivals
-        curves = queue.error_curves(scores, analysis.ratings, truth, SHARES)
+        curves = queue.error_curves(scores, analysis.ratings, truth)
         errors = {
             method: {
                 f"{share:.0%}": error for share, error in zip(own.share, own.error, strict=True)

@@ -15,6 +15,7 @@ from dmsc_core.schema import Array, Reviews
 
 AUDIT_EVERY = 5
 """Every fifth review in a labelling queue is an audit review."""
+SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)  # those of the paper's Table 4
 
 
 def how_many(top: str | int, total: int) -> int:
@@ -68,7 +69,7 @@ def with_audit(
 
 
 def error_curves(
-    scores: dict[str, Array], predicted: Array, truth: Array, shares: Sequence[float]
+    scores: dict[str, Array], predicted: Array, truth: Array, shares: Sequence[float] = SHARES
 ) -> pd.DataFrame:
     """The error over the rated cells of the least certain share of reviews, by each score.
 

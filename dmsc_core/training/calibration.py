@@ -18,7 +18,6 @@ from dmsc_core.models.rating_model import DROPOUT, TUNED, Platt, RatingModel, Sc
 from dmsc_core.training.fedar_task import FedarTask
 
 TUNING_BATCHES, TUNING_RATE = 5, 2e-4
-SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)
 
 
 def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
@@ -105,7 +104,7 @@ def finish(model: RatingModel, task: FedarTask) -> RatingModel:
         }
         scores = {k: lead.lead(lead.doubts(logits, h)).cpu().numpy() for k, h in heard.items()}
     truth = np.where(classes.cpu() < 0, np.nan, classes.cpu())
-    curves = error_curves(scores, logits.argmax(-1).cpu().numpy().astype(float), truth, SHARES)
+    curves = error_curves(scores, logits.argmax(-1).cpu().numpy().astype(float), truth)
     errors = curves.groupby("method").error.mean().to_dict()
     return replace(
         model,

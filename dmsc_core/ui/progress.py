@@ -6,7 +6,7 @@ import streamlit as st
 
 from dmsc_core.analysis.results import Analysis
 from dmsc_core.analysis.themes import TermPart
-from dmsc_core.ui import state, widgets
+from dmsc_core.ui import filters, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import jobs, requests, results
@@ -102,6 +102,15 @@ def need_analysis(current: Current) -> Analysis | None:
             if st.button("See terms and themes"):
                 st.switch_page("pages/terms.py")
     return current.analysis
+
+
+def need_ratings() -> tuple[Current, filters.Selection, Analysis] | None:
+    """The dataset, its filters and its analysis, for a page that has nothing to show without."""
+    current = need_dataset()
+    if current is None:
+        return None
+    selection, analysis = filters.sidebar(current), need_analysis(current)
+    return None if analysis is None else (current, selection, analysis)
 
 
 def need_terms(current: Current) -> TermPart | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from driver import serving
+from driver import go, press, serving
 from playwright.sync_api import expect
 
 import dmsc_core
@@ -69,3 +69,6 @@ def test_the_installed_command_runs_the_same_dashboard_and_models(source, tmp_pa
         page.goto(url)
         page.get_by_role("button", name="Try the sample").click()
         expect(page.locator(".quote mark").first).to_be_visible()
+        go(page, "Models")
+        press(page, "Benchmarks")
+        expect(page.get_by_role("columnheader", name="Accuracy").first).to_be_visible()

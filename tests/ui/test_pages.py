@@ -10,7 +10,8 @@ from dmsc_core.analysis import ratings
 from dmsc_core.analysis.term_run import read_part, sample_order
 from dmsc_core.intake import read_reviews
 from dmsc_core.models.checkpoint import read_manifest
-from dmsc_core.paths import ROOT
+from dmsc_core.paths import RESULTS, ROOT
+from dmsc_core.ui.views.results import sections
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets, jobs, labels, results
 from dmsc_core.workspace.labels import Label
@@ -40,6 +41,7 @@ VIEWS = [
     ("models", {}, "held-out reviews"),
     ("models", {"models:chosen": "terms"}, "Extraction F1"),
     ("models", {"models:view": "Train"}, "is labelled yet"),
+    ("models", {"models:view": "Benchmarks", "models:benchmark": "Uncertainty"}, "PL-Variance"),
 ]
 
 
@@ -217,6 +219,16 @@ def test_with_streamlits_login_configured_a_page_asks_for_it(address, monkeypatc
     monkeypatch.setattr("dmsc_core.ui.access._has_login", lambda: True)
     app = opened("data")
     assert ([button.label for button in app.button], len(app.title)) == (["Sign in"], 0)
+
+
+def test_the_benchmarks_view_holds_every_table_row_of_the_manual_and_no_dead_link():
+    page = RESULTS.read_text(encoding="utf-8")
+    shown = "".join(sections(page)[1].values())
+    assert shown.count("\n|") == page.count("\n|") > 50
+    assert sections("# T\nSee [this](a.md#b).\n## One\nx\n### Two\n") == (
+        "See this.\n",
+        {"One": "\nx\n### Two\n"},
+    )
 
 
 def test_markdown_is_escaped():

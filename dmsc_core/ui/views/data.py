@@ -13,6 +13,7 @@ from dmsc_core.paths import SAMPLE
 from dmsc_core.ui import progress, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.views import upload
+from dmsc_core.ui.views.draft import Draft
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets
 
@@ -42,7 +43,7 @@ def _add_reviews() -> None:
             )
             upload.land(added)
     if files:
-        upload.begin(upload.Draft(tuple((file.name, file.getvalue()) for file in files)))
+        upload.begin(Draft(tuple((file.name, file.getvalue()) for file in files)))
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
         st.rerun()
 
@@ -63,7 +64,7 @@ def _results(current: Current) -> None:
                     if form != "xlsx" or widgets.fits_excel(reviews.texts):
                         widgets.download(name, build, f"{stem}-results.{form}", width="stretch")
         if st.button("Change columns or model", icon=":material/tune:"):
-            upload.begin(upload.Draft((), current.dataset))
+            upload.begin(Draft((), current.dataset))
             st.rerun()
         with st.popover("Delete", icon=":material/delete:"):
             st.markdown("This removes the reviews, their results and **their labels** for good.")

@@ -15,7 +15,7 @@ from dmsc_core.export import clouds, style
 from dmsc_core.export.files import table_bytes
 from dmsc_core.models.tagger import ASPECT, OPINION
 from dmsc_core.schema import Array
-from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
 
@@ -141,12 +141,9 @@ def draw() -> None:
         "Keywords",
         "The words that draw each aspect's attention (AKR). Click one to read it in context.",
     )
-    current = progress.need_dataset()
-    if current is None:
+    if (ready := progress.need_ratings()) is None:
         return
-    selection, analysis = filters.sidebar(current), progress.need_analysis(current)
-    if analysis is None:
-        return
+    current, selection, analysis = ready
     words, verdicts = analysis.words, current.verdicts(analysis)
     with actions:
         gamma, stops = _settings(current)

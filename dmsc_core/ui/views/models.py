@@ -3,138 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from dmsc_core.export import style
 from dmsc_core.models import checkpoint
-from dmsc_core.models.checkpoint import Manifest
-from dmsc_core.ui import charts, markup, pieces, state, widgets
+from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import training
+from dmsc_core.ui.views import results, scores, training
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import versions
-
-BASELINES = {
-    "majority": "Commonest rating",
-    "tfidf": "TF-IDF",
-    "copy_overall": "Copying the overall",
-}
-
-
-def _audit(origin: dict[str, Any]) -> None:
-    old, audit = as_text(origin.get("compared_with", "")), origin.get("audit")
-    if not audit:
-        if old:
-            st.caption(f"Not compared with {old}: they share no aspect that has audit labels.")
-        return
-    low, high = (100 * end for end in audit["interval"])
-    gain = 100 * (audit["new"]["accuracy"] - audit["old"]["accuracy"])
-    with st.container(border=True):
-        st.markdown(
-            "**Did it help?** Both models on "
-            f"{widgets.count(audit['reviews'], 'random audit review')}, which "
-            "neither was trained on here."
-        )
-        before, after, change = st.columns(3)
-        before.metric(
-            old,
-            f"{audit['old']['accuracy']:.1%}",
-            f"MSE {audit['old']['mse']:.2f}",
-            "off",
-            delta_arrow="off",
-        )
-        after.metric(
-            "This model",
-            f"{audit['new']['accuracy']:.1%}",
-            f"MSE {audit['new']['mse']:.2f}",
-            "off",
-            delta_arrow="off",
-        )
-        change.metric(
-            "Gain, in points",
-            f"{gain:+.1f}",
-            f"95%: {low:+.1f} to {high:+.1f}",
-            "off",
-            delta_arrow="off",
-        )
-        if low > 0:
-            st.success("This model is better.")
-        elif high < 0:
-            st.warning("This model is worse.")
-        else:
-            st.info("Too close to call. More audit labels would narrow the interval.")
-
-
-def _rating_result(model: Manifest, result: dict[str, Any]) -> None:
-    rows: list[dict[str, Any]] = [
-        result | {"aspect": "All aspects", "rated": sum(a["rated"] for a in result["aspects"])},
-        *result["aspects"],
-    ]
-    measures = {
-        "Accuracy": ("accuracy", "{:.1%}"),
-        "MSE": ("mse", "{:.3f}"),
-        "Macro-F1": ("macro_f1", "{:.1%}"),
-    }
-    with st.container(horizontal=True, vertical_alignment="center"):
-        low, high = result["accuracy_interval"]
-        st.markdown(
-            f"**On {widgets.count(result['reviews'], 'held-out review')}** &nbsp; "
-            f":gray[accuracy {low:.1%} to {high:.1%}]",
-            width="stretch",
-        )
-        name, form = measures[widgets.choose("Measure", list(measures), "models:measure")]
-    lines = [
-        el(
-            "div.row",
-            el("span.name" if row is rows[0] else "span", style.title(row["aspect"])),
-            el("span.quiet", f"{row['rated']:,}"),
-            el("span.name", form.format(row[name])),
-            *(el("span", form.format(score[name])) for score in row["baselines"].values()),
-        )
-        for row in rows
-    ]
-    header = [
-        "",
-        "Ratings",
-        "This model",
-        *(BASELINES[baseline] for baseline in result["baselines"]),
-    ]
-    markup.show(pieces.table(f"1.6fr repeat({len(header) - 1}, 1fr)", header, lines), key="scores")
-    with st.expander("Confusion: true rating against predicted"):
-        results = {found["aspect"]: found for found in result["aspects"]}
-        aspect = st.selectbox(
-            "Aspect", results, format_func=style.title, label_visibility="collapsed"
-        )
-        charts.confusion(
-            results[aspect]["confusion"],
-            next(a.scale.low for a in model.aspects if a.name == aspect),
-        )
-
-
-def _term_result(metrics: dict[str, Any]) -> None:
-    results = metrics.get("tests") or {"held out": metrics["held_out"]}
-    columns = {
-        "accuracy": "Accuracy",
-        "majority": "Commonest polarity",
-        "macro_f1": "Macro-F1",
-        "extraction_f1": "Extraction F1",
-    }
-    lines = [
-        el(
-            "div.row",
-            el("span.name", style.title(name)),
-            el("span.quiet", f"{r['terms']:,}"),
-            *(el("span", f"{r[c]:.1%}") for c in columns),
-        )
-        for name, r in results.items()
-    ]
-    markup.show(
-        pieces.table("1.3fr repeat(5, 1fr)", ["Test", "Terms", *columns.values()], lines),
-        key="scores",
-    )
 
 
 def _actions(current: Current | None, name: str) -> None:
@@ -173,13 +52,13 @@ def _detail(current: Current | None, name: str) -> None:
     model = versions.manifest(state.workspace(), name)
     metrics = model.config["metrics"]
     with checkpoint.reading(model.folder):
-        _audit(metrics.get("origin", {}))
+        scores.audit(metrics.get("origin", {}))
         for warning in metrics.get("warnings", []):
             st.warning(as_text(warning))
         if "held_out" in metrics and model.kind == checkpoint.RATINGS:
-            _rating_result(model, metrics["held_out"])
+            scores.of_ratings(model, metrics["held_out"])
         elif "held_out" in metrics:
-            _term_result(metrics)
+            scores.of_terms(metrics)
     if model.mentions == "estimated":
         st.caption(
             "Whether a review mentions an aspect is an estimate here, learned from the "
@@ -258,7 +137,12 @@ def draw() -> None:
         "Models", "Train on your own aspects and labels, and see whether it helped."
     )
     current = choose_dataset()
-    views = {"Versions": _versions, "Train": training.draw, "Load": _load}
+    views = {
+        "Versions": _versions,
+        "Train": training.draw,
+        "Load": _load,
+        "Benchmarks": lambda _: results.draw(),
+    }
     with actions:
         view = widgets.choose("View", list(views), "models:view")
     training.jobs_in_hand(state.workspace())

@@ -10,7 +10,7 @@ from dmsc_core.analysis.results import Analysis
 from dmsc_core.analysis.verdicts import true_ratings
 from dmsc_core.export import style
 from dmsc_core.schema import Array
-from dmsc_core.ui import charts, filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.picker import pick_review
@@ -141,14 +141,11 @@ def _errors(current: Current, analysis: Analysis, rows: Array, described: str) -
 def draw() -> None:
     actions = widgets.heading(
         "Least certain reviews",
-        "Where the model doubts itself most, and a label helps most (LEAD).",
+        "Where the model doubts itself most, and is most often wrong (LEAD).",
     )
-    current = progress.need_dataset()
-    if current is None:
+    if (ready := progress.need_ratings()) is None:
         return
-    selection, analysis = filters.sidebar(current), progress.need_analysis(current)
-    if analysis is None:
-        return
+    current, selection, analysis = ready
     with actions:
         view = widgets.choose("View", ["Ranking", "Does it find errors?"], "uncertainty:view")
     if view == "Ranking":

@@ -1,0 +1,212 @@
+"""An upload that is not saved yet, and the controls for how it is read."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dmsc_core import intake
+from dmsc_core.errors import InputError
+from dmsc_core.intake import ReadOptions, Table
+from dmsc_core.schema import Columns, Reviews, Scale
+from dmsc_core.ui import state
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import datasets
+from dmsc_core.workspace.datasets import Dataset
+
+_SCALES = [
+    Scale(*ends)
+    for ends in (
+        (0, 1),
+        (1, 2),
+        (1, 3),
+        (1, 4),
+        (1, 5),
+        (0, 5),
+        (1, 7),
+        (1, 10),
+        (0, 10),
+        (1, 20),
+        (1, 100),
+        (0, 100),
+    )
+]
+_DELIMITERS = {
+    None: "Guess",
+    ",": "Comma",
+    ";": "Semicolon",
+    "\t": "Tab",
+    "|": "Pipe",
+    "none": "None",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Uploaded files by name, or a saved dataset whose choices are being changed."""
+
+    files: tuple[tuple[str, bytes], ...]
+    saved: Dataset | None = None
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    def once(self, name: str, key: object, build: Any) -> Any:
+        if name not in self.cache or self.cache[name][0] != key:
+            self.cache[name] = (key, build())
+        return self.cache[name][1]
+
+    def kept(self, name: str, default: Any) -> dict[str, Any]:
+        """Widget arguments for a choice that lasts as long as the draft, across page switches."""
+        key = f"{self.id}:{name}"
+        st.session_state[key] = self.cache.get(key, (None, default))[1]
+        return {
+            "key": key,
+            "on_change": lambda: self.cache.update({key: (None, st.session_state[key])}),
+        }
+
+
+def choose_table(draft: Draft) -> Table:
+    if draft.saved:
+        frame = draft.once(
+            "frame", None, lambda: datasets.load_reviews(state.workspace(), draft.saved).table
+        )
+        return Table(frame, draft.saved.name, "parquet", notes=draft.saved.notes)
+    with st.expander("File settings"):
+        header, encoding, delimiter, sheet = st.columns(4)
+        options = ReadOptions(
+            header_row=header.number_input(
+                "Header row (0 for none)",
+                0,
+                value=None,
+                placeholder="Guess",
+                **draft.kept("header", None),
+            ),
+            encoding=encoding.text_input(
+                "Encoding", placeholder="Guess", **draft.kept("encoding", "")
+            )
+            or None,
+            delimiter=delimiter.selectbox(
+                "Delimiter",
+                _DELIMITERS,
+                format_func=_DELIMITERS.__getitem__,
+                placeholder="Guess",
+                **draft.kept("delimiter", None),
+            ),
+            sheet=sheet.text_input("Sheet", placeholder="Guess", **draft.kept("sheet", "")) or None,
+        )
+        read = intake.read_table
+        table: Table = draft.once(
+            "table",
+            options,
+            lambda: intake.combine(
+                [read(data, name=name, options=options) for name, data in draft.files]
+            ),
+        )
+        chosen = {
+            "format": table.format,
+            "encoding": table.encoding,
+            "header row": table.header_row,
+        }
+        chosen |= {
+            "delimiter": table.delimiter and _DELIMITERS.get(table.delimiter, table.delimiter)
+        }
+        chosen |= {"sheet": table.sheet and f"{table.sheet} (of {', '.join(table.sheets)})"}
+        st.caption(
+            as_text(
+                "Read with " + ", ".join(f"{k} {v}" for k, v in chosen.items() if v is not None)
+            )
+        )
+    return table
+
+
+def _guess(draft: Draft, frame: pd.DataFrame) -> Columns:
+    try:
+        return intake.guess_columns(frame, draft.saved.options if draft.saved else ReadOptions())
+    except InputError:
+        return Columns(text=())
+
+
+def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
+    names = list(frame.columns)
+    layout = hash(tuple(names))
+    guess: Columns = draft.once("guess", id(frame), lambda: _guess(draft, frame))
+
+    def sample(place: Any, columns: Sequence[str]) -> None:
+        cells = [
+            cell.strip()
+            for name in columns[:1]
+            for cell in frame[name].head(50).dropna().astype("str")
+        ]
+        examples = list(dict.fromkeys(filter(None, cells)))[:3]
+        place.caption(as_text(" · ".join(examples)[:70]) or "&nbsp;")
+
+    def many(place: Any, label: str, guessed: Sequence[str]) -> tuple[str, ...]:
+        chosen = place.multiselect(
+            label, names, placeholder="None", **draft.kept(f"{layout}{label}", list(guessed))
+        )
+        sample(place, chosen)
+        return tuple(chosen)
+
+    def one(place: Any, label: str, guessed: str | None) -> str:
+        chosen = place.selectbox(
+            label, names, None, placeholder="None", **draft.kept(f"{layout}{label}", guessed)
+        )
+        sample(place, [chosen] if chosen else [])
+        return chosen or ""
+
+    top, bottom = st.columns([2, 1, 1]), st.columns([2, 1, 1])
+    options = ReadOptions(
+        text=many(top[0], "Review text", guess.text),
+        overall=one(top[1], "Overall rating", guess.overall),
+        date=one(top[2], "Date", guess.date),
+        aspects=many(bottom[0], "Aspect ratings", guess.aspects),
+        segments=many(bottom[1], "Groups to compare", guess.segments),
+        id=one(bottom[2], "Review id", guess.id),
+    )
+    date = options.date
+    if date and draft.once(
+        "asks", (id(frame), date), lambda: intake.dates_are_ambiguous(frame, date)
+    ):
+        orders = {True: "Day first: 03/04 is 3 April", False: "Month first: 03/04 is March 4"}
+        day_first = st.radio(
+            "These dates could be read either way. Which comes first?",
+            orders,
+            None,
+            format_func=orders.__getitem__,
+            horizontal=True,
+            **draft.kept("day first", draft.saved and draft.saved.options.day_first),
+        )
+        options = replace(options, day_first=day_first)
+    return options
+
+
+def choose_scales(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Reviews:
+    key = (id(frame), options)
+    guessed: Reviews = draft.once("guessed", key, lambda: intake.to_reviews(frame, options))
+    found = datasets.settled(guessed).scales
+    if not found:
+        return guessed
+    start = found | {
+        n: s for n, s in (draft.saved.options.scales if draft.saved else {}).items() if n in found
+    }
+    summary = ", ".join(dict.fromkeys(map(str, start.values())))
+    with st.expander(f"Rating scales, detected as {summary}"), st.container(horizontal=True):
+        scales = {
+            name: st.selectbox(
+                as_text(name),
+                list(dict.fromkeys([scale, *_SCALES])),
+                width=190,
+                **draft.kept(f"scale {name}", scale),
+            )
+            for name, scale in start.items()
+        }
+    if scales == found:
+        return guessed
+    return draft.once(
+        "scaled", (key, scales), lambda: intake.to_reviews(frame, replace(options, scales=scales))
+    )
