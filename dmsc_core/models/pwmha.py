@@ -153,27 +153,32 @@ class PwMha(nn.Module):
             states = self._through(self.layers[-self.config.target_layers :], states, mask)
         return self.tagger(states)
 
+    def paired(self, sentences: Sentences, target: Tensor) -> Tensor:
+        """(N, T, width) context states from `[CLS] context [SEP] target [SEP]`."""
+        joined, types = [], []
+        for pieces, real, marks in zip(*sentences, target, strict=True):
+            row = pieces[real]
+            joined.append(torch.cat([row, pieces[marks], row[-1:]]))
+            types.append((torch.arange(len(joined[-1]), device=row.device) >= len(row)).long())
+        context = self._encode(joined, types)[0]
+        return nn.functional.pad(context, (0, 0, 0, target.shape[1] - context.shape[1]))
+
     def _informed(
         self, sentences: Sentences, states: Tensor, target: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Context states, target states and the target's mask."""
-        if self.config.encoding == MARKED:
+        if self.config.encoding == SEPARATE:
+            names = [
+                torch.cat([pieces[:1], pieces[marks], pieces[real][-1:]])
+                for pieces, real, marks in zip(*sentences, target, strict=True)
+            ]
+            return states, *self._encode(names)
+        if self.config.encoding == PAIR:
+            context = self.paired(sentences, target)
+        else:
             marked = states + target[..., None] * self.marker
             top = self.layers[-self.config.target_layers :]
             context = self._through(top, marked, sentences.mask)
-            return context, *_pack(context, target)
-        rows = [row[keep] for row, keep in zip(*sentences, strict=True)]
-        names = [row[keep] for row, keep in zip(sentences.pieces, target, strict=True)]
-        pairs = list(zip(rows, names, strict=True))
-        if self.config.encoding == SEPARATE:
-            return states, *self._encode([torch.cat([r[:1], name, r[-1:]]) for r, name in pairs])
-        joined = [torch.cat([row, name, row[-1:]]) for row, name in pairs]
-        types = [
-            (torch.arange(len(both), device=both.device) >= len(row)).long()
-            for both, row in zip(joined, rows, strict=True)
-        ]
-        context = self._encode(joined, types)[0]
-        context = nn.functional.pad(context, (0, 0, 0, target.shape[1] - context.shape[1]))
         return context, *_pack(context, target)
 
     def forward(

@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from dmsc_core.models.cores import infer
 from dmsc_core.models.fedar import NEVER, Fedar, Reading
 from dmsc_core.models.pieces import Pieces, by_length, pad
 from dmsc_core.schema import Array
@@ -17,6 +18,8 @@ from dmsc_core.training.loop import DevScore
 
 MENTION_WEIGHT = 1.0
 GUIDE_WEIGHT = 0.05
+WIDE = 16
+MUON_SPEED, TABLE_SPEED = 1.5, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +69,42 @@ def evidence_loss(reading: Reading, sentence: Tensor, about: Tensor, mask: Tenso
     return MENTION_WEIGHT * mention / known.sum().clamp(min=1) + GUIDE_WEIGHT * guide
 
 
+def _is_inner_matrix(name: str, weight: Tensor) -> bool:
+    """Muon suits maps between two wide layers, and not tables, outputs or vectors."""
+    return weight.ndim > 1 and min(weight.shape[-2:]) >= WIDE and name != "classifier.output"
+
+
+@dataclass(eq=False)
 class FedarTask:
-    def __init__(
-        self, network: Fedar, examples: Examples, train: Array, dev: Array, *, batch_size: int = 32
-    ) -> None:
-        self.network, self.examples = network, examples
-        self.train, self.dev, self.batch_size = train, dev, batch_size
-        self.device = network.embedding.weight.device
+    """`train` and `dev` are rows of `examples`.
+
+    `muon` learns faster than AdamW from untrained weights, and no better from trained ones.
+    """
+
+    network: Fedar
+    examples: Examples
+    train: Array
+    dev: Array
+    batch_size: int = 32
+    muon: bool = False
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.embedding.weight.device
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
-        trained = [p for p in self.network.parameters() if p.requires_grad]
-        return [{"params": trained, "lr": learning_rate}]
+        trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}
+        table = [trained.pop(n) for n in list(trained) if n == "embedding.weight"]
+        inner = [
+            trained.pop(n) for n, p in list(trained.items()) if self.muon and _is_inner_matrix(n, p)
+        ]
+        groups: list[dict[str, Any]] = [
+            {"params": list(trained.values()), "lr": learning_rate},
+            # Decay would shrink the vectors of words that the training reviews lack.
+            {"params": table, "lr": learning_rate * TABLE_SPEED, "weight_decay": 0.0},
+            {"params": inner, "lr": learning_rate * MUON_SPEED, "muon": True},
+        ]
+        return [group for group in groups if group["params"]]
 
     def batches(self, rng: np.random.Generator) -> list[Array]:
         lengths = self.examples.pieces.lengths[self.train] * rng.uniform(
@@ -109,13 +137,15 @@ class FedarTask:
         about = self.tensor(data.about[sentence])
         return loss + evidence_loss(reading, self.tensor(sentence), about, batch.mask)
 
-    @torch.no_grad()
     def summaries(self, rows: Array) -> Tensor:
         """(len(rows), K, H), in the order given."""
         pieces = self.examples.pieces
-        groups = by_length(pieces.lengths[rows], budget=16_000, most=256)
-        found = [self.network(pieces.batch(rows[group], self.device)).summary for group in groups]
-        return torch.cat(found)[np.argsort(np.concatenate(groups))]
+        groups = by_length(pieces.lengths[rows], budget=6000, most=256)
+
+        def read(group: Array) -> Tensor:
+            return self.network(pieces.batch(rows[group], self.device)).summary
+
+        return torch.cat(list(infer(read, groups, self.device)))[np.argsort(np.concatenate(groups))]
 
     def check(self) -> DevScore | None:
         if not len(self.dev):

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from dmsc_core.files import whole_file
 from dmsc_core.schema import Array
+from dmsc_core.training.muon import Muon
 
 WARM_UP = 0.06
 
@@ -64,7 +65,8 @@ class Task(Protocol):
     @property
     def network(self) -> nn.Module: ...
 
-    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]: ...
+    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
+        """Groups marked `"muon": True` are trained by Muon, and the others by AdamW."""
 
     def batches(self, rng: np.random.Generator) -> list[Array]:
         """One epoch's batches of example numbers, in training order."""
@@ -73,6 +75,14 @@ class Task(Protocol):
 
     def check(self) -> DevScore | None:
         """None if there is no dev data. The last epoch is then kept."""
+
+
+def _optimizers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    groups = task.parameter_groups(schedule.learning_rate)
+    plain = [group for group in groups if not group.get("muon")]
+    matrices = [group for group in groups if group.get("muon")]
+    adam = torch.optim.AdamW(plain, weight_decay=schedule.weight_decay, fused=True)
+    return [adam, Muon(matrices, schedule.weight_decay)] if matrices else [adam]
 
 
 def fit(
@@ -85,18 +95,19 @@ def fit(
     """
     network = task.network
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-    groups = task.parameter_groups(schedule.learning_rate)
-    peaks = [group["lr"] for group in groups]
-    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    optimizers = _optimizers(task, schedule)
+    peaks = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
     plan = [task.batches(np.random.default_rng([schedule.seed, n])) for n in range(schedule.epochs)]
     history: list[Epoch] = []
     best: dict[str, Tensor] = {}
     if state_file is not None and state_file.exists():
         saved = torch.load(state_file, weights_only=True, map_location="cpu")
         network.load_state_dict(saved["last"], strict=False)
-        optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, own in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(own)
         history, best = [Epoch(**epoch) for epoch in saved["history"]], saved["best"]
 
+    groups = [group for optimizer in optimizers for group in optimizer.param_groups]
     steps = sum(map(len, plan))
     step = first_step = sum(map(len, plan[: len(history)]))
     began = time.monotonic()
@@ -106,13 +117,14 @@ def fit(
         total = 0.0
         for done, rows in enumerate(plan[number], start=1):
             share = min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
-            for group, peak in zip(optimizer.param_groups, peaks, strict=True):
+            for group, peak in zip(groups, peaks, strict=True):
                 group["lr"] = peak * share
             loss = task.loss(rows)
-            optimizer.zero_grad()
+            network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(trained.values(), 2.0)
-            optimizer.step()
+            for optimizer in optimizers:
+                optimizer.step()
             total += loss.item()
             step += 1
             left = (time.monotonic() - began) / (step - first_step) * (steps - step)
@@ -131,7 +143,7 @@ def fit(
         history.append(epoch)
         if state_file is not None:
             epochs = [asdict(epoch) for epoch in history]
-            state = {"last": last, "best": best, "optimizer": optimizer.state_dict()}
+            state = {"last": last, "best": best, "optimizers": [o.state_dict() for o in optimizers]}
             with whole_file(state_file) as draft, draft.open("wb") as file:
                 torch.save(state | {"history": epochs}, file)
         if watch:

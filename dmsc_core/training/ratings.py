@@ -207,9 +207,9 @@ def train_ratings(
     train, dev = (np.flatnonzero(seen.split == part) for part in (TRAIN, DEV))
     if len(train) < 1000:  # unrated reviews still teach the mention output
         train = np.concatenate([train, np.flatnonzero(seen.split == UNUSED)[: 1000 - len(train)]])
-    task = FedarTask(
-        model.network, examples, train, dev, batch_size=16 if len(train) < 10_000 else 32
-    )
+    batch_size = 16 if len(train) < 10_000 else 32
+    muon = settings.afresh and not settings.paper_size
+    task = FedarTask(model.network, examples, train, dev, batch_size, muon)
     fit(task, _schedule(data, start, settings), state_file=state_file, watch=watch)
 
     same = data.aspects == start.aspects and start.domain is not None

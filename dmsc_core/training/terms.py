@@ -23,8 +23,8 @@ FEWEST_TERMS = 10
 
 
 @dataclass(frozen=True)
-class TermEvaluation:
-    """Polarity is scored on the given spans; extraction on exact matches of character spans.
+class PolarityScores:
+    """On the given spans.
 
     Attributes:
         majority: The accuracy of always giving these terms' commonest polarity.
@@ -37,6 +37,12 @@ class TermEvaluation:
     macro_f1: float
     majority: float
     confusion: list[list[int]]
+
+
+@dataclass(frozen=True)
+class TermEvaluation(PolarityScores):
+    """Extraction is scored on exact matches of character spans."""
+
     extraction_precision: float
     extraction_recall: float
     extraction_f1: float
@@ -57,7 +63,7 @@ def extraction_scores(
     )
 
 
-def evaluate_terms(model: TermModel, sentences: Sequence[TermSentence]) -> TermEvaluation:
+def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> PolarityScores:
     judged = [[term for term in sentence.terms if term.polarity] for sentence in sentences]
     if not any(judged):
         raise InputError("No term has a polarity to score against: negative, neutral or positive.")
@@ -75,14 +81,21 @@ def evaluate_terms(model: TermModel, sentences: Sequence[TermSentence]) -> TermE
         ]
     ).T
     counts = confusion(true, predicted, len(POLARITIES))
-    return TermEvaluation(
+    return PolarityScores(
         len(true),
         float(np.mean(true == predicted)),
         ratio_interval(np.bincount(rows, true == predicted), np.bincount(rows)),
         macro_f1(counts),
         float(counts.sum(1).max() / len(true)),
         counts.tolist(),
-        *extraction_scores(model, sentences),
+    )
+
+
+def evaluate_terms(model: TermModel, sentences: Sequence[TermSentence]) -> TermEvaluation:
+    polarity = asdict(polarity_scores(model, sentences))
+    precision, recall, f1 = extraction_scores(model, sentences)
+    return TermEvaluation(
+        **polarity, extraction_precision=precision, extraction_recall=recall, extraction_f1=f1
     )
 
 

@@ -17,8 +17,8 @@ from dmsc_core.training.loop import Schedule, fit
 OPTIONS = ReadOptions(aspects=("coffee", "seating"))
 
 
-def tiny_task():
-    model = tiny_model()
+def tiny_task(muon):
+    model = tiny_model(hidden_dim=16)
     tokens = tokenize(["room good . staff bad", "room bad . staff good"] * 6)
     pieces = model.pieces(tokens)
     examples = Examples(
@@ -29,11 +29,21 @@ def tiny_task():
         sentence=tokens.sentence[pieces.token],
         about=np.tile(np.eye(2, dtype=np.float32), (12, 1)),
     )
-    return FedarTask(model.network, examples, np.arange(10), np.arange(10, 12), batch_size=4)
+    return FedarTask(model.network, examples, np.arange(10), np.arange(10, 12), 4, muon)
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
-    schedule, whole, resumed = Schedule(4, 0.03), tiny_task(), tiny_task()
+def test_muon_takes_the_inner_matrices_and_every_weight_has_one_optimizer():
+    task = tiny_task(muon=True)
+    names = {weight: name for name, weight in task.network.requires_grad_().named_parameters()}
+    rest, table, inner = ([names[p] for p in g["params"]] for g in task.parameter_groups(0.1))
+    assert table == ["embedding.weight"]
+    assert inner == ["encoder.ahead.0.weight_hh_l0", "encoder.back.0.weight_hh_l0"]
+    assert sorted(rest + table + inner) == sorted(names.values())
+
+
+@pytest.mark.parametrize("muon", [False, True])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, muon):
+    schedule, whole, resumed = Schedule(4, 0.03), tiny_task(muon), tiny_task(muon)
     history = fit(whole, schedule)
     assert history[-1].train_loss < history[0].train_loss
 
@@ -42,7 +52,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        fit(tiny_task(), schedule, state_file=tmp_path / "state", watch=interrupt)
+        fit(tiny_task(muon), schedule, state_file=tmp_path / "state", watch=interrupt)
     steps = []
     again = fit(
         resumed, schedule, state_file=tmp_path / "state", watch=lambda s: steps.append(s.step)
