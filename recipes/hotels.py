@@ -26,6 +26,7 @@ from recipes.common import card_in, record, report
 from recipes.hotel_evidence import ASPECTS, read_evidence, read_oats, targets, taught, with_floors
 
 STARS = Scale(1, 5)
+VECTORS = "sentence-transformers/all-MiniLM-L6-v2", 192
 SCHEDULE = Schedule(epochs=4, learning_rate=4e-3)
 EVIDENCE_REPEATS = 3
 
@@ -66,7 +67,7 @@ def hotel_tasks(data: Path, words: vectors.Vectors) -> tuple[FedarTask, FedarTas
 
 
 def main(data: Path, out: Path, state_file: Path) -> None:
-    words = vectors.from_encoder("sentence-transformers/all-MiniLM-L6-v2", 192)
+    words = vectors.from_encoder(*VECTORS)
     task, mentions = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
     task.network.requires_grad_(False).mention.requires_grad_(True)

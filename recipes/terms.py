@@ -55,12 +55,18 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))
 
 
+def without(sentences: list[TermSentence], tested: list[TermSentence]) -> list[TermSentence]:
+    """Drop the sentences that are also in a test, whatever their spacing and case."""
+    taken = {_letters(sentence.text) for sentence in tested}
+    return [sentence for sentence in sentences if _letters(sentence.text) not in taken]
+
+
 def sources(data: Path) -> tuple[list[Source], list[Source]]:
     """Train and dev. Dev is split from the training files; sentences in any test are dropped."""
-    tested = {_letters(s.text) for name in TEST.values() for s in read_terms(data / "terms" / name)}
+    tested = [s for name in TEST.values() for s in read_terms(data / "terms" / name)]
     train, dev = [], []
     for domain, name in TRAIN.items():
-        sentences = [s for s in read_terms(data / "terms" / name) if _letters(s.text) not in tested]
+        sentences = without(read_terms(data / "terms" / name), tested)
         kept, apart = split_off(sentences, 4 if domain == "mams" else 7)
         # MAMS marks shorter spans than SemEval does, so it teaches polarity alone.
         source = Source(kept, "none", 0.45) if domain == "mams" else Source(kept)

@@ -1,0 +1,76 @@
+"""Each domain with its ratings cut to negative or positive, and the neutral ones left out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import rating_baselines as rivals
+from benchmarks.common import Results, main
+from benchmarks.fedar_rivals import ROWS
+from benchmarks.rating_tests import FEDAR, Trial, from_tables, like_the_papers, paper_hotels
+from dmsc_core.models.checkpoint import read_manifest
+from dmsc_core.schema import Array, Aspect, Scale
+from dmsc_core.training.data import DEV, TEST, TRAIN, RatedTexts
+from dmsc_core.training.loop import Schedule, fit
+
+NEUTRAL = 0.1  # either side of a scale's middle: 3 of 5, and 5 or 6 of 10
+EPOCHS = {"hotels": 1, "beer": 2, "doctors": 2}
+BEER_OVERALL = Scale(1, 20)
+
+
+def polarity(position: Array) -> Array:
+    """From positions on a scale: 0 for negative, 1 for positive, and NaN for neutral or none."""
+    return np.where(np.abs(position - 0.5) > NEUTRAL, position > 0.5, np.nan)
+
+
+def _positions(data: RatedTexts) -> Array:
+    pairs = zip(data.aspects, data.ratings.T, strict=True)
+    return np.column_stack([aspect.scale.position(column) for aspect, column in pairs])
+
+
+def _balanced(data: Path, name: str) -> RatedTexts:
+    """As many reviews that are good on the whole as bad ones, as in the paper's RateMDs-B."""
+    tables = [pd.read_parquet(data / name / f"{part}.parquet") for part in ("train", "dev", "test")]
+    overall = np.full(sum(map(len, tables)), np.nan)
+    if name == "beer":
+        overall = BEER_OVERALL.position(pd.concat(tables).overall.to_numpy(float, na_value=np.nan))
+    whole = from_tables(tables, read_manifest(name).aspects, overall)
+    tone = polarity(whole.overall if name == "beer" else np.nanmean(_positions(whole), 1))
+    rng, kept = np.random.default_rng(0), []
+    for split in (TRAIN, DEV, TEST):
+        sides = [np.flatnonzero((whole.split == split) & (tone == side)) for side in (0, 1)]
+        kept += [rng.permutation(rows)[: min(map(len, sides))] for rows in sides]
+    return whole.take(np.concatenate(kept))
+
+
+def _binary(data: RatedTexts) -> Trial:
+    aspects = tuple(Aspect(aspect.name, Scale(0, 1)) for aspect in data.aspects)
+    cut = replace(data, aspects=aspects, ratings=polarity(_positions(data)))
+    return Trial(cut.take(np.flatnonzero(~np.isnan(cut.ratings).all(1))))
+
+
+def measure(data: Path) -> Results:
+    hotels = paper_hotels(data)
+    domains = {"hotels": Trial.training_on(hotels, like_the_papers(hotels)[:ROWS]).data}
+    domains |= {name: _balanced(data, name) for name in ("beer", "doctors")}
+    results = {}
+    for name, rated in domains.items():
+        trial = _binary(rated)
+        task = trial.task(FEDAR)
+        fit(task, Schedule(EPOCHS[name], learning_rate=4e-3))
+        results[name] = trial.score_network(task) | {
+            "trained_on": len(trial.rows(TRAIN)),
+            "reviews": len(trial.rows(TEST)),
+            "MAJOR": trial.score(rivals.major(trial)),
+            "BOWL": trial.score(rivals.bowl(trial)),
+        }
+        print(name, results[name], flush=True)
+    return results
+
+
+if __name__ == "__main__":
+    main(measure)
