@@ -14,8 +14,9 @@ setup: .venv/installed
 	$(BIN)/python -m pip install -r requirements.txt -e '.[dev]'
 	touch $@
 
+# Two processes of one thread each: torch's threads stall when they must share cores.
 test: setup
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -104,7 +104,7 @@ def test_keywords(dmsc):
 
 def test_queue(dmsc, tmp_path):
     dmsc("queue", SAMPLE, "-o", "q.xlsx")
-    table = pd.read_excel("q.xlsx")
+    table = pd.read_excel("q.xlsx", engine="openpyxl")
     assert (
         table.review_id.tolist()
         == dmsc_core.analyze(SAMPLE).nlargest(20, "uncertainty").review_id.tolist()

@@ -8,6 +8,7 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -98,12 +99,11 @@ def _write_xlsx(frames: Frames, file: BinaryIO) -> None:
 
 def _write_parquet(frames: Frames, file: BinaryIO) -> None:
     writer = None
-    for frame in frames:
-        table = pa.Table.from_pandas(storable(frame), preserve_index=False)
-        writer = writer or pq.ParquetWriter(file, table.schema)
-        writer.write_table(table.cast(writer.schema))
-    if writer:
-        writer.close()
+    with ExitStack() as closing:
+        for frame in frames:
+            table = pa.Table.from_pandas(storable(frame), preserve_index=False)
+            writer = writer or closing.enter_context(pq.ParquetWriter(file, table.schema))
+            writer.write_table(table.cast(writer.schema))
 
 
 def storable(frame: pd.DataFrame) -> pd.DataFrame:

@@ -37,7 +37,11 @@ def test_muon_takes_the_inner_matrices_and_every_weight_has_one_optimizer():
     names = {weight: name for name, weight in task.network.requires_grad_().named_parameters()}
     rest, table, inner = ([names[p] for p in g["params"]] for g in task.parameter_groups(0.1))
     assert table == ["embedding.weight"]
-    assert inner == ["encoder.ahead.0.weight_hh_l0", "encoder.back.0.weight_hh_l0"]
+    assert inner == [
+        "encoder.ahead.0.weight_hh_l0",
+        "encoder.back.0.weight_hh_l0",
+        "mention.0.weight",
+    ]
     assert sorted(rest + table + inner) == sorted(names.values())
 
 
