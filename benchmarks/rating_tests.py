@@ -81,10 +81,9 @@ class Trial:
     @cached_property
     def examples(self) -> Examples:
         data, tokenizer = self.data, word_vectors().tokenizer
-        classes = [a.scale.classes(r) for a, r in zip(data.aspects, data.ratings.T, strict=True)]
         return Examples(
             to_pieces(tokenize(data.texts), tokenizer, skip_function_words=True),
-            classes=np.column_stack(classes),
+            classes=data.classes,
             overall=data.overall.astype(np.float32),
             weight=np.ones(len(data.texts), dtype=np.float32),
             sentence=np.zeros(0),

@@ -61,6 +61,12 @@ class RatedTexts:
     overall: Array
     split: Array
 
+    @property
+    def classes(self) -> Array:
+        """(N, K) each rating's class on its aspect's scale, or -1."""
+        pairs = zip(self.aspects, self.ratings.T, strict=True)
+        return np.column_stack([aspect.scale.classes(column) for aspect, column in pairs])
+
     def take(self, rows: Array) -> RatedTexts:
         texts = [self.texts[row] for row in rows]
         arrays = (a[rows] for a in (self.ratings, self.mentioned, self.overall, self.split))

@@ -195,10 +195,9 @@ def train_ratings(
     tokens = tokenize(seen.texts)
     about, cues = _about(seen, tokens, start, settings)
     pieces = model.pieces(tokens)
-    classes = [a.scale.classes(r) for a, r in zip(data.aspects, seen.ratings.T, strict=True)]
     examples = Examples(
         pieces,
-        classes=np.column_stack(classes),
+        classes=seen.classes,
         overall=seen.overall.astype(np.float32),
         weight=np.ones(len(seen.texts), dtype=np.float32),
         sentence=tokens.sentence[pieces.token],
