@@ -12,9 +12,9 @@ from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
 from benchmarks.fedar_rivals import ROWS
 from benchmarks.rating_tests import FEDAR, Trial, from_tables, like_the_papers, paper_hotels
-from dmsc_core.models.checkpoint import read_manifest
+from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Array, Aspect, Scale
-from dmsc_core.training.data import DEV, TEST, TRAIN, RatedTexts
 from dmsc_core.training.loop import Schedule, fit
 
 NEUTRAL = 0.1  # either side of a scale's middle: 3 of 5, and 5 or 6 of 10

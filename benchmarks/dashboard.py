@@ -17,12 +17,12 @@ import psutil
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.common import Results, hotel_reviews, main
-from dmsc_core.analysis.ratings import analyze
-from dmsc_core.analysis.results import concatenate
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.models.checkpoint import read_manifest
-from dmsc_core.workspace import datasets, results
+from dmsc_core.ratings.encoding import analyze
+from dmsc_core.results.analysis import concatenate
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.workspace import datasets, stored
 from dmsc_core.workspace.store import VARIABLE, Workspace
 from tests.browser.driver import go, press, serving
 
@@ -77,8 +77,8 @@ def measure(data: Path, keep: str = "") -> Results:
             workspace = Workspace(Path(keep or scratch, str(copies)))
             whole = pd.concat([table.assign(text=table.text + "." * n) for n in range(copies)])
             dataset = datasets.add(workspace, "Hotels", read_reviews(whole), model="hotels")
-            place = results.analysis_folder(workspace, dataset, read_manifest("hotels"))
-            results.save_analysis(concatenate([analysis] * copies), place)
+            place = stored.analysis_folder(workspace, dataset, read_manifest("hotels"))
+            stored.save_analysis(concatenate([analysis] * copies), place)
             found[f"{len(whole)} reviews"] = walk(
                 browser.new_page(viewport={"width": 1366, "height": 900}), workspace
             )

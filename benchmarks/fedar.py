@@ -12,10 +12,10 @@ import torch
 from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
 from benchmarks.rating_tests import FEDAR, Trial, like_the_papers, paper_hotels, word_vectors
-from dmsc_core.models.fedar import Fedar
+from dmsc_core.ratings.fedar import Fedar
+from dmsc_core.ratings.fedar_task import FedarTask
+from dmsc_core.ratings.rated_texts import TEST
 from dmsc_core.schema import Array
-from dmsc_core.training.data import TEST
-from dmsc_core.training.fedar_task import FedarTask
 from dmsc_core.training.loop import Schedule, fit
 from recipes.common import report
 

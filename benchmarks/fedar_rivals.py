@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
 from benchmarks.rating_tests import FEDAR, Trial, like_the_papers, paper_hotels
-from dmsc_core.models.fedar import Fedar
-from dmsc_core.training.data import TEST
+from dmsc_core.ratings.fedar import Fedar
+from dmsc_core.ratings.rated_texts import TEST
 from dmsc_core.training.loop import Schedule, fit
 
 ROWS, SCHEDULE = 8000, Schedule(epochs=1, learning_rate=4e-3)

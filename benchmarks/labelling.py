@@ -19,16 +19,17 @@ from torch import Tensor
 
 import dmsc_core
 from benchmarks.common import Results, main
-from dmsc_core.analysis import lead
-from dmsc_core.analysis.ratings import encode
-from dmsc_core.analysis.results import likeliest
-from dmsc_core.models import baselines
-from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.ratings import lead
+from dmsc_core.ratings.encoding import encode
+from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.fixed_training import predict, train_ratings
+from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts, from_files
+from dmsc_core.results.analysis import likeliest
 from dmsc_core.schema import Array
 from dmsc_core.text import tokenize
-from dmsc_core.training.data import DEV, TEST, TRAIN, RatedTexts, TrainSettings, from_files
+from dmsc_core.training import baselines
 from dmsc_core.training.metrics import score
-from dmsc_core.training.ratings import predict, train_ratings
+from dmsc_core.training.settings import TrainSettings
 
 SPENT = (50, 100, 200, 400)  # the first are picked at random for every queue
 SEEDS = 5

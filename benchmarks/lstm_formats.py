@@ -16,8 +16,8 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
-from dmsc_core.analysis.ratings import encode
 from dmsc_core.models import load_rating_model
+from dmsc_core.ratings.encoding import encode
 from dmsc_core.text import tokenize
 
 REVIEWS = 1000

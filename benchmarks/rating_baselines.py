@@ -15,12 +15,12 @@ from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
 from benchmarks.rating_tests import FEDAR, Trial, word_vectors
-from dmsc_core.models import baselines
-from dmsc_core.models.fedar import Batch, Fedar, FedarConfig, Reading
-from dmsc_core.models.int8 import to_int8
-from dmsc_core.models.pieces import by_length, pad
+from dmsc_core.ratings.fedar import Batch, Fedar, FedarConfig, Reading
+from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN
+from dmsc_core.runtime.batching import by_length, pad
+from dmsc_core.runtime.int8 import to_int8
 from dmsc_core.schema import Array
-from dmsc_core.training.data import DEV, TEST, TRAIN
+from dmsc_core.training import baselines
 from recipes.hotels import VECTORS
 
 NO_ENRICHMENT = dict.fromkeys(("highway", "max_feature", "mean_feature", "factorization"), False)

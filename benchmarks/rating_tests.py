@@ -12,16 +12,16 @@ import pandas as pd
 import torch
 
 from benchmarks.common import Results
-from dmsc_core.analysis.results import likeliest
-from dmsc_core.models import vectors
-from dmsc_core.models.fedar import Fedar, FedarConfig
-from dmsc_core.models.pieces import to_pieces
+from dmsc_core.ratings import vectors
+from dmsc_core.ratings.fedar import Fedar, FedarConfig
+from dmsc_core.ratings.fedar_task import Examples, FedarTask
+from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
+from dmsc_core.ratings.word_pieces import to_pieces
+from dmsc_core.results.analysis import likeliest
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import tokenize
 from dmsc_core.training import metrics
 from dmsc_core.training.calibration import fit_scaling
-from dmsc_core.training.data import DEV, TEST, TRAIN, RatedTexts
-from dmsc_core.training.fedar_task import Examples, FedarTask
 from recipes.hotel_evidence import ASPECTS
 from recipes.hotels import STARS, VECTORS
 

@@ -13,9 +13,9 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
-from dmsc_core.analysis import lead
-from dmsc_core.analysis.ratings import encode
 from dmsc_core.models import load_rating_model
+from dmsc_core.ratings import lead
+from dmsc_core.ratings.encoding import encode
 from dmsc_core.text import tokenize
 
 BERT, BERT_REVIEWS = "google-bert/bert-base-uncased", 64

@@ -8,8 +8,8 @@ import torch
 
 from benchmarks.common import Results, main
 from benchmarks.term_tests import Budget, fit_and_score
-from dmsc_core.models.pwmha import PwMhaConfig
-from dmsc_core.models.term_model import TermModel
+from dmsc_core.terms.pwmha import PwMhaConfig
+from dmsc_core.terms.term_model import TermModel
 
 ENCODER = "google-bert/bert-base-uncased"
 BUDGET = Budget(epochs=3, learning_rate=8e-5, frozen_layers=6, twitter_share=0.4)

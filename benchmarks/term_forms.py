@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from benchmarks.common import Results, main
 from benchmarks.term_tests import Budget, fit_and_score
-from dmsc_core.models.pwmha import LITERAL, PwMha, PwMhaConfig, Sentences, Verdict
-from dmsc_core.models.term_model import TermModel
+from dmsc_core.terms.pwmha import LITERAL, PwMha, PwMhaConfig, Sentences, Verdict
+from dmsc_core.terms.term_model import TermModel
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 BUDGET = Budget(epochs=2, learning_rate=2.5e-4, frozen_layers=3, twitter_share=0.2)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from benchmarks.common import Results
 from dmsc_core.intake import read_terms
-from dmsc_core.models.term_model import TermModel
+from dmsc_core.terms.term_model import TermModel
+from dmsc_core.terms.term_task import Source, TermTask
+from dmsc_core.terms.term_training import polarity_scores, split_off
 from dmsc_core.training.loop import Schedule, fit
-from dmsc_core.training.term_task import Source, TermTask
-from dmsc_core.training.terms import polarity_scores, split_off
 from recipes.common import report
 from recipes.terms import TEST, TRAIN, without
 

@@ -13,11 +13,11 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.common import Results, main, seconds
-from dmsc_core.analysis.terms import find_terms
 from dmsc_core.intake import TermSentence, read_terms
 from dmsc_core.models import load_term_model
-from dmsc_core.models.term_model import TermModel
-from dmsc_core.training.terms import evaluate_terms
+from dmsc_core.terms.finding import find_terms
+from dmsc_core.terms.term_model import TermModel
+from dmsc_core.terms.term_training import evaluate_terms
 from recipes.terms import TEST
 
 BERT = "google-bert/bert-base-uncased"

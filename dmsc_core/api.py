@@ -10,18 +10,19 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from dmsc_core.analysis.akr import keyword_table
-from dmsc_core.analysis.domain import closest_shipped
 from dmsc_core.errors import DmscWarning, InputError
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
 from dmsc_core.intake.options import GUESS
-from dmsc_core.models import checkpoint, load_model, load_rating_model, load_term_model
-from dmsc_core.models.rating_model import RatingModel
-from dmsc_core.models.term_model import TermModel
-from dmsc_core.pipeline import Run
+from dmsc_core.keywords.akr import keyword_table
+from dmsc_core.models import load_model, load_rating_model, load_term_model
+from dmsc_core.pipeline.run import Run
+from dmsc_core.ratings.domain import closest_shipped
+from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Progress, Reviews
+from dmsc_core.terms.term_model import TermModel
+from dmsc_core.terms.term_training import evaluate_terms
 from dmsc_core.training.loop import Status
-from dmsc_core.training.terms import evaluate_terms
 
 Source: TypeAlias = Reviews | pd.DataFrame | Path | str | Sequence[str]
 """What `read_reviews` returned, or anything that it takes: a path, a data frame, some texts."""
@@ -192,8 +193,8 @@ def train(
         encoder: Train PW-MHA afresh on this Hugging Face encoder.
         options: How to read the files; `ReadOptions(aspects=...)` picks the rating columns.
     """
-    from dmsc_core.training import saved
-    from dmsc_core.training.data import TrainSettings
+    from dmsc_core.pipeline import fitting
+    from dmsc_core.training.settings import TrainSettings
 
     def watch(status: Status) -> None:
         if progress:
@@ -214,7 +215,7 @@ def train(
                 "--paper-size, --vectors and --cue are for ratings, not labelled terms."
             )
         labelled = [None if s is None else _term_sentences(s, options) for s in (dev, test)]
-        return saved.term_model(
+        return fitting.term_model(
             _term_sentences(reviews, options), *labelled, folder=folder, source=source,
             start=start or "terms", encoder=encoder, epochs=epochs, learning_rate=learning_rate,
             seed=seed, watch=watch,
@@ -230,6 +231,6 @@ def train(
         seed=seed,
     )
     others = [None if s is None else _reviews(s, options) for s in (dev, test)]
-    return saved.rating_model(
+    return fitting.rating_model(
         rated, *others, settings=settings, folder=folder, source=source, watch=watch
     )

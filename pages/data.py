@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import data
+from dmsc_core.ui.views import data_page
 
-shell.page("Data", data.draw)
+shell.page("Data", data_page.draw)

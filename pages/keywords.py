@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import keywords
+from dmsc_core.ui.views import keywords_page
 
-shell.page("Keywords", keywords.draw)
+shell.page("Keywords", keywords_page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import label
+from dmsc_core.ui.views import label_page
 
-shell.page("Label", label.draw)
+shell.page("Label", label_page.draw)

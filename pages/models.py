@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import models
+from dmsc_core.ui.views import models_page
 
-shell.page("Models", models.draw)
+shell.page("Models", models_page.draw)

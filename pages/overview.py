@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import overview
+from dmsc_core.ui.views import overview_page
 
-shell.page("Overview", overview.draw)
+shell.page("Overview", overview_page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import terms
+from dmsc_core.ui.views import terms_page
 
-shell.page("Terms", terms.draw)
+shell.page("Terms", terms_page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import uncertainty
+from dmsc_core.ui.views import uncertainty_page
 
-shell.page("Uncertainty", uncertainty.draw)
+shell.page("Uncertainty", uncertainty_page.draw)

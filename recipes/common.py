@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from dmsc_core.models.checkpoint import CARD, read_manifest, write_config
+from dmsc_core.runtime.checkpoint import CARD, read_manifest, write_config
 from dmsc_core.training.loop import Status
 
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import dmsc_core
-from dmsc_core.models.checkpoint import CARD
+from dmsc_core.runtime.checkpoint import CARD
 from recipes.common import card_in
 
 # Model-written. These aspects' names alone say little of the words that reviewers use for them.

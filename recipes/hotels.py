@@ -11,16 +11,17 @@ import pandas as pd
 import torch
 
 import dmsc_core
-from dmsc_core.analysis.domain import describe
-from dmsc_core.analysis.ratings import encode
-from dmsc_core.models import vectors
-from dmsc_core.models.fedar import Fedar, FedarConfig
-from dmsc_core.models.pieces import to_pieces
-from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.ratings import vectors
+from dmsc_core.ratings.domain import describe
+from dmsc_core.ratings.encoding import encode
+from dmsc_core.ratings.fedar import Fedar, FedarConfig
+from dmsc_core.ratings.fedar_task import Examples, FedarTask
+from dmsc_core.ratings.finishing import finish
+from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.word_pieces import to_pieces
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
 from dmsc_core.training import calibration
-from dmsc_core.training.fedar_task import Examples, FedarTask
 from dmsc_core.training.loop import Schedule, fit
 from recipes.common import card_in, record, report
 from recipes.hotel_evidence import ASPECTS, read_evidence, read_oats, targets, taught, with_floors
@@ -74,7 +75,7 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     fit(mentions, Schedule(epochs=1, learning_rate=3e-3), watch=report)
     task.network.classifier.requires_grad_(True)
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
-    model = calibration.finish(RatingModel(task.network, words.tokenizer, aspects, "trained"), task)
+    model = finish(RatingModel(task.network, words.tokenizer, aspects, "trained"), task)
 
     dev = read_evidence(data, "dev")
     tokens = tokenize([review.text for review in dev])

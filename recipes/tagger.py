@@ -16,7 +16,7 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
 from dmsc_core.intake import read_terms
-from dmsc_core.models.tagger import KINDS, OTHER, look_up
+from dmsc_core.keywords.tagger import KINDS, OTHER, look_up
 from dmsc_core.text import FUNCTION_WORDS, is_word, tokenize
 
 EPOCHS = 4

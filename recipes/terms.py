@@ -11,12 +11,12 @@ import torch
 
 import dmsc_core
 from dmsc_core.intake import Term, TermSentence, read_terms
-from dmsc_core.models.pwmha import PwMhaConfig
-from dmsc_core.models.term_model import TermModel
 from dmsc_core.schema import POLARITIES
+from dmsc_core.terms.pwmha import PwMhaConfig
+from dmsc_core.terms.term_model import TermModel
+from dmsc_core.terms.term_task import Source, TermTask
+from dmsc_core.terms.term_training import calibrated, extraction_scores, split_off
 from dmsc_core.training.loop import Schedule, fit
-from dmsc_core.training.term_task import Source, TermTask
-from dmsc_core.training.terms import calibrated, extraction_scores, split_off
 from recipes.common import card_in, record, report
 
 ENCODER, LAYERS = "intfloat/e5-small-v2", 10

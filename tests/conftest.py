@@ -1,9 +1,9 @@
 import pytest
 
-from dmsc_core.analysis.ratings import analyze
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model, load_term_model
 from dmsc_core.paths import SAMPLE
+from dmsc_core.ratings.encoding import analyze
 from dmsc_core.workspace import store
 
 

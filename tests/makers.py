@@ -7,8 +7,8 @@ import pandas as pd
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from dmsc_core.models.fedar import Fedar, FedarConfig
-from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.ratings.fedar import Fedar, FedarConfig
+from dmsc_core.ratings.fixed_model import RatingModel
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.workspace import jobs
 

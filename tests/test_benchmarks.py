@@ -8,7 +8,7 @@ from benchmarks import rating_baselines
 from benchmarks.binary import polarity
 from benchmarks.labelling import spread_out
 from benchmarks.rating_tests import Trial, from_tables, like_the_papers
-from dmsc_core.models.fedar import Batch
+from dmsc_core.ratings.fedar import Batch
 from dmsc_core.schema import Aspect, Scale
 
 

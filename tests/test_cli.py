@@ -11,7 +11,7 @@ import dmsc_core
 from dmsc_core.cli import main
 from dmsc_core.intake import stream_reviews
 from dmsc_core.paths import SAMPLE
-from dmsc_core.pipeline import Run
+from dmsc_core.pipeline.run import Run
 
 TEXTS = ["Lovely room, but the staff were rude.", "", "Great location. The bed was dirty."]
 

@@ -66,7 +66,7 @@ def dashboard(port: Port = None, host: Host = "127.0.0.1", workspace: Folder = N
 @reads_a_file
 def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None:
     """Show how a file will be read."""
-    from dmsc_core.export.summary import summarize
+    from dmsc_core.cli.inspection import summarize
     from dmsc_core.intake import stream_reviews
 
     found = summarize(stream_reviews(file, options=options))
@@ -93,8 +93,8 @@ def analyze(
     scheduler: Scheduler = None,
 ) -> None:
     """Rate each aspect of each review."""
-    from dmsc_core.export.files import format_of, write_table
     from dmsc_core.models import load_rating_model
+    from dmsc_core.results.writers import format_of, write_table
 
     overall = bool(options.overall)
     if in_parts(file, scheduler):
@@ -122,8 +122,8 @@ def keywords(
     scheduler: Scheduler = None,
 ) -> None:
     """Rank each aspect's keywords and opinion words (AKR)."""
-    from dmsc_core.analysis.akr import keyword_table
-    from dmsc_core.export.files import format_of, write_table
+    from dmsc_core.keywords.akr import keyword_table
+    from dmsc_core.results.writers import format_of, write_table
 
     check_output(file, output)
     format_of(output)
@@ -149,7 +149,7 @@ def queue(
     ] = None,
 ) -> None:
     """Export the least certain reviews for labelling (LEAD)."""
-    from dmsc_core.export.labelling import queue_format
+    from dmsc_core.labelling.label_export import queue_format
     from dmsc_core.models import load_rating_model
 
     form = queue_format(output, form)
@@ -172,8 +172,8 @@ def terms(
     scheduler: Scheduler = None,
 ) -> None:
     """Find the terms in reviews of anything, and the sentiment toward each (PW-MHA)."""
-    from dmsc_core.export.files import format_of, write_table
     from dmsc_core.models import load_term_model
+    from dmsc_core.results.writers import format_of, write_table
 
     listed = tuple(term or ())
     if in_parts(file, scheduler):

@@ -11,9 +11,9 @@ from dmsc_core.cli import printing
 from dmsc_core.errors import InputError
 
 if TYPE_CHECKING:
-    from dmsc_core.batch import Batch
     from dmsc_core.intake import ReadOptions
-    from dmsc_core.pipeline import Run
+    from dmsc_core.pipeline.partitions import Batch
+    from dmsc_core.pipeline.run import Run
 
 
 def check_output(file: Path, output: Path) -> None:
@@ -32,7 +32,7 @@ def running(file: Path, options: ReadOptions, output: Path) -> Iterator[Run]:
     stream = stream_reviews(file, options=options)
     for warning in stream.warnings:
         printing.warn(warning)
-    from dmsc_core.pipeline import Run
+    from dmsc_core.pipeline.run import Run
 
     with printing.progress_bar("Reading reviews") as progress:
         yield Run(stream, stream.total, progress, printing.warn)
@@ -49,7 +49,7 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 def batch(
     source: Path, options: ReadOptions, scheduler: str | None, command: str, model: str, **task: Any
 ) -> Iterator[Batch]:
-    from dmsc_core.batch import Batch, Task
+    from dmsc_core.pipeline.partitions import Batch, Task
 
     with printing.progress_bar("Reading reviews") as progress:
         yield Batch(

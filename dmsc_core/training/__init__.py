@@ -1,1 +1,1 @@
-"""Fitting, calibrating and scoring models."""
+"""The one training loop, calibration and scores. It knows no network by name."""

@@ -1,23 +1,15 @@
-"""The steps that follow training: calibration on dev data, and LEAD's tuned audiences."""
+"""Fitting a model's confidence to dev data."""
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dmsc_core.analysis import lead
-from dmsc_core.analysis.queue import error_curves
-from dmsc_core.models.fedar import Classifier
-from dmsc_core.models.rating_model import DROPOUT, TUNED, Platt, RatingModel, Scaling
-from dmsc_core.training.fedar_task import FedarTask
-
-TUNING_BATCHES, TUNING_RATE = 5, 2e-4
+from dmsc_core.runtime.scaling import Platt, Scaling
 
 
 def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
@@ -64,50 +56,3 @@ def fit_platt(logits: Tensor, mentioned: Tensor) -> Platt:
 
     log_slope, shift = _minimise(loss, 2)
     return Platt(float(np.exp(log_slope)), 4 * shift)
-
-
-def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
-    """Train copies of the classifier on a few more batches each, at a tiny learning rate."""
-    rng = np.random.default_rng(0)
-    rated = task.train[(task.examples.classes[task.train] >= 0).any(1)]
-    rows = rng.permutation(rated)[: lead.AUDIENCES * TUNING_BATCHES * task.batch_size]
-    summaries = task.summaries(rows)
-    audiences = tuple(copy.deepcopy(task.network.classifier) for _ in range(lead.AUDIENCES))
-    for audience in audiences:
-        optimizer = torch.optim.Adam(audience.parameters(), TUNING_RATE)
-        for _ in range(TUNING_BATCHES):
-            batch = rng.choice(len(rows), min(task.batch_size, len(rows)), replace=False)
-            optimizer.zero_grad()
-            task.ratings_loss(audience, summaries[batch], rows[batch]).backward()
-            optimizer.step()
-    return audiences
-
-
-def finish(model: RatingModel, task: FedarTask) -> RatingModel:
-    """Calibrate on dev, add tuned audiences, and default to the kind that ranks dev errors best."""
-    model = replace(model, tuned=tune_audiences(task))
-    if not len(task.dev):
-        return model
-    with torch.no_grad():
-        summary, classifier = task.summaries(task.dev), model.network.classifier
-        classes = task.tensor(task.examples.classes[task.dev])
-        overall = task.tensor(task.examples.overall[task.dev])
-        known = ~overall.isnan()
-        model = replace(
-            model,
-            text_only=fit_scaling(classifier(summary), classes),
-            with_overall=fit_scaling(classifier(summary, overall)[known], classes[known]),
-        )
-        logits = model.logits(summary)
-        heard = {
-            k: lead.hear(model, lead.audiences(model, k), summary, None) for k in (DROPOUT, TUNED)
-        }
-        scores = {k: lead.lead(lead.doubts(logits, h)).cpu().numpy() for k, h in heard.items()}
-    truth = np.where(classes.cpu() < 0, np.nan, classes.cpu())
-    curves = error_curves(scores, logits.argmax(-1).cpu().numpy().astype(float), truth)
-    errors = curves.groupby("method").error.mean().to_dict()
-    return replace(
-        model,
-        audience=TUNED if errors[TUNED] > errors[DROPOUT] else DROPOUT,
-        metrics=model.metrics | {"dev_error_among_least_certain": errors},
-    )

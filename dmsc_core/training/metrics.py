@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dmsc_core.analysis.results import expected, likeliest
+from dmsc_core.results.analysis import expected, likeliest
 from dmsc_core.schema import Array, Aspect
 
 BINS = 10

@@ -12,7 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dmsc_core.export import style
+from dmsc_core.results import style
 from dmsc_core.schema import Array
 
 WORDS_A_ROW = 36

@@ -11,22 +11,25 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from dmsc_core.analysis import queue, themes, topics, trust, verdicts
-from dmsc_core.analysis.results import Analysis
-from dmsc_core.analysis.themes import TermPart
-from dmsc_core.analysis.topics import Topics
-from dmsc_core.analysis.verdicts import Labels, Verdicts
+from dmsc_core.insights import findings, trust
+from dmsc_core.insights.findings import Findings
+from dmsc_core.labelling import queue
 from dmsc_core.models import load_rating_model, load_term_model
-from dmsc_core.models.checkpoint import Manifest
+from dmsc_core.results import verdicts
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.verdicts import Labels, Verdicts
+from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.terms import themes
+from dmsc_core.terms.themes import TermPart
 from dmsc_core.ui import state
-from dmsc_core.workspace import datasets, labels, results, versions
+from dmsc_core.workspace import datasets, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
-    from dmsc_core.models.rating_model import RatingModel
-    from dmsc_core.models.term_model import TermModel
+    from dmsc_core.ratings.fixed_model import RatingModel
+    from dmsc_core.terms.term_model import TermModel
 
 T = TypeVar("T")
 
@@ -109,7 +112,7 @@ class Current:
     @cached_property
     def analysis_folder(self) -> Path | None:
         model = self.model
-        return results.analysis_folder(self.workspace, self.dataset, model) if model else None
+        return stored.analysis_folder(self.workspace, self.dataset, model) if model else None
 
     @cached_property
     def analysis(self) -> Analysis | None:
@@ -118,7 +121,7 @@ class Current:
         if place is None or model is None or not place.exists():
             return None
         key = (place, place.stat().st_mtime_ns)
-        return latest("analysis", key, lambda: results.load_analysis(place, model.aspects))
+        return latest("analysis", key, lambda: stored.load_analysis(place, model.aspects))
 
     @cached_property
     def revision(self) -> tuple[object, ...]:
@@ -140,12 +143,12 @@ class Current:
             "verdicts", self.revision, lambda: verdicts.decide(self.reviews, analysis, given)
         )
 
-    def rating_topics(self, analysis: Analysis) -> Topics:
+    def rating_findings(self, analysis: Analysis) -> Findings:
         given = self.labels(analysis.aspects)
         return latest(
-            "rating topics",
+            "rating findings",
             self.revision,
-            lambda: topics.from_ratings(
+            lambda: findings.from_ratings(
                 analysis, given, labels.audited(self.dataset, self.pool, given)
             ),
         )
@@ -157,7 +160,7 @@ class Current:
     @cached_property
     def _term_files(self) -> tuple[Path, ...]:
         return tuple(
-            results.term_parts(results.terms_folder(self.workspace, self.dataset, self.term_model))
+            stored.term_parts(stored.terms_folder(self.workspace, self.dataset, self.term_model))
         )
 
     @property
@@ -169,7 +172,7 @@ class Current:
         """All the parts that are finished."""
 
         def load() -> TermPart | None:
-            parts = results.load_term_parts(self._term_files[0].parent)
+            parts = stored.load_term_parts(self._term_files[0].parent)
             return themes.join_parts(parts) if parts else None
 
         return latest("terms", self._term_files, load) if self._term_files else None
@@ -189,11 +192,11 @@ class Current:
         """Each lemma's theme, after the user's edits."""
         return themes.with_edits(self.found_themes(terms), self._theme_edits)
 
-    def theme_topics(self, terms: TermPart) -> Topics:
+    def theme_findings(self, terms: TermPart) -> Findings:
         return latest(
-            "theme topics",
+            "theme findings",
             self.theme_revision,
-            lambda: topics.from_themes(terms, self.themes(terms), self.dataset.rows),
+            lambda: findings.from_themes(terms, self.themes(terms), self.dataset.rows),
         )
 
 

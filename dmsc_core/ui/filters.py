@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.analysis.insights import segment_names
+from dmsc_core.insights.summaries import segment_names
 from dmsc_core.schema import Array
 from dmsc_core.ui import state
 from dmsc_core.ui.current import Current, latest

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from dmsc_core.export import style
+from dmsc_core.results import style
 from dmsc_core.schema import Array
 from dmsc_core.ui import markup, pieces, quotes, state
 from dmsc_core.ui.current import Current

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dmsc_core.analysis.results import highlighted
-from dmsc_core.analysis.topics import Quote
-from dmsc_core.export import clouds, style
+from dmsc_core.insights.findings import Quote
+from dmsc_core.keywords import clouds
+from dmsc_core.results import style
+from dmsc_core.results.analysis import highlighted
 from dmsc_core.schema import Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dmsc_core.analysis.results import Analysis
-from dmsc_core.analysis.themes import TermPart
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.terms.themes import TermPart
 from dmsc_core.ui import filters, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import jobs, requests, results
+from dmsc_core.workspace import jobs, requests, stored
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
 
@@ -52,7 +52,7 @@ def _watch(workspace: Workspace, job: Job, parts: int | None) -> None:
     """Redraw the whole page once the job ends, or once it has its first part of the results."""
     now = jobs.find(workspace, job.id)
     place = workspace.datasets / job.dataset / job.request["folder"]
-    finished = len(results.term_parts(place))
+    finished = len(stored.term_parts(place))
     if now is None or not now.active or (parts == 0 and finished):
         st.rerun()
     bar(workspace, now)

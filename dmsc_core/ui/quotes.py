@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.analysis import akr
-from dmsc_core.analysis.topics import Quote, Topics, quote, telling_rows
-from dmsc_core.export import style
+from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
+from dmsc_core.keywords import akr
+from dmsc_core.results import style
 from dmsc_core.schema import POLARITIES, Array, Reviews
 from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current
@@ -74,11 +74,11 @@ def listing(
         )
 
 
-def _sentences(current: Current, topics: Topics, k: int, rows: Array, offsets: Array) -> None:
-    side = np.sign(np.nan_to_num(topics.position[rows, k] - 0.5)).astype(int) + 1
+def _sentences(current: Current, findings: Findings, k: int, rows: Array, offsets: Array) -> None:
+    side = np.sign(np.nan_to_num(findings.position[rows, k] - 0.5)).astype(int) + 1
 
     def make(at: int) -> tuple[Quote, str]:
-        said = quote(current.reviews, topics.words, k, int(rows[at]), int(offsets[at]))
+        said = quote(current.reviews, findings.words, k, int(rows[at]), int(offsets[at]))
         return said, style.POLARITY_COLOURS[POLARITIES[side[at]]]
 
     st.caption(
@@ -91,15 +91,19 @@ def _sentences(current: Current, topics: Topics, k: int, rows: Array, offsets: A
         len(rows),
         make,
         subject=(k, len(rows), offsets[:3].tolist()),
-        themes=topics.are_themes,
+        themes=findings.are_themes,
     )
 
 
-def of_topic(current: Current, topics: Topics, k: int, rows: Array, *, lowest: bool | None) -> None:
-    found = telling_rows(current.reviews, topics, k, rows, lowest=lowest)
-    _sentences(current, topics, k, found, topics.focus[found, k])
+def of_topic(
+    current: Current, findings: Findings, k: int, rows: Array, *, lowest: bool | None
+) -> None:
+    found = telling_rows(current.reviews, findings, k, rows, lowest=lowest)
+    _sentences(current, findings, k, found, findings.focus[found, k])
 
 
-def of_word(current: Current, topics: Topics, k: int, word: str, kind: str, rows: Array) -> None:
-    found = akr.occurrences(topics.words, k, word, kind, rows)
-    _sentences(current, topics, k, topics.words.row[found], topics.words.start[found])
+def of_word(
+    current: Current, findings: Findings, k: int, word: str, kind: str, rows: Array
+) -> None:
+    found = akr.occurrences(findings.words, k, word, kind, rows)
+    _sentences(current, findings, k, findings.words.row[found], findings.words.start[found])

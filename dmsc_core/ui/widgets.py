@@ -9,8 +9,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dmsc_core.export import style
-from dmsc_core.export.files import EXCEL_CELL
+from dmsc_core.results import style
+from dmsc_core.results.writers import EXCEL_CELL
 from dmsc_core.ui import state
 
 _JOINER = "\u2060"

@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 
-from dmsc_core.analysis import queue
-from dmsc_core.analysis.verdicts import Labels
+from dmsc_core.labelling import queue
+from dmsc_core.results.verdicts import Label, Labels
 from dmsc_core.schema import Array, Aspect, Ratings, Scale
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
-
-
-@dataclass(frozen=True)
-class Label:
-    """A `rating` of None says that the review does not mention the aspect."""
-
-    row: int
-    aspect: Aspect
-    rating: int | None
 
 
 def _begin(db: sqlite3.Connection, dataset_id: str, source: str, skipped: int | None) -> int:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dmsc_core.intake import ReadOptions
 from dmsc_core.schema import Aspect
-from dmsc_core.training.data import TrainSettings
-from dmsc_core.workspace import jobs, labels, results, versions
+from dmsc_core.training.settings import TrainSettings
+from dmsc_core.workspace import jobs, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
@@ -29,12 +29,12 @@ def _reading(kind: str, dataset: Dataset, model: str, place: Path) -> Job:
 
 
 def analysis(workspace: Workspace, dataset: Dataset, model: str) -> Job:
-    place = results.analysis_folder(workspace, dataset, versions.manifest(workspace, model))
+    place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, model))
     return _reading(jobs.ANALYSIS, dataset, model, place)
 
 
 def terms(workspace: Workspace, dataset: Dataset) -> Job:
-    place = results.terms_folder(
+    place = stored.terms_folder(
         workspace, dataset, versions.manifest(workspace, dataset.term_model)
     )
     return _reading(jobs.TERMS, dataset, dataset.term_model, place)

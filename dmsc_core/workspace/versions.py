@@ -12,8 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from dmsc_core.errors import ModelError
 from dmsc_core.files import whole_folder
-from dmsc_core.models import checkpoint, load_model
-from dmsc_core.models.checkpoint import Manifest
+from dmsc_core.models import load_model
+from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.workspace import datasets, jobs
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace

@@ -8,21 +8,21 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from dmsc_core.analysis import queue
-from dmsc_core.analysis.ratings import analyze
-from dmsc_core.analysis.results import likeliest
-from dmsc_core.analysis.term_run import read_part, sample_order
-from dmsc_core.analysis.verdicts import Labels, true_ratings
 from dmsc_core.intake import ReadOptions
+from dmsc_core.labelling import queue
 from dmsc_core.models import load_rating_model, load_term_model
-from dmsc_core.models.rating_model import RatingModel
+from dmsc_core.ratings.encoding import analyze
+from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.fixed_training import predict, rating_card, train_ratings
+from dmsc_core.ratings.rated_texts import rated_texts
+from dmsc_core.results.analysis import likeliest
+from dmsc_core.results.verdicts import Labels, true_ratings
 from dmsc_core.schema import Aspect, Reviews, Scale
-from dmsc_core.training.cards import rating_card
-from dmsc_core.training.data import TrainSettings, rated_texts
+from dmsc_core.terms.term_parts import read_part, sample_order
 from dmsc_core.training.loop import Status
 from dmsc_core.training.metrics import compare
-from dmsc_core.training.ratings import predict, train_ratings
-from dmsc_core.workspace import datasets, jobs, labels, results, versions
+from dmsc_core.training.settings import TrainSettings
+from dmsc_core.workspace import datasets, jobs, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
@@ -61,7 +61,7 @@ def _analysis(
         progress=report.progress,
     )
     report.stage("Saving")
-    results.save_analysis(analysis, place)
+    stored.save_analysis(analysis, place)
 
 
 def _terms(
@@ -72,9 +72,9 @@ def _terms(
     model = load_term_model(versions.location(workspace, request["model"]))
     place = datasets.folder(workspace, dataset.id) / request["folder"]
     order = sample_order(reviews)
-    finished = [row for part in results.load_term_parts(place) for row in part.rows]
+    finished = [row for part in stored.load_term_parts(place) for row in part.rows]
     waiting = order[~np.isin(order, finished)]
-    number = max((int(path.name[5:]) for path in results.term_parts(place)), default=0)
+    number = max((int(path.name[5:]) for path in stored.term_parts(place)), default=0)
     report.stage("Finding terms")
     while len(waiting):
         done = len(order) - len(waiting)
@@ -85,7 +85,7 @@ def _terms(
 
         part = read_part(model, reviews, rows, request["tagger"], request["listed_terms"], advance)
         report.stage("Finding terms")
-        results.save_term_part(part, place, number := number + 1)
+        stored.save_term_part(part, place, number := number + 1)
 
 
 def _audit(

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from dmsc_core.models import baselines
 from dmsc_core.schema import Aspect, Ratings, Scale
-from dmsc_core.training import calibration, metrics
+from dmsc_core.training import baselines, calibration, metrics
 
 ASPECTS = [Aspect("a", Scale(1, 3)), Aspect("b", Scale(0, 1))]
 TRUTH = np.array([[1, 0], [3, np.nan], [3, 1]])

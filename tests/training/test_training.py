@@ -5,13 +5,13 @@ import torch
 from makers import cafes, tiny_model
 
 import dmsc_core
-from dmsc_core.analysis.verdicts import Labels
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.ratings.fedar_task import Examples, FedarTask
+from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, file_aspects, rated_texts
+from dmsc_core.results.verdicts import Labels
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
-from dmsc_core.training.data import DEV, TEST, TRAIN, UNUSED, file_aspects, rated_texts
-from dmsc_core.training.fedar_task import Examples, FedarTask
 from dmsc_core.training.loop import Schedule, fit
 
 OPTIONS = ReadOptions(aspects=("coffee", "seating"))

@@ -6,15 +6,15 @@ from makers import cafes
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from dmsc_core.analysis import ratings
-from dmsc_core.analysis.term_run import read_part, sample_order
 from dmsc_core.intake import read_reviews
-from dmsc_core.models.checkpoint import read_manifest
 from dmsc_core.paths import RESULTS, ROOT
-from dmsc_core.ui.views.results import sections
+from dmsc_core.ratings import encoding
+from dmsc_core.results.verdicts import Label
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.terms.term_parts import read_part, sample_order
+from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import datasets, jobs, labels, results
-from dmsc_core.workspace.labels import Label
+from dmsc_core.workspace import datasets, jobs, labels, stored
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 VIEWS = [
@@ -60,13 +60,13 @@ def term_part(terms_model, sample):
 def dataset(workspace, sample, analysed, term_part, monkeypatch):
     """The sample with its results stored. A page that runs a model over the file again fails."""
     added = datasets.add(workspace, "sample.csv", sample, model="hotels")
-    results.save_analysis(
-        analysed, results.analysis_folder(workspace, added, read_manifest("hotels"))
+    stored.save_analysis(
+        analysed, stored.analysis_folder(workspace, added, read_manifest("hotels"))
     )
-    results.save_term_part(
-        term_part, results.terms_folder(workspace, added, read_manifest("terms")), 1
+    stored.save_term_part(
+        term_part, stored.terms_folder(workspace, added, read_manifest("terms")), 1
     )
-    for module, name in ((jobs, "start"), (ratings, "_analyze_chunk")):
+    for module, name in ((jobs, "start"), (encoding, "_analyze_chunk")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
     return added
 

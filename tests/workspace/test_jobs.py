@@ -1,29 +1,30 @@
 import psutil
 from makers import cafes, wait_for
 
-from dmsc_core.analysis import queue
 from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.labelling import queue
+from dmsc_core.ratings.rated_texts import file_aspects
+from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
-from dmsc_core.training.data import TrainSettings, file_aspects
-from dmsc_core.workspace import datasets, jobs, labels, requests, results, versions
-from dmsc_core.workspace.labels import Label
+from dmsc_core.training.settings import TrainSettings
+from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     dataset = datasets.add(workspace, "cafes", read_reviews(cafes(350)))
     job = requests.terms(workspace, dataset)
-    place = results.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
+    place = stored.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda _: results.term_parts(place))
+    wait_for(workspace, job.id, lambda _: stored.term_parts(place))
     jobs.cancel(workspace, job.id)
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
-    first = results.load_term_parts(place)[0].rows
+    first = stored.load_term_parts(place)[0].rows
     assert len(first) == 100
     assert first.max() > 300
 
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).state == jobs.DONE
-    assert sorted(row for part in results.load_term_parts(place) for row in part.rows) == list(
+    assert sorted(row for part in stored.load_term_parts(place) for row in part.rows) == list(
         range(350)
     )
 

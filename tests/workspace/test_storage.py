@@ -9,17 +9,18 @@ import numpy as np
 import pytest
 from makers import tiny_model
 
-from dmsc_core.analysis.results import PER_REVIEW, PER_WORD
 from dmsc_core.errors import ModelError, StorageError
+from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
+from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, labels, results, versions
-from dmsc_core.workspace.labels import Label
+from dmsc_core.workspace import datasets, labels, stored, versions
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
 LABELLER = """
 import sys
 from dmsc_core.errors import StorageError
+from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.workspace import labels
 from dmsc_core.workspace.store import Workspace
@@ -30,7 +31,7 @@ if len(sys.argv) > 2:  # the disk is full from this size on
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
 try:
     for row in range(200):
-        each = [labels.Label(row, Aspect(f"a{k}"), 3) for k in range(50)]
+        each = [Label(row, Aspect(f"a{k}"), 3) for k in range(50)]
         labels.save(workspace, sys.argv[1], each)
         print(row, flush=True)
 except StorageError as error:
@@ -58,15 +59,15 @@ def test_a_dataset_comes_back_and_the_same_upload_finds_its_labels(workspace, da
 
 def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, tmp_path):
     place = tmp_path / "analysis-1"
-    results.save_analysis(analysed, place)
-    again = results.load_analysis(place, analysed.aspects)
+    stored.save_analysis(analysed, place)
+    again = stored.load_analysis(place, analysed.aspects)
     assert all(np.array_equal(getattr(again, n), getattr(analysed, n)) for n in PER_REVIEW)
     assert all(
         np.array_equal(getattr(again.words, n), getattr(analysed.words, n)) for n in PER_WORD
     )
     assert list(again.rivals) == list(analysed.rivals)
     (place / "words.parquet").write_bytes(b"junk")
-    assert results.load_analysis(place, analysed.aspects) is None
+    assert stored.load_analysis(place, analysed.aspects) is None
     assert not place.exists()
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dmsc_core.analysis.topics import Topics
+from dmsc_core.insights.findings import Findings
 from dmsc_core.schema import Array
 from dmsc_core.ui import markup, quotes, state
 from dmsc_core.ui.current import Current, latest
@@ -20,10 +20,10 @@ QUOTES_HEIGHT = 520
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """`revision` changes whenever `topics` or `rows` do."""
+    """`revision` changes whenever `findings` or `rows` do."""
 
     current: Current
-    topics: Topics
+    findings: Findings
     rows: Array
     revision: object
 
@@ -36,24 +36,24 @@ class Board:
     def picked(self, view: str, default: dict[str, Any]) -> dict[str, Any]:
         """The last click in a view, if its topic is still there."""
         click = state.get(self.current.key(f"picked:{view}"), default)
-        return click if click["topic"] in self.topics.names else default
+        return click if click["topic"] in self.findings.names else default
 
     def index(self, click: dict[str, Any]) -> int:
-        return self.topics.names.index(click["topic"])
+        return self.findings.names.index(click["topic"])
 
     def show(self, node: markup.Node, view: str, key: str | None = None) -> None:
         markup.show(node, key=key or view, on_click=lambda click: self.pick(view, click))
 
     def _panel(self, k: int, detail: str) -> Any:
         st.markdown(
-            f"**{named(self.topics.names[k])}**" + (f" · {as_text(detail)}" if detail else "")
+            f"**{named(self.findings.names[k])}**" + (f" · {as_text(detail)}" if detail else "")
         )
         return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall", key="quotes_panel")
 
     def quotes(self, k: int, detail: str, rows: Array, *, lowest: bool | None = None) -> None:
         with self._panel(k, detail):
-            quotes.of_topic(self.current, self.topics, k, rows, lowest=lowest)
+            quotes.of_topic(self.current, self.findings, k, rows, lowest=lowest)
 
     def word_quotes(self, k: int, word: str, kind: str, rows: Array) -> None:
         with self._panel(k, f"“{word}”"):
-            quotes.of_word(self.current, self.topics, k, word, kind, rows)
+            quotes.of_word(self.current, self.findings, k, word, kind, rows)

@@ -7,10 +7,10 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.analysis import queue
-from dmsc_core.analysis.results import Analysis
-from dmsc_core.export.label_import import Problem, plan_import
-from dmsc_core.export.labelling import ARGILLA, LABEL_STUDIO, LabellingQueue
+from dmsc_core.labelling import queue
+from dmsc_core.labelling.label_export import ARGILLA, LABEL_STUDIO, LabellingQueue
+from dmsc_core.labelling.label_import import Problem, plan_import
+from dmsc_core.results.analysis import Analysis
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from dmsc_core.export import style
-from dmsc_core.models.checkpoint import Manifest
+from dmsc_core.results import style
+from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.ui import charts, markup, pieces, widgets
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.widgets import as_text

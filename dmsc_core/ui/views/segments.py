@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.analysis import insights
-from dmsc_core.analysis.intervals import FEWEST_TO_JUDGE
-from dmsc_core.export import style
+from dmsc_core.insights import summaries
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE
+from dmsc_core.results import style
 from dmsc_core.ui import pieces, state, widgets
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.views.board import Board
@@ -18,15 +18,17 @@ MOST_COLUMNS = 8
 
 
 def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
-    topics = board.topics
+    findings = board.findings
     shown = list(
-        range(min(len(topics.names), MOST_COLUMNS) if topics.are_themes else len(topics.names))
+        range(
+            min(len(findings.names), MOST_COLUMNS) if findings.are_themes else len(findings.names)
+        )
     )
     lines = []
     for group, size in sizes.items():
         cells = []
         for row in table[(table.key == group) & table.k.isin(shown)].itertuples():
-            scale = topics.aspects[row.k].scale
+            scale = findings.aspects[row.k].scale
             strength = 0 if row.too_small else min(abs(row.gap) / (scale.high - scale.low) * 5, 1)
             arrow = (" ▲" if row.gap > 0 else " ▼") if row.differs else ""
             chosen = (row.topic, group) == (picked["topic"], picked.get("group"))
@@ -50,13 +52,13 @@ def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[s
     head = el(
         "div.row.tight",
         el("span"),
-        *(el("span.quiet.centre", style.title(topics.names[k])) for k in shown),
+        *(el("span.quiet.centre", style.title(findings.names[k])) for k in shown),
     )
     return pieces.table(f"2fr repeat({len(shown)}, 1fr)", [], [head, *lines])
 
 
 def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str) -> None:
-    topics, key = board.topics, board.current.key(f"segments:{column}")
+    findings, key = board.findings, board.current.key(f"segments:{column}")
     first, second = (
         place.selectbox(label, names, **state.kept(f"{key}:{label}", default, names))
         for place, label, default in zip(
@@ -68,10 +70,10 @@ def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str)
         return
     rows = board.rows & group.isin([first, second]).to_numpy()
     table = board.computed(
-        "pair", lambda: insights.compare_groups(topics, group, rows), column, first, second
+        "pair", lambda: summaries.compare_groups(findings, group, rows), column, first, second
     )
     lines = []
-    for k, aspect in enumerate(topics.aspects):
+    for k, aspect in enumerate(findings.aspects):
         ours, theirs = (
             next(table[(table.key == name) & (table.k == k)].itertuples())
             for name in (first, second)
@@ -126,7 +128,7 @@ def draw(board: Board) -> None:
             "Compare by", columns, width=280, **state.kept(current.key("segment"), default, columns)
         )
         group = board.computed(
-            "groups", lambda: insights.segments(reviews, column, board.rows), column
+            "groups", lambda: summaries.segments(reviews, column, board.rows), column
         )
         sizes = group[board.rows].value_counts()
         if len(sizes) < 2:
@@ -135,7 +137,7 @@ def draw(board: Board) -> None:
             )
             return
         table = board.computed(
-            "segments", lambda: insights.compare_groups(board.topics, group, board.rows), column
+            "segments", lambda: summaries.compare_groups(board.findings, group, board.rows), column
         )
         telling = table.loc[
             (table.differs * table.gap.abs().fillna(0) + table.mentions / 1e9).idxmax()

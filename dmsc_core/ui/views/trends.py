@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.analysis import insights
-from dmsc_core.analysis.intervals import FEWEST_TO_PLOT
-from dmsc_core.export import style
+from dmsc_core.insights import summaries
+from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.results import style
 from dmsc_core.schema import Array
 from dmsc_core.ui import charts, pieces, state, widgets
 from dmsc_core.ui.markup import el
@@ -26,7 +26,7 @@ def _day(day: pd.Timestamp) -> Any:
 
 
 def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> None:
-    names = board.topics.names
+    names = board.findings.names
     points = means[means.topic.isin(shown) & (means.mentions > 0)].reset_index()
     if points.empty:
         st.info("No dated review mentions these.")
@@ -34,7 +34,7 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
     points = points.assign(
         key=points.key.dt.tz_localize("UTC"),
         name=points.topic.map(style.title),
-        period=[insights.period_name(day, size) for day in points.key],
+        period=[summaries.period_name(day, size) for day in points.key],
     )
     form = {"Week": "%d %b %y", "Month": "%b %Y", "Quarter": "Q%q %Y"}[size]
     ticks = points.key.drop_duplicates().sort_values()
@@ -50,7 +50,7 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
     colour = charts.coloured(
         "name", [style.title(n) for n in shown], [style.colour(names.index(n)) for n in shown]
     )
-    title = "Net sentiment" if board.topics.are_themes else "Mean rating"
+    title = "Net sentiment" if board.findings.are_themes else "Mean rating"
     tip = [
         alt.Tooltip("name", title="Topic"),
         "period",
@@ -85,7 +85,7 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
 
 
 def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Array, Array]:
-    starts, middle = insights.halves(board.current.reviews, size, board.rows)
+    starts, middle = summaries.halves(board.current.reviews, size, board.rows)
     options = [str(start) for start in starts]
 
     def span(place: Any, label: str, default: tuple[str, str]) -> Array:
@@ -100,7 +100,7 @@ def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Array, Arr
             label,
             options,
             default,
-            lambda day: insights.period_name(pd.Timestamp(day), size),
+            lambda day: summaries.period_name(pd.Timestamp(day), size),
             **kept,
         )
         return board.rows & period.between(pd.Timestamp(first), pd.Timestamp(last)).to_numpy()
@@ -115,13 +115,15 @@ def _changes(board: Board, before: Array, after: Array) -> None:
     if (before & after).any():
         st.info("The two periods overlap. Move one of them.")
         return
-    topics, ends = board.topics, (before.tobytes(), after.tobytes())
-    moved = board.computed("changes", lambda: insights.changes(topics, before, after), *ends)
-    shifts = board.computed("shifts", lambda: insights.keyword_shifts(topics, before, after), *ends)
+    findings, ends = board.findings, (before.tobytes(), after.tobytes())
+    moved = board.computed("changes", lambda: summaries.changes(findings, before, after), *ends)
+    shifts = board.computed(
+        "shifts", lambda: summaries.keyword_shifts(findings, before, after), *ends
+    )
     lines = []
     for row in moved.sort_values(["differs", "change"], ascending=[False, True]).itertuples():
         scale, verdict = (
-            topics.aspects[row.k].scale,
+            findings.aspects[row.k].scale,
             el("span.quiet", "too few to judge" if row.too_small else "within chance"),
         )
         if row.differs:
@@ -158,7 +160,7 @@ def _changes(board: Board, before: Array, after: Array) -> None:
                 f"{row.word} ",
                 el("span.quiet", f"{row.before:.1%} → {row.after:.1%}"),
                 click={
-                    "topic": topics.names[_strongest(board, row.word)],
+                    "topic": findings.names[_strongest(board, row.word)],
                     "side": side,
                     "word": row.word,
                     "kind": row.kind,
@@ -188,7 +190,7 @@ def _changes(board: Board, before: Array, after: Array) -> None:
 
 def _strongest(board: Board, word: str) -> int:
     """The topic that attends most to a word."""
-    words = board.topics.words
+    words = board.findings.words
 
     def strongest() -> Array:
         kept = words.keyword >= 0
@@ -202,7 +204,7 @@ def _strongest(board: Board, word: str) -> int:
 
 
 def draw(board: Board) -> None:
-    current, topics = board.current, board.topics
+    current, findings = board.current, board.findings
     if current.reviews.dates is None:
         widgets.empty("Trends need a date column.", "data", "Choose columns")
         return
@@ -211,22 +213,26 @@ def draw(board: Board) -> None:
         controls = st.container(horizontal=True)
         with controls:
             fitting = board.computed(
-                "period size", lambda: insights.fitting_period(current.reviews, board.rows)
+                "period size", lambda: summaries.fitting_period(current.reviews, board.rows)
             )
             size = widgets.choose(
-                "Period", list(insights.PERIODS), current.key("period"), default=fitting
+                "Period", list(summaries.PERIODS), current.key("period"), default=fitting
             )
-        period = board.computed("periods", lambda: insights.periods(current.reviews, size), size)
+        period = board.computed("periods", lambda: summaries.periods(current.reviews, size), size)
         if period[board.rows].nunique() < 2:
             st.info(f"These reviews do not span two {size.lower()}s, so there is no trend to show.")
             return
-        means = board.computed("trend", lambda: insights.means_by(topics, period, board.rows), size)
+        means = board.computed(
+            "trend", lambda: summaries.means_by(findings, period, board.rows), size
+        )
         busiest = means.groupby("topic").mentions.sum().nlargest(2).index.tolist()
-        kept = state.kept(current.key(f"trends:topics:{topics.are_themes}"), busiest, topics.names)
+        kept = state.kept(
+            current.key(f"trends:topics:{findings.are_themes}"), busiest, findings.names
+        )
         shown = (
             controls.multiselect(
                 "Topics",
-                topics.names,
+                findings.names,
                 format_func=style.title,
                 label_visibility="collapsed",
                 **kept,
@@ -248,7 +254,7 @@ def draw(board: Board) -> None:
         elif picked.get("size") == size:
             start = pd.Timestamp(picked["period"])
             board.quotes(
-                k, insights.period_name(start, size), board.rows & (period == start).to_numpy()
+                k, summaries.period_name(start, size), board.rows & (period == start).to_numpy()
             )
         else:
             board.quotes(

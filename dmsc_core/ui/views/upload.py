@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from dmsc_core.analysis import domain, trust
-from dmsc_core.export import style
-from dmsc_core.models import checkpoint
-from dmsc_core.models.tagger import SHIPPED, load_tagger
+from dmsc_core.insights import trust
+from dmsc_core.keywords.tagger import SHIPPED, load_tagger
+from dmsc_core.ratings import domain
+from dmsc_core.results import style
+from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.views.draft import Draft, choose_roles, choose_scales, choose_table

@@ -1,1 +1,0 @@
-"""Pure functions from reviews and a model to results."""

@@ -1,0 +1,1 @@
+"""The analyst's answers: scorecard, priorities, trends, segments, quotes and the report."""

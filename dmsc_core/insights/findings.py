@@ -1,0 +1,153 @@
+"""Aspects and themes in one shape, so that summaries, quotes and the report serve both."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.keywords.tagger import ASPECT, OPINION
+from dmsc_core.results.analysis import MENTIONED, Analysis, Words, expected, highlighted, likeliest
+from dmsc_core.results.verdicts import Labels
+from dmsc_core.schema import POLARITIES, Array, Aspect, Reviews, Scale
+from dmsc_core.terms import themes
+from dmsc_core.terms.themes import TermPart
+from dmsc_core.text import sentence_at
+
+SENTIMENT = Scale(-1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What N reviews say of K topics. The (N, K) arrays are NaN where a topic is not mentioned.
+
+    Attributes:
+        read: (N,) the reviews that the model has read.
+        value: The expected rating, or for a theme the mean of its terms' -1, 0 and 1.
+        rating: The nearest whole rating.
+        focus: The offset of a word in the sentence that best shows it.
+        predicted: `value` as the model gave it, before any label replaced it.
+        audit: The labels that were asked for at random.
+    """
+
+    aspects: tuple[Aspect, ...]
+    are_themes: bool
+    read: Array
+    value: Array
+    rating: Array
+    focus: Array
+    words: Words
+    predicted: Array
+    audit: Labels
+
+    @property
+    def names(self) -> list[str]:
+        return [aspect.name for aspect in self.aspects]
+
+    @property
+    def position(self) -> Array:
+        """Each rating from 0 to 1: below a half is a complaint, and above it praise."""
+        return np.column_stack(
+            [a.scale.position(r) for a, r in zip(self.aspects, self.rating.T, strict=True)]
+        )
+
+
+def from_ratings(
+    analysis: Analysis, labels: Labels | None = None, audit: Labels | None = None
+) -> Findings:
+    """From text alone: a prediction that had seen the overall rating would only echo it."""
+    none = Labels.none(len(analysis), len(analysis.aspects))
+    labels, silent = labels or none, ~(analysis.mentioned >= MENTIONED)
+    predicted = np.where(silent, np.nan, expected(analysis.text_only, analysis.aspects))
+    return Findings(
+        aspects=analysis.aspects,
+        are_themes=False,
+        read=~np.isnan(analysis.uncertainty),
+        value=labels.over(predicted),
+        rating=labels.over(
+            np.where(silent, np.nan, likeliest(analysis.text_only, analysis.aspects))
+        ),
+        focus=analysis.focus,
+        words=analysis.words,
+        predicted=predicted,
+        audit=audit or none,
+    )
+
+
+def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Findings:
+    """A theme's "attention" is 1 on its terms, and their position-weighted attention elsewhere."""
+    theme = part.terms.lemma.map(theme_of)
+    names = [name for name in theme.value_counts().index if name != themes.OTHER]
+    tone = part.terms.polarity.map(dict(zip(POLARITIES, SENTIMENT.values, strict=True)))
+    terms = part.terms.assign(k=pd.Index(names).get_indexer(theme), tone=tone).query("k >= 0")
+
+    value = np.full((reviews, len(names)), np.nan)
+    focus = np.zeros(value.shape, dtype=np.int32)
+    mean = terms.groupby(["row", "k"]).tone.transform("mean")
+    value[terms.row, terms.k] = mean
+    typical = terms.assign(agrees=terms.tone == np.sign(mean)).sort_values(["agrees", "confidence"])
+    typical = typical.drop_duplicates(["row", "k"], keep="last")
+    focus[typical.row, typical.k] = typical.start
+
+    cues = part.cues.join(terms[["row", "k"]], on="term", how="inner").assign(kind=OPINION)
+    both = pd.concat([terms.assign(word=terms.lemma, kind=ASPECT, weight=1.0), cues])
+    both = both.sort_values(["row", "start", "kind"], ignore_index=True)
+    place = both.groupby(["row", "start"], sort=False).ngroup().to_numpy()
+    once = both.drop_duplicates(["row", "start"])
+    attention = np.zeros((len(once), len(names)), dtype=np.float32)
+    own = (both.kind.to_numpy() == once.kind.to_numpy()[place]).astype(float)
+    np.maximum.at(attention, (place, both.k.to_numpy()), both.weight.to_numpy() * own)
+    words = Words(
+        **{name: once[name].to_numpy(np.int32) for name in ("row", "start", "end")},
+        attention=attention,
+        keyword=once.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32),
+        vocabulary=once[["word", "kind"]].drop_duplicates(ignore_index=True),
+    )
+    aspects = tuple(Aspect(name, SENTIMENT) for name in names)
+    read, no_audit = np.isin(np.arange(reviews), part.rows), Labels.none(reviews, len(names))
+    return Findings(aspects, True, read, value, np.sign(value), focus, words, value, no_audit)
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sentence of the review in `row`, as runs of text with a highlight's strength, 0 to 1."""
+
+    row: int
+    runs: tuple[tuple[str, float], ...]
+
+
+def cut(
+    text: str, span: tuple[int, int], marks: list[tuple[int, int, float]]
+) -> tuple[tuple[str, float], ...]:
+    """`text[span]` as runs: plain ones, and the marks, each (start, end, strength), in order."""
+    runs, at = [], span[0]
+    for start, end, strength in marks:
+        if start >= at and start < span[1]:
+            runs += [(text[at:start], 0.0), (text[start:end], strength)]
+            at = end
+    return tuple(run for run in [*runs, (text[at : span[1]], 0.0)] if run[0])
+
+
+def quote(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quote:
+    """The sentence at `offset`, with that word and the topic's other strong words marked."""
+    own, text = words.of(row), reviews.texts[row]
+    start, end, weights = words.start[own], words.end[own], words.attention[own, k].astype(float)
+    marks = []
+    if len(weights):
+        shown = np.flatnonzero((highlighted(weights) & (weights > 0)) | (start == offset))
+        strength = np.where(start == offset, 1.0, weights / max(weights.max(), 1e-9))
+        marks = [(int(start[w]), int(end[w]), float(strength[w])) for w in shown]
+    return Quote(row, cut(text, sentence_at(text, offset), marks))
+
+
+def telling_rows(
+    reviews: Reviews, findings: Findings, k: int, rows: Array, *, lowest: bool | None
+) -> Array:
+    """The rows that mention a topic, to quote from: the lowest first, the highest, or a mix."""
+    found = np.flatnonzero(rows & ~np.isnan(findings.value[:, k]))
+    found = np.random.default_rng(0).permutation(found)
+    if lowest is not None:
+        found = found[np.argsort(findings.value[found, k] * (1 if lowest else -1), kind="stable")]
+    return found[np.argsort(reviews.duplicate[found], kind="stable")]

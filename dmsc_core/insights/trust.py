@@ -1,0 +1,58 @@
+"""In plain words, how far a model's results can be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dmsc_core.insights.findings import Findings
+from dmsc_core.ratings import domain
+from dmsc_core.runtime.checkpoint import RATINGS, Domain, Manifest
+
+
+def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
+    """A warning if the texts look unlike a model's training reviews."""
+    if (
+        trained_on is None
+        or len(texts) < 5
+        or domain.likeness(texts, [trained_on])[0] >= domain.FITS
+    ):
+        return None
+    return (
+        "These reviews look unlike those the model was trained on, which speak of "
+        f"{', '.join(trained_on.words[:4])} and the like. Its aspects may not apply."
+    )
+
+
+def about_model(name: str, model: Manifest) -> list[str]:
+    result = model.config["metrics"].get("held_out")
+    if not result:
+        return [f"The model {name} has not been scored on held-out reviews."]
+    if model.kind != RATINGS:
+        return [
+            f"On {result['terms']:,} held-out terms, the model {name} gave the right polarity "
+            f"{result['accuracy']:.0%} of the time; always giving the commonest would be right "
+            f"{result['majority']:.0%} of the time. Expect less on other kinds of product, on "
+            "sarcasm, and on opinions that name no term. Themes are grouped automatically."
+        ]
+    notes = [
+        f"On {result['reviews']:,} held-out reviews, the model {name} gave the reviewer's exact "
+        f"rating {result['accuracy']:.0%} of the time; always giving the commonest would be right "
+        f"{result['baselines']['majority']['accuracy']:.0%} of the time. Means over many reviews "
+        "are far steadier than single ratings."
+    ]
+    if model.mentions == "estimated":
+        notes.append("Whether a review mentions an aspect is an estimate, learned from cue words.")
+    return notes
+
+
+def about_intervals(findings: Findings, audited: Sequence[int]) -> str:
+    """`audited` is the scorecard's column of that name."""
+    corrected = [name for name, count in zip(findings.names, audited, strict=True) if count]
+    if not corrected:
+        how = "" if findings.are_themes else " Label some reviews to include it."
+        return f"Intervals (95%) cover sampling only, not the model's own error.{how}"
+    rest = "" if len(corrected) == len(audited) else " The others cover sampling only."
+    return (
+        f"The means for {', '.join(corrected)} are corrected with a random audit sample, and their "
+        f"95% intervals include the model's error.{rest}"
+    )

@@ -1,0 +1,96 @@
+"""From attended words to keywords: lemmas, each with its negation and its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.keywords.tagger import ASPECT, OTHER, Entry, look_up
+from dmsc_core.schema import Array
+from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word, word_set
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+NO_KEYWORDS = pd.DataFrame({"word": [], "kind": []}, dtype="str")
+
+_NEGATORS = word_set(
+    """not no never hardly barely neither nor without cannot wasnt werent isnt arent didnt dont
+    doesnt wouldnt couldnt cant wont hadnt hasnt havent"""
+)
+_DEGREE = word_set(
+    """very too quite really particularly especially overly exactly terribly entirely completely
+    totally super always even ever all any most more much enough pretty rather fairly extremely
+    absolutely definitely highly somewhat slightly truly incredibly real bit little"""
+)
+_LINKS = word_set(
+    """feel felt feels look looks looked seem seems seemed appear appeared find found think say call
+    get got kept keep"""
+)
+_CARRY_ON = (FUNCTION_WORDS - {"and", "then", "which", "who"}) | _DEGREE | _LINKS
+_REACH = 6
+
+# Words that pass as nouns or opinions and say nothing of a review's subject.
+_EMPTY = (FUNCTION_WORDS | _NEGATORS | _DEGREE | _LINKS) | word_set(
+    """go come make take give let put tell ask want know see use try need able just only still again
+    back here now well out up down off over around however though although anyway actually probably
+    maybe perhaps almost already else other same own many several few next first last such about
+    thing lot way etc one will would could can should as yet far once right sure overall"""
+)
+
+
+def _is_negator(form: str) -> bool:
+    return form.lower() in _NEGATORS or form.lower().endswith("n't")
+
+
+def _scope(before: str, negator: str, after: list[str]) -> Iterator[int]:
+    """Which of the words `after` a negator it applies to."""
+    if after[:1] in (["only"], ["just"], ["matter"], ["doubt"], ["wonder"]):
+        return
+    modal = negator.startswith(("can", "could")) or before in ("can", "could", "ca")
+    compares = any(w in ("more", "enough", "better") or w.endswith(("ier", "er")) for w in after)
+    if modal and compares and ("enough" in after or {"be", "been", "ask", "asked"} & set(after)):
+        return  # "could not have been friendlier", "can't recommend it enough"
+    joined = True
+    for place, word in enumerate(after):
+        if word in ("or", "nor") or (word == "and" and not joined and place == 1):
+            joined = True
+        elif not joined or not is_word(word) or word in ("but", "and"):
+            return
+        elif word not in _CARRY_ON:
+            yield place
+            joined = False
+
+
+def negated(tokens: Tokens) -> Array:
+    """Whether each token is under a negation, as "clean" is in "wasn't very clean"."""
+    lower = [form.lower() for form in tokens.forms]
+    flags = np.zeros(len(tokens.form), dtype=bool)
+    for at in np.flatnonzero(tokens.where(_is_negator)).tolist():
+        stop = min(at + 1 + _REACH, tokens.bounds[tokens.text[at] + 1])
+        after = [lower[form] for form in tokens.form[at + 1 : stop]]
+        for place in _scope(lower[tokens.form[max(at - 1, 0)]], lower[tokens.form[at]], after):
+            flags[at + 1 + place] = True
+    return flags
+
+
+def _keyword(entry: Entry, is_negated: bool) -> tuple[str, str] | None:
+    lemma = entry.lemma
+    if entry.kind == OTHER or lemma in _EMPTY or len(lemma) < 2 or not lemma.isalpha():
+        return None
+    negation = ("no " if entry.kind == ASPECT else "not ") if is_negated else ""
+    return negation + lemma, entry.kind
+
+
+def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, pd.DataFrame]:
+    """For the tokens numbered in `wanted`: each one's row in a vocabulary, or -1."""
+    word, entries = look_up(tagger, tokens, wanted)
+    use, uses = pd.factorize(word * 2 + negated(tokens)[wanted])
+    rows: dict[tuple[str, str], int] = {}
+    keys = (_keyword(entries[code // 2], bool(code % 2)) for code in uses)
+    numbers = [-1 if key is None else rows.setdefault(key, len(rows)) for key in keys]
+    vocabulary = pd.DataFrame(list(rows), columns=["word", "kind"], dtype="str")
+    return np.array(numbers, dtype=np.int32)[use], vocabulary

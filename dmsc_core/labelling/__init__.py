@@ -1,0 +1,1 @@
+"""Which reviews to label, and their way out to spreadsheets and tools, and back."""

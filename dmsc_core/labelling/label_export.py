@@ -1,0 +1,179 @@
+"""The labelling queue as a spreadsheet, as Label Studio tasks and as Argilla records."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from dmsc_core.errors import InputError
+from dmsc_core.files import whole_file
+from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.results.tables import NOT_MENTIONED, queue_table
+from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
+from dmsc_core.schema import Aspect, Reviews
+
+LABEL_STUDIO, ARGILLA = "label-studio", "argilla"
+AGENT = "dmsc-workbench"
+
+
+def queue_format(path: Path, asked: str | None) -> str:
+    """The format asked for, or else the one that the file's name implies."""
+    if asked is None:
+        return format_of(path)
+    known = (*TABLE_FORMATS, LABEL_STUDIO, ARGILLA)
+    form = asked.lower().replace("_", "-").replace("labelstudio", LABEL_STUDIO)
+    if form not in known:
+        raise InputError(f"--format expects one of {', '.join(known)}, not '{asked}'.")
+    return form
+
+
+def control_names(aspects: Sequence[Aspect]) -> list[str]:
+    """A name for each aspect that both tools accept, and that is none of a task's own keys."""
+    taken = {"text", "review", "review_id", "id"}
+    names = []
+    for aspect in aspects:
+        name = re.sub(r"[^a-z0-9]+", "_", aspect.name.lower()).strip("_") or "aspect"
+        while name in taken:
+            name += "_rating"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def _choices(aspect: Aspect) -> list[str]:
+    return [*map(str, aspect.scale.values), NOT_MENTIONED]
+
+
+def label_studio_config(aspects: Sequence[Aspect]) -> str:
+    view = ElementTree.Element("View")
+    ElementTree.SubElement(view, "Text", name="review", value="$text")
+    for aspect, name in zip(aspects, control_names(aspects), strict=True):
+        # Label Studio reads "$word" in a value as a field of the task.
+        ElementTree.SubElement(view, "Header", value=aspect.name.replace("$", "＄"))
+        control = ElementTree.SubElement(
+            view, "Choices", name=name, toName="review", choice="single", showInline="true"
+        )
+        for choice in _choices(aspect):
+            ElementTree.SubElement(control, "Choice", value=choice)
+    ElementTree.indent(view)
+    return ElementTree.tostring(view, encoding="unicode") + "\n"
+
+
+def argilla_settings(aspects: Sequence[Aspect]) -> str:
+    """The file that `argilla.Settings.from_json` reads."""
+    questions = [
+        {
+            "name": name,
+            "title": aspect.name,
+            "required": number == 0,  # Argilla wants at least one required question
+            "settings": {
+                "type": "label_selection",
+                "options": [{"value": choice, "text": choice} for choice in _choices(aspect)],
+            },
+        }
+        for number, (aspect, name) in enumerate(zip(aspects, control_names(aspects), strict=True))
+    ]
+    text = {"type": "text", "use_markdown": False}
+    settings = {
+        "guidelines": f"Rate each aspect as the writer would, or choose '{NOT_MENTIONED}'.",
+        "fields": [{"name": "text", "title": "Review", "required": True, "settings": text}],
+        "questions": questions,
+        "allow_extra_metadata": True,
+    }
+    return json.dumps(settings, indent=1, ensure_ascii=False) + "\n"
+
+
+@dataclass(frozen=True, eq=False)
+class LabellingQueue:
+    """Rows to label, in order. Given an analysis, all but those in `audit` carry suggestions."""
+
+    reviews: Reviews
+    rows: Sequence[int]
+    aspects: tuple[Aspect, ...]
+    analysis: Analysis | None
+    audit: Collection[int] = ()
+
+    def _suggestions(self) -> Iterator[tuple[int, dict[str, tuple[str, float]]]]:
+        """Each row, with a choice and its probability by control name."""
+        names, found = control_names(self.aspects), self.analysis
+        for row in self.rows:
+            suggested = {}
+            for k, (aspect, name) in enumerate(zip(self.aspects, names, strict=True)):
+                if found is None or row in self.audit:
+                    break
+                chances, mentioned = found.probabilities[row, k], float(found.mentioned[row, k])
+                rating = str(aspect.scale.low + int(chances.argmax())), float(chances.max())
+                suggested[name] = (
+                    rating if mentioned >= MENTIONED else (NOT_MENTIONED, 1 - mentioned)
+                )
+            yield row, suggested
+
+    def label_studio_tasks(self) -> str:
+        tasks = []
+        for place, (row, suggested) in enumerate(self._suggestions()):
+            result = [
+                {"from_name": n, "to_name": "review", "type": "choices", "value": {"choices": [c]}}
+                for n, (c, _) in suggested.items()
+            ]
+            # Label Studio serves the lowest score first, so confidence is given as a percentile.
+            score = round((place + 1) / len(self.rows), 6)
+            data = {"text": self.reviews.texts[row], "review_id": self.reviews.ids[row]}
+            prediction = {"model_version": AGENT, "score": score, "result": result}
+            tasks.append({"data": data, "predictions": [prediction]})
+        return json.dumps(tasks, indent=1) + "\n"
+
+    def argilla_records(self) -> str:
+        records: list[dict[str, Any]] = [
+            {
+                "id": self.reviews.ids[row],
+                "fields": {"text": self.reviews.texts[row]},
+                "metadata": {"review_id": self.reviews.ids[row], "place": place + 1},
+                "suggestions": {
+                    name: {"value": choice, "score": round(chance, 4), "agent": AGENT}
+                    for name, (choice, chance) in suggested.items()
+                },
+            }
+            for place, (row, suggested) in enumerate(self._suggestions())
+        ]
+        return json.dumps(records, indent=1) + "\n"
+
+    def tool_files(self, tool: str) -> tuple[str, tuple[str, str]]:
+        """What a tool imports, and the ending and text of the settings file that goes with it."""
+        if tool == LABEL_STUDIO:
+            return self.label_studio_tasks(), (".xml", label_studio_config(self.aspects))
+        return self.argilla_records(), (".settings.json", argilla_settings(self.aspects))
+
+    def table(self) -> pd.DataFrame:
+        return queue_table(self.reviews, self.rows, self.aspects, self.analysis, audit=self.audit)
+
+    def write(self, path: Path, form: str) -> Path | None:
+        """Returns where a tool's settings file went, beside `path`."""
+        if form not in (LABEL_STUDIO, ARGILLA):
+            write_table([self.table()], path, form)
+            return None
+        items, (ending, settings) = self.tool_files(form)
+        beside = path.with_name(path.stem + ending)
+        for place, content in ((beside, settings), (path, items)):
+            with whole_file(place) as draft:
+                draft.write_text(content, encoding="utf-8")
+        return beside
+
+    def download(self, form: str) -> bytes:
+        """A spreadsheet, or a ZIP of a tool's two files."""
+        if form not in (LABEL_STUDIO, ARGILLA):
+            return table_bytes(self.table(), form)
+        items, (ending, settings) = self.tool_files(form)
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("queue.json", items)
+            archive.writestr(f"queue{ending}", settings)
+        return buffer.getvalue()

@@ -1,0 +1,203 @@
+"""Many files, in parts that are written one by one, here or on a Dask cluster.
+
+This process reads the files and writes the results, so workers need no shared disk: only the
+package, and the model under the same name or path.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dmsc_core.errors import InputError, ModelError
+from dmsc_core.files import whole_file
+from dmsc_core.intake import ReadOptions, stream_reviews
+from dmsc_core.intake.many import files_in
+from dmsc_core.keywords import akr
+from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.pipeline.run import Run
+from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.results.tables import our_name
+from dmsc_core.results.writers import write_table
+from dmsc_core.runtime import checkpoint
+from dmsc_core.schema import Progress, Reviews
+from dmsc_core.terms.term_model import TermModel
+
+ANALYZE, TERMS, KEYWORDS = "analyze", "terms", "keywords"
+PART_ROWS = {ANALYZE: 2500, TERMS: 500, KEYWORDS: 10_000}
+MARKER, FORMAT_VERSION = "_dmsc.json", 1
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Task:
+    """What to do to every part. `version` lets a worker prove that it has the same model."""
+
+    command: str
+    model: str
+    version: str
+    overall: bool = False
+    terms: tuple[str, ...] = ()
+    tagger: str = "tagger"
+
+    @classmethod
+    def of(cls, command: str, model: str, **options: Any) -> Task:
+        manifest = checkpoint.read_manifest(model)
+        where = model if model in checkpoint.shipped() else str(manifest.folder.resolve())
+        return cls(command, where, manifest.version, **options)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """`name` changes with anything that the part's result depends on."""
+
+    name: str
+    source: str
+    first_row: int
+    reviews: Reviews
+
+
+@lru_cache(maxsize=1)
+def _model(task: Task) -> Any:
+    if checkpoint.read_manifest(task.model).version != task.version:
+        raise ModelError(f"A worker has another version of the model {task.model}. Copy it there.")
+    return (load_term_model if task.command == TERMS else load_rating_model)(task.model)
+
+
+def process(task: Task, part: Part) -> tuple[Any, list[str]]:
+    """One part's result, and its warnings. The model is loaded once in a process."""
+    with _loading:
+        model: RatingModel | TermModel = _model(task)
+    warnings: list[str] = []
+    run = Run([part.reviews], len(part.reviews), None, warnings.append)
+    if isinstance(model, TermModel):
+        tables = run.terms(model, task.terms, first=part.first_row)
+    elif task.command == KEYWORDS:
+        return list(run.tallies(model, overall=task.overall, tagger=task.tagger)), warnings
+    else:
+        tables = run.results(model, overall=task.overall, evidence=False)
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(**{our_name("source_file", table.columns): part.source}), warnings
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install this package with its [cluster] extra."
+        ) from None
+    try:
+        client = Client(address, timeout=15)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answered at {address} ({error}). Check the address."
+        ) from error
+    with client:
+        yield client
+
+
+def _on_cluster(address: str, task: Task, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
+    """In the order they finish. Dask runs a part again if its worker dies."""
+    with _cluster(address) as client:
+        from distributed import KilledWorker, wait
+
+        waiting, running = iter(parts), dict[Any, Part]()
+        while True:
+            room = 2 * max(sum(client.nthreads().values()), 1) - len(running)
+            for _, part in zip(range(room), waiting, strict=False):
+                running[client.submit(process, task, part, pure=False)] = part
+            if not running:
+                return
+            for future in wait(list(running), return_when="FIRST_COMPLETED").done:
+                try:
+                    yield running.pop(future), future.result()
+                except KilledWorker as error:
+                    raise InputError(
+                        "Workers kept dying on one part, most likely short of memory. "
+                        "Give each 2 GB and run this again: finished parts are kept."
+                    ) from error
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: Path
+    options: ReadOptions
+    task: Task
+    scheduler: str | None
+    progress: Progress
+    warn: Callable[[str], None]
+
+    def _parts(self) -> Iterator[Part]:
+        files, done = files_in(self.source), 0
+        for number, path in enumerate(files):
+            stream = stream_reviews(path, options=self.options, rows=PART_ROWS[self.task.command])
+            for warning in stream.warnings:
+                self.warn(f"{path.name}: {warning}")
+            with path.open("rb") as file:
+                content = hashlib.file_digest(file, "sha256").hexdigest()
+            source = str(path.relative_to(self.source) if self.source.is_dir() else path)
+            inputs = json.dumps([source, content, asdict(self.options), asdict(self.task)])
+            key, first = hashlib.sha256(inputs.encode()).hexdigest()[:12], 0
+            stem = "".join(c if c.isalnum() else "_" for c in source)[-60:]
+            for reviews in stream:
+                total = (done - first + stream.total) * len(files) // (number + 1)  # an estimate
+                self.progress(done, total)
+                yield Part(f"part-{stem}-{key}-{first:07d}.parquet", source, first, reviews)
+                first, done = first + len(reviews), done + len(reviews)
+
+    def _results(self, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
+        here = ((part, process(self.task, part)) for part in parts)
+        for part, (result, warnings) in (
+            _on_cluster(self.scheduler, self.task, parts) if self.scheduler else here
+        ):
+            for warning in warnings if part.first_row == 0 else []:
+                self.warn(f"{part.source}: {warning}")
+            yield part, result
+
+    def write(self, folder: Path) -> tuple[int, int]:
+        """Fill `folder` with this run's parts. Returns how many were written and how many kept."""
+        if (
+            folder.exists()
+            and not (folder / MARKER).exists()
+            and (folder.is_file() or any(folder.iterdir()))
+        ):
+            raise InputError(
+                f"The results of many files go in a folder, and {folder} is in "
+                "use. Give -o a new one."
+            )
+        files_in(self.source)
+        with whole_file(folder / MARKER) as draft:
+            draft.write_text(json.dumps({"format_version": FORMAT_VERSION}), encoding="utf-8")
+        planned: set[str] = set()
+
+        def unfinished() -> Iterator[Part]:
+            for part in self._parts():
+                planned.add(part.name)
+                if not (folder / part.name).exists():
+                    yield part
+
+        written = 0
+        for part, table in self._results(unfinished()):
+            write_table([table], folder / part.name)
+            written += 1
+        for path in folder.glob("part-*.parquet"):
+            if path.name not in planned:  # of an input, option or model that has since changed
+                path.unlink()
+        return written, len(planned) - written
+
+    def tallies(self) -> Iterator[akr.Tallies]:
+        """In the parts' own order, so that sums round the same however the work was spread."""
+        found = {part.name: tallies for part, tallies in self._results(self._parts())}
+        for name in sorted(found):
+            yield from found[name]

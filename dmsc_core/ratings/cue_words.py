@@ -1,0 +1,116 @@
+"""Which sentences speak of an aspect, estimated where nobody has labelled that.
+
+A sentence counts if it holds one of the aspect's cue words. Cues are the words of the aspect's
+name, words close to those in the embedding table, any that the user gives, and words whose
+sentences' tone follows this aspect's rating more than the other aspects' ratings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy import sparse
+from sklearn.linear_model import Ridge
+
+from dmsc_core.keywords.lexicon import find_keywords
+from dmsc_core.keywords.tagger import ASPECT, load_tagger
+from dmsc_core.ratings.vectors import Vectors
+from dmsc_core.results.verdicts import name_words
+from dmsc_core.runtime.batching import spell
+from dmsc_core.schema import Array, Aspect
+from dmsc_core.text import FUNCTION_WORDS, Tokens
+
+ALIKE = 0.55  # cosine from which a word counts as another way to say the name
+SPELLED_ALIKE = 0.78  # the same, for a word of several pieces
+STRONG = 4.0  # z-score from which a word's tone counts as following an aspect
+MOST_LEARNED = 12
+NEAR = 4  # tokens on each side that give a word its tone
+
+
+def _lower(tokens: Tokens) -> tuple[Array, pd.Index]:
+    word, words = pd.factorize(np.array([form.lower() for form in tokens.forms], dtype=object))
+    return word[tokens.form], pd.Index(words)
+
+
+def _directions(vectors: Vectors, words: Sequence[str]) -> Array:
+    spelled = spell(vectors.tokenizer, words)
+    means = torch.stack([vectors.table[ids or [0]].mean(0) for ids in spelled])
+    return torch.nn.functional.normalize(means).cpu().numpy()
+
+
+def name_likeness(vectors: Vectors, names: Sequence[str], words: Sequence[str]) -> Array:
+    """(names, words): each word's cosine with the closest word of each name."""
+    others = _directions(vectors, words)
+    parts = [[w for w in name_words(n) if w not in FUNCTION_WORDS] or [n] for n in names]
+    return np.stack([(_directions(vectors, part) @ others.T).max(0) for part in parts])
+
+
+def _follows(tokens: Tokens, word: Array, positions: Array) -> Array:
+    """(aspects, words) z-scores: how the tone round a word goes with an aspect's own rating."""
+    level = pd.DataFrame(positions - pd.DataFrame(positions).mean().to_numpy())
+    general = level.mean(axis=1).to_numpy()
+    rated = ~np.isnan(general)
+    bag = sparse.csr_matrix(
+        (np.ones(len(word)), (tokens.text, word)), (len(general), word.max() + 1)
+    )
+    tone = Ridge(alpha=len(general) / 10).fit(bag.sign()[rated], general[rated]).coef_[word]
+    around = np.zeros(len(word))
+    for shift in range(1, NEAR + 1):
+        together = tokens.sentence[shift:] == tokens.sentence[:-shift]
+        around[shift:] += tone[:-shift] * together
+        around[:-shift] += tone[shift:] * together
+    toned = sparse.csr_matrix((around, (tokens.text, word)), bag.shape)
+    scores = []
+    for own in level.to_numpy().T:
+        slope = np.nansum(own * general) / max(np.nansum((general * ~np.isnan(own)) ** 2), 1e-9)
+        rest = np.nan_to_num(own - slope * general)
+        scores.append(toned.T @ rest / np.sqrt(toned.power(2).T @ rest**2 + 1e-12))
+    return np.stack(scores)
+
+
+def find_cues(
+    tokens: Tokens,
+    aspects: Sequence[Aspect],
+    ratings: Array,
+    vectors: Vectors,
+    given: Mapping[str, Sequence[str]],
+) -> dict[str, list[str]]:
+    """Each aspect's cue words. `ratings` (N, K) is NaN wherever it must not be learned from."""
+    word, words = _lower(tokens)
+    counts = np.bincount(word)
+    usable = np.flatnonzero(words.str.isalpha() & ~words.isin(FUNCTION_WORDS) & (counts >= 2))
+    if not len(usable):
+        return {aspect.name: name_words(aspect.name) for aspect in aspects}
+    alike = name_likeness(vectors, [aspect.name for aspect in aspects], list(words[usable]))
+    # A rare word's pieces only look alike: "complacent" has nothing to do with "comp".
+    in_pieces = np.array([len(ids) > 1 for ids in spell(vectors.tokenizer, list(words[usable]))])
+    alike[(alike < SPELLED_ALIKE) & in_pieces] = 0.1
+    positions = np.column_stack(
+        [a.scale.position(r) for a, r in zip(aspects, ratings.T, strict=True)]
+    )
+    strength = _follows(tokens, word, positions)[:, usable] + 6 * (alike - 0.1)
+
+    promising = np.flatnonzero(np.isin(word, usable[strength.max(0) >= STRONG]))
+    keyword, vocabulary = find_keywords(load_tagger(), tokens, promising)
+    is_noun = np.append(vocabulary.kind == ASPECT, False)[keyword]
+    noun = np.isin(usable, word[promising[is_noun]])
+    cues = {}
+    for k, aspect in enumerate(aspects):
+        named = (alike[k] >= ALIKE) & (alike.argmax(0) == k)
+        learned = np.flatnonzero(noun & (strength[k] >= STRONG) & (strength.argmax(0) == k))
+        best = learned[np.argsort(-strength[k, learned])][:MOST_LEARNED]
+        own = [cue.strip().lower() for cue in given.get(aspect.name, ())]
+        cues[aspect.name] = list(dict.fromkeys([*own, *words[usable[named]], *words[usable[best]]]))
+    return cues
+
+
+def cued_sentences(tokens: Tokens, cues: Sequence[Sequence[str]]) -> Array:
+    """(sentences, aspects): 1 where a sentence holds a cue, or its plural."""
+    word, words = _lower(tokens)
+    about = np.zeros((tokens.sentence.max() + 1, len(cues)), dtype=np.float32)
+    for column, own in zip(about.T, cues, strict=True):
+        column[tokens.sentence[words.isin([*own, *(cue + "s" for cue in own)])[word]]] = 1
+    return about

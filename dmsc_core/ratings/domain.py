@@ -1,0 +1,65 @@
+"""Whether reviews are about what a model was trained on, judged by their vocabulary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dmsc_core.runtime.checkpoint import Domain, Manifest, shipped_manifests
+from dmsc_core.schema import Reviews
+from dmsc_core.text import FUNCTION_WORDS, tokenize, word_set
+
+FITS = 0.38
+"""From this likeness up, reviews count as a model's kind. docs/results.md has the measurements."""
+
+_WORDS, _SAMPLE = 120, 2000
+_ANY_REVIEW = FUNCTION_WORDS | word_set(
+    """not but very great good nice all would will can could just one two out up about when what if
+    more most only some no too really well get got like love loved best better bad excellent amazing
+    awesome perfect wonderful easy much even other than after before over again back here time times
+    day days first new don't didn't how because any every ever never always highly recommend use
+    used make made go going went now still off while where little bit lot many thing things way take
+    took need want know see said told say should though quite few everything experience year
+    years"""
+)
+
+
+def _counts(texts: Sequence[str]) -> Counter[str]:
+    tokens = tokenize(texts[:: max(len(texts) // _SAMPLE, 1)])
+    counts: Counter[str] = Counter()
+    for form, count in zip(tokens.forms, np.bincount(tokens.form).tolist(), strict=True):
+        if form.isalpha() and len(form) > 2 and form.lower() not in _ANY_REVIEW:
+            counts[form.lower()] += count
+    return counts
+
+
+def _coverage(counts: Counter[str], words: Sequence[str]) -> float:
+    """The commonest words count most: restaurants share "staff" with hotels, but not "room"."""
+    weighted = sum(counts[word] / (rank + 4) for rank, word in enumerate(words))
+    return weighted / max(counts.total(), 1)
+
+
+def describe(texts: Sequence[str]) -> Domain | None:
+    counts = _counts(texts)
+    words = tuple(word for word, _ in counts.most_common(_WORDS))
+    return Domain(words, _coverage(counts, words)) if words else None
+
+
+def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
+    """How much of the texts each domain's common words cover: 1 is as much as in training."""
+    counts = _counts(texts)
+    return [_coverage(counts, domain.words) / domain.coverage for domain in domains]
+
+
+def suggest(texts: Sequence[str], models: Mapping[str, Manifest]) -> str | None:
+    """The name of the rating model that fits the texts best, if any fits."""
+    domains = {name: model.domain for name, model in models.items() if model.domain}
+    scores = dict(zip(domains, likeness(texts, list(domains.values())), strict=True))
+    return max((n for n in scores if scores[n] >= FITS), key=scores.__getitem__, default=None)
+
+
+def closest_shipped(reviews: Reviews) -> str:
+    """The shipped model that fits the reviews, or else `hotels`, which has read the most."""
+    return suggest(reviews.texts, shipped_manifests()) or "hotels"

@@ -1,0 +1,35 @@
+"""Reviews in order of uncertainty, and how well each score finds errors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.schema import Array
+
+SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)  # those of the paper's Table 4
+
+
+def least_certain(uncertainty: Array, allowed: Array) -> Array:
+    rows = np.flatnonzero(allowed)
+    return rows[np.argsort(-uncertainty[rows], kind="stable")]
+
+
+def error_curves(
+    scores: dict[str, Array], predicted: Array, truth: Array, shares: Sequence[float] = SHARES
+) -> pd.DataFrame:
+    """The error over the rated cells of the least certain share of reviews, by each score.
+
+    Columns: `method`, `share`, `error`.
+    """
+    rated = ~np.isnan(truth) & ~np.isnan(predicted)
+    cells, wrong = rated.sum(1), (rated & (predicted != truth)).sum(1)
+    rows = []
+    for method, score in scores.items():
+        order = least_certain(score, cells > 0)
+        for share in shares:
+            top = order[: max(round(share * len(order)), 1)]
+            rows.append((method, share, wrong[top].sum() / max(cells[top].sum(), 1)))
+    return pd.DataFrame(rows, columns=["method", "share", "error"])

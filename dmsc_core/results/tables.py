@@ -1,0 +1,149 @@
+"""Results beside the user's own rows and columns."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.verdicts import Labels
+from dmsc_core.schema import Array, Aspect, Reviews
+
+NOT_MENTIONED = "not mentioned"
+SUFFIX = "_dmsc"
+"""Added to one of our column names when the input already has a column of that name."""
+
+
+def our_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += SUFFIX
+    return name
+
+
+def _beside(reviews: Reviews, ours: dict[str, Any]) -> pd.DataFrame:
+    table = reviews.table
+    if (
+        reviews.columns.id != "review_id"
+        or table["review_id"].astype("str").tolist() != reviews.ids
+    ):
+        ours = {"review_id": pd.array(reviews.ids, dtype="str")} | ours
+    added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
+    return pd.concat([table, added], axis=1)
+
+
+def _rounded(values: Array) -> Array:
+    return values.astype(float).round(5)
+
+
+def _whole(values: Array) -> Any:
+    return pd.array(values, dtype="Int64")
+
+
+def _evidence(analysis: Analysis, row: int) -> dict[str, list[dict[str, float]]]:
+    """Each aspect's attention on each word of one review, in the text's order."""
+    words, own = analysis.words, analysis.words.of(row)
+    spans = list(zip(words.start[own].tolist(), words.end[own].tolist(), strict=True))
+    return {
+        aspect.name: [
+            {"start": start, "end": end, "weight": weight}
+            for (start, end), weight in zip(spans, weights, strict=True)
+        ]
+        for aspect, weights in zip(
+            analysis.aspects, _rounded(words.attention[own].T).tolist(), strict=True
+        )
+    }
+
+
+def with_evidence(table: pd.DataFrame, analysis: Analysis, rows: Array) -> pd.DataFrame:
+    """Some rows of a `results_table`, with their `evidence`."""
+    name = our_name("evidence", table.columns)
+    return table.iloc[rows].assign(**{name: [_evidence(analysis, row) for row in rows]})
+
+
+def results_table(
+    reviews: Reviews, analysis: Analysis, labels: Labels | None = None
+) -> pd.DataFrame:
+    """One row an input row. A label replaces the prediction, and `labelled_<aspect>` says so."""
+    given = labels or Labels.none(len(reviews), len(analysis.aspects))
+    columns = {
+        "pred": given.over(analysis.ratings),
+        "mean": given.over(analysis.expected),
+        "conf": np.where(given.given, 1.0, analysis.confidence),
+        "mentioned": np.where(given.given, ~np.isnan(given.rating), analysis.mentioned),
+    }
+    ours: dict[str, Any] = {
+        "status": pd.array(reviews.status, dtype="str"),
+        "uncertainty": _rounded(analysis.uncertainty),
+    }
+    for k, aspect in enumerate(analysis.aspects):
+        for prefix, values in columns.items():
+            ours[f"{prefix}_{aspect.name}"] = (_whole if prefix == "pred" else _rounded)(
+                values[:, k]
+            )
+        if given.given.any():
+            ours[f"labelled_{aspect.name}"] = given.given[:, k]
+    return _beside(reviews, ours)
+
+
+def queue_table(
+    reviews: Reviews,
+    rows: Sequence[int],
+    aspects: Sequence[Aspect],
+    analysis: Analysis | None,
+    *,
+    audit: Collection[int] = (),
+) -> pd.DataFrame:
+    """The rows to label, in order, with a blank `label_<aspect>` column for each aspect.
+
+    Audit rows show no prediction: it would sway the labels that the model is tested on.
+    """
+    picked = np.array(rows, dtype=int)
+    ours: dict[str, Any] = {}
+    if analysis is not None:
+        hidden = np.isin(picked, list(audit))
+        names = np.array([aspect.name for aspect in aspects], dtype=object)
+        doubted = names[np.nan_to_num(analysis.doubt[picked]).argmax(1)]
+        ours["uncertainty"] = _rounded(analysis.uncertainty[picked])
+        ours["least_certain_aspect"] = pd.array(np.where(hidden, "", doubted), dtype="str")
+        ratings = np.where(hidden[:, None], np.nan, analysis.ratings[picked])
+        ours |= {f"pred_{aspect.name}": _whole(ratings[:, k]) for k, aspect in enumerate(aspects)}
+    ours |= {
+        f"label_{aspect.name}": pd.array([""] * len(picked), dtype="str") for aspect in aspects
+    }
+    return _beside(reviews.take(picked), ours)
+
+
+def labels_table(reviews: Reviews, aspects: Sequence[Aspect], labels: Labels) -> pd.DataFrame:
+    """The labelled rows, laid out as a filled-in queue, so that they can be imported again."""
+    rows = np.flatnonzero(labels.done)
+    ours = {}
+    for k, aspect in enumerate(aspects):
+        said = (NOT_MENTIONED if np.isnan(r) else f"{r:g}" for r in labels.rating[rows, k])
+        cells = [
+            text * given for text, given in zip(said, labels.given[rows, k].tolist(), strict=True)
+        ]
+        ours[f"label_{aspect.name}"] = pd.array(cells, dtype="str")
+    return _beside(reviews.take(rows), ours)
+
+
+def terms_table(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
+    ordered = terms.sort_values(["row", "start"])
+    ids = [reviews.ids[row] for row in ordered.row]
+    return ordered.assign(confidence=ordered.confidence.round(5), review_id=ids)
+
+
+def terms_to_label(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
+    """With `polarity` blank. Filled in, it is term-labelled data to train on."""
+    table = terms[["term", "start", "end"]].assign(
+        text=[reviews.texts[row] for row in terms.row],
+        review_id=[reviews.ids[row] for row in terms.row],
+        predicted=terms.polarity,
+        confidence=terms.confidence.round(5),
+        polarity="",
+    )
+    return table[
+        ["review_id", "text", "start", "end", "term", "predicted", "confidence", "polarity"]
+    ]

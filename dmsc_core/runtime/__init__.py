@@ -1,0 +1,1 @@
+"""What every network needs: checkpoint folders, weights, batches and the fast path."""

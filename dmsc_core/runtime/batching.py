@@ -1,0 +1,40 @@
+"""Texts of unlike lengths as padded batches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from dmsc_core.schema import Array
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """`arange(start, start + length)` for every pair, end to end."""
+    offsets = np.cumsum(lengths) - lengths
+    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+
+
+def pad(values: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """Slices of a flat array as zero-padded rows, and the mask of their real positions."""
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    rows = np.zeros(mask.shape + values.shape[1:], dtype=values.dtype)
+    rows[mask] = values[ranges(starts, lengths)]
+    return rows, mask
+
+
+def by_length(lengths: Array, *, budget: int, most: int) -> list[Array]:
+    """Positions grouped by length, each group at most `most` rows and `budget` padded tokens."""
+    order = np.argsort(-lengths, kind="stable")
+    groups, done = [], 0
+    while done < len(order):
+        size = int(np.clip(budget // max(lengths[order[done]], 1), 1, most))
+        groups.append(order[done : done + size])
+        done += size
+    return groups
+
+
+def spell(tokenizer: Tokenizer, forms: Sequence[str]) -> list[list[int]]:
+    """The piece ids of each form."""
+    return [found.ids for found in tokenizer.encode_batch_fast(forms, add_special_tokens=False)]

@@ -1,0 +1,1 @@
+"""The terms in a text, the sentiment toward each (PW-MHA), and their themes."""

@@ -1,0 +1,105 @@
+"""From texts and character spans to the windows of word pieces that PW-MHA reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from dmsc_core.schema import Array
+from dmsc_core.terms.pwmha import Sentences
+from dmsc_core.text import blank_markup, sentence_spans, tokenize
+
+WINDOW = 110
+SHORT_TEXT = 48  # pieces; a text this short is read as one sentence
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    """One text as word pieces.
+
+    Attributes:
+        start, end: Each piece's characters.
+        opens: Whether a piece is the first of its word.
+        breaks: The first piece of each sentence, and last the number of pieces.
+        edges: The special tokens that go before and after a passage.
+    """
+
+    ids: Array
+    start: Array
+    end: Array
+    opens: Array
+    breaks: Array
+    edges: tuple[int, int]
+
+    def pieces_of(self, start: int, end: int) -> tuple[int, int]:
+        """The pieces that overlap a character span, or the nearest one if none does."""
+        first = min(int(np.searchsorted(self.end, start, side="right")), len(self.ids) - 1)
+        return first, max(int(np.searchsorted(self.start, end)), first + 1)
+
+    def passages(self) -> list[Passage]:
+        """The whole text, a sentence at a time, long ones in equal parts cut between words."""
+        cuts = [0]
+        for end in self.breaks[1:].tolist():
+            while end - cuts[-1] > WINDOW:
+                left = end - cuts[-1]
+                goal = cuts[-1] + left // -(-left // WINDOW)
+                words = np.flatnonzero(self.opens[cuts[-1] + 1 : goal + 1])
+                cuts.append(cuts[-1] + 1 + int(words[-1]) if len(words) else goal)
+            cuts.append(end)
+        return [Passage(self, a, b) for a, b in zip(cuts, cuts[1:], strict=False) if a < b]
+
+    def around(self, first: int, last: int) -> Passage:
+        """The sentences that hold pieces `first:last`, or a window centred on them."""
+        low = int(self.breaks[np.searchsorted(self.breaks, first, side="right") - 1])
+        high = int(self.breaks[np.searchsorted(self.breaks, last)])
+        if high - low > WINDOW:
+            low = int(np.clip((first + last - WINDOW) // 2, low, high - WINDOW))
+            high = low + WINDOW
+        return Passage(self, low, high)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Pieces `low:high` of a text. In a batch, piece `low` is at position 1."""
+
+    spelling: Spelling
+    low: int
+    high: int
+
+    def __len__(self) -> int:
+        return self.high - self.low + 2
+
+    def place(self, first: int, last: int) -> slice:
+        """Where pieces `first:last` of the text lie in a batch row."""
+        return slice(max(first, self.low) - self.low + 1, min(last, self.high) - self.low + 1)
+
+
+def spell(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Spelling]:
+    text, start, _ = sentence_spans(tokenize(texts))
+    bounds = np.searchsorted(text, np.arange(len(texts) + 1))
+    spellings = []
+    for row, found in enumerate(tokenizer.encode_batch([blank_markup(t) for t in texts])):
+        ids = found.ids
+        begins, ends = np.array(found.offsets, dtype=np.int64)[1:-1].T
+        opens = np.diff(np.array(found.word_ids[1:-1], dtype=np.int64), prepend=-1) != 0
+        breaks = np.array([0, len(begins)])
+        if len(begins) > SHORT_TEXT:
+            firsts = np.searchsorted(ends, start[bounds[row] : bounds[row + 1]], side="right")
+            breaks = np.union1d(breaks, firsts)
+        inner = np.array(ids[1:-1], dtype=np.int64)
+        spellings.append(Spelling(inner, begins, ends, opens, breaks, (ids[0], ids[-1])))
+    return spellings
+
+
+def to_sentences(passages: Sequence[Passage], device: torch.device) -> Sentences:
+    lengths = np.array([len(passage) for passage in passages])
+    pieces = np.zeros((len(passages), lengths.max()), dtype=np.int64)
+    for row, passage in zip(pieces, passages, strict=True):
+        opening, closing = passage.spelling.edges
+        row[: len(passage)] = [opening, *passage.spelling.ids[passage.low : passage.high], closing]
+    mask = np.arange(pieces.shape[1]) < lengths[:, None]
+    return Sentences(torch.from_numpy(pieces).to(device), torch.from_numpy(mask).to(device))

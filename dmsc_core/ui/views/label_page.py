@@ -1,0 +1,255 @@
+"""Label: the queue, one review at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dmsc_core.errors import InputError
+from dmsc_core.labelling import queue
+from dmsc_core.results import ranking, style
+from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.results.tables import labels_table
+from dmsc_core.results.verdicts import Label
+from dmsc_core.results.writers import table_bytes
+from dmsc_core.schema import Array, Aspect, Scale
+from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.views import exchange
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import datasets, labels
+
+_SCALES = [Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
+
+
+@dataclass
+class Sitting:
+    """One tab's labelling. It undoes only its own saves, and keeps the review it is on."""
+
+    row: int | None = None
+    answers: dict[str, int | str] = field(default_factory=dict)
+    history: list[tuple[int, int, dict[str, int | str]]] = field(default_factory=list)
+    turn: int = 0
+
+
+def _name_aspects(current: Current) -> None:
+    dataset = current.dataset
+    with st.form("aspects"):
+        st.markdown(
+            "Name the aspects that you want rated. Label some reviews, then "
+            "train on the Models page."
+        )
+        typed = st.text_input(
+            "Aspects, separated by commas",
+            ", ".join(aspect.name for aspect in dataset.own_aspects),
+            placeholder="battery, screen, delivery",
+        )
+        scale = st.selectbox(
+            "Scale",
+            _SCALES,
+            format_func=lambda s: "0 bad, 1 good" if s.size == 2 else str(s),
+            width=200,
+        )
+        if st.form_submit_button("Use these aspects", type="primary"):
+            names = dict.fromkeys(
+                filter(None, (" ".join(name.split()) for name in typed.split(",")))
+            )
+            if not names and dataset.model is None:
+                raise InputError("Name at least one aspect.")
+            datasets.update(
+                current.workspace,
+                dataset.id,
+                own_aspects=tuple(Aspect(name, scale) for name in names),
+            )
+            state.put("label:view", "Label here")
+            st.rerun()
+    if dataset.model:
+        st.caption(
+            "Leave the names empty to label the model's aspects again. No label is lost either way."
+        )
+
+
+def _act(
+    current: Current, sitting: Sitting, aspects: tuple[Aspect, ...], click: dict[str, Any]
+) -> None:
+    workspace, dataset = current.workspace, current.dataset
+    sitting.turn += 1
+    if click["action"] == "undo":
+        if sitting.history:
+            labels.undo(workspace, sitting.history[-1][0])
+            _, sitting.row, sitting.answers = sitting.history.pop()
+        return
+    row, sitting.answers = click["row"], click["answers"]
+    labels.draw_audit(workspace, dataset.id, current.pool, [row])
+    if click["action"] == "skip":
+        number = labels.skip(workspace, dataset.id, row)
+    else:
+        said = [(aspect, click["answers"].get(str(k))) for k, aspect in enumerate(aspects)]
+        given = [
+            Label(row, a, None if answer == "none" else int(answer))
+            for a, answer in said
+            if answer is not None
+        ]
+        number = labels.save(workspace, dataset.id, given)
+    sitting.history.append((number, row, click["answers"]))
+    sitting.row, sitting.answers = None, {}
+
+
+def _one_review(
+    current: Current,
+    sitting: Sitting,
+    aspects: tuple[Aspect, ...],
+    analysis: Analysis | None,
+    row: int,
+) -> None:
+    reviews, is_audit = current.reviews, row in current.pool
+    text = el("div.text", style.readable(reviews.texts[row]))
+    hints: list[int | str | None] = [None] * len(aspects)
+    if analysis is not None:
+        words, own, mentioned = (
+            analysis.words,
+            analysis.words.of(row),
+            analysis.mentioned[row] >= MENTIONED,
+        )
+        shown = np.flatnonzero(mentioned).tolist()
+        text = pieces.highlight(
+            reviews.texts[row],
+            words.start[own],
+            words.end[own],
+            words.attention[own].T,
+            aspects,
+            shown,
+        )
+        if not is_audit:  # a suggestion would sway the labels that the model is tested on
+            best = analysis.probabilities[row].argmax(-1).tolist()
+            hints = [
+                a.scale.low + c if m else "none"
+                for a, c, m in zip(aspects, best, mentioned, strict=True)
+            ]
+    left, right = st.columns([5, 6], gap="large")
+    with left:
+        audit = " · **random audit review**, never trained on" if is_audit else ""
+        st.caption(as_text(quotes.about(reviews, row)) + audit)
+        with st.container(border=True):
+            markup.show(text, key="text")
+    form = {
+        "row": row,
+        "turn": sitting.turn,
+        "answers": sitting.answers,
+        "canUndo": bool(sitting.history),
+        "aspects": [
+            {
+                "name": style.title(a.name),
+                "colour": style.colour(k),
+                "values": list(a.scale.values),
+                "hint": hints[k],
+            }
+            for k, a in enumerate(aspects)
+        ],
+    }
+    with right:
+        markup.rating_form(
+            form, state.reported(lambda click: _act(current, sitting, aspects, click))
+        )
+
+
+def _label_here(
+    current: Current,
+    aspects: tuple[Aspect, ...],
+    analysis: Analysis | None,
+    ranked: Array,
+    done: Array,
+) -> None:
+    sitting = st.session_state.setdefault(current.key(f"sitting:{aspects}"), Sitting())
+    skipped = labels.skipped(current.workspace, current.dataset)
+    if sitting.row is None or (
+        not sitting.answers and sitting.row not in ranked and sitting.row not in current.pool
+    ):
+        sitting.row = next(
+            iter(labels.next_reviews(ranked, current.pool, done | skipped, most=1)), None
+        )
+    if sitting.row is not None:
+        _one_review(current, sitting, aspects, analysis, sitting.row)
+    else:
+        st.success("Nothing is left to label here.")
+        if sitting.history:
+            undo = {"action": "undo"}
+            st.button("Undo", on_click=state.reported(_act), args=(current, sitting, aspects, undo))
+    if skipped.any():
+        again = f"Put {widgets.count(int(skipped.sum()), 'skipped review')} back in the queue"
+        st.button(
+            again,
+            type="tertiary",
+            on_click=state.reported(labels.unskip),
+            args=(current.workspace, current.dataset.id),
+        )
+
+
+def _label_elsewhere(
+    current: Current,
+    aspects: tuple[Aspect, ...],
+    analysis: Analysis | None,
+    ranked: Array,
+    done: Array,
+) -> None:
+    reviews, saved = current.reviews, current.labels(aspects)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = st.number_input("Reviews", 1, step=10, width=150, **state.kept("queue:count", 50))
+        exchange.export(current, ranked[~done[ranked]][:count], aspects, analysis, done)
+        widgets.download(
+            "Saved labels",
+            lambda: table_bytes(labels_table(reviews, aspects, saved), "csv"),
+            "labels.csv",
+            disabled=not done.any(),
+        )
+    st.subheader("Import labels", anchor=False)
+    exchange.import_labels(current, aspects)
+
+
+def draw() -> None:
+    actions = widgets.heading("Label", "Your labels replace the predictions on every page.")
+    current = progress.need_dataset()
+    if current is None:
+        return None
+    dataset, rows = current.dataset, filters.sidebar(current).rows
+    aspects = dataset.own_aspects or (current.model.aspects if current.model else ())
+    if not aspects:
+        return _name_aspects(current)
+    with actions:
+        view = widgets.choose(
+            "View", ["Label here", "Export and import", "Your own aspects"], "label:view"
+        )
+    if view == "Your own aspects":
+        return _name_aspects(current)
+    analysis = None if dataset.own_aspects else progress.need_analysis(current)
+    if analysis is not None:
+        ranked = ranking.least_certain(
+            analysis.uncertainty, rows & queue.candidates(current.reviews)
+        )
+    elif dataset.own_aspects:
+        ranked = latest("shuffled", current.reading, lambda: queue.shuffled(current.reviews))
+        ranked = ranked[rows[ranked] & ~np.isin(ranked, current.pool)]
+    else:
+        return None
+    done = current.labels(aspects).done
+    with st.container(horizontal=True, vertical_alignment="center"):
+        audited = int(done[current.pool].sum())
+        st.markdown(
+            f"**{widgets.count(int(done.sum()), 'review')} labelled**, "
+            f"{audited:,} of them for the audit",
+            width="content",
+        )
+        if st.button(
+            "Retrain", type="tertiary", icon=":material/model_training:", disabled=not done.any()
+        ):
+            state.put("models:view", "Train")
+            state.put(current.key("train:from"), "Your labels")
+            st.switch_page("pages/models.py")
+    (_label_here if view == "Label here" else _label_elsewhere)(
+        current, aspects, analysis, ranked, done
+    )
+    return None

@@ -1,0 +1,149 @@
+"""Models: every version with its held-out result; promote, roll back, download and load."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import streamlit as st
+
+from dmsc_core.results import style
+from dmsc_core.runtime import checkpoint
+from dmsc_core.ui import markup, pieces, state, widgets
+from dmsc_core.ui.current import Current, choose_dataset
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.views import benchmarks, scores, training_form
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import versions
+
+
+def _actions(current: Current | None, name: str) -> None:
+    workspace = state.workspace()
+    with st.container(horizontal=True):
+        if current is not None:
+            dataset, promote = current.dataset, state.reported(versions.promote)
+            if name not in (dataset.model, dataset.term_model):
+                st.button(
+                    "Promote: use for this dataset",
+                    type="primary",
+                    on_click=promote,
+                    args=(workspace, dataset, name),
+                )
+            elif name == dataset.model and dataset.previous_model:
+                back = f"Roll back to {as_text(dataset.previous_model)}"
+                st.button(
+                    back,
+                    icon=":material/undo:",
+                    on_click=promote,
+                    args=(workspace, dataset, dataset.previous_model),
+                )
+        widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
+        if name in versions.own(workspace):
+            with st.popover("Delete", icon=":material/delete:"):
+                st.button(
+                    f"Delete {as_text(name)} for good",
+                    on_click=state.reported(versions.delete),
+                    args=(workspace, name),
+                )
+
+
+def _detail(current: Current | None, name: str) -> None:
+    st.subheader(as_text(name), anchor=False)
+    _actions(current, name)
+    model = versions.manifest(state.workspace(), name)
+    metrics = model.config["metrics"]
+    with checkpoint.reading(model.folder):
+        scores.audit(metrics.get("origin", {}))
+        for warning in metrics.get("warnings", []):
+            st.warning(as_text(warning))
+        if "held_out" in metrics and model.kind == checkpoint.RATINGS:
+            scores.of_ratings(model, metrics["held_out"])
+        elif "held_out" in metrics:
+            scores.of_terms(metrics)
+    if model.mentions == "estimated":
+        st.caption(
+            "Whether a review mentions an aspect is an estimate here, learned from the "
+            "cue words in the model card."
+        )
+    card = model.folder / checkpoint.CARD
+    if card.exists():
+        with st.expander("Model card"):
+            text = card.read_text(encoding="utf-8", errors="replace")
+            (st.markdown if name in checkpoint.shipped() else st.text)(text)
+
+
+def _versions(current: Current | None) -> None:
+    workspace = state.workspace()
+    names = versions.own(workspace)[::-1] + checkpoint.shipped()
+    readable = versions.usable(workspace, checkpoint.RATINGS) | versions.usable(
+        workspace, checkpoint.TERMS
+    )
+    in_use = (current.dataset.model, current.dataset.term_model) if current else ("hotels",)
+    chosen = next(name for name in (state.get("models:chosen"), *in_use, names[0]) if name in names)
+    lines = []
+    for name in names:
+        about = "cannot be read"
+        if name in readable:
+            about = (
+                ", ".join(style.title(aspect.name).lower() for aspect in readable[name].aspects)
+                or "terms of any kind"
+            )
+        badge = (
+            el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
+            if current and name in in_use
+            else None
+        )
+        title = el(
+            "div",
+            el("span.name", f"{name} "),
+            badge,
+            el("span.quiet", " shipped" * (name in checkpoint.shipped())),
+        )
+        lines.append(
+            el(
+                "div.row" + ".chosen" * (name == chosen),
+                el("div", title, el("div.quiet.clip", about)),
+                click=name,
+            )
+        )
+    left, right = st.columns([2, 5], gap="large")
+    with left:
+        markup.show(
+            pieces.table("1fr", [], lines),
+            key="models",
+            on_click=lambda name: state.put("models:chosen", name),
+        )
+    with right:
+        _detail(current, chosen)
+
+
+def _load(_: Current | None) -> None:
+    workspace, name = state.workspace(), None
+    left, right = st.columns(2, gap="large", border=True)
+    file = left.file_uploader("From an archive", type="zip")
+    if left.button("Load the archive", disabled=file is None) and file is not None:
+        name = versions.add_archive(workspace, file.getvalue(), file.name)
+    folder = right.text_input(
+        "From a folder on this computer", placeholder="A folder that holds config.json"
+    )
+    if right.button("Load the folder") and folder.strip():
+        name = versions.add_folder(workspace, Path(folder.strip()))
+    st.caption("A model is only numbers and settings. Loading one never runs code.")
+    if name:
+        training_form.show_model(name)
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Models", "Train on your own aspects and labels, and see whether it helped."
+    )
+    current = choose_dataset()
+    views = {
+        "Versions": _versions,
+        "Train": training_form.draw,
+        "Load": _load,
+        "Benchmarks": lambda _: benchmarks.draw(),
+    }
+    with actions:
+        view = widgets.choose("View", list(views), "models:view")
+    training_form.jobs_in_hand(state.workspace())
+    views[view](current)

@@ -1,0 +1,252 @@
+"""Reviews: one review's ratings, and the words behind them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import streamlit as st
+
+from dmsc_core.intake.texts import status_of
+from dmsc_core.ratings.removal import Explanation, explain, remove_words
+from dmsc_core.results import style
+from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.results.verdicts import Labels, true_ratings
+from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import NOT_ENGLISH, OK, Array
+from dmsc_core.ui import charts, filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.picker import pick_review
+from dmsc_core.ui.widgets import as_text, named
+from dmsc_core.workspace import versions
+
+ALL = ""
+EXAMPLE = (
+    "Brilliant location, two minutes from the metro. Our room was tiny and the carpet was not "
+    "clean, but the staff could not have been kinder."
+)
+ORDERS = ["File order", "Lowest rated first", "Highest rated first", "Least certain first"]
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """One text on screen. `truth` and `labels` are of that text alone: (K,) and (1, K)."""
+
+    text: str
+    model: Manifest
+    truth: Array
+    labels: Labels
+    overall: float | None = None
+
+
+def _cards(shown: Shown, seen: Explanation, chosen: str) -> None:
+    cards = []
+    for k, aspect in enumerate(shown.model.aspects):
+        scale, chances = aspect.scale, seen.probabilities[k, : aspect.scale.size]
+        rating, note = float(scale.low + chances.argmax()), f"{chances.max():.0%} sure"
+        if shown.labels.given[0, k]:
+            rating, note = shown.labels.rating[0, k], "your label"
+        elif seen.mentioned[k] < MENTIONED:
+            rating, note = np.nan, ""
+        verdict = [el("span.big", f"{rating:g}"), el("span.quiet", f" / {scale.high} · {note}")]
+        if np.isnan(rating):
+            verdict = [
+                el("span.big", "–"),
+                el("span.quiet", " not mentioned" + f" ({note})" * bool(note)),
+            ]
+        true = shown.truth[k]
+        cards.append(
+            el(
+                "div.card"
+                + ".faint" * bool(np.isnan(rating))
+                + ".chosen" * (aspect.name == chosen),
+                pieces.label(aspect.name, style.colour(k)),
+                el("div", *verdict),
+                pieces.columns(chances, scale, style.colour(k), true),
+                None if np.isnan(true) else el("div.quiet", f"Reviewer gave {true:g}"),
+                click={"aspect": ALL if aspect.name == chosen else aspect.name},
+                title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
+            )
+        )
+    markup.show(
+        el("div.cards", *cards),
+        key="cards",
+        on_click=lambda c: state.put("reviews:aspect", c["aspect"]),
+    )
+
+
+def _heatmap(shown: Shown, seen: Explanation, weights: Array) -> None:
+    words = [style.readable(shown.text[a:b]) for a, b in zip(seen.start, seen.end, strict=True)]
+    parts = np.array_split(np.arange(len(words)), -(-len(words) // charts.WORDS_A_ROW))
+    part = parts[0]
+    if len(parts) > 1:
+        part = parts[
+            st.slider("Part of the review", 1, len(parts), key=f"part:{hash(shown.text)}") - 1
+        ]
+    names = [style.title(aspect.name) for aspect in shown.model.aspects]
+    charts.heatmap(
+        weights[:, part], names, [words[w] for w in part], key="heatmap", top=float(weights.max())
+    )
+
+
+def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]) -> None:
+    if not aspects:
+        st.caption("No aspect is mentioned. Choose one above to check it anyway.")
+        return
+    model, lines = rating_model(shown.model), []
+    for k in aspects:
+        found = remove_words(model, seen, k, weights[k], shown.overall)
+        random = np.array(found.without_random)
+        cells = [
+            el("div", el("span.name", f"{after:.2f}"), el("span.quiet", f" moves {moved:.2f}"))
+            for after, moved in (
+                (found.without_highlighted, abs(found.without_highlighted - found.original)),
+                (random.mean(), np.abs(random - found.original).mean()),
+            )
+        ]
+        name = el(
+            "div",
+            pieces.label(model.aspects[k].name, style.colour(k)),
+            el("div.quiet.clip", ", ".join(found.words)),
+        )
+        lines.append(el("div.row", name, el("span.name", f"{found.original:.2f}"), *cells))
+    header = ["Highlighted words", "Expected rating", "Without them", "Without random words"]
+    markup.show(pieces.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
+    st.caption(
+        "The highlights are real evidence if removing them moves the rating more than removing "
+        "as many words at random does."
+    )
+
+
+def _review(shown: Shown) -> None:
+    status, aspects = status_of(shown.text), shown.model.aspects
+    if status != OK:
+        markup.show(el("div.text", style.readable(shown.text)), key="text")
+        st.info(
+            "This is not in English, so it has no ratings."
+            if status == NOT_ENGLISH
+            else "There are no words here to rate."
+        )
+        return
+    key = (shown.model.version, shown.text, shown.overall)
+    seen = latest(
+        "explanation", key, lambda: explain(rating_model(shown.model), shown.text, shown.overall)
+    )
+    names = [aspect.name for aspect in aspects]
+    chosen = st.pills(
+        "Highlight",
+        [ALL, *names],
+        required=True,
+        label_visibility="collapsed",
+        format_func=lambda name: named(name) if name else "All mentioned",
+        **state.kept("reviews:aspect", ALL, [ALL, *names]),
+    )
+    page = st.container(border=True)
+    _cards(shown, seen, chosen)
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        detail = widgets.choose("Detail", ["Heatmap", "Removal check"], "reviews:detail")
+        kinds = {
+            "Combined": seen.attention,
+            "Global": seen.global_attention,
+            "Deliberate": seen.deliberate_attention,
+        }
+        weights = kinds[widgets.choose("Attention", list(kinds), "reviews:attention")]
+    mentioned = np.where(
+        shown.labels.given[0], ~np.isnan(shown.labels.rating[0]), seen.mentioned >= MENTIONED
+    )
+    lit = [names.index(chosen)] if chosen else np.flatnonzero(mentioned).tolist()
+    with page:
+        markup.show(
+            pieces.highlight(shown.text, seen.start, seen.end, weights, aspects, lit), key="text"
+        )
+    if detail == "Heatmap":
+        _heatmap(shown, seen, weights)
+    else:
+        _removal(shown, seen, weights, lit)
+    if shown.model.mentions == "estimated":
+        st.caption("For this model, whether an aspect is mentioned is an estimate.")
+
+
+def _ordered(current: Current, analysis: Analysis, rows: Array) -> Array:
+    order = st.selectbox(
+        "Order",
+        ORDERS,
+        label_visibility="collapsed",
+        **state.kept("reviews:order", ORDERS[0], ORDERS),
+    )
+    names, chosen = [aspect.name for aspect in analysis.aspects], state.get("reviews:aspect", ALL)
+    value = current.rating_findings(analysis).value
+    if order in ORDERS[1:3] and chosen in names:
+        st.caption(f"Those that mention {named(chosen).lower()}, by its rating.")
+        value = value[:, [names.index(chosen)]]
+        rows = rows & ~np.isnan(value[:, 0])
+    found = np.flatnonzero(rows)
+    if order == ORDERS[0]:
+        return found
+    mean = np.ma.masked_invalid(value[found]).mean(1).filled(np.nan)
+    keys = dict(zip(ORDERS[1:], (mean, -mean, -analysis.uncertainty[found]), strict=True))
+    return found[np.argsort(keys[order], kind="stable")]
+
+
+def _from_file(current: Current) -> None:
+    selection, analysis = filters.sidebar(current), progress.need_analysis(current)
+    if analysis is None or current.model is None:
+        return
+    left, right = st.columns([2, 5], gap="medium")
+    with left:
+        row = pick_review(current, _ordered(current, analysis, selection.rows))
+    if row is None:
+        return
+    reviews, labels = current.reviews, current.labels(analysis.aspects)
+    overall = None
+    if (
+        current.dataset.use_overall
+        and reviews.overall
+        and not np.isnan(reviews.overall.values[row])
+    ):
+        overall = float(reviews.overall.scale.position(reviews.overall.values[row]))
+    truth = true_ratings(reviews.take(np.array([row])), analysis.aspects)[0]
+    with right:
+        st.caption(as_text(quotes.about(reviews, row)))
+        _review(
+            Shown(
+                reviews.texts[row],
+                current.model,
+                truth,
+                Labels(labels.given[[row]], labels.rating[[row]]),
+                overall,
+            )
+        )
+
+
+def _typed(current: Current | None) -> None:
+    models = versions.usable(state.workspace(), checkpoint.RATINGS)
+    default = current and current.dataset.model or "hotels"
+    left, right = st.columns([2, 5], gap="medium")
+    text = left.text_area(
+        "Review", height=260, max_chars=100_000, **state.kept("reviews:typed", EXAMPLE)
+    )
+    model = models[
+        left.selectbox("Model", models, **state.kept(f"reviews:model:{default}", default, models))
+    ]
+    with right:
+        _review(
+            Shown(
+                text, model, np.full(len(model.aspects), np.nan), Labels.none(1, len(model.aspects))
+            )
+        )
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Reviews", "A rating for each aspect, and the words behind it (FEDAR)."
+    )
+    current = choose_dataset()
+    if current is None:
+        st.caption("Add reviews on the Data page to browse them here. Meanwhile, try any text.")
+        return _typed(None)
+    with actions:
+        source = widgets.choose("Source", ["From the file", "Type your own"], "reviews:source")
+    return _from_file(current) if source == "From the file" else _typed(current)

@@ -1,0 +1,183 @@
+"""Terms: sentiment toward each term of one text, and how PW-MHA reached it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.intake.texts import status_of
+from dmsc_core.results import style
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import NOT_ENGLISH, OK, POLARITIES
+from dmsc_core.terms.finding import TermView, find_terms, view_term
+from dmsc_core.terms.targets import listed_spans
+from dmsc_core.text import is_word, tokenize
+from dmsc_core.ui import charts, filters, markup, pieces, state, widgets
+from dmsc_core.ui.current import Current, choose_dataset, latest, term_model
+from dmsc_core.ui.markup import Child, el
+from dmsc_core.ui.picker import pick_review
+from dmsc_core.ui.views import theme_list
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import versions
+
+EXAMPLE = "The screen is lovely but the battery is awful."
+THEMES, ONE_REVIEW, TYPED = "Themes", "One review", "Type your own"
+Span = tuple[int, int]
+
+
+def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.Node:
+    """Terms coloured by polarity. Any other word can be clicked too, or several dragged over."""
+    tokens = tokenize([text])
+    words = tokens.where(is_word)
+    plain = pd.DataFrame({"start": tokens.start[words], "end": tokens.end[words]})
+    taken = np.zeros(len(text) + 1, dtype=bool)
+    marked = []
+    for term in sorted(terms.itertuples(), key=lambda t: (t.start, t.end) not in targets):
+        if not taken[term.start : term.end].any():
+            taken[term.start : term.end] = True
+            marked.append((term.start, term.end, term))
+    marked += [(a, b, None) for a, b in plain.itertuples(index=False) if not taken[a:b].any()]
+    children: list[Child] = []
+    at = 0
+    for start, end, term in sorted(marked, key=lambda mark: mark[0]):
+        look: dict[str, Any] = {"data-start": int(start), "data-end": int(end)}
+        tag = "span"
+        if term is not None:
+            tag = "mark.chosen" if (start, end) in targets else "mark"
+            look["style"] = pieces.ink(style.POLARITY_COLOURS[term.polarity], 0.6)
+            look["title"] = f"{term.polarity}, {term.confidence:.0%} sure"
+        word = el(
+            tag, style.readable(text[start:end]), click={"span": [int(start), int(end)]}, **look
+        )
+        children += [style.readable(text[at:start]), word]
+        at = end
+    return el("div.text.selectable", *children, style.readable(text[at:]))
+
+
+def _target(text: str, span: Span, view: TermView, slot: int) -> None:
+    polarity = POLARITIES[int(view.probabilities.argmax())]
+    colour = style.POLARITY_COLOURS[polarity]
+    st.subheader(f"“{as_text(text[span[0] : span[1]][:60])}” is {polarity}", anchor=False)
+    lines = [
+        el(
+            "div.row",
+            pieces.label(name, style.POLARITY_COLOURS[name]),
+            *(
+                el(
+                    "div",
+                    f"{chances[c]:.1%}",
+                    pieces.track(float(chances[c]), style.POLARITY_COLOURS[name]),
+                )
+                for chances in (view.probabilities, view.without_position)
+            ),
+        )
+        for c, name in enumerate(POLARITIES)
+    ]
+    markup.show(
+        pieces.table("1fr 1.5fr 1.5fr", ["", "Position weights on", "Position weights off"], lines),
+        key=f"chances:{slot}",
+    )
+    words = [style.readable(text[a:b]) for a, b in zip(view.start, view.end, strict=True)]
+    st.markdown(
+        "**Position weights**",
+        help="1 at the target, falling to 0.5 at the far end of the sentence.",
+    )
+    charts.position_curve(words, view.position, view.is_target, colour, key=f"position:{slot}")
+    st.markdown("**Attention from the target**")
+    mean = view.attention.mean(0)
+    names = [f"Head {number + 1}" for number in range(len(view.attention))] + [
+        "Mean",
+        "Mean × position",
+    ]
+    charts.heatmap(
+        np.vstack([view.attention, mean, mean * view.position]),
+        names,
+        words,
+        key=f"attention:{slot}",
+    )
+
+
+def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> None:
+    status = status_of(text)
+    if status != OK:
+        st.info(
+            "This is not in English."
+            if status == NOT_ENGLISH
+            else "There are no words here to read."
+        )
+        return
+    model = term_model(manifest)
+    spans = listed_spans([text], listed) if listed else None
+    found = latest(
+        "text terms",
+        (manifest.version, text, listed),
+        lambda: find_terms(model, [text], spans).table,
+    )
+    page = st.container(border=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            ":blue[Positive], :gray[neutral], :orange[negative]. Click a term or any word, or "
+            "drag over several, to make it the target."
+        )
+        most = 1 + st.toggle("Compare two", **state.kept("terms:compare", False))
+    saved = state.get("terms:targets", {})
+    clicked = [tuple(span) for span in saved["spans"]] if saved.get("text") == text else []
+    spare = [
+        span
+        for span in zip(found.start.tolist(), found.end.tolist(), strict=True)
+        if span not in clicked
+    ]
+    targets: list[Any] = (clicked[-most:] + spare)[:most]
+
+    def click(value: dict[str, list[int]]) -> None:
+        others = [list(span) for span in targets if list(span) != value["span"]]
+        state.put("terms:targets", {"text": text, "spans": [*others[-1:], value["span"]]})
+
+    chosen = find_terms(model, [text], [targets]).table
+    with page:
+        markup.show(
+            _clickable(text, pd.concat([chosen, found]), targets), key="text", on_click=click
+        )
+    if not targets:
+        st.info("No term was found. Click any word to ask about it.")
+        return
+    for slot, (column, span) in enumerate(
+        zip(st.columns(len(targets), gap="large"), sorted(targets), strict=True)
+    ):
+        with column:
+            _target(text, span, view_term(model, text, span), slot)
+
+
+def _typed(current: Current | None) -> None:
+    text = st.text_area(
+        "Sentence or review", height=80, max_chars=100_000, **state.kept("terms:typed", EXAMPLE)
+    )
+    _one_text(
+        text, current.term_model if current else versions.manifest(state.workspace(), "terms")
+    )
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Terms", "Sentiment toward each thing that is named, in reviews of anything (PW-MHA)."
+    )
+    current = choose_dataset()
+    if current is None:
+        return _typed(None)
+    with actions:
+        view = widgets.choose("View", [THEMES, ONE_REVIEW, TYPED], "terms:view")
+    selection = filters.sidebar(current)
+    if view == TYPED:
+        return _typed(current)
+    if view == THEMES:
+        return theme_list.draw(current, selection)
+    left, right = st.columns([2, 5], gap="medium")
+    with left:
+        row = pick_review(current, np.flatnonzero(selection.rows))
+    if row is not None:
+        with right:
+            _one_text(current.reviews.texts[row], current.term_model, current.dataset.listed_terms)
+    return None

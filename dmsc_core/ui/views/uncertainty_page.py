@@ -1,0 +1,154 @@
+"""Uncertainty: the least certain reviews, why, and an export of them for labelling."""
+
+from __future__ import annotations
+
+import numpy as np
+import streamlit as st
+
+from dmsc_core.labelling import queue
+from dmsc_core.results import ranking, style
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.verdicts import true_ratings
+from dmsc_core.schema import Array
+from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.picker import pick_review
+from dmsc_core.ui.views import exchange
+from dmsc_core.ui.widgets import as_text
+
+SHARES = [0.02, *np.arange(1, 21) / 20]
+
+
+def _selected(ranked: Array, uncertainty: Array) -> Array:
+    by = widgets.choose(
+        "Select by", ["Percent", "Count", "Threshold"], "queue:by", hide_label=False
+    )
+    if by == "Percent":
+        percent = st.number_input(
+            "Least certain %", 1, 100, width=150, **state.kept("queue:percent", 10)
+        )
+        return ranked[: queue.how_many(f"{percent}%", len(ranked))]
+    if by == "Count":
+        return ranked[
+            : st.number_input("Reviews", 1, step=10, width=150, **state.kept("queue:count", 50))
+        ]
+    start = round(float(np.nanquantile(uncertainty, 0.9)), 1)
+    kept = state.kept(f"queue:threshold:{start}", start)
+    return ranked[
+        uncertainty[ranked] >= st.number_input("LEAD score from", step=1.0, width=150, **kept)
+    ]
+
+
+def _why(current: Current, analysis: Analysis, row: int) -> None:
+    aspects, doubt = analysis.aspects, analysis.doubt[row]
+    order, own = np.argsort(-doubt).tolist(), analysis.words.of(row)
+    below = np.mean(analysis.uncertainty[current.reviews.readable] < analysis.uncertainty[row])
+    st.caption(
+        f"{as_text(quotes.about(current.reviews, row))} · LEAD score "
+        f"{analysis.uncertainty[row]:.1f}, "
+        f"less certain than {int(below * 1000) / 10:g}% of reviews"
+    )
+    words = analysis.words
+    with st.container(border=True):
+        text = pieces.highlight(
+            current.reviews.texts[row],
+            words.start[own],
+            words.end[own],
+            words.attention[own].T,
+            aspects,
+            order[:3],
+        )
+        markup.show(text, key="text")
+    cards = []
+    for k in order:
+        scale, votes = aspects[k].scale, analysis.votes[row, k, : aspects[k].scale.size]
+        chances = analysis.probabilities[row, k]
+        cards.append(
+            el(
+                "div.card",
+                pieces.label(aspects[k].name, style.colour(k)),
+                el("div", f"{doubt[k] / doubt.sum():.0%}", el("span.quiet", " of the doubt")),
+                el("div.quiet", f"Says {scale.low + chances.argmax()}, {chances.max():.0%} sure"),
+                pieces.columns(votes, scale, style.colour(k), tip="{:g} audiences"),
+                el("div.quiet", f"{votes[chances.argmax()]} of {votes.sum()} agree"),
+            )
+        )
+    markup.show(el("div.cards", *cards), key="doubts")
+    st.caption(
+        "The columns show how the audiences voted: slightly altered copies of the model. The "
+        "three most doubted aspects are highlighted."
+    )
+
+
+def _ranking(current: Current, analysis: Analysis, rows: Array) -> None:
+    done = current.labels(analysis.aspects).done
+    ranked = ranking.least_certain(
+        analysis.uncertainty, rows & queue.candidates(current.reviews) & ~done
+    )
+    if not len(ranked):
+        st.info("No unlabelled review passes the filters.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        selected = _selected(ranked, analysis.uncertainty)
+        exchange.export(current, selected, analysis.aspects, analysis, done)
+        if st.button("Label here", icon=":material/rate_review:"):
+            st.switch_page("pages/label.py")
+    st.caption(
+        f"{len(selected):,} of {len(ranked):,} selected. Duplicates and "
+        "labelled reviews are left out."
+    )
+    if not len(selected):
+        return
+
+    def note(row: int) -> str:
+        doubted = (
+            style.title(analysis.aspects[k].name) for k in np.argsort(-analysis.doubt[row])[:2]
+        )
+        return f"{analysis.uncertainty[row]:.1f} · unsure of {', '.join(doubted).lower()}"
+
+    left, right = st.columns([2, 5], gap="medium")
+    with left:
+        row = pick_review(current, selected, key="uncertain row", note=note)
+    with right:
+        _why(current, analysis, int(row or 0))
+
+
+def _errors(current: Current, analysis: Analysis, rows: Array, described: str) -> None:
+    # The file's ratings only: labels were mostly given to doubtful reviews, and would flatter LEAD.
+    truth = np.where(rows[:, None], true_ratings(current.reviews, analysis.aspects), np.nan)
+    if np.isnan(truth).all():
+        st.info("This needs true ratings: a file with columns named after the model's aspects.")
+        return
+    scores = {"LEAD": analysis.uncertainty} | analysis.rivals
+    curves = latest(
+        "curves",
+        (current.revision, described),
+        lambda: ranking.error_curves(scores, analysis.ratings, truth, SHARES),
+    )
+    error = curves[curves.method == "LEAD"].set_index("share").error
+    st.markdown(
+        f"In the least certain tenth, **{error[0.1]:.0%}** of ratings are wrong, against "
+        f"**{error[1.0]:.0%}** in all."
+    )
+    charts.error_curves(curves)
+    st.caption(
+        "Higher on the left is better: the method finds errors sooner. Max-Margin is the "
+        "model's own least confidence."
+    )
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Least certain reviews",
+        "Where the model doubts itself most, and is most often wrong (LEAD).",
+    )
+    if (ready := progress.need_ratings()) is None:
+        return
+    current, selection, analysis = ready
+    with actions:
+        view = widgets.choose("View", ["Ranking", "Does it find errors?"], "uncertainty:view")
+    if view == "Ranking":
+        _ranking(current, analysis, selection.rows)
+    else:
+        _errors(current, analysis, selection.rows, selection.described)

@@ -1,0 +1,92 @@
+import os
+from dataclasses import replace
+
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import dmsc_core
+from dmsc_core.errors import InputError, ModelError
+from dmsc_core.intake import ReadOptions
+from dmsc_core.keywords.akr import keyword_table
+from dmsc_core.paths import SAMPLE
+from dmsc_core.pipeline import partitions
+from dmsc_core.pipeline.partitions import Batch, Task
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(partitions, "PART_ROWS", dict.fromkeys(partitions.PART_ROWS, 5))
+    (tmp_path / "in").mkdir()
+    table = pd.read_csv(SAMPLE)
+    table[:30].to_csv(tmp_path / "in" / "a.csv", index=False)
+    table[30:50].to_csv(tmp_path / "in" / "b.tsv", index=False, sep="\t")
+    return tmp_path / "in"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """A scheduler and two worker processes."""
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as started:
+        yield started
+
+
+def job(source, command="analyze", model="hotels", scheduler=None, progress=lambda *_: None):
+    return Batch(source, ReadOptions(), Task.of(command, model), scheduler, progress, print)
+
+
+def test_a_folder_gives_parts_that_equal_each_files_own_results(folder, tmp_path):
+    assert job(folder).write(tmp_path / "out") == (10, 0)
+    found = pd.read_parquet(tmp_path / "out").query("source_file == 'b.tsv'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(
+        found.drop(columns="source_file"), dmsc_core.analyze(folder / "b.tsv"), atol=1e-3
+    )
+
+
+def test_a_rerun_skips_finished_parts_and_drops_stale_ones(folder, tmp_path):
+    out, pattern = tmp_path / "out", folder / "*.?sv"
+    job(pattern).write(out)
+    next(out.glob("part-*")).unlink()
+    assert job(pattern).write(out) == (1, 9)
+    pd.read_csv(SAMPLE)[100:103].to_csv(folder / "a.csv", index=False)
+    assert job(pattern).write(out) == (1, 4)
+    assert len(pd.read_parquet(out)) == 23
+
+
+def test_mistakes_are_named(folder, tmp_path):
+    with pytest.raises(InputError, match="is in use"):
+        job(folder).write(folder)
+    with pytest.raises(InputError, match="No review file"):
+        job(folder / "*.xlsx").write(tmp_path / "out")
+    with pytest.raises(ModelError, match="another version"):
+        partitions._model(replace(Task.of("analyze", "hotels"), version="older"))
+
+
+def test_terms_and_keywords_on_a_cluster_equal_those_of_one_process(folder, tmp_path, cluster):
+    tables = []
+    for name, address in (("here", None), ("there", cluster.scheduler_address)):
+        job(folder / "b.tsv", "terms", "terms", address).write(tmp_path / name)
+        keywords = keyword_table(job(folder, "keywords", scheduler=address).tallies(), top=5)
+        tables.append((pd.read_parquet(tmp_path / name), keywords))
+    assert tables[0][0].row.max() > 15
+    pd.testing.assert_frame_equal(tables[0][0], tables[1][0], atol=0.02)
+    pd.testing.assert_frame_equal(tables[0][1], tables[1][1], atol=1e-4)
+
+
+def test_results_are_the_same_when_a_worker_is_killed_midway(folder, tmp_path, cluster):
+    with Client(cluster, set_as_default=False) as client:
+        victim = psutil.Process(min(client.run(os.getpid).values()))
+    killed = []
+
+    def kill_once(done, _):
+        if done >= 25 and not killed:
+            killed.append(victim.kill())
+
+    job(folder, scheduler=cluster.scheduler_address, progress=kill_once).write(tmp_path / "there")
+    job(folder).write(tmp_path / "here")
+    assert killed
+    pd.testing.assert_frame_equal(
+        *(pd.read_parquet(tmp_path / n) for n in ("here", "there")), atol=1e-3
+    )

@@ -1,0 +1,91 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from makers import tiny_model
+
+from dmsc_core.errors import InputError, ModelError
+from dmsc_core.labelling import queue
+from dmsc_core.ratings import lead
+from dmsc_core.ratings.encoding import analyze
+from dmsc_core.results import ranking
+
+
+def test_equation_12_on_the_papers_example():
+    heard = torch.tensor([[[[0.9, 0.1]]], [[[0.2, 0.8]]], [[[0.5, 0.5]]]]).log()
+    psi = lead.doubts(torch.tensor([[[0.0, 1.0]]]), heard)
+    assert psi.flatten().tolist() == pytest.approx([2.30, 0.22, 0.69], abs=0.005)
+
+
+def test_equation_13():
+    psi = torch.tensor([[[1.0, 2.0]], [[0.0, 3.0]]])
+    assert lead.lead(psi).item() == pytest.approx(math.log((2 * 3 + 1) * (1 * 4 + 1)))
+    assert lead.lead(torch.full((20, 1, 7), 50.0)).isfinite()
+
+
+def test_every_score_is_higher_when_less_sure():
+    logits = torch.tensor([[[5.0, 0.0, 0.0]], [[0.1, 0.0, 0.0]]])
+    heard = logits.log_softmax(-1)[None]
+    scores = (
+        lead.lead(lead.doubts(logits, heard)),
+        lead.max_margin(logits),
+        lead.pl_variance(logits, [3]),
+        lead.mc_dropout(heard),
+    )
+    assert all(unsure > sure for sure, unsure in scores)
+
+
+def test_audiences_are_seeded_differ_and_leave_the_model_alone():
+    model = tiny_model()
+    before = model.network.classifier.hidden.clone()
+    first, again = lead.audiences(model), lead.audiences(tiny_model())
+    assert len(first) == 20
+    assert torch.equal(first[3].hidden, again[3].hidden)
+    assert not torch.equal(first[3].hidden, first[4].hidden)
+    assert torch.equal(model.network.classifier.hidden, before)
+    with pytest.raises(ModelError, match="no 'tuned' audiences"):
+        lead.audiences(model, "tuned")
+
+
+def test_both_kinds_of_audience_vote_and_broadly_agree(sample, hotels):
+    dropout, tuned = (analyze(sample, hotels, audience=kind) for kind in ("dropout", "tuned"))
+    assert (tuned.votes.sum(-1) == 20).all()
+    assert 0.9 < np.corrcoef(dropout.uncertainty, tuned.uncertainty)[0, 1] < 0.999999
+
+
+@pytest.mark.parametrize(
+    ("top", "count"), [("10%", 20), ("0.1%", 1), ("7%", 14), (5, 5), ("999", 200)]
+)
+def test_how_many(top, count):
+    assert queue.how_many(top, 200) == count
+
+
+@pytest.mark.parametrize("top", ["0", "-5", "120%", "ten", "0.1"])
+def test_a_bad_top_is_refused(top):
+    with pytest.raises(InputError, match="--top"):
+        queue.how_many(top, 200)
+
+
+def test_error_curves_pool_rated_cells():
+    truth = np.array([[1, 1], [1, np.nan], [1, 1], [np.nan, np.nan]])
+    predicted = np.array([[1.0, 1], [2, 2], [2, 1], [1, 1]])
+    curves = ranking.error_curves(
+        {"a": np.array([0, 2, 1, 9])}, predicted, truth, [1 / 3, 2 / 3, 1]
+    )
+    assert curves.error.tolist() == pytest.approx([1, 2 / 3, 2 / 5])
+
+
+def test_audit_reviews_make_up_a_fifth():
+    assert queue.with_audit(list(range(9)), [90, 91, 92]) == [0, 1, 2, 3, 90, 4, 5, 6, 7, 91, 8]
+    assert queue.with_audit([7], [90], done=4, audited=0) == [90, 7]
+    assert queue.with_audit([7], [91], done=5, audited=1) == [7]
+
+
+def test_the_audit_pool_does_not_depend_on_the_order_of_rows(sample):
+    backwards = sample.take(np.arange(len(sample))[::-1])
+    pools = [
+        [reviews.ids[row] for row in queue.audit_pool(reviews)] for reviews in (sample, backwards)
+    ]
+    assert pools[0] == pools[1]
+    assert len(pools[0]) == 30

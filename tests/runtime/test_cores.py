@@ -1,0 +1,52 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+from dmsc_core.ratings import encoding
+from dmsc_core.runtime.cores import infer
+from dmsc_core.terms.finding import find_terms
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def two_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_batches_run_side_by_side_on_a_core_each_and_come_back_in_order():
+    both = threading.Barrier(2, timeout=60)
+
+    def work(number):
+        both.wait()
+        return number, torch.get_num_threads(), torch.is_inference_mode_enabled()
+
+    assert list(infer(work, range(6), CPU)) == [(number, 1, True) for number in range(6)]
+
+
+def test_an_error_reaches_the_caller_and_the_thread_setting_is_left_as_it_was():
+    with pytest.raises(ZeroDivisionError):
+        list(infer(lambda number: 1 / number, [1, 0, 2], CPU))
+    with ThreadPoolExecutor() as later:
+        assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+
+
+def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sample, monkeypatch):
+    monkeypatch.setattr(encoding, "BATCH_TOKENS", 1000)
+
+    def results():
+        return encoding.analyze(sample, hotels), find_terms(terms_model, sample.texts[:20]).table
+
+    analysis, terms = results()
+    torch.set_num_threads(1)
+    same_analysis, same_terms = results()
+    assert np.array_equal(analysis.words.attention, same_analysis.words.attention)
+    assert np.allclose(analysis.probabilities, same_analysis.probabilities, atol=1e-5)
+    assert len(terms) > 20
+    assert terms.equals(same_terms)
