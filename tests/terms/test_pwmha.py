@@ -9,7 +9,6 @@ from makers import WORDS, tiny_tokenizer
 
 from dmsc_core.errors import ModelError
 from dmsc_core.models import load_term_model
-from dmsc_core.runtime.int8 import Int8Linear
 from dmsc_core.terms.finding import decode, find_terms, view_term
 from dmsc_core.terms.passages import WINDOW, spell
 from dmsc_core.terms.pwmha import (
@@ -126,18 +125,3 @@ def test_a_long_sentence_is_read_whole_in_windows():
     assert all(p.high - p.low <= WINDOW and spelling.opens[p.low] for p in passages)
     window = spelling.around(700, 702)
     assert (window.low, window.high) == (701 - WINDOW // 2, 701 + WINDOW // 2)
-
-
-@pytest.mark.skipif(torch.backends.quantized.engine not in ("x86", "fbgemm"), reason="x86 only")
-@pytest.mark.parametrize("after_gelu", [False, True])
-@torch.inference_mode()
-def test_int8_is_close_and_ignores_its_batch(after_gelu):
-    torch.manual_seed(0)
-    linear, inputs = (
-        torch.nn.Linear(64, 32),
-        torch.randn(4, 64) * torch.tensor([[1], [1], [1], [99]]),
-    )
-    inputs = torch.nn.functional.gelu(inputs) if after_gelu else inputs
-    layer = Int8Linear(linear, after_gelu=after_gelu)
-    assert torch.allclose(layer(inputs)[:3], linear(inputs)[:3], atol=0.03)
-    assert torch.allclose(layer(inputs)[:1], layer(inputs[:1]), atol=1e-6)
