@@ -19,7 +19,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 from benchmarks.common import Results, hotel_reviews, main
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.results.analysis import concatenate
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.workspace import datasets, stored
@@ -69,7 +69,7 @@ def measure(data: Path, keep: str = "") -> Results:
     """With `keep`, the workspaces are made in that folder and left there."""
     table, found = hotel_reviews(data, 10_000), {}
     analysis = analyze(
-        read_reviews(table), load_rating_model("hotels"), tagger="tagger", rivals=True
+        read_reviews(table), load_rating_model("hotels"), Wanted(tagger="tagger", rivals=True)
     )
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

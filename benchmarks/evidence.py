@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.common import Results, main
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.pipeline.passes import analyze
 from dmsc_core.training.metrics import calibration_error, ratio_interval
 from recipes.hotel_evidence import ASPECTS, read_evidence
 

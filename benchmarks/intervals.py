@@ -13,7 +13,7 @@ from dmsc_core.insights.findings import Findings, from_ratings
 from dmsc_core.insights.intervals import corrected_mean, sample_mean
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.pipeline.passes import analyze
 from dmsc_core.results.verdicts import true_ratings
 from dmsc_core.schema import Array
 

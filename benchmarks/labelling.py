@@ -20,13 +20,10 @@ from torch import Tensor
 import dmsc_core
 from benchmarks.common import Results, main
 from dmsc_core.ratings import lead
-from dmsc_core.ratings.encoding import encode
-from dmsc_core.ratings.fixed_model import RatingModel
-from dmsc_core.ratings.fixed_training import predict, train_ratings
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.ratings.fixed_training import train_ratings
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts, from_files
-from dmsc_core.results.analysis import likeliest
 from dmsc_core.schema import Array
-from dmsc_core.text import tokenize
 from dmsc_core.training import baselines
 from dmsc_core.training.metrics import score
 from dmsc_core.training.settings import TrainSettings
@@ -35,13 +32,12 @@ SPENT = (50, 100, 200, 400)  # the first are picked at random for every queue
 SEEDS = 5
 SHORTLIST = 4
 
-Queue = Callable[[RatingModel, Tensor, int, np.random.Generator], Array]
+Queue = Callable[[FixedModel, Tensor, int, np.random.Generator], Array]
 """From the unlabelled reviews' (N, K, H) summaries, the positions of so many to label next."""
 
 
-def _lead(model: RatingModel, summary: Tensor) -> Array:
-    heard = lead.hear(model, lead.audiences(model), summary, None)
-    return lead.lead(lead.doubts(model.logits(summary), heard)).cpu().numpy()
+def _lead(model: FixedModel, summary: Tensor) -> Array:
+    return model.assess(summary).uncertainty
 
 
 def spread_out(vectors: Array, count: int) -> Array:
@@ -56,7 +52,7 @@ def spread_out(vectors: Array, count: int) -> Array:
     )
 
 
-def lead_with_variety(model: RatingModel, summary: Tensor, count: int, _: object) -> Array:
+def lead_with_variety(model: FixedModel, summary: Tensor, count: int, _: object) -> Array:
     """Zhdanov's diverse mini-batch: a spread of the reviews that LEAD doubts most."""
     doubted = np.argsort(-_lead(model, summary))[: SHORTLIST * count]
     return doubted[spread_out(summary[doubted].flatten(1).cpu().numpy(), count)]
@@ -75,9 +71,9 @@ QUEUES: dict[str, Queue] = {
 def simulate(pool: RatedTexts, test: RatedTexts, seed: int) -> dict[str, list[float]]:
     """Each queue's accuracy at each of `SPENT`."""
 
-    def trained(rows: Array) -> tuple[RatingModel, float]:
+    def trained(rows: Array) -> tuple[FixedModel, float]:
         model = train_ratings(pool.take(rows), TrainSettings(seed=seed)).model
-        predicted = likeliest(predict(model, test.texts), test.aspects)
+        predicted = model.read(test.texts).ratings
         return model, score(test.ratings, predicted, test.aspects).accuracy
 
     rng = np.random.default_rng(seed)
@@ -88,9 +84,8 @@ def simulate(pool: RatedTexts, test: RatedTexts, seed: int) -> dict[str, list[fl
         rows, model, curves[name] = first_rows, first_model, [first_accuracy]
         for spent in SPENT[1:]:
             left = np.setdiff1d(np.arange(len(pool.texts)), rows)
-            tokens = tokenize(pool.take(left).texts)
             with torch.inference_mode():
-                summary = encode(model, tokens, model.pieces(tokens)).summary
+                summary = model.encode(pool.take(left).texts).summary
                 rows = np.concatenate([rows, left[queue(model, summary, spent - len(rows), rng)]])
             model, accuracy = trained(rows)
             curves[name].append(accuracy)

@@ -16,9 +16,9 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
-from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.encoding import encode
-from dmsc_core.text import tokenize
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.text import Texts
 
 REVIEWS = 1000
 
@@ -51,13 +51,13 @@ FORMATS: dict[str, Any] = {
 
 
 def measure(data: Path) -> Results:
-    tokens = tokenize(hotel_reviews(data, REVIEWS).text.tolist())
+    texts = Texts(hotel_reviews(data, REVIEWS).text)
     taken, ratings = {}, {}
     for name, convert in FORMATS.items():
-        model = load_rating_model("hotels")
+        model = FixedModel.load(read_manifest("hotels"))
         for direction in (model.network.encoder.ahead, model.network.encoder.back):
             direction[0] = convert(direction[0])
-        read = partial(encode, model, tokens, model.pieces(tokens))
+        read = partial(model.encode, texts)
         with torch.inference_mode():
             ratings[name] = model.logits(read().summary).argmax(-1)
         taken[name] = seconds(read)

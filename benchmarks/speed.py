@@ -13,10 +13,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
-from dmsc_core.models import load_rating_model
-from dmsc_core.ratings import lead
-from dmsc_core.ratings.encoding import encode
-from dmsc_core.text import tokenize
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.runtime.checkpoint import read_manifest
 
 BERT, BERT_REVIEWS = "google-bert/bert-base-uncased", 64
 # A child's peak memory starts from its parent's, so a small process stands between the two.
@@ -59,13 +57,12 @@ def bert_reviews_a_second(texts: list[str]) -> float:
 
 @torch.inference_mode()
 def lead_cost(texts: list[str]) -> float:
-    model = load_rating_model("hotels")
+    model = FixedModel.load(read_manifest("hotels"))
     began = time.perf_counter()
-    tokens = tokenize(texts)
-    summary = encode(model, tokens, model.pieces(tokens)).summary
-    logits = model.logits(summary)
+    summary = model.encode(texts).summary
+    model.logits(summary)
     plain = time.perf_counter() - began
-    lead.lead(lead.doubts(logits, lead.hear(model, lead.audiences(model), summary, None)))
+    model.assess(summary)
     return (time.perf_counter() - began) / plain
 
 

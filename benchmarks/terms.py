@@ -15,7 +15,6 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from benchmarks.common import Results, main, seconds
 from dmsc_core.intake import TermSentence, read_terms
 from dmsc_core.models import load_term_model
-from dmsc_core.terms.finding import find_terms
 from dmsc_core.terms.term_model import TermModel
 from dmsc_core.terms.term_training import evaluate_terms
 from recipes.terms import TEST
@@ -92,8 +91,8 @@ def measure(data: Path) -> Results:
         models["onnx runtime int8"] = on_onnx_runtime(load_term_model("terms", trainable=True))
     results: Results = {"bert_base_terms_a_second": bert}
     for form, model in models.items():
-        find_terms(model, texts[:32], spans[:32])
-        speed = sum(map(len, spans)) / seconds(partial(find_terms, model, texts, spans))
+        model.read(texts[:32], spans[:32])
+        speed = sum(map(len, spans)) / seconds(partial(model.read, texts, spans))
         results[form] = {"terms_a_second": speed, "times_bert_base": speed / bert}
         results[form] |= {name: asdict(evaluate_terms(model, test)) for name, test in tests.items()}
     return results

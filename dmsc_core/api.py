@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from dmsc_core.errors import DmscWarning, InputError
+from dmsc_core.errors import DmscWarning
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
 from dmsc_core.intake.options import GUESS
 from dmsc_core.keywords.akr import keyword_table
-from dmsc_core.models import load_model, load_rating_model, load_term_model
-from dmsc_core.pipeline.run import Run
-from dmsc_core.ratings.domain import closest_shipped
-from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.keywords.tagger import SHIPPED
+from dmsc_core.models import choose_model, load_model, load_term_model
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.pipeline.run import AnyModel, Run
+from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Progress, Reviews
-from dmsc_core.terms.term_model import TermModel
-from dmsc_core.terms.term_training import evaluate_terms
-from dmsc_core.training.loop import Status
+from dmsc_core.training.settings import Trained, TrainSettings
+
+if TYPE_CHECKING:
+    from dmsc_core.training.loop import Status
 
 Source: TypeAlias = Reviews | pd.DataFrame | Path | str | Sequence[str]
 """What `read_reviews` returned, or anything that it takes: a path, a data frame, some texts."""
@@ -46,23 +48,9 @@ def _run(source: Source, progress: Progress | None) -> Run:
     return Run([reviews], len(reviews), progress, _warn)
 
 
-def _rater(model: RatingModel | TermModel | Path | str) -> RatingModel:
-    if isinstance(model, TermModel):
-        raise InputError(
-            "This needs a model that rates aspects, such as 'hotels', not a term model."
-        )
-    return model if isinstance(model, RatingModel) else load_rating_model(model)
-
-
-def _judge(model: RatingModel | TermModel | Path | str) -> TermModel:
-    if isinstance(model, RatingModel):
-        raise InputError("This needs a term model, such as 'terms', not one that rates aspects.")
-    return model if isinstance(model, TermModel) else load_term_model(model)
-
-
 def analyze(
     reviews: Source,
-    model: RatingModel | Path | str = "hotels",
+    model: AnyModel = DEFAULT_MODEL,
     *,
     overall: bool = False,
     evidence: bool = False,
@@ -74,20 +62,24 @@ def analyze(
         overall: Give the model the reviewer's overall rating as an input.
         evidence: Add a column of the words behind each aspect.
         progress: Called with the number of reviews done, and the total.
+
+    >>> row = analyze(["A lovely room, but the staff were rude."]).iloc[0]
+    >>> print(row.pred_room > row.pred_service, row.mentioned_location < 0.5)
+    True True
     """
-    tables = _run(reviews, progress).results(_rater(model), overall=overall, evidence=evidence)
+    tables = _run(reviews, progress).results(model, overall=overall, evidence=evidence)
     return pd.concat(tables, ignore_index=True)
 
 
 def keywords(
     reviews: Source,
-    model: RatingModel | Path | str = "hotels",
+    model: AnyModel = DEFAULT_MODEL,
     *,
     overall: bool = False,
     gamma: float | None = None,
     stop_words: Sequence[str] = (),
     top: int = 100,
-    tagger: str = "tagger",
+    tagger: str = SHIPPED,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Each aspect's `top` nouns, and its `top` opinion words for each rating, by AKR.
@@ -95,26 +87,34 @@ def keywords(
     Args:
         gamma: Larger values favour common words. None suits it to the number of reviews.
         tagger: The name of an installed spaCy pipeline to use in place of the shipped one.
+
+    >>> words = keywords(["The staff were rude.", "Friendly staff, and a big room."])
+    >>> words.query("aspect == 'service' and kind == 'aspect'").word.iloc[0]
+    'staff'
     """
-    tallies = _run(reviews, progress).tallies(_rater(model), overall=overall, tagger=tagger)
+    tallies = _run(reviews, progress).tallies(model, overall=overall, tagger=tagger)
     return keyword_table(tallies, gamma=gamma, stop_words=stop_words, top=top)
 
 
 def queue(
     reviews: Source,
-    model: RatingModel | Path | str = "hotels",
+    model: AnyModel = DEFAULT_MODEL,
     *,
     top: str | int = "10%",
     overall: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """The least certain reviews first, with blank label columns. `top` is a count or a share."""
-    return _run(reviews, progress).queue(_rater(model), top=top, overall=overall).table()
+    """The least certain reviews first, with blank label columns. `top` is a count or a share.
+
+    >>> queue(["Perfect in every way!", "The room was odd, I suppose."], top=1).iloc[0, 0]
+    'The room was odd, I suppose.'
+    """
+    return _run(reviews, progress).queue(model, top=top, overall=overall).table()
 
 
 def terms(
     reviews: Source,
-    model: TermModel | Path | str = "terms",
+    model: AnyModel = DEFAULT_TERM_MODEL,
     *,
     targets: Sequence[str] = (),
     progress: Progress | None = None,
@@ -123,28 +123,41 @@ def terms(
 
     The terms are those listed in `targets`; else the spans in the input's `start` and `end`
     columns; else those that the model finds.
+
+    >>> terms(["The screen is lovely but the battery is awful."])[["term", "polarity"]]
+          term  polarity
+    0   screen  positive
+    1  battery  negative
     """
-    return pd.concat(_run(reviews, progress).terms(_judge(model), targets), ignore_index=True)
+    return pd.concat(_run(reviews, progress).terms(model, targets), ignore_index=True)
 
 
 def evaluate(
     reviews: Source,
-    model: RatingModel | TermModel | Path | str | None = None,
+    model: AnyModel | None = None,
     *,
     overall: bool = False,
     options: ReadOptions = GUESS,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Score a model against a file's ratings or labelled terms, beside trivial baselines."""
-    if model is None and isinstance(reviews, Path | str) and is_term_data(reviews):
-        model = "terms"
-    elif model is None:
-        reviews = _reviews(reviews, options)
-        model = closest_shipped(reviews)
+    """Score a model against a file's ratings or labelled terms, beside trivial baselines.
+
+    >>> rated = pd.DataFrame({"review": ["A perfect room!", "A filthy room."], "room": [5, 1]})
+    >>> evaluate(rated, "hotels")["baselines"]["majority"]["accuracy"]
+    0.5
+    """
+    if model is None and _holds_terms(reviews):
+        model = DEFAULT_TERM_MODEL
     loaded = load_model(model) if isinstance(model, Path | str) else model
-    if isinstance(loaded, RatingModel):
-        return _run(_reviews(reviews, options), progress).evaluate(loaded, overall=overall)
-    return asdict(evaluate_terms(loaded, _term_sentences(reviews, options)))
+    if loaded is None or loaded.kind != checkpoint.TERMS:
+        return to_data(_run(_reviews(reviews, options), progress).evaluate(loaded, overall=overall))
+    from dmsc_core.terms.term_training import evaluate_terms
+
+    return to_data(evaluate_terms(load_term_model(loaded), _term_sentences(reviews, options)))
+
+
+def _holds_terms(source: Source) -> bool:
+    return isinstance(source, Path | str) and is_term_data(source)
 
 
 def _term_sentences(source: Source, options: ReadOptions) -> list[TermSentence]:
@@ -161,7 +174,11 @@ def report(
     title: str | None = None,
     progress: Progress | None = None,
 ) -> str:
-    """A self-contained HTML report. Without `model`, the shipped one that suits the reviews."""
+    """A self-contained HTML report. Without `model`, the shipped one that suits the reviews.
+
+    >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
+    True
+    """
     name = title or (Path(reviews).name if isinstance(reviews, Path | str) else "Reviews")
     return _run(reviews, progress).report(model, name)
 
@@ -192,9 +209,13 @@ def train(
         paper_size, vectors: Train FEDAR afresh, at the paper's size or on GloVe-format vectors.
         encoder: Train PW-MHA afresh on this Hugging Face encoder.
         options: How to read the files; `ReadOptions(aspects=...)` picks the rating columns.
+
+    >>> train("lounges.csv", "lounge-model")["held_out"]["accuracy"]  # doctest: +SKIP
     """
     from dmsc_core.pipeline import fitting
-    from dmsc_core.training.settings import TrainSettings
+    from dmsc_core.ratings.fixed_training import train_ratings
+    from dmsc_core.ratings.rated_texts import from_files
+    from dmsc_core.terms.term_training import train_terms
 
     def watch(status: Status) -> None:
         if progress:
@@ -202,35 +223,29 @@ def train(
 
     folder = Path(folder).expanduser().resolve()
     checkpoint.check_destination(folder)
-    is_file = isinstance(reviews, Path | str)
-    source = Path(str(reviews)).name if is_file else "the user's reviews"
-    if (epochs is not None and epochs < 1) or (
-        learning_rate is not None and not 0 < learning_rate < 1
-    ):
-        raise InputError("--epochs must be 1 or more, and --learning-rate between 0 and 1.")
-    from_terms = start is not None and checkpoint.read_manifest(start).kind == checkpoint.TERMS
-    if encoder or from_terms or (is_file and is_term_data(str(reviews))):
-        if paper_size or vectors or cues:
-            raise InputError(
-                "--paper-size, --vectors and --cue are for ratings, not labelled terms."
-            )
-        labelled = [None if s is None else _term_sentences(s, options) for s in (dev, test)]
-        return fitting.term_model(
-            _term_sentences(reviews, options), *labelled, folder=folder, source=source,
-            start=start or "terms", encoder=encoder, epochs=epochs, learning_rate=learning_rate,
-            seed=seed, watch=watch,
-        )  # fmt: skip
-    rated = _reviews(reviews, options)
+    first = checkpoint.read_manifest(start) if start else None
     settings = TrainSettings(
-        start=str(checkpoint.locate(start).resolve()) if start else closest_shipped(rated),
-        paper_size=paper_size,
-        vectors=None if vectors is None else str(vectors),
+        start=str(first.folder.resolve()) if first else DEFAULT_TERM_MODEL,
+        source=Path(reviews).name if isinstance(reviews, Path | str) else TrainSettings.source,
         epochs=epochs,
         learning_rate=learning_rate,
-        cues={aspect: list(words) for aspect, words in (cues or {}).items()},
         seed=seed,
+        paper_size=paper_size,
+        vectors=None if vectors is None else str(vectors),
+        cues={aspect: list(words) for aspect, words in (cues or {}).items()},
+        encoder=encoder,
     )
-    others = [None if s is None else _reviews(s, options) for s in (dev, test)]
-    return fitting.rating_model(
-        rated, *others, settings=settings, folder=folder, source=source, watch=watch
-    )
+    trained: Trained[Any]
+    if encoder or (first and not first.rates) or _holds_terms(reviews):
+        to_choose, to_test = (
+            None if s is None else _term_sentences(s, options) for s in (dev, test)
+        )
+        sentences = _term_sentences(reviews, options)
+        trained = train_terms(sentences, to_choose, to_test, settings, watch=watch)
+    else:
+        rated = _reviews(reviews, options)
+        if first is None:
+            settings = replace(settings, start=choose_model(rated.texts, must_rate=True))
+        others = (None if s is None else _reviews(s, options) for s in (dev, test))
+        trained = train_ratings(from_files(rated, *others), settings, watch=watch)
+    return to_data(fitting.save(trained, folder), skip_none=True)

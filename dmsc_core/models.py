@@ -1,49 +1,95 @@
-"""The networks, and the folders they are kept in."""
+"""What the rest of the package knows of models: their protocol, loading one, and choosing one."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, cast
 
-from dmsc_core.errors import ModelError
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.ratings import domain
+from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.checkpoint import Domain, Manifest
+from dmsc_core.schema import Array, Aspect, Progress
 
 if TYPE_CHECKING:
-    from dmsc_core.ratings.fixed_model import RatingModel
     from dmsc_core.terms.term_model import TermModel
 
 
-def load_model(model: str | Path = "hotels") -> RatingModel | TermModel:
-    """Load a shipped model by name, or any model from its folder. Nothing is downloaded."""
-    if checkpoint.read_manifest(model).kind == checkpoint.RATINGS:
-        return load_rating_model(model)
-    return load_term_model(model)
+class Model(Protocol):
+    """Takes texts, each of which holds a token, and returns a frozen record of arrays."""
+
+    @property
+    def kind(self) -> str: ...
+
+    def read(self, texts: Sequence[str], *, progress: Progress | None = None) -> object: ...
 
 
-def load_rating_model(model: str | Path) -> RatingModel:
+class RatingModel(Model, Protocol):
+    """`overall` is the reviewer's overall rating as a position on its scale, 0 to 1, or NaN."""
+
+    @property
+    def aspects(self) -> tuple[Aspect, ...]: ...
+
+    @property
+    def domain(self) -> Domain | None: ...
+
+    def read(
+        self,
+        texts: Sequence[str],
+        *,
+        overall: Array | None = None,
+        rivals: bool = False,
+        progress: Progress | None = None,
+    ) -> Analysis:
+        """With `rivals`, also the uncertainty scores that LEAD is compared with."""
+
+    def explain(self, text: str, overall: float | None = None) -> Explanation: ...
+
+
+def load_model(model: str | Path = DEFAULT_MODEL) -> Model:
+    """Load a shipped model by name, or any model from its folder. Nothing is downloaded.
+
+    >>> [aspect.name for aspect in load_model("beer").aspects]
+    ['look', 'smell', 'feel', 'taste']
+    """
+    rates = checkpoint.read_manifest(model).rates
+    return load_rating_model(model) if rates else load_term_model(model)
+
+
+def load_rating_model(model: Model | str | Path) -> RatingModel:
+    """One that is loaded already is only checked."""
+    if not isinstance(model, str | Path):
+        checkpoint.check_kind(model.kind, rates=True)
+        return cast(RatingModel, model)
     manifest = checkpoint.read_manifest(model)
-    if manifest.kind != checkpoint.RATINGS:
-        raise ModelError(
-            f"'{model}' is a term model, and this needs one that rates aspects, such as 'hotels'. "
-            "Use `dmsc terms` with it."
-        )
-    from dmsc_core.ratings.fixed_model import RatingModel
+    from dmsc_core.ratings.fixed_model import FixedModel
 
-    with checkpoint.reading(manifest.folder):
-        checkpoint.verify(manifest)
-        return RatingModel.load(manifest)
+    return FixedModel.load(manifest)
 
 
-def load_term_model(model: str | Path, *, trainable: bool = False) -> TermModel:
+def load_term_model(model: Model | str | Path, *, trainable: bool = False) -> TermModel:
     """Unless `trainable`, the encoder multiplies in int8 where the processor allows."""
+    if not isinstance(model, str | Path):
+        checkpoint.check_kind(model.kind, rates=False)
+        return cast("TermModel", model)
     manifest = checkpoint.read_manifest(model)
-    if manifest.kind != checkpoint.TERMS:
-        raise ModelError(
-            f"'{model}' rates aspects, and this needs a term model, such as 'terms'. "
-            "Use `dmsc analyze` with it."
-        )
     from dmsc_core.terms.term_model import TermModel
 
-    with checkpoint.reading(manifest.folder):
-        checkpoint.verify(manifest)
-        return TermModel.load(manifest, int8=not trainable)
+    return TermModel.load(manifest, int8=not trainable)
+
+
+def choose_model(
+    texts: Sequence[str], among: Mapping[str, Manifest] | None = None, *, must_rate: bool = False
+) -> str:
+    """The rating model, of the shipped ones by default, whose training reviews are most alike.
+
+    If none is, the term model, which reads anything; or with `must_rate`, the default one.
+    """
+    among = among or {name: checkpoint.read_manifest(name) for name in checkpoint.shipped()}
+    domains = {name: model.domain for name, model in among.items() if model.domain}
+    scores = dict(zip(domains, domain.likeness(texts, list(domains.values())), strict=True))
+    fitting = (name for name in scores if scores[name] >= domain.FITS)
+    otherwise = DEFAULT_MODEL if must_rate else DEFAULT_TERM_MODEL
+    return max(fitting, key=scores.__getitem__, default=otherwise)

@@ -1,5 +1,7 @@
-"""Where the app, the assets and the shipped models are, in a checkout or in a wheel."""
+"""Where the app, the assets and the shipped models are, and which version of the code this is."""
 
+import hashlib
+from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -10,3 +12,15 @@ ASSETS = ROOT / "assets"
 CHECKPOINTS = ROOT / "checkpoints"
 RESULTS = ROOT / "docs" / "results.md"
 SAMPLE = ASSETS / "sample_hotel_reviews.csv"
+
+
+DEFAULT_MODEL, DEFAULT_TERM_MODEL = "hotels", "terms"
+
+
+@cache
+def code_version() -> str:
+    """A hash of the source and the tagger, for stored results' keys: no release can forget it."""
+    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")], key=Path.as_posix)
+    kept = (f for f in files if f.relative_to(_PACKAGE).parts[0] not in ("ui", "cli", "bundle"))
+    texts = (file.read_text("utf-8") for file in (*kept, CHECKPOINTS / "tagger" / "meta.json"))
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:8]

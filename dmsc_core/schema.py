@@ -11,6 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+"""True for each review, or each cell, that is kept."""
+Rows = NDArray[np.intp]
+"""Positions of reviews, in an order that may matter."""
+Span = tuple[int, int]
+"""The characters `start:end` of a text."""
 Progress = Callable[[int, int], None]
 """Called with (done, total) as long work advances."""
 
@@ -24,7 +30,11 @@ POLARITIES = ("negative", "neutral", "positive")
 
 @dataclass(frozen=True)
 class Scale:
-    """Ratings from `low` to `high`. A model's classes are the whole numbers in that range."""
+    """Ratings from `low` to `high`. A model's classes are the whole numbers in that range.
+
+    >>> list(Scale(1, 3).values)
+    [1, 2, 3]
+    """
 
     low: int
     high: int
@@ -40,6 +50,10 @@ class Scale:
     def position(self, ratings: Array) -> Array:
         """Where ratings lie between the scale's ends, from 0 to 1."""
         return np.clip((ratings - self.low) / (self.high - self.low), 0, 1)
+
+    def side(self, ratings: Array) -> Array:
+        """1 above the scale's middle, which is praise, and -1 below it, which is a complaint."""
+        return np.sign(self.position(ratings) - 0.5)
 
     def classes(self, ratings: Array) -> Array:
         """The nearest class of each rating, halves rounded up; -1 for NaN."""
@@ -65,13 +79,17 @@ class Ratings:
     values: Array
     scale: Scale
 
+    @property
+    def position(self) -> Array:
+        return self.scale.position(self.values)
+
     def on(self, scale: Scale) -> Array:
         """The same ratings on another scale, end mapped to end."""
         if scale == self.scale:
             return self.values
-        return scale.low + self.scale.position(self.values) * (scale.high - scale.low)
+        return scale.low + self.position * (scale.high - scale.low)
 
-    def take(self, rows: Array) -> Ratings:
+    def take(self, rows: Rows) -> Ratings:
         return Ratings(self.values[rows], self.scale)
 
 
@@ -106,7 +124,7 @@ class Reviews:
     texts: list[str]
     ids: list[str]
     status: Array
-    duplicate: Array
+    duplicate: Mask
     overall: Ratings | None = None
     ratings: dict[str, Ratings] = field(default_factory=dict)
     dates: Array | None = None
@@ -116,10 +134,10 @@ class Reviews:
         return len(self.texts)
 
     @property
-    def readable(self) -> Array:
+    def readable(self) -> Mask:
         return np.asarray(self.status == OK)
 
-    def take(self, rows: Array) -> Reviews:
+    def take(self, rows: Rows) -> Reviews:
         """The reviews at these positions, in this order."""
         return replace(
             self,

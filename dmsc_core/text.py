@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask
 
 _TAG = r"</?(?i:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>"
 _LETTERS = r"[^\W_][\w\u0300-\u036f]*"
@@ -28,6 +28,18 @@ _APOSTROPHES = str.maketrans("’`´", "'''")
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def split_list(typed: str) -> tuple[str, ...]:
+    """The distinct items of a list typed with commas or line breaks."""
+    items = (" ".join(item.split()) for item in re.split("[,\n]", typed))
+    return tuple(dict.fromkeys(filter(None, items)))
+
+
+def containing(texts: Sequence[str], words: str) -> Mask:
+    """Which texts hold every one of the words, in any case."""
+    needles, folded = words.casefold().split(), (text.casefold() for text in texts)
+    return np.array([all(needle in text for needle in needles) for text in folded])
 
 
 FUNCTION_WORDS = word_set(
@@ -76,6 +88,11 @@ class Tokens:
         opens[self.bounds] = True
         return np.cumsum(opens[:-1], dtype=np.int32) - 1
 
+    def at(self, texts: Array, offsets: Array) -> Array:
+        """The token at a character of each of these texts."""
+        places = (self.text.astype(np.int64) << 32) + self.start
+        return np.searchsorted(places, (texts.astype(np.int64) << 32) + offsets, side="right") - 1
+
     def where(self, test: Callable[[str], bool]) -> Array:
         """Whether each token passes a test of its form."""
         return np.array([test(form) for form in self.forms], dtype=bool)[self.form]
@@ -85,8 +102,18 @@ def is_word(form: str) -> bool:
     return form[:1].isalnum()
 
 
+class Texts(tuple[str, ...]):
+    """Texts that are tokenized once, however many steps ask for their tokens."""
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return tokenize(list(self))
+
+
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts into words, numbers, punctuation and markup."""
+    if isinstance(texts, Texts):
+        return texts.tokens
     words: list[str] = []
     edges = [np.zeros((0, 2), dtype=np.int32)]
     bounds = [0]

@@ -13,11 +13,10 @@ import torch
 import dmsc_core
 from dmsc_core.ratings import vectors
 from dmsc_core.ratings.domain import describe
-from dmsc_core.ratings.encoding import encode
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
 from dmsc_core.ratings.finishing import finish
-from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.word_pieces import to_pieces
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
@@ -75,11 +74,10 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     fit(mentions, Schedule(epochs=1, learning_rate=3e-3), watch=report)
     task.network.classifier.requires_grad_(True)
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
-    model = finish(RatingModel(task.network, words.tokenizer, aspects, "trained"), task)
+    model = finish(FixedModel(task.network, words.tokenizer, aspects, "trained"), task)
 
     dev = read_evidence(data, "dev")
-    tokens = tokenize([review.text for review in dev])
-    logits = encode(model, tokens, model.pieces(tokens)).mention.clone()
+    logits = model.encode([review.text for review in dev]).mention.clone()
     mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
     replace(
         model,

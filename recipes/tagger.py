@@ -60,7 +60,7 @@ def reviews(data: Path, split: str, scale: float) -> list[str]:
     return texts
 
 
-def taught(teacher: Language, student: Language, texts: list[str]) -> list[Doc]:
+def tag_with_teacher(teacher: Language, student: Language, texts: list[str]) -> list[Doc]:
     """The teacher's tags, from its own tokens, moved onto ours by where each token starts."""
     tokens = tokenize(texts)
     docs = []
@@ -109,7 +109,7 @@ def main(data: Path, out: Path, teacher_name: str) -> None:
     student.add_pipe("tok2vec", config={"model": ENCODER})
     student.add_pipe("morphologizer", config={"model": HEAD})
     student.add_pipe("trainable_lemmatizer", config={"model": HEAD, "min_tree_freq": 4})
-    docs = taught(teacher, student, reviews(data, "train", 1))
+    docs = tag_with_teacher(teacher, student, reviews(data, "train", 1))
     examples = [Example(Doc(student.vocab, [token.text for token in doc]), doc) for doc in docs]
     optimizer = student.initialize(lambda: examples)
     batches = []
@@ -124,7 +124,7 @@ def main(data: Path, out: Path, teacher_name: str) -> None:
 
     test = reviews(data, "test", 0.2)
     student.meta |= {"name": "reviews_tagger", "version": "1.0.0", "license": "MIT"}
-    student.meta["agreement"] = agreement(student, test, taught(teacher, student, test))
+    student.meta["agreement"] = agreement(student, test, tag_with_teacher(teacher, student, test))
     print(student.meta["agreement"])
     # The string store holds every word that was read. Only the lemma rules' affixes are needed.
     student.to_disk(out, exclude=["vocab"])

@@ -3,7 +3,7 @@ import pytest
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model, load_term_model
 from dmsc_core.paths import SAMPLE
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.workspace import store
 
 
@@ -32,4 +32,4 @@ def sample():
 
 @pytest.fixture(scope="session")
 def analysed(sample, hotels):
-    return analyze(sample, hotels, tagger="tagger", rivals=True)
+    return analyze(sample, hotels, Wanted(tagger="tagger", rivals=True))

@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
-from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.workspace import jobs
 
@@ -30,7 +30,7 @@ def tiny_model(**switches):
     torch.manual_seed(0)
     config = FedarConfig(**{"hidden_dim": 6, "attention_dim": 4, "classifier_dim": 5} | switches)
     network = Fedar(config, torch.randn(len(WORDS.split()), 8), [5, 2])
-    return RatingModel(network.eval(), tiny_tokenizer(), ASPECTS, "trained")
+    return FixedModel(network.eval(), tiny_tokenizer(), ASPECTS, "trained")
 
 
 def cafes(count, seed=0):

@@ -1,3 +1,5 @@
+import doctest
+import importlib
 import subprocess
 import sys
 
@@ -19,14 +21,18 @@ print(*{f.__module__ for f in (keywords, terms, dmsc_core.keywords, dmsc_core.te
     assert printed(code) == "dmsc_core.api\n"
 
 
-@pytest.mark.parametrize("library", ["torch"])
-def test_the_dashboard_starts_without(library):
-    code = f"""
+def test_the_dashboard_starts_without_torch():
+    code = """
 import importlib, pkgutil, sys
 from dmsc_core.ui import server, shell, views
 for view in pkgutil.iter_modules(views.__path__):
-    if view.name not in ("reviews_page", "terms_page"):
-        importlib.import_module("dmsc_core.ui.views." + view.name)
-print("{library}" in sys.modules)
+    importlib.import_module("dmsc_core.ui.views." + view.name)
+print("torch" in sys.modules)
 """
     assert printed(code) == "False\n"
+
+
+@pytest.mark.parametrize("name", ["api", "models", "schema"])
+def test_the_docstrings_examples_hold(name):
+    failed, tried = doctest.testmod(importlib.import_module(f"dmsc_core.{name}"))
+    assert tried > failed == 0

@@ -1,7 +1,14 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dmsc_core.text import blank_markup, sentence_at, sentence_spans, tokenize
+from dmsc_core.text import (
+    blank_markup,
+    containing,
+    sentence_at,
+    sentence_spans,
+    split_list,
+    tokenize,
+)
 
 TEXTS = st.lists(st.sampled_from(["<br>", "&amp;", "\n", " ", "Dr.", "😍"]) | st.text()).map(
     "".join
@@ -41,3 +48,8 @@ def test_tokens_cover_every_visible_character_once(texts):
 @given(TEXTS)
 def test_blanking_markup_keeps_offsets(text):
     assert len(blank_markup(text)) == len(text)
+
+
+def test_typed_lists_and_searches():
+    assert split_list(" wine  list,\nsoup,, soup") == ("wine list", "soup")
+    assert containing(["Große Bar", "bar"], "BAR grosse").tolist() == [True, False]

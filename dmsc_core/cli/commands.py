@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,7 @@ from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import batch, check_output, in_parts, running, write_parts
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
@@ -89,21 +90,19 @@ def analyze(
     options: "ReadOptions",
     file: Files,
     output: Out,
-    model: Model = "hotels",
+    model: Model = DEFAULT_MODEL,
     scheduler: Scheduler = None,
 ) -> None:
     """Rate each aspect of each review."""
-    from dmsc_core.models import load_rating_model
+    from dmsc_core.pipeline.partitions import ANALYZE, Task
     from dmsc_core.results.writers import format_of, write_table
 
     overall = bool(options.overall)
     if in_parts(file, scheduler):
-        return write_parts(file, options, scheduler, output, "analyze", model, overall=overall)
+        return write_parts(file, options, scheduler, Task(ANALYZE, model, overall), output)
     evidence = format_of(output) == "jsonl"
     with running(file, options, output) as run:
-        return write_table(
-            run.results(load_rating_model(model), overall=overall, evidence=evidence), output
-        )
+        return write_table(run.results(model, overall=overall, evidence=evidence), output)
 
 
 @app.command()
@@ -112,7 +111,7 @@ def keywords(
     options: "ReadOptions",
     file: Files,
     output: Out,
-    model: Model = "hotels",
+    model: Model = DEFAULT_MODEL,
     gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
     stop_word: Annotated[
         list[str] | None, typer.Option(help="Leave a word out; repeatable.")
@@ -123,12 +122,13 @@ def keywords(
 ) -> None:
     """Rank each aspect's keywords and opinion words (AKR)."""
     from dmsc_core.keywords.akr import keyword_table
+    from dmsc_core.pipeline.partitions import KEYWORDS, Task
     from dmsc_core.results.writers import format_of, write_table
 
     check_output(file, output)
     format_of(output)
-    task = {"overall": bool(options.overall), "tagger": tagger}
-    with batch(file, options, scheduler, "keywords", model, **task) as parts:
+    task = Task(KEYWORDS, model, bool(options.overall), tagger=tagger)
+    with batch(file, options, scheduler, task) as parts:
         table = keyword_table(parts.tallies(), gamma=gamma, stop_words=stop_word or (), top=top)
     write_table([table], output)
     printing.warn(table.attrs["grouped_by"])
@@ -141,7 +141,7 @@ def queue(
     options: "ReadOptions",
     file: File,
     output: Out,
-    model: Model = "hotels",
+    model: Model = DEFAULT_MODEL,
     top: Annotated[str, typer.Option(help="A share such as 10%, or a count.")] = "10%",
     form: Annotated[
         str | None,
@@ -150,11 +150,10 @@ def queue(
 ) -> None:
     """Export the least certain reviews for labelling (LEAD)."""
     from dmsc_core.labelling.label_export import queue_format
-    from dmsc_core.models import load_rating_model
 
     form = queue_format(output, form)
     with running(file, options, output) as run:
-        found = run.queue(load_rating_model(model), top=top, overall=bool(options.overall))
+        found = run.queue(model, top=top, overall=bool(options.overall))
         if settings := found.write(output, form):
             printing.say(f"Wrote the matching settings to {settings}")
 
@@ -165,22 +164,22 @@ def terms(
     options: "ReadOptions",
     file: Files,
     output: Out,
-    model: Model = "terms",
+    model: Model = DEFAULT_TERM_MODEL,
     term: Annotated[
         list[str] | None, typer.Option(help="Judge only this term; repeatable.")
     ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Find the terms in reviews of anything, and the sentiment toward each (PW-MHA)."""
-    from dmsc_core.models import load_term_model
+    from dmsc_core.pipeline.partitions import TERMS, Task
     from dmsc_core.results.writers import format_of, write_table
 
     listed = tuple(term or ())
     if in_parts(file, scheduler):
-        return write_parts(file, options, scheduler, output, "terms", model, terms=listed)
+        return write_parts(file, options, scheduler, Task(TERMS, model, terms=listed), output)
     format_of(output)
     with running(file, options, output) as run:
-        return write_table(run.terms(load_term_model(model), listed), output)
+        return write_table(run.terms(model, listed), output)
 
 
 @app.command()
@@ -230,7 +229,7 @@ def train(
         )
     if "held_out" in result:
         printing.evaluation(result["held_out"])
-    for warning in result.get("warnings", []):
+    for warning in result["warnings"]:
         printing.warn(warning)
     printing.say(f"Wrote {output}")
 
@@ -242,7 +241,7 @@ def evaluate(
 ) -> None:
     """Score a model against a file's true ratings or labelled terms."""
     with printing.progress_bar("Reading reviews") as progress:
-        result: dict[str, Any] = dmsc_core.evaluate(
+        result = dmsc_core.evaluate(
             file, model, overall=bool(options.overall), options=options, progress=progress
         )
     if as_json:

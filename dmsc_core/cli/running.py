@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dmsc_core.cli import printing
 from dmsc_core.errors import InputError
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
-    from dmsc_core.pipeline.partitions import Batch
+    from dmsc_core.pipeline.partitions import Batch, Task
     from dmsc_core.pipeline.run import Run
 
 
@@ -25,15 +25,13 @@ def check_output(file: Path, output: Path) -> None:
 
 @contextmanager
 def running(file: Path, options: ReadOptions, output: Path) -> Iterator[Run]:
-    """The file is read before torch is imported, so that a bad one is refused quickly."""
     from dmsc_core.intake import stream_reviews
+    from dmsc_core.pipeline.run import Run
 
     check_output(file, output)
     stream = stream_reviews(file, options=options)
     for warning in stream.warnings:
         printing.warn(warning)
-    from dmsc_core.pipeline.run import Run
-
     with printing.progress_bar("Reading reviews") as progress:
         yield Run(stream, stream.total, progress, printing.warn)
     printing.say(f"Wrote {output}")
@@ -46,26 +44,16 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 
 
 @contextmanager
-def batch(
-    source: Path, options: ReadOptions, scheduler: str | None, command: str, model: str, **task: Any
-) -> Iterator[Batch]:
-    from dmsc_core.pipeline.partitions import Batch, Task
+def batch(source: Path, options: ReadOptions, scheduler: str | None, task: Task) -> Iterator[Batch]:
+    from dmsc_core.pipeline.partitions import Batch
 
     with printing.progress_bar("Reading reviews") as progress:
-        yield Batch(
-            source, options, Task.of(command, model, **task), scheduler, progress, printing.warn
-        )
+        yield Batch(source, options, task.pinned(), scheduler, progress, printing.warn)
 
 
 def write_parts(
-    source: Path,
-    options: ReadOptions,
-    scheduler: str | None,
-    folder: Path,
-    command: str,
-    model: str,
-    **task: Any,
+    source: Path, options: ReadOptions, scheduler: str | None, task: Task, folder: Path
 ) -> None:
-    with batch(source, options, scheduler, command, model, **task) as parts:
+    with batch(source, options, scheduler, task) as parts:
         written, kept = parts.write(folder)
     printing.say(f"Wrote {written} Parquet parts to {folder}; {kept} were there already.")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.keywords.tagger import ASPECT, OPINION
-from dmsc_core.results.analysis import MENTIONED, Analysis, Words, expected, highlighted, likeliest
-from dmsc_core.results.verdicts import Labels
-from dmsc_core.schema import POLARITIES, Array, Aspect, Reviews, Scale
+from dmsc_core.results.analysis import Analysis, Words, highlighted
+from dmsc_core.results.verdicts import Labels, decide
+from dmsc_core.schema import POLARITIES, Array, Aspect, Mask, Reviews, Rows, Scale, Span
 from dmsc_core.terms import themes
-from dmsc_core.terms.themes import TermPart
+from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import sentence_at
 
 SENTIMENT = Scale(-1, 1)
@@ -21,7 +22,7 @@ SENTIMENT = Scale(-1, 1)
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What N reviews say of K topics. The (N, K) arrays are NaN where a topic is not mentioned.
+    """What N reviews say of K aspects or themes. (N, K) arrays are NaN where one is not mentioned.
 
     Attributes:
         read: (N,) the reviews that the model has read.
@@ -34,7 +35,7 @@ class Findings:
 
     aspects: tuple[Aspect, ...]
     are_themes: bool
-    read: Array
+    read: Mask
     value: Array
     rating: Array
     focus: Array
@@ -46,33 +47,29 @@ class Findings:
     def names(self) -> list[str]:
         return [aspect.name for aspect in self.aspects]
 
-    @property
-    def position(self) -> Array:
-        """Each rating from 0 to 1: below a half is a complaint, and above it praise."""
-        return np.column_stack(
-            [a.scale.position(r) for a, r in zip(self.aspects, self.rating.T, strict=True)]
-        )
+    @cached_property
+    def side(self) -> Array:
+        """(N, K) 1 for praise, -1 for a complaint, 0 for neither."""
+        pairs = zip(self.aspects, self.rating.T, strict=True)
+        return np.column_stack([np.nan_to_num(a.scale.side(ratings)) for a, ratings in pairs])
 
 
 def from_ratings(
     analysis: Analysis, labels: Labels | None = None, audit: Labels | None = None
 ) -> Findings:
     """From text alone: a prediction that had seen the overall rating would only echo it."""
-    none = Labels.none(len(analysis), len(analysis.aspects))
-    labels, silent = labels or none, ~(analysis.mentioned >= MENTIONED)
-    predicted = np.where(silent, np.nan, expected(analysis.text_only, analysis.aspects))
+    unaided = replace(analysis, probabilities=analysis.text_only)
+    said, guessed = decide(unaided, labels), decide(unaided)
     return Findings(
         aspects=analysis.aspects,
         are_themes=False,
         read=~np.isnan(analysis.uncertainty),
-        value=labels.over(predicted),
-        rating=labels.over(
-            np.where(silent, np.nan, likeliest(analysis.text_only, analysis.aspects))
-        ),
+        value=np.where(said.mentioned, said.mean, np.nan),
+        rating=said.stated,
         focus=analysis.focus,
         words=analysis.words,
-        predicted=predicted,
-        audit=audit or none,
+        predicted=np.where(guessed.mentioned, guessed.mean, np.nan),
+        audit=audit or Labels.none(len(analysis), len(analysis.aspects)),
     )
 
 
@@ -119,7 +116,7 @@ class Quote:
 
 
 def cut(
-    text: str, span: tuple[int, int], marks: list[tuple[int, int, float]]
+    text: str, span: Span, marks: list[tuple[int, int, float]]
 ) -> tuple[tuple[str, float], ...]:
     """`text[span]` as runs: plain ones, and the marks, each (start, end, strength), in order."""
     runs, at = [], span[0]
@@ -142,9 +139,25 @@ def quote(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quot
     return Quote(row, cut(text, sentence_at(text, offset), marks))
 
 
+def quote_term(reviews: Reviews, part: TermPart, number: int) -> Quote:
+    """The sentence of one of `part.terms`, with the term marked, and faintly its opinion words."""
+    term, cues = part.terms.iloc[number], part.cues[part.cues.term == number]
+    faint = ((start, end, 0.1) for start, end in zip(cues.start, cues.end, strict=True))
+    text, marks = reviews.texts[term.row], sorted([(term.start, term.end, 1.0), *faint])
+    return Quote(term.row, cut(text, sentence_at(text, term.start), marks))
+
+
+def by_rating(findings: Findings, rows: Mask, k: int | None, *, lowest: bool) -> Rows:
+    """By their mean over all that they mention, or those that mention topic `k` by its rating."""
+    value = findings.value if k is None else findings.value[:, [k]]
+    found = np.flatnonzero(rows if k is None else rows & ~np.isnan(value[:, 0]))
+    mean = np.ma.masked_invalid(value[found]).mean(1).filled(np.nan)
+    return found[np.argsort(mean if lowest else -mean, kind="stable")]
+
+
 def telling_rows(
-    reviews: Reviews, findings: Findings, k: int, rows: Array, *, lowest: bool | None
-) -> Array:
+    reviews: Reviews, findings: Findings, k: int, rows: Mask, *, lowest: bool | None
+) -> Rows:
     """The rows that mention a topic, to quote from: the lowest first, the highest, or a mix."""
     found = np.flatnonzero(rows & ~np.isnan(findings.value[:, k]))
     found = np.random.default_rng(0).permutation(found)

@@ -17,7 +17,7 @@ from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
-from dmsc_core.schema import Array, Reviews
+from dmsc_core.schema import Mask, Reviews
 
 MOST_PRIORITIES, MOST_DETAILS, QUOTES = 5, 8, 3
 PLOT_WIDTH, PLOT_HEIGHT = 200, 70
@@ -46,12 +46,9 @@ class Trend:
     mentions: int
 
 
-def _side(reviews: Reviews, findings: Findings, k: int, rows: Array, *, praise: bool) -> Side:
-    ranked, position = (
-        summaries.opinion_words(findings, k, rows, praise=praise),
-        findings.position[:, k],
-    )
-    chosen = rows & (position > 0.5 if praise else position < 0.5)
+def _side(reviews: Reviews, findings: Findings, k: int, rows: Mask, *, praise: bool) -> Side:
+    ranked = summaries.opinion_words(findings, k, rows, praise=praise)
+    chosen = rows & (findings.side[:, k] == (1 if praise else -1))
     best = telling_rows(reviews, findings, k, chosen, lowest=not praise)[: 2 * QUOTES]
     quotes = [quote(reviews, findings.words, k, row, findings.focus[row, k]) for row in best]
     return Side(ranked.word.head(6).tolist(), clouds.layout(clouds.scores_of(ranked)), quotes)
@@ -70,31 +67,41 @@ def _trend(k: int, table: pd.DataFrame, size: str) -> Trend:
     return Trend(k, " ".join(points("mean")), band, first, last, low, high, table.mentions.sum())
 
 
-def _over_time(reviews: Reviews, findings: Findings, rows: Array) -> dict[str, object]:
+@dataclass(frozen=True)
+class OverTime:
+    """`moved` holds the rows of `summaries.changes` that differ either side of `split`."""
+
+    period: str
+    trends: list[Trend]
+    split: str
+    moved: list[object]
+
+
+def _over_time(reviews: Reviews, findings: Findings, rows: Mask) -> OverTime | None:
     if reviews.dates is None:
-        return {}
+        return None
     size = summaries.fitting_period(reviews, rows)
     starts, middle = summaries.halves(reviews, size, rows)
     if len(starts) < 2:
-        return {}
+        return None
     period = summaries.periods(reviews, size)
     means = summaries.means_by(findings, period, rows).query(f"mentions >= {FEWEST_TO_PLOT}")
     before, after = (period < starts[middle]).to_numpy(), (period >= starts[middle]).to_numpy()
-    return {
-        "period": size.lower(),
-        "trends": [_trend(int(k), own, size) for k, own in means.groupby("k") if len(own) > 1],
-        "split": summaries.period_name(starts[middle], size),
-        "moved": list(
+    return OverTime(
+        period=size.lower(),
+        trends=[_trend(int(k), own, size) for k, own in means.groupby("k") if len(own) > 1],
+        split=summaries.period_name(starts[middle], size),
+        moved=list(
             summaries.changes(findings, rows & before, rows & after).query("differs").itertuples()
         ),
-    }
+    )
 
 
 def render(
     name: str,
     reviews: Reviews,
     findings: Findings,
-    rows: Array,
+    rows: Mask,
     notes: Sequence[str],
     filters: str = "",
 ) -> str:

@@ -1,7 +1,4 @@
-"""The analyst's questions: how each topic does, what to fix first, what changed, who differs.
-
-`rows` is always a mask of the reviews to consider.
-"""
+"""The analyst's questions: how each topic does, what to fix first, what changed, who differs."""
 
 from __future__ import annotations
 
@@ -20,13 +17,13 @@ from dmsc_core.insights.intervals import (
 )
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import OPINION
-from dmsc_core.schema import Array, Reviews
+from dmsc_core.schema import Mask, Reviews
 
 PERIODS = {"Week": "W", "Month": "M", "Quarter": "Q"}
 MOST_GROUPS = 30
 
 
-def scorecard(findings: Findings, rows: Array) -> pd.DataFrame:
+def scorecard(findings: Findings, rows: Mask) -> pd.DataFrame:
     """Columns `topic`, `mean`, `low`, `high`, `audited`, `mentions`, `share` and `counts`."""
     rows = rows & findings.read
     records = []
@@ -43,17 +40,16 @@ def scorecard(findings: Findings, rows: Array) -> pd.DataFrame:
     return pd.DataFrame(records, columns=columns)
 
 
-def opinion_words(findings: Findings, k: int, rows: Array, *, praise: bool) -> pd.DataFrame:
+def opinion_words(findings: Findings, k: int, rows: Mask, *, praise: bool) -> pd.DataFrame:
     """AKR's ranking among the reviews that praise a topic, or that complain of it."""
-    position = findings.position[:, k]
     high, low = (
-        akr.tally(findings.words, k, OPINION, rows & side)
-        for side in (position > 0.5, position < 0.5)
+        akr.tally(findings.words, k, OPINION, rows & (findings.side[:, k] == side))
+        for side in (1, -1)
     )
     return (high.leaning(low) if praise else low.leaning(high)).ranked()
 
 
-def priorities(findings: Findings, reviews: Reviews, rows: Array) -> pd.DataFrame:
+def priorities(findings: Findings, reviews: Reviews, rows: Mask) -> pd.DataFrame:
     """Topics by what to fix first. Columns `topic`, `k`, `complaints`, `share`, `association`.
 
     `share` is the complaints' share of all reviews, and `association` the correlation with the
@@ -62,7 +58,7 @@ def priorities(findings: Findings, reviews: Reviews, rows: Array) -> pd.DataFram
     """
     rows = rows & findings.read
     overall = np.full(len(rows), np.nan) if reviews.overall is None else reviews.overall.values
-    complaints = (findings.position[rows] < 0.5).sum(0)
+    complaints = (findings.side[rows] < 0).sum(0)
     table = pd.DataFrame(
         {"topic": findings.names, "k": range(len(findings.names)), "complaints": complaints}
     )
@@ -91,7 +87,7 @@ def period_name(start: pd.Timestamp, size: str) -> str:
     return names[size]
 
 
-def fitting_period(reviews: Reviews, rows: Array) -> str:
+def fitting_period(reviews: Reviews, rows: Mask) -> str:
     """The finest period that leaves enough reviews in each, and not too many periods."""
     for size in ("Week", "Month"):
         count = periods(reviews, size)[rows].nunique()
@@ -100,7 +96,7 @@ def fitting_period(reviews: Reviews, rows: Array) -> str:
     return "Quarter"
 
 
-def means_by(findings: Findings, key: pd.Series, rows: Array) -> pd.DataFrame:
+def means_by(findings: Findings, key: pd.Series, rows: Mask) -> pd.DataFrame:
     """Columns `key`, `topic`, `k`, `mean`, `low`, `high` and `mentions`, by value of `key`."""
     grouped = pd.DataFrame(findings.value[rows]).groupby(key[rows].to_numpy())
     mean, spread, count = grouped.mean(), grouped.std().to_numpy(), grouped.count().to_numpy()
@@ -119,7 +115,7 @@ def means_by(findings: Findings, key: pd.Series, rows: Array) -> pd.DataFrame:
     )
 
 
-def compare_groups(findings: Findings, key: pd.Series, rows: Array) -> pd.DataFrame:
+def compare_groups(findings: Findings, key: pd.Series, rows: Mask) -> pd.DataFrame:
     """`means_by`, with `gap` from the other groups' mean, `too_small` and `differs`."""
     rows = rows & findings.read & key.notna().to_numpy()
     table = means_by(findings, key, rows)
@@ -133,23 +129,32 @@ def compare_groups(findings: Findings, key: pd.Series, rows: Array) -> pd.DataFr
     )
 
 
+def most_telling(groups: pd.DataFrame) -> pd.Series:
+    """The row of `compare_groups` with the widest gap beyond chance, or else the most mentions."""
+    return groups.loc[
+        (groups.differs * groups.gap.abs().fillna(0) + groups.mentions / 1e9).idxmax()
+    ]
+
+
 def segment_names(reviews: Reviews, column: str) -> pd.Series:
     names = reviews.table[column].astype("str").fillna("").str.strip()
     return names.where(names != "", "(blank)")
 
 
-def segments(reviews: Reviews, column: str, rows: Array) -> pd.Series:
+def segments(reviews: Reviews, column: str, rows: Mask) -> pd.Series:
     """Each review's group. Past the largest `MOST_GROUPS`, the rest are one group."""
     names = segment_names(reviews, column)
     return names.where(names.isin(names[rows].value_counts().index[:MOST_GROUPS]), "(all others)")
 
 
-def keyword_shifts(findings: Findings, before: Array, after: Array) -> pd.DataFrame:
+def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
     """Keywords whose share of reviews changed by more than chance, the largest rise first.
 
-    Columns `word`, `kind`, `before` and `after`. The test is of two proportions with a continuity
-    correction, at a false discovery rate of 5% (Benjamini and Hochberg).
+    Rows of the vocabulary, with `before` and `after`. The test is of two proportions with a
+    continuity correction, at a false discovery rate of 5% (Benjamini and Hochberg).
     """
+    from scipy import stats  # slow to import, and only this needs it
+
     words, size = findings.words, len(findings.words.vocabulary)
     counts, totals = [], []
     for rows in (before & findings.read, after & findings.read):
@@ -162,13 +167,12 @@ def keyword_shifts(findings: Findings, before: Array, after: Array) -> pd.DataFr
     table, pooled = table[both >= FEWEST_TO_JUDGE], both[both >= FEWEST_TO_JUDGE] / sum(totals)
     step, change = 1 / totals[0] + 1 / totals[1], (table.after - table.before).to_numpy()
     z = (np.abs(change) - step / 2) / np.sqrt(pooled * (1 - pooled) * step + 1e-12)
-    chance = 2 * special.ndtr(-z)
-    passing = np.sort(chance)[np.sort(chance) <= ALPHA * np.arange(1, len(z) + 1) / max(len(z), 1)]
-    table = table.assign(z=z * np.sign(change))[chance <= passing.max(initial=-1)]
-    return table.sort_values("z", ascending=False, ignore_index=True).drop(columns="z")
+    chance = stats.false_discovery_control((2 * special.ndtr(-z)).clip(max=1))
+    table = table.assign(z=z * np.sign(change))[chance <= ALPHA]
+    return table.sort_values("z", ascending=False).drop(columns="z")
 
 
-def halves(reviews: Reviews, size: str, rows: Array) -> tuple[list[pd.Timestamp], int]:
+def halves(reviews: Reviews, size: str, rows: Mask) -> tuple[list[pd.Timestamp], int]:
     """The periods that hold reviews, and where to split them for two halves of like size."""
     counts = periods(reviews, size)[rows].value_counts().sort_index()
     middle = (
@@ -179,7 +183,7 @@ def halves(reviews: Reviews, size: str, rows: Array) -> tuple[list[pd.Timestamp]
     return counts.index.tolist(), min(middle, len(counts) - 1)
 
 
-def changes(findings: Findings, before: Array, after: Array) -> pd.DataFrame:
+def changes(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
     """Columns `topic`, `k`, `before`, `after`, `change`, `too_small` and `differs`."""
     key = pd.Series(np.where(after, 1.0, np.where(before, 0.0, np.nan)))
     table = compare_groups(findings, key, before ^ after)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from dmsc_core.insights.findings import Findings
 from dmsc_core.ratings import domain
-from dmsc_core.runtime.checkpoint import RATINGS, Domain, Manifest
+from dmsc_core.runtime.checkpoint import Domain, Manifest
+from dmsc_core.runtime.scores import TermEvaluation
 
 
 def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
@@ -24,20 +25,20 @@ def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
 
 
 def about_model(name: str, model: Manifest) -> list[str]:
-    result = model.config["metrics"].get("held_out")
-    if not result:
+    result = model.metrics.held_out
+    if result is None:
         return [f"The model {name} has not been scored on held-out reviews."]
-    if model.kind != RATINGS:
+    if isinstance(result, TermEvaluation):
         return [
-            f"On {result['terms']:,} held-out terms, the model {name} gave the right polarity "
-            f"{result['accuracy']:.0%} of the time; always giving the commonest would be right "
-            f"{result['majority']:.0%} of the time. Expect less on other kinds of product, on "
+            f"On {result.terms:,} held-out terms, the model {name} gave the right polarity "
+            f"{result.accuracy:.0%} of the time; always giving the commonest would be right "
+            f"{result.majority:.0%} of the time. Expect less on other kinds of product, on "
             "sarcasm, and on opinions that name no term. Themes are grouped automatically."
         ]
     notes = [
-        f"On {result['reviews']:,} held-out reviews, the model {name} gave the reviewer's exact "
-        f"rating {result['accuracy']:.0%} of the time; always giving the commonest would be right "
-        f"{result['baselines']['majority']['accuracy']:.0%} of the time. Means over many reviews "
+        f"On {result.reviews:,} held-out reviews, the model {name} gave the reviewer's exact "
+        f"rating {result.accuracy:.0%} of the time; always giving the commonest would be right "
+        f"{result.baselines['majority'].accuracy:.0%} of the time. Means over many reviews "
         "are far steadier than single ratings."
     ]
     if model.mentions == "estimated":

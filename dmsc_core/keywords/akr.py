@@ -13,7 +13,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask
 
 COLUMNS = ["aspect", "kind", "rating", "word", "score", "count"]
 LEAN = 1.5
@@ -65,7 +65,7 @@ class Tally:
         return best[["word", "score", "count"]]
 
 
-def tally(words: Words, aspect: int, kind: str, rows: Array) -> Tally:
+def tally(words: Words, aspect: int, kind: str, rows: Mask) -> Tally:
     """Sum one aspect's attention over the reviews that the mask `rows` keeps."""
     kept = np.flatnonzero(rows[words.row] & (words.keyword >= 0))
     keyword, size = words.keyword[kept], len(words.vocabulary)
@@ -93,14 +93,25 @@ class Tallies:
         return Tallies(groups, self.rated or other.rated)
 
 
-def tally_all(words: Words, verdicts: Verdicts, rows: Array) -> Tallies:
+def reviews_about(
+    verdicts: Verdicts, k: int, *, rating: int | None = None, side: int | None = None
+) -> Mask:
+    """Those that mention an aspect: all, or with one rating, or on one `Scale.side`."""
+    about, grouping = verdicts.mentioned[:, k], verdicts.grouping[:, k]
+    if side is not None:
+        return about & (verdicts.aspects[k].scale.side(grouping) == side)
+    return about if rating is None else about & (grouping == rating)
+
+
+def tally_all(words: Words, verdicts: Verdicts, rows: Mask) -> Tallies:
     """Every aspect's nouns, and its opinion words by rating, in the reviews that mention it."""
     groups: dict[Group, Tally] = {}
     for k, aspect in enumerate(verdicts.aspects):
-        about = rows & verdicts.mentioned[:, k]
-        groups[aspect.name, ASPECT, None] = tally(words, k, ASPECT, about)
+        groups[aspect.name, ASPECT, None] = tally(
+            words, k, ASPECT, rows & reviews_about(verdicts, k)
+        )
         for rating in aspect.scale.values:
-            rated = about & (verdicts.grouping[:, k] == rating)
+            rated = rows & reviews_about(verdicts, k, rating=rating)
             groups[aspect.name, OPINION, rating] = tally(words, k, OPINION, rated)
     return Tallies(groups, rated=not np.isnan(verdicts.truth[rows]).all())
 
@@ -125,7 +136,7 @@ def keyword_table(
     return table
 
 
-def occurrences(words: Words, aspect: int, word: str, kind: str, rows: Array) -> Array:
+def occurrences(words: Words, aspect: int, word: str, kind: str, rows: Mask) -> Array:
     """The words behind a keyword, most attended first and one a review."""
     vocabulary = words.vocabulary
     entry = np.flatnonzero((vocabulary.word == word) & (vocabulary.kind == kind))

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.keywords.tagger import ASPECT, OTHER, Entry, look_up
+from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Array
-from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word, word_set
+from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word, tokenize, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-NO_KEYWORDS = pd.DataFrame({"word": [], "kind": []}, dtype="str")
 
 _NEGATORS = word_set(
     """not no never hardly barely neither nor without cannot wasnt werent isnt arent didnt dont
@@ -94,3 +94,10 @@ def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Arra
     numbers = [-1 if key is None else rows.setdefault(key, len(rows)) for key in keys]
     vocabulary = pd.DataFrame(list(rows), columns=["word", "kind"], dtype="str")
     return np.array(numbers, dtype=np.int32)[use], vocabulary
+
+
+def tag_keywords(tagger: Language, words: Words, texts: Sequence[str]) -> Words:
+    """A model's attended words, with the keyword that each is."""
+    tokens = tokenize(texts)
+    keyword, vocabulary = find_keywords(tagger, tokens, tokens.at(words.row, words.start))
+    return replace(words, keyword=keyword, vocabulary=vocabulary)

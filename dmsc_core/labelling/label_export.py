@@ -16,8 +16,9 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
-from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.tables import NOT_MENTIONED, queue_table
+from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
 from dmsc_core.schema import Aspect, Reviews
 
@@ -104,16 +105,16 @@ class LabellingQueue:
 
     def _suggestions(self) -> Iterator[tuple[int, dict[str, tuple[str, float]]]]:
         """Each row, with a choice and its probability by control name."""
-        names, found = control_names(self.aspects), self.analysis
+        said = None if self.analysis is None else decide(self.analysis)
         for row in self.rows:
             suggested = {}
-            for k, (aspect, name) in enumerate(zip(self.aspects, names, strict=True)):
-                if found is None or row in self.audit:
+            for k, name in enumerate(control_names(self.aspects)):
+                if said is None or row in self.audit:
                     break
-                chances, mentioned = found.probabilities[row, k], float(found.mentioned[row, k])
-                rating = str(aspect.scale.low + int(chances.argmax())), float(chances.max())
                 suggested[name] = (
-                    rating if mentioned >= MENTIONED else (NOT_MENTIONED, 1 - mentioned)
+                    (f"{said.rating[row, k]:g}", float(said.confidence[row, k]))
+                    if said.mentioned[row, k]
+                    else (NOT_MENTIONED, 1 - float(said.chance[row, k]))
                 )
             yield row, suggested
 

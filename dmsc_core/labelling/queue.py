@@ -10,7 +10,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from dmsc_core.errors import InputError
-from dmsc_core.schema import Array, Reviews
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.ranking import least_certain
+from dmsc_core.results.verdicts import Labels
+from dmsc_core.schema import Mask, Reviews, Rows
 
 AUDIT_EVERY = 5
 """Every fifth review in a labelling queue is an audit review."""
@@ -26,19 +29,24 @@ def how_many(top: str | int, total: int) -> int:
     raise InputError(f"--top expects a share such as 10% or a count such as 200, not '{top}'.")
 
 
-def candidates(reviews: Reviews) -> Array:
+def candidates(reviews: Reviews) -> Mask:
     """The rows worth a labeller's time: readable, and not a repeat of an earlier one."""
     return reviews.readable & ~reviews.duplicate
 
 
-def shuffled(reviews: Reviews) -> Array:
+def by_doubt(reviews: Reviews, analysis: Analysis, allowed: Mask | bool = True) -> Rows:
+    """The candidates, least certain first."""
+    return least_certain(analysis.uncertainty, candidates(reviews) & allowed)
+
+
+def shuffled(reviews: Reviews) -> Rows:
     """The candidates in a random order that depends only on their texts."""
     rows = np.flatnonzero(candidates(reviews))
     keys = [hashlib.sha256(reviews.texts[row].encode(errors="replace")).digest() for row in rows]
     return rows[sorted(range(len(rows)), key=keys.__getitem__)]
 
 
-def audit_pool(reviews: Reviews) -> Array:
+def audit_pool(reviews: Reviews) -> Rows:
     """The reviews set aside for testing, in the order they are handed out. Never trained on."""
     rows = shuffled(reviews)
     return rows[: min(math.ceil(len(rows) / AUDIT_EVERY), max(30, min(len(rows) // 10, 400)))]
@@ -59,3 +67,27 @@ def with_audit(
             audited += 1
         queue.append(row)
     return queue if picked else waiting[::-1]
+
+
+def next_review(ranked: Rows, pool: Rows, done: Mask) -> int | None:
+    """The first of `ranked` that is not `done`, or an audit review when one is due."""
+    picked = ranked[~done[ranked] & ~np.isin(ranked, pool)][:1].tolist()
+    audit, audited = pool[~done[pool]].tolist(), int(done[pool].sum())
+    return next(iter(with_audit(picked, audit, done=int(done.sum()), audited=audited)), None)
+
+
+def audited(labels: Labels, drawn: Rows) -> Labels:
+    """Only the labels that were asked for at random. One given out of doubt would bias a test."""
+    return labels.only(np.isin(np.arange(len(labels.given)), drawn))
+
+
+def unbiased(labels: Labels, pool: Rows, drawn: int) -> Labels:
+    """Without the labels given to pool reviews, which are tested on, before they were drawn."""
+    return labels.only(~np.isin(np.arange(len(labels.given)), pool[drawn:]))
+
+
+def for_export(picked: Rows, pool: Rows, done: Mask) -> tuple[list[int], list[int]]:
+    """`picked` with audit reviews that are not `done` slipped in, and which those are."""
+    audit = pool[~done[pool]][: math.ceil(len(picked) / (AUDIT_EVERY - 1))].tolist()
+    rows = with_audit(picked.tolist(), audit)
+    return rows, [row for row in audit if row in rows]

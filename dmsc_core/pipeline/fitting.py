@@ -1,68 +1,37 @@
-"""From labelled data to a model's folder, in one call for each kind of model."""
+"""The steps that follow any training: comparing with the model before, and saving."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 
-from dmsc_core.intake import TermSentence
-from dmsc_core.models import load_term_model
-from dmsc_core.ratings.fixed_training import rating_card, train_ratings
-from dmsc_core.ratings.rated_texts import from_files
-from dmsc_core.schema import Reviews
-from dmsc_core.terms.pwmha import PwMhaConfig
-from dmsc_core.terms.term_model import TermModel
-from dmsc_core.terms.term_training import term_card, train_terms
-from dmsc_core.training.loop import Watcher
-from dmsc_core.training.settings import TrainSettings
+from dmsc_core.models import RatingModel
+from dmsc_core.pipeline.passes import analyze
+from dmsc_core.runtime.scores import Comparison, Metrics, Origin
+from dmsc_core.schema import Array, Reviews
+from dmsc_core.training import metrics
+from dmsc_core.training.settings import Trained
 
 
-def rating_model(
-    train: Reviews,
-    dev: Reviews | None = None,
-    test: Reviews | None = None,
-    *,
-    settings: TrainSettings,
-    folder: Path,
-    source: str,
-    watch: Watcher | None = None,
-) -> dict[str, Any]:
-    trained = train_ratings(from_files(train, dev, test), settings, watch=watch)
-    trained.model.save(folder, rating_card(folder.name, trained, source, settings.start))
-    return trained.model.metrics
+def compare(
+    reviews: Reviews, truth: Array, old: RatingModel, new: RatingModel
+) -> Comparison | None:
+    """On the aspects that both rate. `truth` has the new model's; None if it rates none of them."""
+    shared = [aspect for aspect in new.aspects if aspect in old.aspects]
+
+    def of_shared(ratings: Array, model: RatingModel) -> Array:
+        return ratings[:, [model.aspects.index(aspect) for aspect in shared]]
+
+    if np.isnan(truth := of_shared(truth, new)).all():
+        return None
+    before, after = (of_shared(analyze(reviews, model).ratings, model) for model in (old, new))
+    return metrics.compare(truth, before, after, shared)
 
 
-def term_model(
-    train: Sequence[TermSentence],
-    dev: Sequence[TermSentence] | None = None,
-    test: Sequence[TermSentence] | None = None,
-    *,
-    folder: Path,
-    source: str,
-    start: Path | str,
-    encoder: str | None,
-    epochs: int | None,
-    learning_rate: float | None,
-    seed: int,
-    watch: Watcher | None = None,
-) -> dict[str, Any]:
-    torch.manual_seed(seed)
-    if encoder:
-        model = TermModel.from_encoder(encoder, PwMhaConfig())
-    else:
-        model = load_term_model(start, trainable=True)
-    model = train_terms(
-        model,
-        train,
-        dev=dev,
-        test=test,
-        epochs=epochs or 3,
-        learning_rate=learning_rate or 5e-5,
-        seed=seed,
-        watch=watch,
-    )
-    model.save(folder, term_card(folder.name, model.metrics, source, encoder or str(start)))
+def save(trained: Trained[Any], folder: Path, origin: Origin | None = None) -> Metrics:
+    model = replace(trained.model, metrics=replace(trained.model.metrics, origin=origin))
+    model.save(folder, f"# {folder.name}\n\n{trained.card}")
     return model.metrics

@@ -11,7 +11,7 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,14 +23,14 @@ from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions, stream_reviews
 from dmsc_core.intake.many import files_in
 from dmsc_core.keywords import akr
-from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.keywords.tagger import SHIPPED
+from dmsc_core.models import Model, load_model
+from dmsc_core.paths import code_version
 from dmsc_core.pipeline.run import Run
-from dmsc_core.ratings.fixed_model import RatingModel
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import write_table
 from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Progress, Reviews
-from dmsc_core.terms.term_model import TermModel
 
 ANALYZE, TERMS, KEYWORDS = "analyze", "terms", "keywords"
 PART_ROWS = {ANALYZE: 2500, TERMS: 500, KEYWORDS: 10_000}
@@ -40,20 +40,20 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class Task:
-    """What to do to every part. `version` lets a worker prove that it has the same model."""
+    """What to do to every part. The versions let a worker prove that it would do the same."""
 
     command: str
     model: str
-    version: str
     overall: bool = False
     terms: tuple[str, ...] = ()
-    tagger: str = "tagger"
+    tagger: str = SHIPPED
+    versions: tuple[str, ...] = ()
 
-    @classmethod
-    def of(cls, command: str, model: str, **options: Any) -> Task:
-        manifest = checkpoint.read_manifest(model)
-        where = model if model in checkpoint.shipped() else str(manifest.folder.resolve())
-        return cls(command, where, manifest.version, **options)
+    def pinned(self) -> Task:
+        """With the model's full path, and the versions of the model and the code as found here."""
+        manifest = checkpoint.read_manifest(self.model)
+        where = self.model if self.model in checkpoint.shipped() else str(manifest.folder.resolve())
+        return replace(self, model=where, versions=(manifest.version, code_version()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,22 +67,25 @@ class Part:
 
 
 @lru_cache(maxsize=1)
-def _model(task: Task) -> Any:
-    if checkpoint.read_manifest(task.model).version != task.version:
-        raise ModelError(f"A worker has another version of the model {task.model}. Copy it there.")
-    return (load_term_model if task.command == TERMS else load_rating_model)(task.model)
+def _model(task: Task) -> Model:
+    if task.pinned().versions != task.versions:
+        raise ModelError(
+            f"A worker has another version of the model {task.model}, or of this package. "
+            "Give every worker the same as here."
+        )
+    return load_model(task.model)
 
 
 def process(task: Task, part: Part) -> tuple[Any, list[str]]:
-    """One part's result, and its warnings. The model is loaded once in a process."""
+    """One part's table or tallies, and its warnings. The model is loaded once in a process."""
     with _loading:
-        model: RatingModel | TermModel = _model(task)
+        model = _model(task)
     warnings: list[str] = []
     run = Run([part.reviews], len(part.reviews), None, warnings.append)
-    if isinstance(model, TermModel):
-        tables = run.terms(model, task.terms, first=part.first_row)
-    elif task.command == KEYWORDS:
+    if task.command == KEYWORDS:
         return list(run.tallies(model, overall=task.overall, tagger=task.tagger)), warnings
+    if task.command == TERMS:
+        tables = run.terms(model, task.terms, first=part.first_row)
     else:
         tables = run.results(model, overall=task.overall, evidence=False)
     table = pd.concat(tables, ignore_index=True)
@@ -131,6 +134,8 @@ def _on_cluster(address: str, task: Task, parts: Iterable[Part]) -> Iterator[tup
 
 @dataclass(frozen=True)
 class Batch:
+    """`task` must be pinned."""
+
     source: Path
     options: ReadOptions
     task: Task
@@ -192,7 +197,9 @@ class Batch:
             write_table([table], folder / part.name)
             written += 1
         for path in folder.glob("part-*.parquet"):
-            if path.name not in planned:  # of an input, option or model that has since changed
+            if (
+                path.name not in planned
+            ):  # of an input, option, model or release that has since changed
                 path.unlink()
         return written, len(planned) - written
 

@@ -19,7 +19,7 @@ from dmsc_core.keywords.lexicon import find_keywords
 from dmsc_core.keywords.tagger import ASPECT, load_tagger
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.results.verdicts import name_words
-from dmsc_core.runtime.batching import spell
+from dmsc_core.runtime.batching import piece_ids
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import FUNCTION_WORDS, Tokens
 
@@ -36,7 +36,7 @@ def _lower(tokens: Tokens) -> tuple[Array, pd.Index]:
 
 
 def _directions(vectors: Vectors, words: Sequence[str]) -> Array:
-    spelled = spell(vectors.tokenizer, words)
+    spelled = piece_ids(vectors.tokenizer, words)
     means = torch.stack([vectors.table[ids or [0]].mean(0) for ids in spelled])
     return torch.nn.functional.normalize(means).cpu().numpy()
 
@@ -86,7 +86,9 @@ def find_cues(
         return {aspect.name: name_words(aspect.name) for aspect in aspects}
     alike = name_likeness(vectors, [aspect.name for aspect in aspects], list(words[usable]))
     # A rare word's pieces only look alike: "complacent" has nothing to do with "comp".
-    in_pieces = np.array([len(ids) > 1 for ids in spell(vectors.tokenizer, list(words[usable]))])
+    in_pieces = np.array(
+        [len(ids) > 1 for ids in piece_ids(vectors.tokenizer, list(words[usable]))]
+    )
     alike[(alike < SPELLED_ALIKE) & in_pieces] = 0.1
     positions = np.column_stack(
         [a.scale.position(r) for a, r in zip(aspects, ratings.T, strict=True)]

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from dmsc_core.runtime.checkpoint import Domain, Manifest, shipped_manifests
-from dmsc_core.schema import Reviews
+from dmsc_core.runtime.checkpoint import Domain
 from dmsc_core.text import FUNCTION_WORDS, tokenize, word_set
 
 FITS = 0.38
@@ -51,15 +50,3 @@ def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
     """How much of the texts each domain's common words cover: 1 is as much as in training."""
     counts = _counts(texts)
     return [_coverage(counts, domain.words) / domain.coverage for domain in domains]
-
-
-def suggest(texts: Sequence[str], models: Mapping[str, Manifest]) -> str | None:
-    """The name of the rating model that fits the texts best, if any fits."""
-    domains = {name: model.domain for name, model in models.items() if model.domain}
-    scores = dict(zip(domains, likeness(texts, list(domains.values())), strict=True))
-    return max((n for n in scores if scores[n] >= FITS), key=scores.__getitem__, default=None)
-
-
-def closest_shipped(reviews: Reviews) -> str:
-    """The shipped model that fits the reviews, or else `hotels`, which has read the most."""
-    return suggest(reviews.texts, shipped_manifests()) or "hotels"

@@ -11,7 +11,7 @@ import torch
 from dmsc_core.ratings import lead
 from dmsc_core.ratings.fedar import Classifier
 from dmsc_core.ratings.fedar_task import FedarTask
-from dmsc_core.ratings.fixed_model import DROPOUT, TUNED, RatingModel
+from dmsc_core.ratings.fixed_model import DROPOUT, TUNED, FixedModel
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.training.calibration import fit_scaling
 
@@ -35,7 +35,7 @@ def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
     return audiences
 
 
-def finish(model: RatingModel, task: FedarTask) -> RatingModel:
+def finish(model: FixedModel, task: FedarTask) -> FixedModel:
     """Calibrate on dev, add tuned audiences, and default to the kind that ranks dev errors best."""
     model = replace(model, tuned=tune_audiences(task))
     if not len(task.dev):
@@ -50,16 +50,13 @@ def finish(model: RatingModel, task: FedarTask) -> RatingModel:
             text_only=fit_scaling(classifier(summary), classes),
             with_overall=fit_scaling(classifier(summary, overall)[known], classes[known]),
         )
-        logits = model.logits(summary)
-        heard = {
-            k: lead.hear(model, lead.audiences(model, k), summary, None) for k in (DROPOUT, TUNED)
-        }
-        scores = {k: lead.lead(lead.doubts(logits, h)).cpu().numpy() for k, h in heard.items()}
+    found = {kind: replace(model, audience=kind).assess(summary) for kind in (DROPOUT, TUNED)}
+    scores = {kind: own.uncertainty for kind, own in found.items()}
     truth = np.where(classes.cpu() < 0, np.nan, classes.cpu())
-    curves = error_curves(scores, logits.argmax(-1).cpu().numpy().astype(float), truth)
+    curves = error_curves(scores, found[TUNED].probabilities.argmax(-1).astype(float), truth)
     errors = curves.groupby("method").error.mean().to_dict()
     return replace(
         model,
         audience=TUNED if errors[TUNED] > errors[DROPOUT] else DROPOUT,
-        metrics=model.metrics | {"dev_error_among_least_certain": errors},
+        metrics=replace(model.metrics, dev_error_among_least_certain=errors),
     )

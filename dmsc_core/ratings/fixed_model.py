@@ -1,38 +1,84 @@
-"""A trained FEDAR with all that it needs to be used, and its checkpoint."""
+"""A trained FEDAR with fixed aspects: one pass gives ratings, mentions, attention and LEAD."""
 
 from __future__ import annotations
 
 import copy
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from dmsc_core.files import whole_folder
-from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig
+from dmsc_core.errors import ModelError
+from dmsc_core.ratings import lead
+from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
+from dmsc_core.records import from_data
+from dmsc_core.results.analysis import Analysis, Explanation, Words
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.batching import by_length, pad, ranges
 from dmsc_core.runtime.checkpoint import Domain, Manifest
+from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.scaling import Platt, Scaling
-from dmsc_core.runtime.weights import best_device, load_weights, save_weights
-from dmsc_core.schema import Aspect
-from dmsc_core.text import Tokens
+from dmsc_core.runtime.scores import Metrics
+from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
+from dmsc_core.schema import Array, Aspect, Progress, Rows
+from dmsc_core.text import Tokens, tokenize
 
 DROPOUT, TUNED = "dropout", "tuned"
+BATCH_TOKENS = 6000  # larger batches fall out of the cache, and are slower
+
+
+@dataclass(frozen=True)
+class _Config:
+    """`config.json`."""
+
+    kind: str
+    aspects: list[dict[str, str | int]]
+    fedar: FedarConfig
+    mentions: str
+    text_only: Scaling
+    with_overall: Scaling
+    mention_scaling: Platt
+    tuned_audiences: int
+    audience: str
+    domain: Domain | None
+    metrics: Metrics
 
 
 @dataclass(frozen=True, eq=False)
-class RatingModel:
-    """Rates each of its `aspects` from a review's text. Safe to share between threads.
+class Encoded:
+    """The encoder's output for N texts."""
+
+    summary: Tensor  # (N, K, H)
+    mention: Tensor  # (N, K) logits, not yet calibrated
+    focus: Array  # (N, K) a word's offset in its text
+    words: Words
+
+
+def _focus(reading: Reading, sentence: Tensor) -> Tensor:
+    """The strongest word of the sentence that best joins attention and being about the aspect."""
+    attention = reading.attention
+    index = (sentence - sentence[:, :1]).clamp(min=0)[:, None].expand_as(attention)
+    empty = attention.new_zeros(*attention.shape[:2], int(index.max()) + 1)
+    mass = empty.scatter_add(2, index, attention)
+    about = empty.scatter_reduce(2, index, reading.mention.sigmoid(), "amax")
+    return (attention * (index == (mass * about).argmax(-1, keepdim=True))).argmax(-1)
+
+
+@dataclass(frozen=True, eq=False)
+class FixedModel:
+    """A `RatingModel` for the aspects that it was trained on. Safe to share between threads.
 
     Attributes:
         mentions: `trained` on sentence labels, `estimated` without them, or `none`.
         tuned: LEAD's second kind of audience: copies of the classifier, trained a little longer.
-        audience: The kind that LEAD uses unless told otherwise.
-        metrics: Held-out results, as `Evaluation.to_dict` gives them, by data set.
+        audience: The kind that LEAD uses.
     """
 
     network: Fedar
@@ -45,7 +91,8 @@ class RatingModel:
     tuned: tuple[Classifier, ...] = ()
     audience: str = DROPOUT
     domain: Domain | None = None
-    metrics: dict[str, Any] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=Metrics)
+    kind = checkpoint.RATINGS
 
     @property
     def device(self) -> torch.device:
@@ -55,63 +102,134 @@ class RatingModel:
         skip = self.network.config.skip_function_words
         return to_pieces(tokens, self.tokenizer, skip_function_words=skip)
 
-    def logits(
-        self, summary: Tensor, overall: Tensor | None = None, by: Classifier | None = None
-    ) -> Tensor:
-        """Calibrated (B, K, C) logits from the model's own classifier, or from an audience's."""
-        raw = (by or self.network.classifier)(summary, overall)
+    def _calibrate(self, overall: Tensor | None, raw: Tensor) -> Tensor:
         if overall is None:
             return self.text_only(raw)
-        return torch.where(
-            overall.isnan()[:, None, None], self.text_only(raw), self.with_overall(raw)
+        unknown = overall.isnan()[:, None, None]
+        return torch.where(unknown, self.text_only(raw), self.with_overall(raw))
+
+    def logits(self, summary: Tensor, overall: Tensor | None = None) -> Tensor:
+        """(B, K, C), calibrated."""
+        return self._calibrate(overall, self.network.classifier(summary, overall))
+
+    def assess(
+        self, summary: Tensor, overall: Tensor | None = None, *, rivals: bool = False
+    ) -> lead.Assessment:
+        return lead.assess(
+            self.network.classifier,
+            summary,
+            overall=overall,
+            calibrate=partial(self._calibrate, overall),
+            audiences=self.tuned if self.audience == TUNED else (),
+            rivals=rivals,
+        )
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoded:
+        tokens, device, shape = tokenize(texts), self.device, (len(texts), len(self.aspects))
+        pieces = self.pieces(tokens)
+        summary = torch.zeros(*shape, self.network.config.state_dim, device=device)
+        mention, focus = torch.zeros(shape, device=device), np.zeros(shape, dtype=np.int64)
+        attention = np.zeros((len(pieces.token), shape[1]), dtype=np.float16)
+        sentence = tokens.sentence[pieces.token].astype(np.int64)
+
+        def read(rows: Rows) -> int:
+            batch, words = pieces.batch(rows, device), pieces.words_of(rows)
+            seen = self.network(batch)
+            summary[rows], mention[rows] = seen.summary, seen.mention.amax(-1)
+            attention[ranges(*words)] = seen.attention.transpose(1, 2)[batch.mask].cpu().numpy()
+            focus[rows] = _focus(seen, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
+            return int(batch.lengths.sum())
+
+        batches = by_length(pieces.lengths, budget=BATCH_TOKENS, most=512)
+        for done in accumulate(infer(read, batches, device)):
+            if progress:
+                progress(len(texts) * done // len(pieces.ids), len(texts))
+        row, start, end = (of[pieces.token] for of in (tokens.text, tokens.start, tokens.end))
+        words = Words.untagged(row, start, end, attention)
+        return Encoded(summary, mention, start[pieces.word_bounds[:-1, None] + focus], words)
+
+    @torch.inference_mode()
+    def read(
+        self,
+        texts: Sequence[str],
+        *,
+        overall: Array | None = None,
+        rivals: bool = False,
+        progress: Progress | None = None,
+    ) -> Analysis:
+        if overall is not None and not self.network.config.overall:
+            raise ModelError(
+                "This model was trained without the overall rating. Leave --overall out."
+            )
+        given = None if overall is None else torch.from_numpy(overall).float().to(self.device)
+        found = self.encode(texts, progress)
+        return Analysis(
+            aspects=self.aspects,
+            text_only=self.logits(found.summary).softmax(-1).cpu().numpy(),
+            mentioned=self.mention_scaling(found.mention).sigmoid().cpu().numpy(),
+            focus=found.focus,
+            words=found.words,
+            **vars(self.assess(found.summary, given, rivals=rivals)),
+        )
+
+    @torch.inference_mode()
+    def explain(self, text: str, overall: float | None = None) -> Explanation:
+        tokens = tokenize([text])
+        pieces = self.pieces(tokens)
+        seen = self.network(pieces.batch(np.array([0]), self.device))
+        given = None if overall is None else torch.tensor([overall], device=self.device)
+        return Explanation(
+            aspects=self.aspects,
+            text=text,
+            start=tokens.start[pieces.token],
+            end=tokens.end[pieces.token],
+            global_attention=seen.global_attention[0].cpu().numpy(),
+            deliberate_attention=seen.deliberate_attention[0].cpu().numpy(),
+            probabilities=self.logits(seen.summary, given)[0].softmax(-1).cpu().numpy(),
+            mentioned=self.mention_scaling(seen.mention.amax(-1))[0].sigmoid().cpu().numpy(),
         )
 
     def save(self, folder: Path, card: str) -> None:
-        checkpoint.check_destination(folder)
-        state = dict(self.network.state_dict())
-        own = self.network.classifier.state_dict()
+        state, own = dict(self.network.state_dict()), self.network.classifier.state_dict()
         for number, audience in enumerate(self.tuned):  # tiny differences, which fp16 keeps well
             state |= {f"tuned.{number}.{n}": t - own[n] for n, t in audience.state_dict().items()}
-        with whole_folder(folder) as draft:
-            save_weights(draft, state)
-            (draft / checkpoint.TOKENIZER).write_text(self.tokenizer.to_str(), encoding="utf-8")
-            (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
-            config = {
-                "kind": checkpoint.RATINGS,
-                "aspects": [{"name": a.name, **asdict(a.scale)} for a in self.aspects],
-                "fedar": asdict(self.network.config),
-                "mentions": self.mentions,
-                "text_only": asdict(self.text_only),
-                "with_overall": asdict(self.with_overall),
-                "mention_scaling": asdict(self.mention_scaling),
-                "tuned_audiences": len(self.tuned),
-                "audience": self.audience,
-                "domain": asdict(self.domain) if self.domain else None,
-                "metrics": self.metrics,
-            }
-            checkpoint.write_config(draft, config)
+        config = _Config(
+            kind=self.kind,
+            aspects=[{"name": a.name, **vars(a.scale)} for a in self.aspects],
+            fedar=self.network.config,
+            mentions=self.mentions,
+            text_only=self.text_only,
+            with_overall=self.with_overall,
+            mention_scaling=self.mention_scaling,
+            tuned_audiences=len(self.tuned),
+            audience=self.audience,
+            domain=self.domain,
+            metrics=self.metrics,
+        )
+        save_model(folder, state, self.tokenizer, config, card)
 
     @classmethod
-    def load(cls, manifest: Manifest) -> RatingModel:
-        config, state = manifest.config, load_weights(manifest.folder)
-        classes = [aspect.scale.size for aspect in manifest.aspects]
-        network = Fedar(FedarConfig(**config["fedar"]), state["embedding.weight"], classes)
-        network.load_state_dict({n: t for n, t in state.items() if not n.startswith("tuned.")})
-        own = network.classifier.state_dict()
-        tuned = [copy.deepcopy(network.classifier) for _ in range(config["tuned_audiences"])]
-        for number, audience in enumerate(tuned):
-            audience.load_state_dict({n: t + state[f"tuned.{number}.{n}"] for n, t in own.items()})
-        device = best_device()
-        return cls(
-            network=network.to(device).eval(),
-            tokenizer=Tokenizer.from_file(str(manifest.folder / checkpoint.TOKENIZER)),
-            aspects=manifest.aspects,
-            mentions=manifest.mentions,
-            text_only=Scaling(**config["text_only"]),
-            with_overall=Scaling(**config["with_overall"]),
-            mention_scaling=Platt(**config["mention_scaling"]),
-            tuned=tuple(audience.to(device) for audience in tuned),
-            audience=config["audience"],
-            domain=manifest.domain,
-            metrics=config["metrics"],
-        )
+    def load(cls, manifest: Manifest) -> FixedModel:
+        with checkpoint.loading(manifest, rates=True):
+            config, state = from_data(_Config, manifest.config), load_weights(manifest.folder)
+            classes = [aspect.scale.size for aspect in manifest.aspects]
+            network = Fedar(config.fedar, state["embedding.weight"], classes)
+            network.load_state_dict({n: t for n, t in state.items() if not n.startswith("tuned.")})
+            own, device = network.classifier.state_dict(), best_device()
+            tuned = [copy.deepcopy(network.classifier) for _ in range(config.tuned_audiences)]
+            for at, audience in enumerate(tuned):
+                audience.load_state_dict({n: t + state[f"tuned.{at}.{n}"] for n, t in own.items()})
+            return cls(
+                network=network.to(device).eval(),
+                tokenizer=load_tokenizer(manifest.folder),
+                aspects=manifest.aspects,
+                mentions=config.mentions,
+                text_only=config.text_only,
+                with_overall=config.with_overall,
+                mention_scaling=config.mention_scaling,
+                tuned=tuple(audience.to(device) for audience in tuned),
+                audience=config.audience,
+                domain=config.domain,
+                metrics=config.metrics,
+            )

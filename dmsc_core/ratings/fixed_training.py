@@ -2,50 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from dmsc_core.errors import InputError
-from dmsc_core.models import load_rating_model
 from dmsc_core.ratings import cue_words
 from dmsc_core.ratings.domain import describe
-from dmsc_core.ratings.encoding import encode
 from dmsc_core.ratings.fedar import PAPER_SIZE, Fedar
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
 from dmsc_core.ratings.finishing import finish
-from dmsc_core.ratings.fixed_model import RatingModel
+from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, RatedTexts
 from dmsc_core.ratings.vectors import Vectors, from_glove
 from dmsc_core.ratings.word_pieces import Pieces
-from dmsc_core.results.analysis import likeliest
 from dmsc_core.runtime.batching import by_length, pad
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.runtime.scores import Evaluation, Metrics
 from dmsc_core.runtime.weights import best_device
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import Tokens, tokenize
 from dmsc_core.training import baselines
 from dmsc_core.training.loop import Schedule, Watcher, fit
-from dmsc_core.training.metrics import Evaluation, evaluate
-from dmsc_core.training.settings import TrainSettings
+from dmsc_core.training.metrics import evaluate
+from dmsc_core.training.settings import Trained, TrainSettings
 
 FEW_LABELS = 200
+_MENTIONS = {
+    "trained": "Mentions follow the start model, which learned them from labelled sentences.",
+    "estimated": "Mentions are estimates, learned from cue words and not from labelled sentences.",
+    "none": "It does not tell whether an aspect is mentioned.",
+}
 _PER_ASPECT = ("attend.", "deliberate.", "base_vector", "query", "mention.2.", "classifier.")
 
 
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """`held_out` is None if no review was held out."""
-
-    model: RatingModel
-    held_out: Evaluation | None
-    warnings: tuple[str, ...]
-    cues: Mapping[str, Sequence[str]] = field(default_factory=dict)
-
-
-def inherit(start: RatingModel, aspects: Sequence[Aspect]) -> Fedar:
+def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> Fedar:
     """A network for new aspects, each beginning as the start model's aspect most alike in name."""
     old = start.network
     table = old.embedding.weight.detach().clone()
@@ -75,26 +69,26 @@ def inherit(start: RatingModel, aspects: Sequence[Aspect]) -> Fedar:
 
 
 def _untrained(
-    start: RatingModel, aspects: tuple[Aspect, ...], settings: TrainSettings
-) -> RatingModel:
+    start: FixedModel, aspects: tuple[Aspect, ...], settings: TrainSettings
+) -> FixedModel:
     torch.manual_seed(settings.seed)
     if not settings.afresh:
         fresh = replace(
-            start, network=inherit(start, aspects), aspects=aspects, tuned=(), metrics={}
+            start, network=inherit(start, aspects), aspects=aspects, tuned=(), metrics=Metrics()
         )
         if aspects == start.aspects:
             return fresh
-        return RatingModel(fresh.network, start.tokenizer, aspects)
+        return FixedModel(fresh.network, start.tokenizer, aspects)
     words = Vectors(start.tokenizer, start.network.embedding.weight.detach().clone())
     if settings.vectors:
         words = from_glove(Path(settings.vectors))
     config = PAPER_SIZE if settings.paper_size else start.network.config
     network = Fedar(config, words.table, [aspect.scale.size for aspect in aspects])
-    return RatingModel(network.to(best_device()), words.tokenizer, aspects)
+    return FixedModel(network.to(best_device()), words.tokenizer, aspects)
 
 
 @torch.inference_mode()
-def _sentence_mentions(model: RatingModel, tokens: Tokens, pieces: Pieces) -> Array:
+def _sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Array:
     """(sentences, K): the model's own view of what each sentence speaks of."""
     about = np.zeros((tokens.sentence.max() + 1, len(model.aspects)), dtype=np.float32)
     for rows in by_length(pieces.lengths, budget=12_000, most=256):
@@ -105,7 +99,7 @@ def _sentence_mentions(model: RatingModel, tokens: Tokens, pieces: Pieces) -> Ar
 
 
 def _about(
-    data: RatedTexts, tokens: Tokens, start: RatingModel, settings: TrainSettings
+    data: RatedTexts, tokens: Tokens, start: FixedModel, settings: TrainSettings
 ) -> tuple[Array, dict[str, list[str]]]:
     """Sentence targets: the start model's for aspects it knows, else from cue words."""
     known = start.mentions != "none" and set(data.aspects) <= set(start.aspects)
@@ -127,7 +121,7 @@ def _about(
     return about, cues
 
 
-def _schedule(data: RatedTexts, start: RatingModel, settings: TrainSettings) -> Schedule:
+def _schedule(data: RatedTexts, start: FixedModel, settings: TrainSettings) -> Schedule:
     rows = int((data.split == TRAIN).sum())
     epochs, rate = (5 if rows < 10_000 else 3), 2e-3
     if settings.paper_size:
@@ -139,12 +133,10 @@ def _schedule(data: RatedTexts, start: RatingModel, settings: TrainSettings) -> 
     return Schedule(settings.epochs or epochs, settings.learning_rate or rate, seed=settings.seed)
 
 
-def _warnings(data: RatedTexts, predicted: Array, held_out: Evaluation | None) -> tuple[str, ...]:
+def _warnings(data: RatedTexts, predicted: Array, held_out: Evaluation | None) -> list[str]:
     warnings = []
-    labels = (~np.isnan(data.ratings[data.split == TRAIN])).sum(0)
-    if few := [
-        f"{a.name} ({n})" for a, n in zip(data.aspects, labels, strict=True) if n < FEW_LABELS
-    ]:
+    counted = zip(data.aspects, data.counts, strict=True)
+    if few := [f"{aspect.name} ({count})" for aspect, count in counted if count < FEW_LABELS]:
         warnings.append(
             f"Few labels to learn from: {', '.join(few)}. Aim for {FEW_LABELS} or more an aspect."
         )
@@ -158,20 +150,12 @@ def _warnings(data: RatedTexts, predicted: Array, held_out: Evaluation | None) -
             )
     if held_out is None:
         warnings.append("No rated review was held out, so this model's accuracy is unknown.")
-    elif held_out.score.accuracy <= held_out.baselines[baselines.MAJORITY].accuracy:
+    elif held_out.accuracy <= held_out.baselines[baselines.MAJORITY].accuracy:
         warnings.append("On held-out reviews, always giving the commonest rating does as well.")
-    return tuple(warnings)
+    return warnings
 
 
-@torch.inference_mode()
-def predict(model: RatingModel, texts: Sequence[str]) -> Array:
-    """(N, K, C) probabilities from text alone."""
-    tokens = tokenize(texts)
-    summary = encode(model, tokens, model.pieces(tokens)).summary
-    return model.logits(summary).softmax(-1).cpu().numpy()
-
-
-def _held_out(data: RatedTexts, model: RatingModel) -> Evaluation | None:
+def _held_out(data: RatedTexts, model: FixedModel) -> Evaluation | None:
     train, test = data.part(TRAIN), data.part(TEST)
     if np.isnan(test.ratings).all():
         return None
@@ -179,7 +163,29 @@ def _held_out(data: RatedTexts, model: RatingModel) -> Evaluation | None:
         baselines.MAJORITY: baselines.majority(train.ratings, data.aspects, len(test.texts)),
         baselines.TFIDF: baselines.tfidf(train.texts, train.ratings, data.aspects, test.texts),
     }
-    return evaluate(test.ratings, predict(model, test.texts), data.aspects, simple)
+    return evaluate(test.ratings, model.read(test.texts).probabilities, data.aspects, simple)
+
+
+def _card(
+    model: FixedModel,
+    result: Evaluation | None,
+    cues: dict[str, list[str]],
+    settings: TrainSettings,
+) -> str:
+    aspects = ", ".join(f"{aspect.name} ({aspect.scale})" for aspect in model.aspects)
+    lines = [
+        f"A FEDAR model that rates English reviews on {aspects}. It was trained on "
+        f"{settings.source}, starting from `{Path(settings.start).name}`, whose card credits its "
+        f"own data.\n\n{_MENTIONS[model.mentions]}\n",
+        *(f"- {aspect}: {', '.join(words)}" for aspect, words in cues.items()),
+    ]
+    if result:
+        lines += ["", f"| {result.reviews:,} held-out reviews | Accuracy | MSE | Macro-F1 |"]
+        lines += ["|---|---|---|---|"] + [
+            f"| {label} | {score.accuracy:.1%} | {score.mse:.3f} | {score.macro_f1:.1%} |"
+            for label, score in [("this model", result), *result.baselines.items()]
+        ]
+    return "\n".join([*lines, *(f"\n{warning}" for warning in model.metrics.warnings), ""])
 
 
 def train_ratings(
@@ -188,12 +194,12 @@ def train_ratings(
     *,
     state_file: Path | None = None,
     watch: Watcher | None = None,
-) -> Trained:
+) -> Trained[FixedModel]:
     """Fit on the train rows, choose and calibrate on the dev rows, and score the test rows."""
     data.check()
     if strangers := set(settings.cues) - {aspect.name for aspect in data.aspects}:
         raise InputError(f"Cue words were given for '{min(strangers)}', which is not an aspect.")
-    start = load_rating_model(settings.start)
+    start = FixedModel.load(read_manifest(settings.start))
     model = _untrained(start, data.aspects, settings)
     seen = data.part(TRAIN, DEV, UNUSED)
     tokens = tokenize(seen.texts)
@@ -225,36 +231,6 @@ def train_ratings(
         model = replace(model, mentions="none")
     held_out = _held_out(data, model)
     sample = data.texts[:: max(len(data.texts) // 1000, 1)]
-    warnings = _warnings(data, likeliest(predict(model, sample), data.aspects), held_out)
-    scores = {"held_out": held_out.to_dict()} if held_out else {}
-    model = replace(model, metrics=model.metrics | scores | {"warnings": list(warnings)})
-    return Trained(model, held_out, warnings, cues)
-
-
-_MENTIONS = {
-    "trained": "Mentions follow the start model, which learned them from labelled sentences.",
-    "estimated": "Mentions are estimates, learned from cue words and not from labelled sentences.",
-    "none": "It does not tell whether an aspect is mentioned.",
-}
-
-
-def rating_card(name: str, trained: Trained, source: str, start: str) -> str:
-    model, result = trained.model, trained.held_out
-    aspects = ", ".join(f"{aspect.name} ({aspect.scale})" for aspect in model.aspects)
-    lines = [
-        f"# {name}",
-        "",
-        f"A FEDAR model that rates English reviews on {aspects}. It was trained on {source}, "
-        f"starting from `{Path(start).name}`, whose card credits its own data.",
-        "",
-        _MENTIONS[model.mentions],
-        "",
-        *(f"- {aspect}: {', '.join(words)}" for aspect, words in trained.cues.items()),
-    ]
-    if result:
-        lines += ["", f"| {result.reviews:,} held-out reviews | Accuracy | MSE | Macro-F1 |"]
-        lines += ["|---|---|---|---|"] + [
-            f"| {label} | {score.accuracy:.1%} | {score.mse:.3f} | {score.macro_f1:.1%} |"
-            for label, score in ({"this model": result.score} | result.baselines).items()
-        ]
-    return "\n".join([*lines, *(f"\n{warning}" for warning in trained.warnings), ""])
+    warnings = _warnings(data, model.read(sample).ratings, held_out)
+    model = replace(model, metrics=replace(model.metrics, held_out=held_out, warnings=warnings))
+    return Trained(model, _card(model, held_out, cues, settings))

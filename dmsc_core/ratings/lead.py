@@ -1,28 +1,36 @@
 """LEAD (equations 12 and 13) and the scores it is compared with. In all, higher is less sure.
 
-An audience is a variant of the model's classifier. All of them hear the same encoder pass, and
+An audience is a variant of the model's classifier. All of them share the same encoder pass, and
 they are the same for every review, so a score does not depend on what else is in the file.
 """
 
 from __future__ import annotations
 
 import copy
-import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from dmsc_core.errors import ModelError
 from dmsc_core.ratings.fedar import Classifier
-from dmsc_core.ratings.fixed_model import DROPOUT, TUNED, RatingModel
 from dmsc_core.schema import Array
 
 AUDIENCES, AUDIENCE_DROPOUT = 20, 0.1
 MC_SAMPLES, MC_DROPOUT = 50, 0.5
 LAMBDA = ETA = ZETA = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The fields of an `Analysis` that come from the classifier and its audiences."""
+
+    probabilities: Array
+    uncertainty: Array
+    doubt: Array
+    votes: Array
+    rivals: dict[str, Array]
 
 
 @lru_cache(maxsize=6)
@@ -36,29 +44,12 @@ def pruned(classifier: Classifier, count: int, rate: float) -> tuple[Classifier,
     return copies
 
 
-def audiences(model: RatingModel, kind: str | None = None) -> tuple[Classifier, ...]:
-    kind = kind or model.audience
-    if kind == DROPOUT:
-        return pruned(model.network.classifier, AUDIENCES, AUDIENCE_DROPOUT)
-    if kind == TUNED and model.tuned:
-        return model.tuned
-    offered = f"'{DROPOUT}' or '{TUNED}'" if model.tuned else f"'{DROPOUT}'"
-    raise ModelError(f"This model has no '{kind}' audiences. Choose {offered}.")
-
-
-def hear(
-    model: RatingModel, listeners: Sequence[Classifier], summary: Tensor, overall: Tensor | None
-) -> Tensor:
-    """Each listener's log-probabilities: (listeners, B, K, C)."""
-    return torch.stack([model.logits(summary, overall, by) for by in listeners]).log_softmax(-1)
-
-
-def doubts(lecturer: Tensor, heard: Tensor) -> Tensor:
+def cross_entropy(lecturer: Tensor, audiences: Tensor) -> Tensor:
     """Equation 12: each audience's cross-entropy with the lecturer's ratings, (audiences, B, K)."""
-    return -heard.take_along_dim(lecturer.argmax(-1)[None, ..., None], -1)[..., 0]
+    return -audiences.take_along_dim(lecturer.argmax(-1)[None, ..., None], -1)[..., 0]
 
 
-def lead(psi: Tensor) -> Tensor:
+def lead_score(psi: Tensor) -> Tensor:
     """The logarithm of equation 13, which itself overflows float32."""
     over_aspects = (psi + LAMBDA).log().sum(-1)
     return ZETA * torch.logaddexp(over_aspects, psi.new_tensor(ETA).log()).sum(0)
@@ -74,21 +65,45 @@ def pl_variance(logits: Tensor, classes: Sequence[int]) -> Tensor:
     return -torch.stack([logits[:, k, :n].var(-1) for k, n in enumerate(classes)]).mean(0)
 
 
-def mc_dropout(heard: Tensor) -> Tensor:
+def mc_dropout(samples: Tensor) -> Tensor:
     """The entropy of the mean prediction under heavy dropout."""
-    return torch.special.entr(heard.exp().mean(0)).sum(-1).mean(-1)
+    return torch.special.entr(samples.exp().mean(0)).sum(-1).mean(-1)
 
 
-def at_random(ids: Sequence[str]) -> Array:
-    """No information: the floor that every other score must beat."""
-    return np.array([np.random.default_rng(zlib.crc32(i.encode())).random() for i in ids])
+@torch.no_grad()
+def assess(
+    classifier: Classifier,
+    summary: Tensor,
+    *,
+    overall: Tensor | None = None,
+    calibrate: Callable[[Tensor], Tensor] = lambda logits: logits,
+    audiences: Sequence[Classifier] = (),
+    rivals: bool = False,
+) -> Assessment:
+    """Ratings of (N, K, H) summaries, and how unsure they are. Audiences default to dropout's.
 
+    A classifier made for one aspect serves all K.
+    """
 
-def rivals(model: RatingModel, summary: Tensor, overall: Tensor | None) -> dict[str, Tensor]:
-    logits = model.logits(summary, overall)
-    samples = pruned(model.network.classifier, MC_SAMPLES, MC_DROPOUT)
-    return {
-        "Max-Margin": max_margin(logits),
-        "PL-Variance": pl_variance(logits, [aspect.scale.size for aspect in model.aspects]),
-        "MC dropout": mc_dropout(hear(model, samples, summary, overall)),
-    }
+    def log_chances(by: Sequence[Classifier]) -> Tensor:
+        return torch.stack([calibrate(one(summary, overall)) for one in by]).log_softmax(-1)
+
+    logits = calibrate(classifier(summary, overall))
+    chances = log_chances(audiences or pruned(classifier, AUDIENCES, AUDIENCE_DROPOUT))
+    psi = cross_entropy(logits, chances)
+    votes = chances.argmax(-1, keepdim=True) == torch.arange(logits.shape[-1], device=logits.device)
+    others = {}
+    if rivals:
+        classes = (~classifier.unused).sum(-1).expand(logits.shape[1]).tolist()
+        others = {
+            "Max-Margin": max_margin(logits),
+            "PL-Variance": pl_variance(logits, classes),
+            "MC dropout": mc_dropout(log_chances(pruned(classifier, MC_SAMPLES, MC_DROPOUT))),
+        }
+    return Assessment(
+        probabilities=logits.softmax(-1).cpu().numpy(),
+        uncertainty=lead_score(psi).cpu().numpy(),
+        doubt=psi.mean(0).cpu().numpy(),
+        votes=votes.sum(0).to(torch.uint8).cpu().numpy(),
+        rivals={name: score.cpu().numpy() for name, score in others.items()},
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.results.verdicts import Labels, true_ratings
-from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.schema import Array, Aspect, Reviews, Rows
 
 TRAIN, DEV, TEST, UNUSED = range(4)
 HOLD_OUT_EVERY, DEV_EVERY = 5, 10
@@ -43,7 +43,12 @@ class RatedTexts:
         pairs = zip(self.aspects, self.ratings.T, strict=True)
         return np.column_stack([aspect.scale.classes(column) for aspect, column in pairs])
 
-    def take(self, rows: Array) -> RatedTexts:
+    @property
+    def counts(self) -> Array:
+        """(K,) how many ratings there are to learn from."""
+        return (~np.isnan(self.ratings[self.split == TRAIN])).sum(0)
+
+    def take(self, rows: Rows) -> RatedTexts:
         texts = [self.texts[row] for row in rows]
         arrays = (a[rows] for a in (self.ratings, self.mentioned, self.overall, self.split))
         return RatedTexts(self.aspects, texts, *arrays)
@@ -90,7 +95,7 @@ def rated_texts(
     aspects: Sequence[Aspect],
     *,
     labels: Labels | None = None,
-    audit: Array | None = None,
+    audit: Rows | None = None,
     hold_out: bool = True,
     dev: bool = True,
 ) -> RatedTexts:
@@ -119,10 +124,8 @@ def rated_texts(
     strictest = apart.transform("max").to_numpy()
     split = np.where(strictest > TRAIN, strictest, split)
 
-    overall = np.full(len(reviews), np.nan)
-    if reviews.overall is not None:
-        overall = reviews.overall.scale.position(reviews.overall.values)
-    mentioned = np.where(labels.given, ~np.isnan(labels.rating), np.nan)
+    overall = np.full(len(reviews), np.nan) if reviews.overall is None else reviews.overall.position
+    mentioned = labels.over_mentions(np.full(ratings.shape, np.nan))
     whole = RatedTexts(tuple(aspects), reviews.texts, ratings, mentioned, overall, split)
     return whole.take(np.flatnonzero(reviews.readable))
 

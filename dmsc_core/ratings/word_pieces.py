@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 
 from dmsc_core.ratings.fedar import Batch
-from dmsc_core.runtime.batching import pad, ranges, spell
+from dmsc_core.runtime.batching import pad, piece_ids, ranges
 from dmsc_core.schema import Array
 from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word
 
@@ -52,7 +52,7 @@ class Pieces:
 def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool) -> Pieces:
     """Every text must hold a token. Each distinct form goes through the tokenizer once."""
     unknown = [tokenizer.token_to_id("[UNK]")]
-    spelled = [ids or unknown for ids in spell(tokenizer, [f or " " for f in tokens.forms])]
+    spelled = [ids or unknown for ids in piece_ids(tokenizer, [f or " " for f in tokens.forms])]
     sizes = np.array([len(ids) for ids in spelled], dtype=np.int32)
     flat = np.array([piece for ids in spelled for piece in ids], dtype=np.int32)
     size = sizes[tokens.form]

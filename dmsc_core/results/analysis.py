@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array, Aspect
+from dmsc_core.schema import Array, Aspect, Rows
 
 MENTIONED = 0.5
 """An aspect counts as mentioned from this probability up."""
@@ -33,9 +34,22 @@ class Words:
     keyword: Array
     vocabulary: pd.DataFrame
 
+    @classmethod
+    def untagged(cls, row: Array, start: Array, end: Array, attention: Array) -> Words:
+        """As a model gives them: with no keywords yet."""
+        vocabulary = pd.DataFrame({"word": [], "kind": []}, dtype="str")
+        return cls(row, start, end, attention, np.full(len(row), -1, np.int32), vocabulary)
+
     def of(self, row: int) -> slice:
         first, last = np.searchsorted(self.row, np.array([row, row + 1], dtype=self.row.dtype))
         return slice(int(first), int(last))
+
+    @cached_property
+    def owners(self) -> Array:
+        """For each entry of `vocabulary`, the aspect that attends to it most."""
+        kept, size = self.keyword >= 0, len(self.vocabulary)
+        sums = [np.bincount(self.keyword[kept], own[kept], size) for own in self.attention.T]
+        return np.argmax(sums, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +92,47 @@ class Analysis:
         return expected(self.probabilities, self.aspects)
 
     @property
-    def confidence(self) -> Array:
-        """(N, K) the probability of the likeliest rating."""
-        return self.probabilities.max(-1)
+    def scores(self) -> dict[str, Array]:
+        """Every uncertainty score, by name."""
+        return {"LEAD": self.uncertainty} | self.rivals
+
+    def spread(self, rows: Rows, total: int) -> Analysis:
+        """These results at `rows` of `total` reviews, the rest of which were not read."""
+
+        def placed(values: Array) -> Any:
+            blank = np.nan if values.dtype.kind == "f" else 0
+            whole = np.full((total, *values.shape[1:]), blank, dtype=values.dtype)
+            whole[rows] = values
+            return whole
+
+        return replace(
+            self,
+            rivals={name: placed(score) for name, score in self.rivals.items()},
+            words=replace(self.words, row=rows[self.words.row].astype(np.int32)),
+            **{name: placed(getattr(self, name)) for name in PER_REVIEW},
+        )
 
     def without_words(self) -> Analysis:
         none = {name: getattr(self.words, name)[:0].copy() for name in PER_WORD}
         return replace(self, words=replace(self.words, **none))
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """A text with W attended words. Both attentions are (K, W)."""
+
+    aspects: tuple[Aspect, ...]
+    text: str
+    start: Array
+    end: Array
+    global_attention: Array
+    deliberate_attention: Array
+    probabilities: Array  # (K, C)
+    mentioned: Array  # (K,)
+
+    @property
+    def attention(self) -> Array:
+        return (self.global_attention + self.deliberate_attention) / 2
 
 
 PER_REVIEW = tuple(f.name for f in fields(Analysis) if f.type == "Array")

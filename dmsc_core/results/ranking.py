@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask, Rows
 
 SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)  # those of the paper's Table 4
 
 
-def least_certain(uncertainty: Array, allowed: Array) -> Array:
+def least_certain(uncertainty: Array, allowed: Mask) -> Rows:
     rows = np.flatnonzero(allowed)
     return rows[np.argsort(-uncertainty[rows], kind="stable")]
+
+
+def share_surer(uncertainty: Array, row: int) -> float:
+    """The share of the reviews that were read which are more certain than this one."""
+    return float(np.mean(uncertainty[~np.isnan(uncertainty)] < uncertainty[row]))
 
 
 def error_curves(
@@ -33,3 +39,8 @@ def error_curves(
             top = order[: max(round(share * len(order)), 1)]
             rows.append((method, share, wrong[top].sum() / max(cells[top].sum(), 1)))
     return pd.DataFrame(rows, columns=["method", "share", "error"])
+
+
+def at_random(ids: Sequence[str]) -> Array:
+    """No information: the floor that every other score must beat."""
+    return np.array([np.random.default_rng(zlib.crc32(i.encode())).random() for i in ids])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from typing import SupportsInt
 
 from dmsc_core.schema import POLARITIES, Scale
 
@@ -19,6 +20,10 @@ POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=Tr
 
 def colour(k: int) -> str:
     return PALETTE[k % len(PALETTE)]
+
+
+def side_colour(side: SupportsInt) -> str:
+    return (NEGATIVE, NEUTRAL, POSITIVE)[int(side) + 1]
 
 
 def rating_colour(rating: float, scale: Scale) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.results.verdicts import Labels
+from dmsc_core.results.verdicts import Labels, decide
 from dmsc_core.schema import Array, Aspect, Reviews
 
 NOT_MENTIONED = "not mentioned"
@@ -67,24 +67,17 @@ def results_table(
     reviews: Reviews, analysis: Analysis, labels: Labels | None = None
 ) -> pd.DataFrame:
     """One row an input row. A label replaces the prediction, and `labelled_<aspect>` says so."""
-    given = labels or Labels.none(len(reviews), len(analysis.aspects))
-    columns = {
-        "pred": given.over(analysis.ratings),
-        "mean": given.over(analysis.expected),
-        "conf": np.where(given.given, 1.0, analysis.confidence),
-        "mentioned": np.where(given.given, ~np.isnan(given.rating), analysis.mentioned),
-    }
+    said = decide(analysis, labels)
+    figures = {"mean": said.mean, "conf": said.confidence, "mentioned": said.chance}
     ours: dict[str, Any] = {
         "status": pd.array(reviews.status, dtype="str"),
         "uncertainty": _rounded(analysis.uncertainty),
     }
     for k, aspect in enumerate(analysis.aspects):
-        for prefix, values in columns.items():
-            ours[f"{prefix}_{aspect.name}"] = (_whole if prefix == "pred" else _rounded)(
-                values[:, k]
-            )
-        if given.given.any():
-            ours[f"labelled_{aspect.name}"] = given.given[:, k]
+        ours[f"pred_{aspect.name}"] = _whole(said.rating[:, k])
+        ours |= {f"{name}_{aspect.name}": _rounded(cells[:, k]) for name, cells in figures.items()}
+        if said.labelled.any():
+            ours[f"labelled_{aspect.name}"] = said.labelled[:, k]
     return _beside(reviews, ours)
 
 
@@ -135,8 +128,9 @@ def terms_table(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
     return ordered.assign(confidence=ordered.confidence.round(5), review_id=ids)
 
 
-def terms_to_label(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
-    """With `polarity` blank. Filled in, it is term-labelled data to train on."""
+def terms_to_label(reviews: Reviews, terms: pd.DataFrame, count: int) -> pd.DataFrame:
+    """The least certain, with `polarity` blank. Filled in, it is labelled data to train on."""
+    terms = terms[~reviews.duplicate[terms.row]].nsmallest(count, "confidence")
     table = terms[["term", "start", "end"]].assign(
         text=[reviews.texts[row] for row in terms.row],
         review_id=[reviews.ids[row] for row in terms.row],

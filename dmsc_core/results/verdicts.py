@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dmsc_core.results.analysis import MENTIONED, Analysis
-from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation, expected, likeliest
+from dmsc_core.schema import Array, Aspect, Mask, Reviews
 
 _FILLER = frozenset({"rating", "ratings", "score", "scores", "star", "stars", "label"})
 
@@ -32,7 +33,7 @@ class Labels:
         rating: (N, K) its rating; NaN if there is none, or if it says "not mentioned".
     """
 
-    given: Array
+    given: Mask
     rating: Array
 
     @classmethod
@@ -40,29 +41,54 @@ class Labels:
         return cls(np.zeros((reviews, aspects), bool), np.full((reviews, aspects), np.nan))
 
     @property
-    def done(self) -> Array:
+    def done(self) -> Mask:
         """(N,) whether a review has any label."""
         return np.asarray(self.given.any(1))
 
-    def over(self, predicted: Array) -> Array:
-        return np.where(self.given, self.rating, predicted)
+    def of(self, row: int) -> Labels:
+        return Labels(self.given[row], self.rating[row])
+
+    def only(self, rows: Mask) -> Labels:
+        return Labels(self.given & rows[:, None], np.where(rows[:, None], self.rating, np.nan))
+
+    def over(self, ratings: Array) -> Array:
+        return np.where(self.given, self.rating, ratings)
+
+    def over_mentions(self, chance: Array) -> Array:
+        return np.where(self.given, ~np.isnan(self.rating), chance)
 
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """All (N, K).
+    """All (N, K), or (K,) for one review. A label stands in for each prediction, as certain.
 
     Attributes:
-        rating: The label if there is one, else the likeliest rating.
+        rating, mean, confidence: The likeliest rating, the expected one, and the former's chance.
+        chance: That the review mentions the aspect.
         truth: The label if there is one, else the file's own rating; NaN if neither.
-        grouping: What opinion keywords are grouped by: `truth` where known, else `rating`.
     """
 
     aspects: tuple[Aspect, ...]
-    mentioned: Array
+    labelled: Mask
     rating: Array
+    mean: Array
+    confidence: Array
+    chance: Array
     truth: Array
-    grouping: Array
+
+    @cached_property
+    def mentioned(self) -> Mask:
+        return self.chance >= MENTIONED
+
+    @cached_property
+    def stated(self) -> Array:
+        """`rating`, or NaN where the aspect is not mentioned."""
+        return np.where(self.mentioned, self.rating, np.nan)
+
+    @cached_property
+    def grouping(self) -> Array:
+        """What opinion keywords are grouped by: `truth` where known, else `rating`."""
+        return np.where(np.isnan(self.truth), self.rating, self.truth)
 
 
 def name_words(name: str) -> list[str]:
@@ -98,14 +124,18 @@ def true_ratings(reviews: Reviews, aspects: Sequence[Aspect]) -> Array:
     return truth
 
 
-def decide(reviews: Reviews, analysis: Analysis, labels: Labels | None = None) -> Verdicts:
-    labels = labels or Labels.none(len(reviews), len(analysis.aspects))
-    rating = labels.over(analysis.ratings)
-    truth = labels.over(true_ratings(reviews, analysis.aspects))
+def decide(
+    found: Analysis | Explanation, labels: Labels | None = None, truth: Array | None = None
+) -> Verdicts:
+    """The one place where a label overrides a prediction. `truth` is from `true_ratings`."""
+    unknown = np.full(found.mentioned.shape, np.nan)
+    labels = labels or Labels(np.zeros(unknown.shape, bool), unknown)
     return Verdicts(
-        aspects=analysis.aspects,
-        mentioned=np.where(labels.given, ~np.isnan(labels.rating), analysis.mentioned >= MENTIONED),
-        rating=rating,
-        truth=truth,
-        grouping=np.where(np.isnan(truth), rating, truth),
+        aspects=found.aspects,
+        labelled=labels.given,
+        rating=labels.over(likeliest(found.probabilities, found.aspects)),
+        mean=labels.over(expected(found.probabilities, found.aspects)),
+        confidence=np.where(labels.given, 1.0, found.probabilities.max(-1)),
+        chance=labels.over_mentions(found.mentioned),
+        truth=labels.over(unknown if truth is None else truth),
     )

@@ -35,6 +35,5 @@ def by_length(lengths: Array, *, budget: int, most: int) -> list[Array]:
     return groups
 
 
-def spell(tokenizer: Tokenizer, forms: Sequence[str]) -> list[list[int]]:
-    """The piece ids of each form."""
+def piece_ids(tokenizer: Tokenizer, forms: Sequence[str]) -> list[list[int]]:
     return [found.ids for found in tokenizer.encode_batch_fast(forms, add_special_tokens=False)]

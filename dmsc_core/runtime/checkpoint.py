@@ -15,6 +15,8 @@ from typing import Any
 
 from dmsc_core.errors import DmscError, ModelError
 from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.records import from_data
+from dmsc_core.runtime.scores import Metrics
 from dmsc_core.schema import Aspect, Scale
 
 FORMAT_VERSION = 1
@@ -39,7 +41,8 @@ class Manifest:
     Attributes:
         version: Changes whenever the weights or settings do.
         mentions: `trained` on sentence labels, `estimated` without them, or `none`.
-        config: The whole of `config.json`.
+        takes_overall: Whether the overall rating can be an input.
+        config: The whole of `config.json`, from which the model's own package takes its settings.
     """
 
     folder: Path
@@ -48,7 +51,13 @@ class Manifest:
     aspects: tuple[Aspect, ...]
     mentions: str
     domain: Domain | None
+    takes_overall: bool
+    metrics: Metrics
     config: dict[str, Any]
+
+    @property
+    def rates(self) -> bool:
+        return self.kind != TERMS
 
 
 @contextmanager
@@ -115,16 +124,35 @@ def read_manifest(model: str | Path) -> Manifest:
                 for a in config.get("aspects", [])
             ),
             mentions=config.get("mentions", "none"),
-            domain=Domain(tuple(domain["words"]), float(domain["coverage"])) if domain else None,
+            domain=from_data(Domain, domain) if domain else None,
+            takes_overall=config.get("fedar", {}).get("overall", False),
+            metrics=from_data(Metrics, config["metrics"]),
             config=config,
         )
 
 
-def verify(manifest: Manifest) -> None:
+def check_kind(kind: str, *, rates: bool) -> None:
+    if rates and kind == TERMS:
+        raise ModelError(
+            "This needs a model that rates aspects, such as 'hotels', and was given a term model. "
+            "Use `dmsc terms` with it."
+        )
+    if not rates and kind != TERMS:
+        raise ModelError(
+            "This needs a term model, such as 'terms', and was given one that rates aspects. "
+            "Use `dmsc analyze` with it."
+        )
+
+
+@contextmanager
+def loading(manifest: Manifest, *, rates: bool) -> Iterator[None]:
     """A flipped bit leaves a weights file readable and its results wrong, so check the sums."""
-    for name in (WEIGHTS, EMBEDDINGS):
-        if _sha256(manifest.folder / name) != manifest.config["sha256"][name]:
-            raise ValueError(f"{name} does not match its checksum")
+    check_kind(manifest.kind, rates=rates)
+    with reading(manifest.folder):
+        for name in (WEIGHTS, EMBEDDINGS):
+            if _sha256(manifest.folder / name) != manifest.config["sha256"][name]:
+                raise ValueError(f"{name} does not match its checksum")
+        yield
 
 
 def write_config(folder: Path, config: dict[str, Any]) -> None:
@@ -142,7 +170,3 @@ def check_destination(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
     if not folder.is_dir() or (names and not {CONFIG, EMBEDDINGS} <= names <= set(FILES)):
         raise ModelError(f"{folder} holds other files. Choose a new or empty folder for the model.")
-
-
-def shipped_manifests() -> dict[str, Manifest]:
-    return {name: read_manifest(name) for name in shipped()}

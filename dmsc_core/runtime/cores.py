@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 MOST_THREADS = 8  # each holds a batch in memory, and they share Python's lock between operations
 
 
-def _single_threaded() -> None:
+def use_one_thread() -> None:
     torch.get_num_threads()  # a thread's first call takes the process's setting, so it goes first
     torch.set_num_threads(1)
 
@@ -30,7 +30,7 @@ def infer(
     if device.type != "cpu" or min(allowed, len(batches)) < 2:
         yield from map(work, batches)
         return
-    pool = ThreadPoolExecutor(min(allowed, MOST_THREADS), initializer=_single_threaded)
+    pool = ThreadPoolExecutor(min(allowed, MOST_THREADS), initializer=use_one_thread)
     try:
         yield from pool.map(work, batches)
     finally:

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save
+from tokenizers import Tokenizer
 from torch import Tensor
 
+from dmsc_core.files import whole_folder
+from dmsc_core.records import to_data
+from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import EMBEDDINGS, WEIGHTS
 
 LARGE = 100_000
@@ -34,13 +38,24 @@ def _pack(tensors: dict[str, Tensor]) -> bytes:
     return save(packed)
 
 
-def save_weights(folder: Path, state: dict[str, Tensor]) -> None:
-    """The embedding table gets its own file: models that share a table share those bytes."""
+def save_model(
+    folder: Path, state: dict[str, Tensor], tokenizer: Tokenizer, config: object, card: str
+) -> None:
+    """`config` is a record. The table gets its own file: models that share it share those bytes."""
+    checkpoint.check_destination(folder)
     tables = {
         n: t for n, t in state.items() if n.endswith(("embedding.weight", "word_embeddings.weight"))
     }
-    (folder / EMBEDDINGS).write_bytes(_pack(tables))
-    (folder / WEIGHTS).write_bytes(_pack({n: t for n, t in state.items() if n not in tables}))
+    with whole_folder(folder) as draft:
+        (draft / EMBEDDINGS).write_bytes(_pack(tables))
+        (draft / WEIGHTS).write_bytes(_pack({n: t for n, t in state.items() if n not in tables}))
+        (draft / checkpoint.TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
+        (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
+        checkpoint.write_config(draft, to_data(config))
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    return Tokenizer.from_file(str(folder / checkpoint.TOKENIZER))
 
 
 def load_weights(folder: Path) -> dict[str, Tensor]:

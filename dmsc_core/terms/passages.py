@@ -18,7 +18,7 @@ SHORT_TEXT = 48  # pieces; a text this short is read as one sentence
 
 
 @dataclass(frozen=True, eq=False)
-class Spelling:
+class PieceText:
     """One text as word pieces.
 
     Attributes:
@@ -66,7 +66,7 @@ class Spelling:
 class Passage:
     """Pieces `low:high` of a text. In a batch, piece `low` is at position 1."""
 
-    spelling: Spelling
+    whole: PieceText
     low: int
     high: int
 
@@ -78,10 +78,10 @@ class Passage:
         return slice(max(first, self.low) - self.low + 1, min(last, self.high) - self.low + 1)
 
 
-def spell(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Spelling]:
+def split_pieces(tokenizer: Tokenizer, texts: Sequence[str]) -> list[PieceText]:
     text, start, _ = sentence_spans(tokenize(texts))
     bounds = np.searchsorted(text, np.arange(len(texts) + 1))
-    spellings = []
+    wholes = []
     for row, found in enumerate(tokenizer.encode_batch([blank_markup(t) for t in texts])):
         ids = found.ids
         begins, ends = np.array(found.offsets, dtype=np.int64)[1:-1].T
@@ -91,15 +91,15 @@ def spell(tokenizer: Tokenizer, texts: Sequence[str]) -> list[Spelling]:
             firsts = np.searchsorted(ends, start[bounds[row] : bounds[row + 1]], side="right")
             breaks = np.union1d(breaks, firsts)
         inner = np.array(ids[1:-1], dtype=np.int64)
-        spellings.append(Spelling(inner, begins, ends, opens, breaks, (ids[0], ids[-1])))
-    return spellings
+        wholes.append(PieceText(inner, begins, ends, opens, breaks, (ids[0], ids[-1])))
+    return wholes
 
 
 def to_sentences(passages: Sequence[Passage], device: torch.device) -> Sentences:
     lengths = np.array([len(passage) for passage in passages])
     pieces = np.zeros((len(passages), lengths.max()), dtype=np.int64)
     for row, passage in zip(pieces, passages, strict=True):
-        opening, closing = passage.spelling.edges
-        row[: len(passage)] = [opening, *passage.spelling.ids[passage.low : passage.high], closing]
+        opening, closing = passage.whole.edges
+        row[: len(passage)] = [opening, *passage.whole.ids[passage.low : passage.high], closing]
     mask = np.arange(pieces.shape[1]) < lengths[:, None]
     return Sentences(torch.from_numpy(pieces).to(device), torch.from_numpy(mask).to(device))

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.schema import Reviews
+from dmsc_core.schema import Reviews, Span
 
 
-def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[tuple[int, int]]]:
+def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[Span]]:
     """Every whole-word occurrence of the terms, in any case, singular or plural; longest first."""
     names = sorted({term.strip() for term in terms if term.strip()}, key=len, reverse=True)
     if not names:
@@ -21,7 +21,7 @@ def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[tuple[
     return [[found.span() for found in pattern.finditer(text)] for text in texts]
 
 
-def column_spans(reviews: Reviews, *, first_row: int = 0) -> list[list[tuple[int, int]]] | None:
+def column_spans(reviews: Reviews, *, first_row: int = 0) -> list[list[Span]] | None:
     """Each row's span from its `start` and `end` columns; None if the file has no such columns."""
     table = reviews.table.rename(columns=lambda name: str(name).strip().lower())
     if not {"start", "end"} <= set(table.columns):
@@ -31,7 +31,7 @@ def column_spans(reviews: Reviews, *, first_row: int = 0) -> list[list[tuple[int
     numbers = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=float("nan"))
     if len(numbers) and pd.isna(numbers).all():
         return None  # such as a survey's start and end times
-    spans: list[list[tuple[int, int]]] = []
+    spans: list[list[Span]] = []
     for row, ((start, end), text) in enumerate(zip(numbers.tolist(), reviews.texts, strict=True)):
         whole = start.is_integer() and end.is_integer()
         if blank[row]:

@@ -1,23 +1,76 @@
-"""A trained PW-MHA with its term tagger, and its checkpoint."""
+"""A trained PW-MHA with its term tagger: the terms in each text, and the sentiment toward each."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
 from dmsc_core.errors import ModelError
-from dmsc_core.files import whole_folder
+from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.batching import by_length
 from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.int8 import to_int8
-from dmsc_core.runtime.weights import best_device, load_weights, save_weights
+from dmsc_core.runtime.scores import Metrics
+from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
+from dmsc_core.schema import POLARITIES, Array, Progress, Span
+from dmsc_core.terms.decoding import by_word, decode, strongest_words
+from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
 from dmsc_core.terms.pwmha import MARKED, PAIR, SPLITTABLE, PwMha, PwMhaConfig, Sentences, Verdict
+from dmsc_core.terms.term_results import CUES, Terms, TermView
+
+BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
+_COLUMNS = {
+    "row": int,
+    "start": int,
+    "end": int,
+    "term": "str",
+    "polarity": "str",
+    "confidence": float,
+}
+
+
+@dataclass(frozen=True)
+class _Config:
+    """`config.json`. `encoder` is Hugging Face's own description of it."""
+
+    kind: str
+    pwmha: PwMhaConfig
+    encoder: dict[str, Any]
+    temperature: float
+    outside_bias: float
+    metrics: Metrics
+
+
+class _Found(NamedTuple):
+    row: int
+    span: Span
+    polarity: str
+    confidence: float
+    cue_start: Array
+    cue_weight: Array
+    vector: Array
+
+
+class _Question(NamedTuple):
+    """A passage of text number `row`, and its targets: None if they are to be found."""
+
+    row: int
+    text: str
+    passage: Passage
+    spans: list[Span] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +86,14 @@ class TermModel:
     tokenizer: Tokenizer
     temperature: float = 1.0
     outside_bias: float = 0.0
-    metrics: dict[str, Any] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=Metrics)
+    kind = checkpoint.TERMS
 
     @property
     def device(self) -> torch.device:
         return self.network.marker.device
 
-    def judge(
+    def classify(
         self,
         sentences: Sentences,
         states: Tensor,
@@ -55,6 +109,104 @@ class TermModel:
         repeated = Sentences(sentences.pieces[rows], sentences.mask[rows])
         verdict = self.network(repeated, states[rows], marks.to(self.device), weigh=weigh)
         return verdict._replace(logits=verdict.logits / self.temperature)
+
+    def _questions(
+        self, texts: Sequence[str], targets: Sequence[Sequence[Span]] | None
+    ) -> Iterator[_Question]:
+        for row, whole in enumerate(split_pieces(self.tokenizer, texts)):
+            if targets is None:
+                yield from (_Question(row, texts[row], one, None) for one in whole.passages())
+            elif len(whole.ids):
+                asked: dict[Passage, list[Span]] = defaultdict(list)
+                for span in targets[row]:
+                    asked[whole.around(*whole.pieces_of(*span))].append(span)
+                yield from (_Question(row, texts[row], *pair) for pair in asked.items())
+
+    def _answer(self, centre: Tensor, batch: list[_Question]) -> list[_Found]:
+        sentences = to_sentences([question.passage for question in batch], self.device)
+        states = self.network.read(sentences)
+        found = [(at, q, span) for at, q in enumerate(batch) for span in q.spans or ()]
+        if batch[0].spans is None:
+            tags = self.network.tag(states, sentences.mask).cpu().numpy()
+            found = [
+                (at, q, (start, end))
+                for at, q in enumerate(batch)
+                for start, end in decode(tags[at], q.passage, self.outside_bias)
+                if any(map(str.isalnum, q.text[start:end]))
+            ]
+        if not found:
+            return []
+        places = [(at, q.passage.place(*q.passage.whole.pieces_of(*span))) for at, q, span in found]
+        verdict = self.classify(sentences, states, places)
+        weights = (verdict.attention.mean(1) * verdict.position).cpu().numpy()
+        confidence, polarity = (t.tolist() for t in verdict.logits.softmax(-1).max(-1))
+        embedded = self.network.encoder.get_input_embeddings()(sentences.pieces)
+        both = torch.cat([states, embedded - centre], -1).cpu().numpy()
+        return [
+            _Found(
+                q.row,
+                span,
+                POLARITIES[polarity[number]],
+                confidence[number],
+                *strongest_words(q.text, q.passage, span, weights[number]),
+                both[places[number]].mean(0),
+            )
+            for number, (_, q, span) in enumerate(found)
+        ]
+
+    @torch.inference_mode()
+    def read(
+        self,
+        texts: Sequence[str],
+        targets: Sequence[Sequence[Span]] | None = None,
+        *,
+        progress: Progress | None = None,
+    ) -> Terms:
+        """Classify the `targets` of each text, or without them the terms that the tagger finds."""
+        questions = list(self._questions(texts, targets))
+        lengths = np.array([len(question.passage) for question in questions])
+        groups = by_length(lengths, budget=BATCH_PIECES, most=128)
+        batches = [[questions[at] for at in group] for group in groups]
+        centre = self.network.encoder.get_input_embeddings().weight[::20].mean(0)
+        found: list[_Found] = []
+        for done, answers in enumerate(infer(partial(self._answer, centre), batches, self.device)):
+            found += answers
+            if progress:
+                progress(len(texts) * (done + 1) // len(batches), len(texts))
+
+        found.sort(key=lambda term: (term.row, term.span))
+        records = [
+            (t.row, *t.span, texts[t.row][slice(*t.span)], t.polarity, t.confidence) for t in found
+        ]
+        width = len(self.network.marker) + len(centre)
+        return Terms(
+            pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS),
+            cue_start=np.array([term.cue_start for term in found], dtype=int).reshape(-1, CUES),
+            cue_weight=np.array([term.cue_weight for term in found]).reshape(-1, CUES),
+            vectors=np.array([term.vector for term in found], dtype=np.float32).reshape(-1, width),
+        )
+
+    @torch.inference_mode()
+    def explain(self, text: str, span: Span) -> TermView:
+        """Everything that PW-MHA computes for one target. `text` must hold a word."""
+        whole = split_pieces(self.tokenizer, [text])[0]
+        first, last = whole.pieces_of(*span)
+        passage = whole.around(first, last)
+        sentences = to_sentences([passage], self.device)
+        states, target = self.network.read(sentences), [(0, passage.place(first, last))]
+        verdict = self.classify(sentences, states, target)
+        unweighted = self.classify(sentences, states, target, weigh=False)
+        attention, firsts = by_word(passage, verdict.attention[0].cpu().numpy())
+        lasts = np.append(firsts[1:], passage.high)
+        return TermView(
+            start=whole.start[firsts],
+            end=whole.end[lasts - 1],
+            is_target=(firsts < last) & (lasts > first),
+            position=by_word(passage, verdict.position[0].cpu().numpy())[0] / (lasts - firsts),
+            attention=attention,
+            probabilities=verdict.logits[0].softmax(-1).cpu().numpy(),
+            without_position=unweighted.logits[0].softmax(-1).cpu().numpy(),
+        )
 
     @classmethod
     def from_encoder(
@@ -85,45 +237,30 @@ class TermModel:
         return cls(PwMha(config, encoder).to(best_device()), backend)
 
     def save(self, folder: Path, card: str) -> None:
-        checkpoint.check_destination(folder)
-        encoder = self.network.encoder.config.to_dict()
-        with whole_folder(folder) as draft:
-            save_weights(draft, self.network.state_dict())
-            (draft / checkpoint.TOKENIZER).write_text(self.tokenizer.to_str(), encoding="utf-8")
-            (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
-            config = {
-                "kind": checkpoint.TERMS,
-                "pwmha": asdict(self.network.config),
-                "encoder": {key: value for key, value in encoder.items() if _is_shape(key)},
-                "temperature": self.temperature,
-                "outside_bias": self.outside_bias,
-                "metrics": self.metrics,
-            }
-            checkpoint.write_config(draft, config)
+        network, encoder = self.network, _shape(self.network.encoder.config.to_dict())
+        config = _Config(
+            self.kind, network.config, encoder, self.temperature, self.outside_bias, self.metrics
+        )
+        save_model(folder, network.state_dict(), self.tokenizer, config, card)
 
     @classmethod
     def load(cls, manifest: Manifest, *, int8: bool) -> TermModel:
-        from transformers import AutoConfig, AutoModel
+        with checkpoint.loading(manifest, rates=False):
+            from transformers import AutoConfig, AutoModel
 
-        config = manifest.config
-        shape = {key: value for key, value in config["encoder"].items() if _is_shape(key)}
-        encoder = AutoModel.from_config(AutoConfig.for_model(**shape), trust_remote_code=False)
-        encoder.pooler = None
-        network = PwMha(PwMhaConfig(**config["pwmha"]), encoder)
-        network.load_state_dict(load_weights(manifest.folder))
-        device = best_device()
-        if int8 and device.type == "cpu":
-            to_int8(encoder)
-        return cls(
-            network.to(device).eval(),
-            Tokenizer.from_file(str(manifest.folder / checkpoint.TOKENIZER)),
-            float(config["temperature"]),
-            float(config["outside_bias"]),
-            config["metrics"],
-        )
+            config, device = from_data(_Config, manifest.config), best_device()
+            shape = AutoConfig.for_model(**_shape(config.encoder))
+            encoder = AutoModel.from_config(shape, trust_remote_code=False)
+            encoder.pooler = None
+            network = PwMha(config.pwmha, encoder)
+            network.load_state_dict(load_weights(manifest.folder))
+            if int8 and device.type == "cpu":
+                to_int8(encoder)
+            network, tokenizer = network.to(device).eval(), load_tokenizer(manifest.folder)
+            return cls(network, tokenizer, config.temperature, config.outside_bias, config.metrics)
 
 
-def _is_shape(key: str) -> bool:
-    """Whether an encoder setting is plain description: the others can name code to fetch."""
-    unsafe = ("implementation", "auto_map", "kernel", "quantization", "custom")
-    return not key.startswith("_") and not any(word in key for word in unsafe)
+def _shape(settings: dict[str, Any]) -> dict[str, Any]:
+    """An encoder's settings that are plain description: the others can name code to fetch."""
+    unsafe = re.compile("^_|implementation|auto_map|kernel|quantization|custom")
+    return {key: value for key, value in settings.items() if not unsafe.search(key)}

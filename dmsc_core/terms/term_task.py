@@ -14,7 +14,7 @@ from torch import Tensor
 from dmsc_core.intake import TermSentence
 from dmsc_core.runtime.batching import by_length
 from dmsc_core.schema import POLARITIES, Array
-from dmsc_core.terms.passages import Passage, spell, to_sentences
+from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
 from dmsc_core.terms.pwmha import BEGIN, INSIDE, OUTSIDE, SPLITTABLE
 from dmsc_core.terms.term_model import TermModel
 from dmsc_core.training.loop import DevScore
@@ -49,20 +49,20 @@ class _Example:
 
 
 def _examples(model: TermModel, source: Source) -> list[_Example]:
-    spellings = spell(model.tokenizer, [sentence.text for sentence in source.sentences])
+    wholes = split_pieces(model.tokenizer, [sentence.text for sentence in source.sentences])
     examples = []
-    for sentence, spelling in zip(source.sentences, spellings, strict=True):
-        if not len(spelling.ids):
+    for sentence, whole in zip(source.sentences, wholes, strict=True):
+        if not len(whole.ids):
             continue
-        spans = [(spelling.pieces_of(term.start, term.end), term) for term in sentence.terms]
-        tags = np.full(len(spelling.ids), OUTSIDE if source.tags == "all" else UNKNOWN)
+        spans = [(whole.pieces_of(term.start, term.end), term) for term in sentence.terms]
+        tags = np.full(len(whole.ids), OUTSIDE if source.tags == "all" else UNKNOWN)
         if source.tags != "none":
             for (first, last), _ in spans:
                 tags[max(first - 1, 0) : last + 1] = OUTSIDE
             for (first, last), _ in spans:
                 tags[first], tags[first + 1 : last] = BEGIN, INSIDE
-        tags[~spelling.opens] = UNKNOWN
-        for passage in spelling.passages():
+        tags[~whole.opens] = UNKNOWN
+        for passage in whole.passages():
             targets = [
                 (passage.place(first, last), POLARITIES.index(term.polarity))
                 for (first, last), term in spans
@@ -121,7 +121,7 @@ class TermTask:
         polarity = tagged = states.new_zeros(0, 3)
         targets = [(row, place) for row, e in enumerate(examples) for place, _ in e.targets]
         if targets:
-            polarity = self.model.judge(sentences, states, targets).logits
+            polarity = self.model.classify(sentences, states, targets).logits
         labels = [label for example in examples for _, label in example.targets]
 
         tags = torch.full(sentences.mask.shape, UNKNOWN)

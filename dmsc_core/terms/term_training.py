@@ -4,56 +4,33 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import torch
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import TermSentence
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.runtime.scores import Metrics, PolarityScores, TermEvaluation
 from dmsc_core.schema import POLARITIES
-from dmsc_core.terms.finding import find_terms
+from dmsc_core.terms.pwmha import PwMhaConfig
 from dmsc_core.terms.term_model import TermModel
 from dmsc_core.terms.term_task import Source, TermTask
 from dmsc_core.training.calibration import fit_temperature
 from dmsc_core.training.loop import Schedule, Watcher, fit
 from dmsc_core.training.metrics import confusion, macro_f1, ratio_interval
+from dmsc_core.training.settings import Trained, TrainSettings
 
 FEWEST_TERMS = 10
-
-
-@dataclass(frozen=True)
-class PolarityScores:
-    """On the given spans.
-
-    Attributes:
-        majority: The accuracy of always giving these terms' commonest polarity.
-        confusion: `[true][predicted]`, in the order negative, neutral, positive.
-    """
-
-    terms: int
-    accuracy: float
-    accuracy_interval: tuple[float, float]
-    macro_f1: float
-    majority: float
-    confusion: list[list[int]]
-
-
-@dataclass(frozen=True)
-class TermEvaluation(PolarityScores):
-    """Extraction is scored on exact matches of character spans."""
-
-    extraction_precision: float
-    extraction_recall: float
-    extraction_f1: float
 
 
 def extraction_scores(
     model: TermModel, sentences: Sequence[TermSentence]
 ) -> tuple[float, float, float]:
     """Precision, recall and F1."""
-    table = find_terms(model, [sentence.text for sentence in sentences]).table
+    table = model.read([sentence.text for sentence in sentences]).table
     found = set(zip(table.row, table.start, table.end, strict=True))
     true = {(row, t.start, t.end) for row, s in enumerate(sentences) for t in s.terms}
     hits = len(found & true)
@@ -69,7 +46,7 @@ def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> Pola
     if not any(judged):
         raise InputError("No term has a polarity to score against: negative, neutral or positive.")
     spans = [[(term.start, term.end) for term in terms] for terms in judged]
-    table = find_terms(model, [sentence.text for sentence in sentences], spans).table
+    table = model.read([sentence.text for sentence in sentences], spans).table
     said = dict(
         zip(zip(table.row, table.start, table.end, strict=True), table.polarity, strict=True)
     )
@@ -119,19 +96,32 @@ def calibrated(model: TermModel, task: TermTask) -> TermModel:
     return replace(model, temperature=fit_temperature(logits, labels))
 
 
+def _card(result: TermEvaluation | None, settings: TrainSettings) -> str:
+    card = (
+        "A PW-MHA model that finds terms in English reviews and the sentiment toward each. It was "
+        f"trained on {settings.source}, starting from "
+        f"`{Path(settings.encoder or settings.start).name}`.\n"
+    )
+    if result:
+        card += (
+            f"\nOn {result.terms:,} held-out terms: accuracy {result.accuracy:.1%} (commonest "
+            f"polarity {result.majority:.1%}), macro-F1 {result.macro_f1:.1%}, "
+            f"extraction F1 {result.extraction_f1:.1%}.\n"
+        )
+    return card
+
+
 def train_terms(
-    model: TermModel,
     sentences: Sequence[TermSentence],
+    dev: Sequence[TermSentence] | None,
+    test: Sequence[TermSentence] | None,
+    settings: TrainSettings,
     *,
-    dev: Sequence[TermSentence] | None = None,
-    test: Sequence[TermSentence] | None = None,
-    epochs: int,
-    learning_rate: float,
-    seed: int = 0,
-    state_file: Path | None = None,
     watch: Watcher | None = None,
-) -> TermModel:
-    """Fine-tune `model` in place. Without `test` and `dev`, a fifth and a tenth are set aside."""
+) -> Trained[TermModel]:
+    """Without `test` and `dev`, a fifth and a tenth of the sentences are set aside."""
+    if settings.afresh or settings.cues:
+        raise InputError("--paper-size, --vectors and --cue are for ratings, not labelled terms.")
     if test is None:
         sentences, test = split_off(sentences, 20, "test")
     if dev is None:
@@ -142,27 +132,17 @@ def train_terms(
             f"Training needs at least {FEWEST_TERMS} terms with a polarity besides those held out, "
             f"and found {terms}. Add more labelled sentences."
         )
-    model = replace(model, temperature=1.0, metrics={})
+    torch.manual_seed(settings.seed)
+    if settings.encoder:
+        model = TermModel.from_encoder(settings.encoder, PwMhaConfig())
+    else:
+        model = replace(TermModel.load(read_manifest(settings.start), int8=False), temperature=1.0)
     # A file with no term-free sentence lists chosen targets, and says nothing of the other words.
     tags = "all" if any(not sentence.terms for sentence in sentences) else "spans"
     task = TermTask(model, [Source(sentences, tags)], [Source(dev, tags)])
-    fit(task, Schedule(epochs, learning_rate, seed=seed), state_file=state_file, watch=watch)
-    model = calibrated(model, task)
-    if not any(term.polarity for sentence in test for term in sentence.terms):
-        return model
-    return replace(model, metrics={"held_out": asdict(evaluate_terms(model, test))})
-
-
-def term_card(name: str, metrics: dict[str, Any], source: str, start: str) -> str:
-    card = (
-        f"# {name}\n\nA PW-MHA model that finds terms in English reviews and the sentiment toward "
-        f"each. It was trained on {source}, starting from `{Path(start).name}`.\n"
-    )
-    if result := metrics.get("held_out"):
-        card += (
-            f"\nOn {result['terms']:,} held-out terms: accuracy "
-            f"{result['accuracy']:.1%} (commonest "
-            f"polarity {result['majority']:.1%}), macro-F1 {result['macro_f1']:.1%}, "
-            f"extraction F1 {result['extraction_f1']:.1%}.\n"
-        )
-    return card
+    schedule = Schedule(settings.epochs or 3, settings.learning_rate or 5e-5, seed=settings.seed)
+    fit(task, schedule, watch=watch)
+    model, held_out = calibrated(model, task), None
+    if any(term.polarity for sentence in test for term in sentence.terms):
+        held_out = evaluate_terms(model, test)
+    return Trained(replace(model, metrics=Metrics(held_out)), _card(held_out, settings))

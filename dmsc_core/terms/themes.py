@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,49 +11,13 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.schema import Array
+from dmsc_core.terms.term_parts import TermPart
 
 OTHER = "Other"
 MOST_THEMES = 14
 CORE_LEMMAS = 400
 FEWEST_TO_GROUP = 9
 ALIKE, ALIKE_IF_COMMON = 0.35, 0.62  # cosines from which two lemmas belong together
-
-
-@dataclass(frozen=True, eq=False)
-class TermPart:
-    """The terms of some reviews.
-
-    Attributes:
-        rows: The reviews that were read, whether or not they hold a term.
-        terms: Columns `row`, `start`, `end`, `term`, `polarity`, `confidence` and `lemma`.
-        cues: The opinion words that weigh on each term: columns `term` (a position in `terms`),
-            `start`, `end`, `word` and `weight`.
-        vectors: The mean of `Terms.vectors` for each of `lemmas`.
-    """
-
-    rows: Array
-    terms: pd.DataFrame
-    cues: pd.DataFrame
-    lemmas: Array
-    vectors: Array
-
-
-def join_parts(parts: Sequence[TermPart]) -> TermPart:
-    firsts = np.cumsum([0] + [len(part.terms) for part in parts])
-    cues = [p.cues.assign(term=p.cues.term + at) for p, at in zip(parts, firsts, strict=False)]
-    terms = pd.concat([part.terms for part in parts], ignore_index=True)
-    counts = terms.lemma.value_counts()
-    sums = np.zeros((len(counts), parts[0].vectors.shape[1]), dtype=np.float32)
-    for part in parts:
-        own = part.terms.lemma.value_counts().reindex(part.lemmas).to_numpy(np.float32)
-        sums[counts.index.get_indexer(part.lemmas)] += part.vectors * own[:, None]
-    return TermPart(
-        np.concatenate([part.rows for part in parts]),
-        terms,
-        pd.concat(cues, ignore_index=True),
-        counts.index.to_numpy(dtype=object),
-        (sums / counts.to_numpy()[:, None]).astype(np.float16),
-    )
 
 
 def _unit(vectors: Array) -> Array:
@@ -129,15 +92,27 @@ def with_edits(themes: Mapping[str, str], edits: Mapping[str, str]) -> dict[str,
     return {lemma: edits.get(lemma) or edits.get(theme, theme) for lemma, theme in themes.items()}
 
 
+def merge(
+    found: Mapping[str, str], now: Mapping[str, str], merged: Collection[str], name: str
+) -> dict[str, str]:
+    """The edits that make one theme of some that stand `now`, after earlier edits of `found`."""
+    members = [lemma for lemma, theme in now.items() if theme in merged]
+    # Found themes that move whole take along the lemmas that a run has yet to reach.
+    whole = set(found.values()) - {found[lemma] for lemma in now.keys() - set(members)}
+    return dict.fromkeys([*members, *whole], name)
+
+
 def summary(terms: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Mentions of each polarity and net sentiment, by a column of `terms`, commonest first."""
+    """Mentions of each polarity and net sentiment, by a column of `terms`, commonest first.
+
+    `OTHER` comes last.
+    """
     counts = pd.crosstab(terms[by], terms.polarity).rename_axis(columns=None)
     counts = counts.reindex(columns=["negative", "neutral", "positive"], fill_value=0)
     mentions = counts.sum(axis=1)
     table = counts.assign(mentions=mentions, net=(counts.positive - counts.negative) / mentions)
-    return (
-        table.sort_values("mentions", ascending=False, kind="stable").rename_axis(by).reset_index()
-    )
+    table = table.sort_values("mentions", ascending=False, kind="stable")
+    return table.iloc[np.argsort(table.index == OTHER, kind="stable")].rename_axis(by).reset_index()
 
 
 def opinion_words(cues: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from dmsc_core.files import whole_file
+from dmsc_core.runtime.scores import Epoch
 from dmsc_core.schema import Array
 from dmsc_core.training.muon import Muon
 
@@ -33,15 +34,6 @@ class DevScore:
 
     loss: float
     accuracy: float
-    merit: float
-
-
-@dataclass(frozen=True)
-class Epoch:
-    number: int
-    train_loss: float
-    dev_loss: float | None
-    dev_accuracy: float | None
     merit: float
 
 

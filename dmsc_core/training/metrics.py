@@ -3,61 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 
 from dmsc_core.results.analysis import expected, likeliest
+from dmsc_core.runtime.scores import AspectResult, Comparison, Evaluation, Score
 from dmsc_core.schema import Array, Aspect
 
 BINS = 10
 RESAMPLES = 2000
-
-
-@dataclass(frozen=True)
-class Score:
-    """MSE is that of the likeliest rating. Macro-F1 is over classes, then over aspects."""
-
-    accuracy: float
-    mse: float
-    macro_f1: float
-
-
-@dataclass(frozen=True)
-class AspectResult:
-    """`confusion[true][predicted]` counts reviews."""
-
-    aspect: str
-    rated: int
-    score: Score
-    baselines: dict[str, Score]
-    confusion: list[list[int]]
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """
-    Attributes:
-        accuracy_interval: 95%, from resampling reviews.
-        bias: The mean expected rating minus the mean true rating.
-        calibration_error: The expected gap between confidence and accuracy, in ten bins.
-    """
-
-    reviews: int
-    score: Score
-    accuracy_interval: tuple[float, float]
-    bias: float
-    calibration_error: float
-    baselines: dict[str, Score]
-    aspects: list[AspectResult]
-
-    def to_dict(self) -> dict[str, Any]:
-        return _flat(asdict(self)) | {"aspects": [_flat(asdict(a)) for a in self.aspects]}
-
-
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    return record.pop("score") | record
 
 
 def confusion(truth: Array, predicted: Array, classes: int) -> Array:
@@ -111,7 +65,7 @@ def evaluate(
         AspectResult(
             aspect=aspect.name,
             rated=int(rated[:, k].sum()),
-            score=score(truth[:, [k]], predicted[:, [k]], [aspect]),
+            **vars(score(truth[:, [k]], predicted[:, [k]], [aspect])),
             baselines={n: score(truth[:, [k]], b[:, [k]], [aspect]) for n, b in baselines.items()},
             confusion=_confusion(truth[:, k], predicted[:, k], aspect).tolist(),
         )
@@ -121,23 +75,13 @@ def evaluate(
     right = predicted == truth
     return Evaluation(
         reviews=int(rated.any(1).sum()),
-        score=score(truth, predicted, aspects),
+        **vars(score(truth, predicted, aspects)),
         accuracy_interval=ratio_interval(right.sum(1), rated.sum(1)),
         bias=float(np.mean((expected(probabilities, aspects) - truth)[rated])),
         calibration_error=calibration_error(probabilities.max(-1)[rated], right[rated]),
         baselines={name: score(truth, ratings, aspects) for name, ratings in baselines.items()},
         aspects=results,
     )
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two models' accuracy on the same reviews, and a 95% interval for the new one's gain."""
-
-    reviews: int
-    old: Score
-    new: Score
-    interval: tuple[float, float]
 
 
 def compare(truth: Array, old: Array, new: Array, aspects: Sequence[Aspect]) -> Comparison:

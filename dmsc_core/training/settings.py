@@ -1,8 +1,14 @@
-"""How a model is to be trained."""
+"""What every kind of training takes, and gives."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from dmsc_core.errors import InputError
+from dmsc_core.paths import DEFAULT_MODEL
+
+M = TypeVar("M")
 
 
 @dataclass(frozen=True)
@@ -10,20 +16,37 @@ class TrainSettings:
     """
     Attributes:
         start: The model to begin from: a shipped name or a folder.
-        paper_size: Four layers of 600 units, untrained. Needs a GPU or much patience.
-        vectors: A GloVe-format file to use as word vectors, with untrained layers.
+        source: What the model's card calls the data.
         epochs, learning_rate: None suits them to the data.
+        paper_size: FEDAR with four layers of 600 units, untrained. Needs a GPU or much patience.
+        vectors: A GloVe-format file to use as FEDAR's word vectors, with untrained layers.
         cues: By aspect, more words that show a sentence to be about it.
+        encoder: A Hugging Face encoder to train PW-MHA on afresh.
     """
 
-    start: str = "hotels"
+    start: str = DEFAULT_MODEL
+    source: str = "the user's reviews"
+    epochs: int | None = None
+    learning_rate: float | None = None
+    seed: int = 0
     paper_size: bool = False
     vectors: str | None = None
-    epochs: int | None = None
     cues: dict[str, list[str]] = field(default_factory=dict)
-    seed: int = 0
-    learning_rate: float | None = None
+    encoder: str | None = None
+
+    def __post_init__(self) -> None:
+        epochs, rate = self.epochs, self.learning_rate
+        if (epochs is not None and epochs < 1) or (rate is not None and not 0 < rate < 1):
+            raise InputError("--epochs must be 1 or more, and --learning-rate between 0 and 1.")
 
     @property
     def afresh(self) -> bool:
         return self.paper_size or self.vectors is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Trained(Generic[M]):
+    """`card` lacks its title, which is the name that the model is saved under."""
+
+    model: M
+    card: str

@@ -14,6 +14,7 @@ import streamlit as st
 
 from dmsc_core.results import style
 from dmsc_core.schema import Array
+from dmsc_core.workspace.jobs import Curve
 
 WORDS_A_ROW = 36
 
@@ -160,9 +161,9 @@ def text_colour() -> str:
     return "#e6e9ef" if st.context.theme.type == "dark" else "#1c2330"
 
 
-def training_curves(curve: dict[str, list[Any]], steps: int) -> None:
+def training_curves(curve: Curve, steps: int) -> None:
     left, right = st.columns(2)
-    losses = pd.DataFrame(curve.get("steps", []), columns=["Step", "Training loss"])
+    losses = pd.DataFrame(list(curve.steps), columns=["Step", "Training loss"])
     free = alt.Scale(zero=False)
     with left:
         line = alt.Chart(losses, height=190).mark_line(color=style.colour(0))
@@ -172,11 +173,7 @@ def training_curves(curve: dict[str, list[Any]], steps: int) -> None:
                 alt.Y("Training loss:Q", scale=free),
             )
         )
-    checks = [
-        (e["number"], e["dev_accuracy"])
-        for e in curve.get("epochs", [])
-        if e["dev_accuracy"] is not None
-    ]
+    checks = [(e.number, e.dev_accuracy) for e in curve.epochs if e.dev_accuracy is not None]
     if checks:
         with right:
             line = alt.Chart(pd.DataFrame(checks, columns=["Epoch", "Dev accuracy"]), height=190)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,55 +13,49 @@ import streamlit as st
 from dmsc_core.insights import findings, trust
 from dmsc_core.insights.findings import Findings
 from dmsc_core.labelling import queue
-from dmsc_core.models import load_rating_model, load_term_model
-from dmsc_core.results import verdicts
+from dmsc_core.models import RatingModel, load_rating_model, load_term_model
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.results.verdicts import Labels, Verdicts
+from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.schema import Aspect, Reviews, Rows
 from dmsc_core.terms import themes
-from dmsc_core.terms.themes import TermPart
+from dmsc_core.terms.term_parts import TermPart, join_parts
 from dmsc_core.ui import state
 from dmsc_core.workspace import datasets, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
-    from dmsc_core.ratings.fixed_model import RatingModel
     from dmsc_core.terms.term_model import TermModel
 
 T = TypeVar("T")
 
 
-@st.cache_resource(show_spinner=False)
-def _slots() -> dict[str, tuple[object, Any]]:
-    return {}
+@cache
+def _slot(name: str, spinner: str) -> Callable[..., Any]:
+    def held(key: str, _build: Callable[[], Any]) -> Any:
+        return _build()
+
+    held.__qualname__ = name  # Streamlit keeps a cache for each function's name
+    return st.cache_resource(max_entries=1, show_spinner=spinner or False)(held)
 
 
-def latest(slot: str, key: object, build: Callable[[], T]) -> T:
-    """One value a slot, built again when its key changes.
+def latest(slot: str, key: object, build: Callable[[], T], spinner: str = "") -> T:
+    """One value a slot, which bounds the server's memory, built again when its key changes.
 
-    Keys are content hashes, model versions and label revisions, never the data. Holding a single
-    value, and dropping it before its successor is built, is what bounds the server's memory.
+    Keys are content hashes, model versions and label revisions, never the data.
     """
-    held = _slots().get(slot)
-    if held is None or held[0] != key:
-        held = None
-        _slots().pop(slot, None)
-        held = _slots()[slot] = (key, build())
-    return held[1]
+    return _slot(slot, spinner)(repr(key), build)
 
 
 def _loaded(load: Callable[[Path], T], model: Manifest) -> T:
     def build() -> T:
-        with st.spinner("Loading the model"):
-            import torch
+        from dmsc_core.runtime.cores import use_one_thread
 
-            # Pages read one text at a time, where more threads only contend with the browser.
-            torch.set_num_threads(1)
-            return load(model.folder)
+        use_one_thread()  # pages read one text at a time, and more only contend with the browser
+        return load(model.folder)
 
-    return latest(f"{model.kind} model", model.version, build)
+    return latest(f"{model.kind} model", model.version, build, "Loading the model")
 
 
 def rating_model(model: Manifest) -> RatingModel:
@@ -85,21 +78,23 @@ class Current:
         return f"{self.dataset.id}:{name}"
 
     @cached_property
-    def reading(self) -> tuple[str, ...]:
-        options = json.dumps(asdict(self.dataset.options))
-        return str(self.workspace.folder), self.dataset.id, options
+    def reading(self) -> tuple[object, ...]:
+        return self.workspace.folder, self.dataset.id, self.dataset.options
 
     @cached_property
     def reviews(self) -> Reviews:
-        with st.spinner("Opening the reviews"):
-            return latest(
-                "reviews", self.reading, lambda: datasets.load_reviews(self.workspace, self.dataset)
-            )
+        load = partial(datasets.load_reviews, self.workspace, self.dataset)
+        return latest("reviews", self.reading, load, "Opening the reviews")
 
     @cached_property
     def model(self) -> Manifest | None:
         name = self.dataset.model
         return versions.manifest(self.workspace, name) if name else None
+
+    @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        """Those that are labelled: the user's own, or else the model's."""
+        return self.dataset.own_aspects or (self.model.aspects if self.model else ())
 
     @cached_property
     def misfit(self) -> str | None:
@@ -134,24 +129,22 @@ class Current:
         return latest("labels", key, lambda: labels.load(self.workspace, self.dataset, aspects))
 
     @cached_property
-    def pool(self) -> Array:
+    def pool(self) -> Rows:
         return latest("pool", self.reading, lambda: queue.audit_pool(self.reviews))
 
     def verdicts(self, analysis: Analysis) -> Verdicts:
-        given = self.labels(analysis.aspects)
-        return latest(
-            "verdicts", self.revision, lambda: verdicts.decide(self.reviews, analysis, given)
-        )
+        def build() -> Verdicts:
+            truth = true_ratings(self.reviews, analysis.aspects)
+            return decide(analysis, self.labels(analysis.aspects), truth)
+
+        return latest("verdicts", self.revision, build)
 
     def rating_findings(self, analysis: Analysis) -> Findings:
-        given = self.labels(analysis.aspects)
-        return latest(
-            "rating findings",
-            self.revision,
-            lambda: findings.from_ratings(
-                analysis, given, labels.audited(self.dataset, self.pool, given)
-            ),
-        )
+        def build() -> Findings:
+            given, drawn = self.labels(analysis.aspects), self.pool[: self.dataset.audit_drawn]
+            return findings.from_ratings(analysis, given, queue.audited(given, drawn))
+
+        return latest("rating findings", self.revision, build)
 
     @cached_property
     def term_model(self) -> Manifest:
@@ -173,7 +166,7 @@ class Current:
 
         def load() -> TermPart | None:
             parts = stored.load_term_parts(self._term_files[0].parent)
-            return themes.join_parts(parts) if parts else None
+            return join_parts(parts) if parts else None
 
         return latest("terms", self._term_files, load) if self._term_files else None
 

@@ -11,7 +11,8 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights.summaries import segment_names
-from dmsc_core.schema import Array
+from dmsc_core.schema import Mask
+from dmsc_core.text import containing
 from dmsc_core.ui import state
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import named
@@ -23,20 +24,16 @@ MOST_SEGMENT_FILTERS, MOST_VALUES = 4, 500
 class Selection:
     """`rows` is a mask of the reviews that pass; `described` says how, and is empty if all do."""
 
-    rows: Array
+    rows: Mask
     described: str
 
 
-def _search(current: Current, words: str) -> Array:
-    def find() -> Array:
-        needles = words.casefold().split()
-        folded = (text.casefold() for text in current.reviews.texts)
-        return np.array([all(needle in text for needle in needles) for text in folded])
-
-    return latest("search", (current.reading, words), find)
+def _search(current: Current, words: str) -> Mask:
+    key = (current.reading, words)
+    return latest("search", key, lambda: containing(current.reviews.texts, words))
 
 
-def _dates(current: Current) -> tuple[Array, str] | None:
+def _dates(current: Current) -> tuple[Mask, str] | None:
     days = pd.Series(current.reviews.dates).dt.normalize()
     if days.nunique() < 2:
         return None
@@ -55,7 +52,7 @@ def _dates(current: Current) -> tuple[Array, str] | None:
     return days.between(*map(pd.Timestamp, chosen)).to_numpy(), f"{chosen[0]} to {chosen[-1]}"
 
 
-def _overall(current: Current) -> tuple[Array, str] | None:
+def _overall(current: Current) -> tuple[Mask, str] | None:
     overall = current.reviews.overall
     if overall is None:
         return None
@@ -67,7 +64,7 @@ def _overall(current: Current) -> tuple[Array, str] | None:
     return (overall.values >= low) & (overall.values <= high), f"overall rating {low} to {high}"
 
 
-def _segment(current: Current, column: str, slot: int) -> tuple[Array, str] | None:
+def _segment(current: Current, column: str, slot: int) -> tuple[Mask, str] | None:
     def tabulate() -> tuple[pd.Series, list[str]]:
         names = segment_names(current.reviews, column)
         return names, names.value_counts().index[:MOST_VALUES].tolist()

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from dmsc_core.results import style
-from dmsc_core.schema import Array
+from dmsc_core.schema import Rows
 from dmsc_core.ui import markup, pieces, quotes, state
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import el
@@ -17,7 +17,7 @@ PAGE = 8
 
 
 def pick_review(
-    current: Current, rows: Array, *, key: str = "row", note: Callable[[int], str] | None = None
+    current: Current, rows: Rows, *, key: str = "row", note: Callable[[int], str] | None = None
 ) -> int | None:
     """Draw the page of `rows` that holds the chosen review, and return that review."""
     if not len(rows):

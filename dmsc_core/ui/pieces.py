@@ -10,7 +10,7 @@ import numpy as np
 from dmsc_core.insights.findings import Quote
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
-from dmsc_core.results.analysis import highlighted
+from dmsc_core.results.analysis import Analysis, highlighted
 from dmsc_core.schema import Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
 
@@ -56,6 +56,12 @@ def highlight(
             children += [style.readable(text[at : start[word]]), marked]
             at = end[word]
     return el("div.text", *children, style.readable(text[at:]))
+
+
+def highlight_row(text: str, analysis: Analysis, row: int, shown: Sequence[int]) -> Node:
+    words, own = analysis.words, analysis.words.of(row)
+    weights = words.attention[own].T
+    return highlight(text, words.start[own], words.end[own], weights, analysis.aspects, shown)
 
 
 def cloud(

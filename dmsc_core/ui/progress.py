@@ -5,7 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.terms.themes import TermPart
+from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.ui import filters, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
@@ -51,7 +51,7 @@ def stopped(workspace: Workspace, job: Job) -> None:
 def _watch(workspace: Workspace, job: Job, parts: int | None) -> None:
     """Redraw the whole page once the job ends, or once it has its first part of the results."""
     now = jobs.find(workspace, job.id)
-    place = workspace.datasets / job.dataset / job.request["folder"]
+    place = workspace.datasets / job.dataset / job.product
     finished = len(stored.term_parts(place))
     if now is None or not now.active or (parts == 0 and finished):
         st.rerun()

@@ -11,7 +11,7 @@ import streamlit as st
 from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
-from dmsc_core.schema import POLARITIES, Array, Reviews
+from dmsc_core.schema import Array, Mask, Reviews, Rows
 from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import el
@@ -74,12 +74,10 @@ def listing(
         )
 
 
-def _sentences(current: Current, findings: Findings, k: int, rows: Array, offsets: Array) -> None:
-    side = np.sign(np.nan_to_num(findings.position[rows, k] - 0.5)).astype(int) + 1
-
+def _sentences(current: Current, findings: Findings, k: int, rows: Rows, offsets: Array) -> None:
     def make(at: int) -> tuple[Quote, str]:
         said = quote(current.reviews, findings.words, k, int(rows[at]), int(offsets[at]))
-        return said, style.POLARITY_COLOURS[POLARITIES[side[at]]]
+        return said, style.side_colour(findings.side[rows[at], k])
 
     st.caption(
         f"{widgets.count(len(rows), 'review')}. Click one to open it."
@@ -96,14 +94,12 @@ def _sentences(current: Current, findings: Findings, k: int, rows: Array, offset
 
 
 def of_topic(
-    current: Current, findings: Findings, k: int, rows: Array, *, lowest: bool | None
+    current: Current, findings: Findings, k: int, rows: Mask, *, lowest: bool | None
 ) -> None:
     found = telling_rows(current.reviews, findings, k, rows, lowest=lowest)
     _sentences(current, findings, k, found, findings.focus[found, k])
 
 
-def of_word(
-    current: Current, findings: Findings, k: int, word: str, kind: str, rows: Array
-) -> None:
+def of_word(current: Current, findings: Findings, k: int, word: str, kind: str, rows: Mask) -> None:
     found = akr.occurrences(findings.words, k, word, kind, rows)
     _sentences(current, findings, k, findings.words.row[found], findings.words.start[found])

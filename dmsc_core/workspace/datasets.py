@@ -6,7 +6,7 @@ import hashlib
 import json
 import shutil
 import sqlite3
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,10 @@ import pyarrow as pa
 from dmsc_core.errors import StorageError
 from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions, to_reviews
-from dmsc_core.schema import Aspect, Reviews, Scale
+from dmsc_core.keywords.tagger import SHIPPED
+from dmsc_core.paths import DEFAULT_TERM_MODEL
+from dmsc_core.records import from_data, to_data
+from dmsc_core.schema import Aspect, Reviews
 from dmsc_core.workspace import jobs
 from dmsc_core.workspace.store import Workspace
 
@@ -44,9 +47,9 @@ class Dataset:
     model: str | None = None
     previous_model: str | None = None
     use_overall: bool = False
-    tagger: str = "tagger"
+    tagger: str = SHIPPED
     own_aspects: tuple[Aspect, ...] = ()
-    term_model: str = "terms"
+    term_model: str = DEFAULT_TERM_MODEL
     listed_terms: tuple[str, ...] = ()
     audit_drawn: int = 0
 
@@ -55,19 +58,11 @@ _AS_JSON = ("options", "notes", "own_aspects", "listed_terms")
 
 
 def _to_row(dataset: Dataset) -> dict[str, Any]:
-    return {k: json.dumps(v) if k in _AS_JSON else v for k, v in asdict(dataset).items()}
+    return {k: json.dumps(v) if k in _AS_JSON else v for k, v in to_data(dataset).items()}
 
 
 def _from_row(row: sqlite3.Row) -> Dataset:
-    values = dict(row) | {name: json.loads(row[name]) for name in _AS_JSON}
-    return replace(
-        Dataset(**values),
-        options=ReadOptions.from_dict(values["options"]),
-        notes=tuple(values["notes"]),
-        use_overall=bool(values["use_overall"]),
-        own_aspects=tuple(Aspect(a["name"], Scale(**a["scale"])) for a in values["own_aspects"]),
-        listed_terms=tuple(values["listed_terms"]),
-    )
+    return from_data(Dataset, dict(row) | {name: json.loads(row[name]) for name in _AS_JSON})
 
 
 def settled(reviews: Reviews, day_first: bool | None = None) -> ReadOptions:

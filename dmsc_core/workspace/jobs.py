@@ -11,13 +11,17 @@ import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from dmsc_core.files import whole_file
+from dmsc_core.intake import ReadOptions
+from dmsc_core.records import from_data, to_data
+from dmsc_core.runtime.scores import Epoch
+from dmsc_core.schema import Aspect
+from dmsc_core.training.settings import TrainSettings
 from dmsc_core.workspace.store import Workspace
 
 ANALYSIS, TERMS, TRAINING = "analysis", "terms", "training"
@@ -27,28 +31,59 @@ _SECONDS_TO_START = 60
 
 
 @dataclass(frozen=True)
+class ReadRequest:
+    """Run a model into a result's `folder`. The dataset's choices are copied: they may change."""
+
+    model: str
+    folder: str
+    options: ReadOptions
+    use_overall: bool
+    tagger: str
+    listed_terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TrainRequest:
+    """Train the model `name`, on the labels as they stood at the save `labels_up_to`."""
+
+    name: str
+    aspects: tuple[Aspect, ...]
+    settings: TrainSettings
+    options: ReadOptions
+    labels_up_to: int
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Of a training: the loss at some steps, and the finished epochs."""
+
+    steps: tuple[tuple[int, float], ...] = ()
+    epochs: tuple[Epoch, ...] = ()
+
+
+@dataclass(frozen=True)
 class Job:
-    """
-    Attributes:
-        request: What to do; its keys depend on the `kind`.
-        message: The stage of a running job, or why one failed.
-        curve: Of a training job: `steps` of [step, loss], and finished `epochs`.
-    """
+    """`message` is the stage of a running job, or why one failed."""
 
     id: str
     kind: str
     dataset: str
-    request: dict[str, Any]
+    request: ReadRequest | TrainRequest
     state: str = STARTING
     done: int = 0
     total: int = 0
     seconds_left: float | None = None
     message: str = "Starting"
-    curve: dict[str, list[Any]] = field(default_factory=dict)
+    curve: Curve = Curve()
 
     @property
     def active(self) -> bool:
         return self.state in (STARTING, RUNNING)
+
+    @property
+    def product(self) -> str:
+        """The name of the model that it trains, or of the folder that it fills."""
+        return self.request.name if isinstance(self.request, TrainRequest) else self.request.folder
 
 
 def folder(workspace: Workspace, job_id: str) -> Path:
@@ -57,13 +92,13 @@ def folder(workspace: Workspace, job_id: str) -> Path:
 
 def write(workspace: Workspace, job: Job) -> None:
     with whole_file(folder(workspace, job.id) / STATUS) as draft:
-        draft.write_text(json.dumps(vars(job)), encoding="utf-8")
+        draft.write_text(json.dumps(to_data(job)), encoding="utf-8")
 
 
 def read(workspace: Workspace, job_id: str) -> Job | None:
     """The job as it was last written."""
     try:
-        return Job(**json.loads((folder(workspace, job_id) / STATUS).read_text(encoding="utf-8")))
+        return from_data(Job, json.loads((folder(workspace, job_id) / STATUS).read_bytes()))
     except (OSError, ValueError):
         return None
 

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from dmsc_core.labelling import queue
 from dmsc_core.results.verdicts import Label, Labels
 from dmsc_core.schema import Array, Aspect, Ratings, Scale
 from dmsc_core.workspace.datasets import Dataset
@@ -106,18 +105,3 @@ def draw_audit(workspace: Workspace, dataset_id: str, pool: Array, rows: Sequenc
         with workspace.database(write=True) as db:
             statement = "UPDATE datasets SET audit_drawn = max(audit_drawn, ?) WHERE id = ?"
             db.execute(statement, (int(places[-1]) + 1, dataset_id))
-
-
-def audited(dataset: Dataset, pool: Array, labels: Labels) -> Labels:
-    """Only the labels that were asked for at random. One given out of doubt would bias a test."""
-    drawn = np.isin(np.arange(dataset.rows), pool[: dataset.audit_drawn])[:, None]
-    return Labels(labels.given & drawn, np.where(drawn, labels.rating, np.nan))
-
-
-def next_reviews(ranked: Array, pool: Array, done: Array, *, most: int) -> list[int]:
-    """The labelling queue: `ranked` rows not yet `done`, and audit reviews kept to a fifth."""
-    ranked = ranked[~done[ranked] & ~np.isin(ranked, pool)][:most].tolist()
-    audit = pool[~done[pool]].tolist()
-    return queue.with_audit(ranked, audit, done=int(done.sum()), audited=int(done[pool].sum()))[
-        :most
-    ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from dmsc_core.intake import ReadOptions
@@ -16,15 +15,10 @@ from dmsc_core.workspace.store import Workspace
 
 
 def _reading(kind: str, dataset: Dataset, model: str, place: Path) -> Job:
-    """All that the result depends on is copied in, since the user may change it meanwhile."""
-    request = {
-        "model": model,
-        "folder": place.name,
-        "options": asdict(dataset.options),
-        "use_overall": dataset.use_overall and bool(dataset.options.overall),
-        "tagger": dataset.tagger,
-        "listed_terms": dataset.listed_terms,
-    }
+    overall = dataset.use_overall and bool(dataset.options.overall)
+    request = jobs.ReadRequest(
+        model, place.name, dataset.options, overall, dataset.tagger, dataset.listed_terms
+    )
     return Job(f"{dataset.id}-{place.name}", kind, dataset.id, request)
 
 
@@ -50,11 +44,6 @@ def training(
 ) -> Job:
     """Train on the file's ratings and the labels saved so far. `settings.start` is a name here."""
     name = versions.next_name(workspace, dataset.name)
-    request = {
-        "name": name,
-        "aspects": [asdict(aspect) for aspect in aspects],
-        "settings": asdict(settings),
-        "options": asdict(options or dataset.options),
-        "labels_up_to": labels.revision(workspace, dataset.id)[1],
-    }
+    saves = labels.revision(workspace, dataset.id)[1]
+    request = jobs.TrainRequest(name, tuple(aspects), settings, options or dataset.options, saves)
     return Job(f"training-{name}", jobs.TRAINING, dataset.id, request)

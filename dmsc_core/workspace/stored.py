@@ -1,4 +1,4 @@
-"""Stored results, as Parquet. A result's folder is named after everything it depends on."""
+"""Stored results, as Parquet. A result's folder is named after all it depends on, the code too."""
 
 from __future__ import annotations
 
@@ -15,12 +15,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dmsc_core.files import whole_folder
+from dmsc_core.paths import code_version
 from dmsc_core.results.analysis import PER_REVIEW, PER_WORD, Analysis, Words
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect
-from dmsc_core.terms.themes import TermPart
-from dmsc_core.workspace import datasets
+from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.workspace import datasets, jobs
 from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
 
 KEPT = 3
@@ -30,7 +32,7 @@ _RIVAL = "rival:"
 
 def _place(workspace: Workspace, dataset: Dataset, kind: str, inputs: object) -> Path:
     key = hashlib.sha256(json.dumps([dataset.options.text, inputs]).encode()).hexdigest()[:16]
-    return datasets.folder(workspace, dataset.id) / f"{kind}-{key}"
+    return datasets.folder(workspace, dataset.id) / f"{kind}-{key}-{code_version()}"
 
 
 def analysis_folder(workspace: Workspace, dataset: Dataset, model: Manifest) -> Path:
@@ -38,13 +40,31 @@ def analysis_folder(workspace: Workspace, dataset: Dataset, model: Manifest) -> 
     overall = (
         [column, asdict(dataset.options.scales[column])] if dataset.use_overall and column else None
     )
-    return _place(workspace, dataset, "analysis", [model.version, dataset.tagger, overall])
+    return _place(workspace, dataset, jobs.ANALYSIS, [model.version, dataset.tagger, overall])
 
 
 def terms_folder(workspace: Workspace, dataset: Dataset, model: Manifest) -> Path:
     return _place(
-        workspace, dataset, "terms", [model.version, dataset.tagger, dataset.listed_terms]
+        workspace, dataset, jobs.TERMS, [model.version, dataset.tagger, dataset.listed_terms]
     )
+
+
+def drop_stale(workspace: Workspace, keep: Job) -> None:
+    """Remove the results that other versions of the code made, and their jobs.
+
+    The version that asked for `keep` is spared: a dashboard may outlive an upgrade.
+    """
+
+    def stale(name: str) -> bool:
+        return not name.endswith((code_version(), keep.product.rpartition("-")[2]))
+
+    for job in jobs.every(workspace):
+        if job.kind != jobs.TRAINING and stale(job.product):
+            jobs.discard(workspace, job.id)
+    for kind in (jobs.ANALYSIS, jobs.TERMS):
+        for place in workspace.datasets.glob(f"*/{kind}-*"):
+            if stale(place.name):
+                shutil.rmtree(place, ignore_errors=True)
 
 
 def _write(arrays: Mapping[str, Array], path: Path) -> None:
@@ -97,7 +117,8 @@ def term_parts(place: Path) -> list[Path]:
     return sorted(place.glob("part-*"))
 
 
-def save_term_part(part: TermPart, place: Path, number: int) -> None:
+def save_term_part(part: TermPart, place: Path) -> None:
+    number = 1 + max((int(path.name[5:]) for path in term_parts(place)), default=0)
     with whole_folder(place / f"part-{number:05d}") as draft:
         part.terms.to_parquet(draft / "terms.parquet")
         part.cues.to_parquet(draft / "cues.parquet")

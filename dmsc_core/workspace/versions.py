@@ -36,22 +36,22 @@ def manifest(workspace: Workspace, name: str) -> Manifest:
     return checkpoint.read_manifest(location(workspace, name))
 
 
-def usable(workspace: Workspace, kind: str) -> dict[str, Manifest]:
-    """The models of one kind, by name, leaving out any that cannot be read."""
+def usable(workspace: Workspace, *, raters: bool = False) -> dict[str, Manifest]:
+    """The models that can be read, by name; with `raters`, only those that rate aspects."""
     found = {}
     for name in checkpoint.shipped() + own(workspace):
         try:
             found[name] = manifest(workspace, name)
         except ModelError:
             continue
-    return {name: model for name, model in found.items() if model.kind == kind}
+    return {name: model for name, model in found.items() if model.rates or not raters}
 
 
 def next_name(workspace: Workspace, title: str) -> str:
     """`Hotel reviews.csv` becomes `hotel-reviews-v1`, then `-v2`."""
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower().partition(".")[0]).strip("-")[:40]
     stem = re.sub(r"-v\d+$", "", stem).strip("-") or "model"
-    planned = [job.request["name"] for job in jobs.every(workspace) if job.kind == jobs.TRAINING]
+    planned = [job.product for job in jobs.every(workspace) if job.kind == jobs.TRAINING]
     found = (re.fullmatch(rf"{stem}-v(\d+)", name) for name in own(workspace) + planned)
     return f"{stem}-v{max((int(match[1]) for match in found if match), default=0) + 1}"
 
@@ -121,7 +121,7 @@ def delete(workspace: Workspace, name: str) -> None:
 def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:
     """Use a model for a dataset. Promoting the dataset's `previous_model` is the roll-back."""
     model = manifest(workspace, name)
-    if model.kind == checkpoint.TERMS:
+    if not model.rates:
         return datasets.update(workspace, dataset.id, term_model=name)
     if name == dataset.model:
         return dataset

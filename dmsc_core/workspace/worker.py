@@ -1,6 +1,6 @@
 """Runs one job: python -m dmsc_core.workspace.worker WORKSPACE JOB
 
-Heavy imports wait until the job's lock is held, so that its page sees it running at once.
+The models are imported only once the job's lock is held, so that its page sees it running at once.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import sys
 import time
 import traceback
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,14 +62,14 @@ class Reporter:
 
     def training(self, status: Status) -> None:
         if self._due() or status.step == status.steps:
-            earlier = [point for point in self.job.curve.get("steps", []) if point[0] < status.step]
-            points = [*earlier[:: 1 + (len(earlier) > 400)], [status.step, status.loss]]
+            earlier = [point for point in self.job.curve.steps if point[0] < status.step]
+            points = (*earlier[:: 1 + (len(earlier) > 400)], (status.step, status.loss))
             self.write(
                 done=status.step,
                 total=status.steps,
                 seconds_left=status.seconds_left,
                 message="Training" if status.step < status.steps else "Scoring held-out reviews",
-                curve={"steps": points, "epochs": [asdict(epoch) for epoch in status.epochs]},
+                curve=jobs.Curve(points, status.epochs),
             )
 
 
@@ -79,7 +79,7 @@ def run(workspace: Workspace, job: Job) -> None:
         reporter.stage("Loading the model")
         from dmsc_core.workspace import work
 
-        work.perform(workspace, job, reporter)
+        work.perform(reporter)
         reporter.write(state=jobs.DONE, message="Done")
     except Cancelled:
         reporter.write(state=jobs.CANCELLED, message="Cancelled")

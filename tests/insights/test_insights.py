@@ -7,7 +7,7 @@ import pytest
 from dmsc_core.insights import findings, summaries
 from dmsc_core.insights.intervals import corrected_mean, sample_mean, stands_out
 from dmsc_core.intake import read_reviews
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.schema import Aspect, Ratings
@@ -81,7 +81,7 @@ def test_priorities_weigh_complaints_by_their_link_with_the_overall_rating():
 
 
 def test_the_overview_never_uses_predictions_that_saw_the_overall_rating(sample, hotels, analysed):
-    informed = analyze(sample, hotels, use_overall=True)
+    informed = analyze(sample, hotels, Wanted(overall=True))
     assert not np.allclose(informed.expected, analysed.expected, atol=0.1)
     values = [findings.from_ratings(analysis).value for analysis in (informed, analysed)]
     assert np.allclose(*values, equal_nan=True)
@@ -117,3 +117,16 @@ def test_a_quote_is_the_sentence_about_the_aspect(hotels):
     runs = findings.quote(reviews, found.words, k, 0, found.focus[0, k]).runs
     assert "".join(text for text, _ in runs) == "The staff were rude."
     assert "rude" in [text for text, strength in runs if strength]
+
+
+def test_reviews_are_ordered_by_their_mean_or_by_one_aspect():
+    found = made([[5, 1], [2, NAN], [NAN, NAN], [NAN, 4]])
+    assert findings.by_rating(found, found.read, None, lowest=True).tolist() == [1, 0, 3, 2]
+    assert findings.by_rating(found, found.read, 1, lowest=False).tolist() == [3, 0]
+    assert found.side.tolist() == [[1, -1], [-1, 0], [0, 0], [0, 1]]
+
+
+def test_the_most_telling_group_differs_beyond_chance():
+    groups = pd.DataFrame({"differs": [False, True], "gap": [-2, 0.3], "mentions": [90, 20]})
+    assert summaries.most_telling(groups).mentions == 20
+    assert summaries.most_telling(groups.assign(differs=False)).mentions == 90

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,8 +102,20 @@ def test_another_pipeline_can_be_named():
 
 
 def test_the_sample_gives_keywords_that_fit(sample, analysed):
-    table = akr.keyword_table(
-        [akr.tally_all(analysed.words, decide(sample, analysed), sample.readable)]
-    )
+    table = akr.keyword_table([akr.tally_all(analysed.words, decide(analysed), sample.readable)])
     assert "staff" in table.query("aspect == 'service' and kind == 'aspect'").word[:5].tolist()
     assert "spotless" in table.query("aspect == 'cleanliness' and rating == 5").word[:5].tolist()
+
+
+def test_a_word_belongs_to_the_aspect_that_attends_to_it_most():
+    attention = np.hstack([WORDS.attention, np.full((5, 1), 0.4)])
+    assert replace(WORDS, attention=attention).owners.tolist() == [1, 0, 1]
+
+
+def test_a_clouds_reviews_follow_true_ratings_where_there_are_any(analysed):
+    truth = np.full(analysed.mentioned.shape, np.nan)
+    row = np.flatnonzero(akr.reviews_about(decide(analysed), 1, side=1))[0]
+    truth[row, 1] = 2
+    verdicts = decide(analysed, truth=truth)
+    asked = ({}, {"side": 1}, {"side": -1}, {"rating": 2})
+    assert [akr.reviews_about(verdicts, 1, **how)[row] for how in asked] == [1, 0, 1, 1]

@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 
 import pandas as pd
 import psutil
@@ -34,7 +33,7 @@ def cluster():
 
 
 def job(source, command="analyze", model="hotels", scheduler=None, progress=lambda *_: None):
-    return Batch(source, ReadOptions(), Task.of(command, model), scheduler, progress, print)
+    return Batch(source, ReadOptions(), Task(command, model).pinned(), scheduler, progress, print)
 
 
 def test_a_folder_gives_parts_that_equal_each_files_own_results(folder, tmp_path):
@@ -55,13 +54,20 @@ def test_a_rerun_skips_finished_parts_and_drops_stale_ones(folder, tmp_path):
     assert len(pd.read_parquet(out)) == 23
 
 
+def test_parts_that_other_code_made_are_made_again(folder, tmp_path, monkeypatch):
+    job(folder / "b.tsv").write(tmp_path / "out")
+    monkeypatch.setattr(partitions, "code_version", lambda: "newer")
+    assert job(folder / "b.tsv").write(tmp_path / "out") == (4, 0)
+    assert len(pd.read_parquet(tmp_path / "out")) == 20
+
+
 def test_mistakes_are_named(folder, tmp_path):
     with pytest.raises(InputError, match="is in use"):
         job(folder).write(folder)
     with pytest.raises(InputError, match="No review file"):
         job(folder / "*.xlsx").write(tmp_path / "out")
     with pytest.raises(ModelError, match="another version"):
-        partitions._model(replace(Task.of("analyze", "hotels"), version="older"))
+        partitions._model(Task("analyze", "hotels", versions=("older", "older")))
 
 
 def test_terms_and_keywords_on_a_cluster_equal_those_of_one_process(folder, tmp_path, cluster):

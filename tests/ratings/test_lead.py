@@ -1,34 +1,36 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from makers import tiny_model
 
-from dmsc_core.errors import InputError, ModelError
+from dmsc_core.errors import InputError
 from dmsc_core.labelling import queue
+from dmsc_core.pipeline.passes import analyze
 from dmsc_core.ratings import lead
-from dmsc_core.ratings.encoding import analyze
+from dmsc_core.ratings.fedar import Classifier, FedarConfig
 from dmsc_core.results import ranking
 
 
 def test_equation_12_on_the_papers_example():
     heard = torch.tensor([[[[0.9, 0.1]]], [[[0.2, 0.8]]], [[[0.5, 0.5]]]]).log()
-    psi = lead.doubts(torch.tensor([[[0.0, 1.0]]]), heard)
+    psi = lead.cross_entropy(torch.tensor([[[0.0, 1.0]]]), heard)
     assert psi.flatten().tolist() == pytest.approx([2.30, 0.22, 0.69], abs=0.005)
 
 
 def test_equation_13():
     psi = torch.tensor([[[1.0, 2.0]], [[0.0, 3.0]]])
-    assert lead.lead(psi).item() == pytest.approx(math.log((2 * 3 + 1) * (1 * 4 + 1)))
-    assert lead.lead(torch.full((20, 1, 7), 50.0)).isfinite()
+    assert lead.lead_score(psi).item() == pytest.approx(math.log((2 * 3 + 1) * (1 * 4 + 1)))
+    assert lead.lead_score(torch.full((20, 1, 7), 50.0)).isfinite()
 
 
 def test_every_score_is_higher_when_less_sure():
     logits = torch.tensor([[[5.0, 0.0, 0.0]], [[0.1, 0.0, 0.0]]])
     heard = logits.log_softmax(-1)[None]
     scores = (
-        lead.lead(lead.doubts(logits, heard)),
+        lead.lead_score(lead.cross_entropy(logits, heard)),
         lead.max_margin(logits),
         lead.pl_variance(logits, [3]),
         lead.mc_dropout(heard),
@@ -39,17 +41,28 @@ def test_every_score_is_higher_when_less_sure():
 def test_audiences_are_seeded_differ_and_leave_the_model_alone():
     model = tiny_model()
     before = model.network.classifier.hidden.clone()
-    first, again = lead.audiences(model), lead.audiences(tiny_model())
+    first, again = (lead.pruned(m.network.classifier, 20, 0.1) for m in (model, tiny_model()))
     assert len(first) == 20
     assert torch.equal(first[3].hidden, again[3].hidden)
     assert not torch.equal(first[3].hidden, first[4].hidden)
     assert torch.equal(model.network.classifier.hidden, before)
-    with pytest.raises(ModelError, match="no 'tuned' audiences"):
-        lead.audiences(model, "tuned")
+
+
+def test_a_classifier_for_one_aspect_serves_any_number():
+    torch.manual_seed(0)
+    config = FedarConfig(hidden_dim=4)
+    shared, summary = Classifier(config, [3]), torch.randn(5, 4, config.state_dim)
+    found, alone = (lead.assess(shared, s, rivals=True) for s in (summary, summary[:, 2:3]))
+    assert (found.votes.sum(-1) == 20).all()
+    assert np.allclose(found.probabilities[:, 2], alone.probabilities[:, 0], atol=1e-6)
+    assert np.allclose(found.doubt[:, 2], alone.doubt[:, 0], atol=1e-6)
+    assert [score.shape for score in found.rivals.values()] == [(5,)] * 3
 
 
 def test_both_kinds_of_audience_vote_and_broadly_agree(sample, hotels):
-    dropout, tuned = (analyze(sample, hotels, audience=kind) for kind in ("dropout", "tuned"))
+    dropout, tuned = (
+        analyze(sample, replace(hotels, audience=kind)) for kind in ("dropout", "tuned")
+    )
     assert (tuned.votes.sum(-1) == 20).all()
     assert 0.9 < np.corrcoef(dropout.uncertainty, tuned.uncertainty)[0, 1] < 0.999999
 
@@ -89,3 +102,19 @@ def test_the_audit_pool_does_not_depend_on_the_order_of_rows(sample):
     ]
     assert pools[0] == pools[1]
     assert len(pools[0]) == 30
+
+
+def test_the_next_review_is_the_least_certain_until_an_audit_is_due():
+    ranked, pool = np.array([9, 3, 2, 1, 0, 4]), np.array([9, 8])
+    assert queue.next_review(ranked, pool, np.arange(10) < 0) == 3
+    assert queue.next_review(ranked, pool, np.arange(10) < 4) == 9
+    assert queue.next_review(ranked, pool, np.arange(10) < 10) is None
+
+
+def test_an_export_takes_the_audit_reviews_that_are_not_done():
+    rows, audit = queue.for_export(np.arange(5), np.array([7, 8, 9]), np.arange(10) == 7)
+    assert (rows, audit) == ([0, 1, 2, 3, 8, 4], [8])
+
+
+def test_unread_reviews_do_not_count_as_surer():
+    assert ranking.share_surer(np.array([1, np.nan, 3, 2, 5]), 2) == 0.5

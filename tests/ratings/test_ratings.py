@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake import read_reviews
-from dmsc_core.ratings import domain, encoding
-from dmsc_core.ratings.encoding import analyze
-from dmsc_core.ratings.removal import explain, remove_words
+from dmsc_core.models import choose_model
+from dmsc_core.pipeline import passes
+from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.results.verdicts import Labels, decide, rating_columns
-from dmsc_core.runtime.checkpoint import shipped_manifests
 from dmsc_core.schema import Aspect
 
 VALUE, ROOM, LOCATION, CLEANLINESS, CHECK_IN, SERVICE, BUSINESS = range(7)
@@ -40,8 +40,8 @@ def test_a_long_review_is_read_to_its_last_sentence(hotels):
 
 def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, monkeypatch):
     rows = np.array([150, 3, 77])
-    monkeypatch.setattr(encoding, "CHUNK_ROWS", 2)
-    part = analyze(sample.take(rows), hotels, rivals=True)
+    monkeypatch.setattr(passes, "CHUNK_ROWS", 2)
+    part = analyze(sample.take(rows), hotels, Wanted(rivals=True))
     assert np.allclose(part.probabilities, analysed.probabilities[rows], atol=1e-5)
     assert np.allclose(part.uncertainty, analysed.uncertainty[rows], atol=1e-3)
     for name, score in part.rivals.items():
@@ -53,7 +53,7 @@ def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, mon
 
 @pytest.mark.parametrize("good", [[], [MIXED]])
 def test_rows_that_cannot_be_read_have_no_result(hotels, good):
-    found = analyze(read_reviews(["", "😍😍", *good]), hotels, tagger="tagger", rivals=True)
+    found = analyze(read_reviews(["", "😍😍", *good]), hotels, Wanted(tagger="tagger", rivals=True))
     assert np.isnan(found.ratings[:2]).all()
     assert not np.isnan(found.ratings[2:]).any()
 
@@ -61,7 +61,7 @@ def test_rows_that_cannot_be_read_have_no_result(hotels, good):
 def test_an_overall_rating_is_converted_before_the_model_sees_it(hotels):
     def rated(overall):
         table = pd.DataFrame({"review": [MIXED] * 2, "rating": overall})
-        return analyze(read_reviews(table), hotels, use_overall=True)
+        return analyze(read_reviews(table), hotels, Wanted(overall=True))
 
     five, ten = rated([1, 5]), rated([1, 10])
     assert np.allclose(five.probabilities, ten.probabilities)
@@ -71,23 +71,22 @@ def test_an_overall_rating_is_converted_before_the_model_sees_it(hotels):
 
 def test_offsets_hold_after_emoji_and_curly_quotes(hotels):
     text = "  * * * WOW * * * 😍 The chef’s “special” soup was cold"
-    seen = explain(hotels, text)
+    seen = hotels.explain(text)
     words = [text[a:b] for a, b in zip(seen.start, seen.end, strict=True)]
     assert words == ["WOW", "chef’s", "special", "soup", "cold"]
 
 
 def test_removing_the_highlights_moves_a_rating_more_than_removing_random_words(hotels):
-    seen = explain(hotels, "We came by train for a weekend in May with two friends. " + MIXED)
+    seen = hotels.explain("We came by train for a weekend in May with two friends. " + MIXED)
     found = remove_words(hotels, seen, SERVICE, seen.attention[SERVICE])
-    random = np.abs(np.array(found.without_random) - found.original).mean()
-    assert found.without_highlighted - found.original > random
+    assert found.highlighted.rating - found.original > found.random.moved
 
 
 def test_a_label_overrides_the_prediction(sample, analysed):
     labels = Labels.none(len(sample), 7)
     labels.given[0, [ROOM, VALUE]] = True
     labels.rating[0, ROOM] = 2
-    verdicts = decide(sample, analysed, labels)
+    verdicts = decide(analysed, labels)
     assert verdicts.rating[0, ROOM] == verdicts.grouping[0, ROOM] == 2
     assert verdicts.mentioned[0, [ROOM, VALUE]].tolist() == [True, False]
     assert np.array_equal(verdicts.rating[1:], analysed.ratings[1:])
@@ -111,4 +110,5 @@ def test_columns_are_matched_to_aspects_by_name():
     ],
 )
 def test_the_model_that_fits_is_suggested(text, model):
-    assert domain.suggest([text], shipped_manifests()) == model
+    assert choose_model([text]) == (model or "terms")
+    assert choose_model([text], must_rate=True) == (model or "hotels")

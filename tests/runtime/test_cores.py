@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from dmsc_core.ratings import encoding
+from dmsc_core.ratings import fixed_model
 from dmsc_core.runtime.cores import infer
-from dmsc_core.terms.finding import find_terms
 
 CPU = torch.device("cpu")
 
@@ -38,10 +37,10 @@ def test_an_error_reaches_the_caller_and_the_thread_setting_is_left_as_it_was():
 
 
 def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sample, monkeypatch):
-    monkeypatch.setattr(encoding, "BATCH_TOKENS", 1000)
+    monkeypatch.setattr(fixed_model, "BATCH_TOKENS", 1000)
 
     def results():
-        return encoding.analyze(sample, hotels), find_terms(terms_model, sample.texts[:20]).table
+        return hotels.read(sample.texts), terms_model.read(sample.texts[:20]).table
 
     analysis, terms = results()
     torch.set_num_threads(1)

@@ -9,8 +9,8 @@ from makers import WORDS, tiny_tokenizer
 
 from dmsc_core.errors import ModelError
 from dmsc_core.models import load_term_model
-from dmsc_core.terms.finding import decode, find_terms, view_term
-from dmsc_core.terms.passages import WINDOW, spell
+from dmsc_core.terms.decoding import decode
+from dmsc_core.terms.passages import WINDOW, split_pieces
 from dmsc_core.terms.pwmha import (
     LITERAL,
     MARKED,
@@ -82,15 +82,15 @@ def test_every_form_ignores_its_batch_and_survives_saving(form, tmp_path):
         ["food was good", "the rooms was very bad but a staff good"],
         [[(0, 4)], [(4, 9)]],
     )
-    together = find_terms(model, texts, spans).table.confidence
-    assert together[0] == pytest.approx(find_terms(model, texts[:1], spans).table.confidence[0])
-    view = view_term(model, texts[1], (4, 9))
+    together = model.read(texts, spans).table.confidence
+    assert together[0] == pytest.approx(model.read(texts[:1], spans).table.confidence[0])
+    view = model.explain(texts[1], (4, 9))
     assert view.is_target.tolist() == [False, True] + [False] * 7
     assert np.array_equal(view.probabilities, view.without_position) == (
         form == "no position weights"
     )
     model.save(tmp_path / "model", "")
-    again = find_terms(load_term_model(tmp_path / "model"), texts, spans).table.confidence
+    again = load_term_model(tmp_path / "model").read(texts, spans).table.confidence
     assert again.tolist() == pytest.approx(together.tolist(), abs=0.01)
 
 
@@ -101,8 +101,8 @@ def test_other_encoders_of_the_family(kind, encoding, tmp_path):
     model = tiny(tmp_path, PwMhaConfig(), kind)
     assert model.network.config.encoding == encoding
     texts = ["the food was good", "the staff was very very bad"]
-    together = find_terms(model, texts, [[(4, 8)], [(4, 9)]]).table.confidence[0]
-    assert together == pytest.approx(find_terms(model, texts[:1], [[(4, 8)]]).table.confidence[0])
+    together = model.read(texts, [[(4, 8)], [(4, 9)]]).table.confidence[0]
+    assert together == pytest.approx(model.read(texts[:1], [[(4, 8)]]).table.confidence[0])
 
 
 def test_a_folder_that_is_no_encoder_is_refused(tmp_path):
@@ -112,16 +112,16 @@ def test_a_folder_that_is_no_encoder_is_refused(tmp_path):
 
 def test_tags_decode_to_the_best_valid_spans_of_whole_words():
     text = "a good rooms staff"
-    passage = spell(tiny_tokenizer(), [text])[0].passages()[0]
+    passage = split_pieces(tiny_tokenizer(), [text])[0].passages()[0]
     o, b, i = [5, 0, 0], [0, 5, 0], [0, 3, 5]
     assert decode(np.array([o, o, b, i, o, b, o]), passage, 0) == [(2, 12), (13, 18)]
     assert decode(np.array([o, o, o, i, o, o, o]), passage, 0) == [(7, 12)]
 
 
 def test_a_long_sentence_is_read_whole_in_windows():
-    spelling = spell(tiny_tokenizer(), ["rooms " * 400])[0]
-    passages = spelling.passages()
+    whole = split_pieces(tiny_tokenizer(), ["rooms " * 400])[0]
+    passages = whole.passages()
     assert sum(p.high - p.low for p in passages) == 800
-    assert all(p.high - p.low <= WINDOW and spelling.opens[p.low] for p in passages)
-    window = spelling.around(700, 702)
+    assert all(p.high - p.low <= WINDOW and whole.opens[p.low] for p in passages)
+    window = whole.around(700, 702)
     assert (window.low, window.high) == (701 - WINDOW // 2, 701 + WINDOW // 2)

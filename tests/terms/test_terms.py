@@ -5,60 +5,61 @@ import pytest
 from dmsc_core.errors import InputError
 from dmsc_core.insights import findings, summaries
 from dmsc_core.intake import read_reviews
+from dmsc_core.pipeline.passes import term_parts
 from dmsc_core.terms import themes
-from dmsc_core.terms.finding import find_terms, view_term
 from dmsc_core.terms.targets import column_spans, listed_spans
-from dmsc_core.terms.term_parts import read_part
+from dmsc_core.terms.term_parts import join_parts
 
 
-def judged(model, text, spans=None):
-    table = find_terms(model, [text], spans and [spans]).table
+def classified(model, text, spans=None):
+    table = model.read([text], spans and [spans]).table
     assert [text[a:b] for a, b in zip(table.start, table.end, strict=True)] == table.term.tolist()
     return list(zip(table.term, table.polarity, strict=True))
 
 
 @pytest.fixture(scope="module")
 def part(terms_model, sample):
-    halves = np.split(np.arange(120), 2)
-    return themes.join_parts([read_part(terms_model, sample, rows, "tagger") for rows in halves])
+    return join_parts(list(term_parts(sample, terms_model, finished=range(120, 200))))
 
 
 def test_each_term_has_its_own_polarity(terms_model):
-    found = judged(terms_model, "The screen is lovely but the battery is awful.")
+    found = classified(terms_model, "The screen is lovely but the battery is awful.")
     assert found == [("screen", "positive"), ("battery", "negative")]
 
 
-def test_a_repeated_term_is_judged_in_each_place(terms_model):
-    found = judged(terms_model, "The pizza here was great, the pizza next door was vile.")
+def test_a_repeated_term_is_classified_in_each_place(terms_model):
+    found = classified(terms_model, "The pizza here was great, the pizza next door was vile.")
     assert found == [("pizza", "positive"), ("pizza", "negative")]
 
 
 def test_offsets_hold_after_emoji_and_markup(terms_model):
-    found = judged(terms_model, "  * * * WOW * * * 😍 The chef’s “special” soup was cold")
+    found = classified(terms_model, "  * * * WOW * * * 😍 The chef’s “special” soup was cold")
     assert found[-1][0].endswith("soup")
-    assert ("service", "negative") in judged(
+    assert ("service", "negative") in classified(
         terms_model, "Tasty &amp; cheap<br>The service was slow."
     )
 
 
 def test_a_target_can_be_anywhere(terms_model):
-    assert judged(terms_model, "Staff were wonderful", [(0, 5)]) == [("Staff", "positive")]
-    assert judged(terms_model, "I hated the wine list", [(12, 21)]) == [("wine list", "negative")]
+    assert classified(terms_model, "Staff were wonderful", [(0, 5)]) == [("Staff", "positive")]
+    assert classified(terms_model, "I hated the wine list", [(12, 21)]) == [
+        ("wine list", "negative")
+    ]
     text = "we sat and talked and " * 300 + "the soup was awful"
     at = text.index("soup")
-    assert judged(terms_model, text, [(at, at + 4)]) == [("soup", "negative")]
-    assert ("soup", "negative") in judged(terms_model, text)
+    assert classified(terms_model, text, [(at, at + 4)]) == [("soup", "negative")]
+    assert ("soup", "negative") in classified(terms_model, text)
 
 
 def test_a_result_does_not_depend_on_its_batch(terms_model, sample):
-    together = find_terms(terms_model, sample.texts[:12]).table.query("row == 5")
-    alone = find_terms(terms_model, sample.texts[5:6]).table
+    together = terms_model.read(sample.texts[:12]).table.query("row == 5")
+    alone = terms_model.read(sample.texts[5:6]).table
     assert together.term.tolist() == alone.term.tolist() != []
     assert together.confidence.tolist() == pytest.approx(alone.confidence.tolist(), abs=0.02)
 
 
 def test_the_view_has_the_papers_position_weights(terms_model):
-    view = view_term(terms_model, "The staff should be a bit more friendly .", (4, 9))
+    view = terms_model.explain("The staff should be a bit more friendly .", (4, 9))
     assert (view.position[1], view.position[7]) == (1, 0.625)
     assert view.attention.shape == (6, 9)
     assert not np.allclose(view.probabilities, view.without_position)
@@ -100,3 +101,15 @@ def test_themes_serve_the_overview_as_aspects_do(part, sample):
     mentioning = part.terms.row[part.terms.lemma.map(theme) == theme["staff"]].nunique()
     assert summaries.scorecard(found, everyone).share[k] == mentioning / 120
     assert len(summaries.opinion_words(found, k, everyone, praise=True))
+
+
+def test_a_merge_takes_a_found_theme_along_only_if_it_moves_whole():
+    found = {"soup": "Soup", "stew": "Soup", "wine": "Wine"}
+    now = themes.with_edits(found, {"stew": "Mains"})
+    edits = themes.merge(found, now, ("Soup", "Wine"), "Menu")
+    assert edits == dict.fromkeys(["soup", "wine", "Wine"], "Menu")
+
+
+def test_other_comes_last_however_large():
+    terms = pd.DataFrame({"theme": ["Other", "Other", "Room"], "polarity": "neutral"})
+    assert themes.summary(terms, "theme").theme.tolist() == ["Room", "Other"]

@@ -8,10 +8,11 @@ from streamlit.testing.v1 import AppTest
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import RESULTS, ROOT
-from dmsc_core.ratings import encoding
+from dmsc_core.pipeline import passes
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.terms.term_parts import read_part, sample_order
+from dmsc_core.terms.term_parts import join_parts
+from dmsc_core.ui.current import latest
 from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets, jobs, labels, stored
@@ -53,7 +54,7 @@ def address():
 
 @pytest.fixture(scope="module")
 def term_part(terms_model, sample):
-    return read_part(terms_model, sample, sample_order(sample), "tagger")
+    return join_parts(list(passes.term_parts(sample, terms_model)))
 
 
 @pytest.fixture
@@ -63,10 +64,8 @@ def dataset(workspace, sample, analysed, term_part, monkeypatch):
     stored.save_analysis(
         analysed, stored.analysis_folder(workspace, added, read_manifest("hotels"))
     )
-    stored.save_term_part(
-        term_part, stored.terms_folder(workspace, added, read_manifest("terms")), 1
-    )
-    for module, name in ((jobs, "start"), (encoding, "_analyze_chunk")):
+    stored.save_term_part(term_part, stored.terms_folder(workspace, added, read_manifest("terms")))
+    for module, name in ((jobs, "start"), (passes, "_rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
     return added
 
@@ -233,3 +232,9 @@ def test_the_benchmarks_view_holds_every_table_row_of_the_manual_and_no_dead_lin
 
 def test_markdown_is_escaped():
     assert as_text("**a** $c$") == r"\*\*a\*\* \$c\$"
+
+
+def test_a_cache_slot_holds_one_value_of_its_own():
+    assert [latest("a", 1, lambda: "x"), latest("b", 1, lambda: "y")] == ["x", "y"]
+    assert latest("a", 1, lambda: "built again") == "x"
+    assert [latest("a", key, lambda: "z") for key in (2, 1)] == ["z", "z"]

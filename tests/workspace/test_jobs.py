@@ -34,7 +34,7 @@ def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace)
     dataset = datasets.add(workspace, "cafes.csv", reviews)
     job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=6))
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda job: job.curve.get("epochs"))
+    wait_for(workspace, job.id, lambda job: job.curve.epochs)
     (worker,) = (p for p in psutil.Process().children() if job.id in p.cmdline())
     worker.kill()
     stopped = wait_for(workspace, job.id)
@@ -44,7 +44,7 @@ def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace)
     jobs.start(workspace, stopped)
     finished = wait_for(workspace, job.id)
     assert finished.state == jobs.DONE
-    assert finished.curve["epochs"][0] == stopped.curve["epochs"][0]
+    assert finished.curve.epochs[0] == stopped.curve.epochs[0]
     assert versions.manifest(workspace, "cafes-v1").aspects == file_aspects(reviews)
 
 
@@ -60,8 +60,8 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     job = requests.training(workspace, dataset, [aspect], TrainSettings())
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).message == "Done"
-    metrics = versions.manifest(workspace, "cafes-v1").config["metrics"]
-    assert metrics["held_out"]["reviews"] == 20
-    assert metrics["held_out"]["accuracy"] > 0.7
-    assert "coffee (120)" in metrics["warnings"][0]  # none of the 30 in the pool was trained on
+    metrics = versions.manifest(workspace, "cafes-v1").metrics
+    assert metrics.held_out.reviews == 20
+    assert metrics.held_out.accuracy > 0.7
+    assert "coffee (120)" in metrics.warnings[0]  # none of the 30 in the pool was trained on
     assert versions.promote(workspace, dataset, "cafes-v1").own_aspects == ()

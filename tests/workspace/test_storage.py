@@ -10,10 +10,11 @@ import pytest
 from makers import tiny_model
 
 from dmsc_core.errors import ModelError, StorageError
+from dmsc_core.labelling import queue
 from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, labels, stored, versions
+from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -71,6 +72,22 @@ def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, tmp_pa
     assert not place.exists()
 
 
+def test_new_code_asks_for_new_results_and_clears_the_old(workspace, dataset, monkeypatch):
+    def ask(version):
+        monkeypatch.setattr(stored, "code_version", lambda: version)
+        job = requests.analysis(workspace, dataset, "hotels")
+        jobs.write(workspace, job)
+        (datasets.folder(workspace, dataset.id) / job.product).mkdir()
+        return job
+
+    old, new = ask("old"), ask("new")
+    assert old.product != new.product
+    stored.drop_stale(workspace, keep=new)
+    assert jobs.every(workspace) == [new]
+    left = {path.name for path in datasets.folder(workspace, dataset.id).iterdir()}
+    assert left == {"table.parquet", new.product}
+
+
 def test_the_latest_label_wins_and_undo_uncovers_the_one_before(workspace, dataset):
     labels.save(workspace, dataset.id, [Label(0, ROOM, 5)])
     second = labels.save(workspace, dataset.id, [Label(0, ROOM, None)])
@@ -119,8 +136,10 @@ def test_only_labels_drawn_at_random_count_as_audit(workspace, dataset):
     labels.save(workspace, dataset.id, [Label(row, ROOM, 3) for row in (1, 8, 9)])
     labels.draw_audit(workspace, dataset.id, pool, [5, 1])
     dataset = datasets.get(workspace, dataset.id)
-    audit = labels.audited(dataset, pool, labels.load(workspace, dataset, [ROOM]))
+    given = labels.load(workspace, dataset, [ROOM])
+    audit = queue.audited(given, pool[: dataset.audit_drawn])
     assert np.flatnonzero(audit.given).tolist() == [8]
+    assert np.flatnonzero(queue.unbiased(given, pool, dataset.audit_drawn).given).tolist() == [1, 8]
 
 
 def test_deleting_a_dataset_removes_all_of_it(workspace, dataset):

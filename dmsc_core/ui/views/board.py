@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dmsc_core.insights.findings import Findings
-from dmsc_core.schema import Array
+from dmsc_core.schema import Mask
 from dmsc_core.ui import markup, quotes, state
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
@@ -24,7 +24,7 @@ class Board:
 
     current: Current
     findings: Findings
-    rows: Array
+    rows: Mask
     revision: object
 
     def computed(self, name: str, build: Callable[[], T], *inputs: object) -> T:
@@ -50,10 +50,10 @@ class Board:
         )
         return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall", key="quotes_panel")
 
-    def quotes(self, k: int, detail: str, rows: Array, *, lowest: bool | None = None) -> None:
+    def quotes(self, k: int, detail: str, rows: Mask, *, lowest: bool | None = None) -> None:
         with self._panel(k, detail):
             quotes.of_topic(self.current, self.findings, k, rows, lowest=lowest)
 
-    def word_quotes(self, k: int, word: str, kind: str, rows: Array) -> None:
+    def word_quotes(self, k: int, word: str, kind: str, rows: Mask) -> None:
         with self._panel(k, f"“{word}”"):
             quotes.of_word(self.current, self.findings, k, word, kind, rows)

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.paths import SAMPLE
+from dmsc_core.paths import DEFAULT_MODEL, SAMPLE
 from dmsc_core.results.tables import results_table
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.ui import progress, state, widgets
@@ -39,7 +39,7 @@ def _add_reviews() -> None:
         st.caption("Or look around first, with 200 model-written reviews of four invented hotels.")
         if st.button("Try the sample", icon=":material/play_arrow:"):
             added = datasets.add(
-                state.workspace(), SAMPLE_NAME, read_reviews(SAMPLE), model="hotels"
+                state.workspace(), SAMPLE_NAME, read_reviews(SAMPLE), model=DEFAULT_MODEL
             )
             upload.land(added)
     if files:

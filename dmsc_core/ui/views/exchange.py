@@ -11,7 +11,7 @@ from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import ARGILLA, LABEL_STUDIO, LabellingQueue
 from dmsc_core.labelling.label_import import Problem, plan_import
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.schema import Array, Aspect
+from dmsc_core.schema import Aspect, Mask, Rows
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import labels
@@ -26,25 +26,23 @@ _FORMATS = {
 
 def export(
     current: Current,
-    rows: Array,
+    rows: Rows,
     aspects: tuple[Aspect, ...],
     analysis: Analysis | None,
-    done: Array,
+    done: Mask,
 ) -> None:
     """`done` marks the reviews that are labelled already."""
     workspace, dataset, pool = current.workspace, current.dataset, current.pool
     with st.popover(
         "Export for labelling", icon=":material/download:", type="primary", disabled=not len(rows)
     ):
-        picked, audit = rows.tolist(), []
+        picked, audit = rows.tolist(), list[int]()
         if st.checkbox(
             "Mix in a random audit sample",
             help="One review in five, never trained on. It shows whether retraining helped.",
             **state.kept("queue:audit", True),
         ):
-            audit = pool[~done[pool]][: -(-len(picked) // (queue.AUDIT_EVERY - 1))].tolist()
-            picked = queue.with_audit(picked, audit)
-            audit = [row for row in audit if row in picked]
+            picked, audit = queue.for_export(rows, pool, done)
         found = LabellingQueue(current.reviews, picked, aspects, analysis, frozenset(audit))
         st.caption(f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect.")
         for name, (form, file_name) in _FORMATS.items():

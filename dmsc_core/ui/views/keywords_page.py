@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ import streamlit as st
 from dmsc_core.keywords import akr, clouds
 from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import Array
+from dmsc_core.schema import Mask
+from dmsc_core.text import split_list
 from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
@@ -31,36 +33,25 @@ class Cloud:
     title: str
     kind: str
     colour: str
-    rows: Array
+    rows: Mask
 
 
-def _clouds(current: Current, analysis: Analysis, k: int, rows: Array, view: str) -> list[Cloud]:
-    verdicts, scale = current.verdicts(analysis), analysis.aspects[k].scale
-    rows, rating = rows & verdicts.mentioned[:, k], verdicts.grouping[:, k]
+def _clouds(verdicts: Verdicts, k: int, rows: Mask, view: str) -> list[Cloud]:
+    scale, about = verdicts.aspects[k].scale, partial(akr.reviews_about, verdicts, k)
     if view == SUBJECTS:
-        return [Cloud("Aspect words", ASPECT, style.colour(k), rows)]
+        return [Cloud("Aspect words", ASPECT, style.colour(k), rows & about())]
     if view == BY_RATING:
         values = list(scale.values)
         chosen = widgets.choose("Rating", values, f"keywords:rating:{scale}", hide_label=False)
-        colour = style.rating_colour(
-            scale.low + (np.sign(scale.position(chosen) - 0.5) + 1) / 2 * (scale.size - 1), scale
-        )
-        return [
-            Cloud(
-                f"Rated {chosen}",
-                OPINION,
-                style.NEUTRAL if scale.position(chosen) == 0.5 else colour,
-                rows & (rating == chosen),
-            )
-        ]
-    position = scale.position(rating)
+        colour = style.side_colour(scale.side(chosen))
+        return [Cloud(f"Rated {chosen}", OPINION, colour, rows & about(rating=chosen))]
     return [
-        Cloud("Praise", OPINION, style.POSITIVE, rows & (position > 0.5)),
-        Cloud("Complaints", OPINION, style.NEGATIVE, rows & (position < 0.5)),
+        Cloud("Praise", OPINION, style.POSITIVE, rows & about(side=1)),
+        Cloud("Complaints", OPINION, style.NEGATIVE, rows & about(side=-1)),
     ]
 
 
-def _settings(current: Current) -> tuple[float | None, list[str]]:
+def _settings(current: Current) -> tuple[float | None, tuple[str, ...]]:
     with st.popover("Settings", icon=":material/tune:"):
         gamma = st.number_input(
             "Gamma",
@@ -81,7 +72,7 @@ def _settings(current: Current) -> tuple[float | None, list[str]]:
             help="Leaves out the words that both use about as much.",
             **state.kept("keywords:lean", True),
         )
-    return gamma, [word for word in stops.replace("\n", ",").split(",") if word.strip()]
+    return gamma, split_list(stops)
 
 
 def _draw_cloud(
@@ -167,7 +158,7 @@ def draw() -> None:
         names.index(aspect),
         widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view"),
     )
-    shown = _clouds(current, analysis, k, selection.rows, view)
+    shown = _clouds(verdicts, k, selection.rows, view)
     key = (current.revision, selection.described, k, [cloud.title for cloud in shown])
     tallies = latest(
         "tallies", key, lambda: [akr.tally(words, k, cloud.kind, cloud.rows) for cloud in shown]

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.labelling import queue
-from dmsc_core.results import ranking, style
-from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.results import style
+from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.tables import labels_table
-from dmsc_core.results.verdicts import Label
+from dmsc_core.results.verdicts import Label, decide
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import Array, Aspect, Scale
+from dmsc_core.schema import Aspect, Mask, Rows, Scale
+from dmsc_core.text import split_list
 from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
@@ -26,13 +27,19 @@ from dmsc_core.workspace import datasets, labels
 _SCALES = [Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
 
 
+class Step(NamedTuple):
+    save: int
+    row: int
+    answers: dict[str, int | str]
+
+
 @dataclass
 class Sitting:
     """One tab's labelling. It undoes only its own saves, and keeps the review it is on."""
 
     row: int | None = None
     answers: dict[str, int | str] = field(default_factory=dict)
-    history: list[tuple[int, int, dict[str, int | str]]] = field(default_factory=list)
+    history: list[Step] = field(default_factory=list)
     turn: int = 0
 
 
@@ -55,9 +62,7 @@ def _name_aspects(current: Current) -> None:
             width=200,
         )
         if st.form_submit_button("Use these aspects", type="primary"):
-            names = dict.fromkeys(
-                filter(None, (" ".join(name.split()) for name in typed.split(",")))
-            )
+            names = split_list(typed)
             if not names and dataset.model is None:
                 raise InputError("Name at least one aspect.")
             datasets.update(
@@ -80,7 +85,7 @@ def _act(
     sitting.turn += 1
     if click["action"] == "undo":
         if sitting.history:
-            labels.undo(workspace, sitting.history[-1][0])
+            labels.undo(workspace, sitting.history[-1].save)
             _, sitting.row, sitting.answers = sitting.history.pop()
         return
     row, sitting.answers = click["row"], click["answers"]
@@ -95,7 +100,7 @@ def _act(
             if answer is not None
         ]
         number = labels.save(workspace, dataset.id, given)
-    sitting.history.append((number, row, click["answers"]))
+    sitting.history.append(Step(number, row, click["answers"]))
     sitting.row, sitting.answers = None, {}
 
 
@@ -110,26 +115,13 @@ def _one_review(
     text = el("div.text", style.readable(reviews.texts[row]))
     hints: list[int | str | None] = [None] * len(aspects)
     if analysis is not None:
-        words, own, mentioned = (
-            analysis.words,
-            analysis.words.of(row),
-            analysis.mentioned[row] >= MENTIONED,
-        )
-        shown = np.flatnonzero(mentioned).tolist()
-        text = pieces.highlight(
-            reviews.texts[row],
-            words.start[own],
-            words.end[own],
-            words.attention[own].T,
-            aspects,
-            shown,
-        )
+        stated = latest("suggestions", current.analysis_folder, lambda: decide(analysis).stated)[
+            row
+        ]
+        shown = np.flatnonzero(~np.isnan(stated)).tolist()
+        text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
         if not is_audit:  # a suggestion would sway the labels that the model is tested on
-            best = analysis.probabilities[row].argmax(-1).tolist()
-            hints = [
-                a.scale.low + c if m else "none"
-                for a, c, m in zip(aspects, best, mentioned, strict=True)
-            ]
+            hints = ["none" if np.isnan(rating) else int(rating) for rating in stated]
     left, right = st.columns([5, 6], gap="large")
     with left:
         audit = " · **random audit review**, never trained on" if is_audit else ""
@@ -161,17 +153,15 @@ def _label_here(
     current: Current,
     aspects: tuple[Aspect, ...],
     analysis: Analysis | None,
-    ranked: Array,
-    done: Array,
+    ranked: Rows,
+    done: Mask,
 ) -> None:
     sitting = st.session_state.setdefault(current.key(f"sitting:{aspects}"), Sitting())
     skipped = labels.skipped(current.workspace, current.dataset)
     if sitting.row is None or (
         not sitting.answers and sitting.row not in ranked and sitting.row not in current.pool
     ):
-        sitting.row = next(
-            iter(labels.next_reviews(ranked, current.pool, done | skipped, most=1)), None
-        )
+        sitting.row = queue.next_review(ranked, current.pool, done | skipped)
     if sitting.row is not None:
         _one_review(current, sitting, aspects, analysis, sitting.row)
     else:
@@ -193,8 +183,8 @@ def _label_elsewhere(
     current: Current,
     aspects: tuple[Aspect, ...],
     analysis: Analysis | None,
-    ranked: Array,
-    done: Array,
+    ranked: Rows,
+    done: Mask,
 ) -> None:
     reviews, saved = current.reviews, current.labels(aspects)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -216,7 +206,7 @@ def draw() -> None:
     if current is None:
         return None
     dataset, rows = current.dataset, filters.sidebar(current).rows
-    aspects = dataset.own_aspects or (current.model.aspects if current.model else ())
+    aspects = current.aspects
     if not aspects:
         return _name_aspects(current)
     with actions:
@@ -227,9 +217,7 @@ def draw() -> None:
         return _name_aspects(current)
     analysis = None if dataset.own_aspects else progress.need_analysis(current)
     if analysis is not None:
-        ranked = ranking.least_certain(
-            analysis.uncertainty, rows & queue.candidates(current.reviews)
-        )
+        ranked = queue.by_doubt(current.reviews, analysis, rows)
     elif dataset.own_aspects:
         ranked = latest("shuffled", current.reading, lambda: queue.shuffled(current.reviews))
         ranked = ranked[rows[ranked] & ~np.isin(ranked, current.pool)]

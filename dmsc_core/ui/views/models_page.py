@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime import checkpoint
 from dmsc_core.ui import markup, pieces, state, widgets
@@ -50,15 +51,8 @@ def _detail(current: Current | None, name: str) -> None:
     st.subheader(as_text(name), anchor=False)
     _actions(current, name)
     model = versions.manifest(state.workspace(), name)
-    metrics = model.config["metrics"]
     with checkpoint.reading(model.folder):
-        scores.audit(metrics.get("origin", {}))
-        for warning in metrics.get("warnings", []):
-            st.warning(as_text(warning))
-        if "held_out" in metrics and model.kind == checkpoint.RATINGS:
-            scores.of_ratings(model, metrics["held_out"])
-        elif "held_out" in metrics:
-            scores.of_terms(metrics)
+        scores.draw(model)
     if model.mentions == "estimated":
         st.caption(
             "Whether a review mentions an aspect is an estimate here, learned from the "
@@ -74,10 +68,8 @@ def _detail(current: Current | None, name: str) -> None:
 def _versions(current: Current | None) -> None:
     workspace = state.workspace()
     names = versions.own(workspace)[::-1] + checkpoint.shipped()
-    readable = versions.usable(workspace, checkpoint.RATINGS) | versions.usable(
-        workspace, checkpoint.TERMS
-    )
-    in_use = (current.dataset.model, current.dataset.term_model) if current else ("hotels",)
+    readable = versions.usable(workspace)
+    in_use = (current.dataset.model, current.dataset.term_model) if current else (DEFAULT_MODEL,)
     chosen = next(name for name in (state.get("models:chosen"), *in_use, names[0]) if name in names)
     lines = []
     for name in names:

@@ -134,7 +134,7 @@ def _priorities(board: Board) -> None:
             "ratings to tell how strongly each goes with them."
         )
     with right:
-        complaining = board.rows & (findings.position[:, k] < 0.5)
+        complaining = board.rows & (findings.side[:, k] < 0)
         if "word" in picked:
             board.word_quotes(k, picked["word"], OPINION, complaining)
         else:

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
+from dmsc_core.insights.findings import by_rating
+from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake.texts import status_of
-from dmsc_core.ratings.removal import Explanation, explain, remove_words
+from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.results import style
-from dmsc_core.results.analysis import MENTIONED, Analysis
-from dmsc_core.results.verdicts import Labels, true_ratings
-from dmsc_core.runtime import checkpoint
+from dmsc_core.results.analysis import Analysis, Explanation
+from dmsc_core.results.ranking import least_certain
+from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, Array
+from dmsc_core.schema import NOT_ENGLISH, OK, Array, Mask, Rows
 from dmsc_core.ui import charts, filters, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
 from dmsc_core.ui.markup import el
@@ -32,31 +34,28 @@ ORDERS = ["File order", "Lowest rated first", "Highest rated first", "Least cert
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """One text on screen. `truth` and `labels` are of that text alone: (K,) and (1, K)."""
+    """One text on screen. `truth` and `labels` are of that text alone: (K,)."""
 
     text: str
     model: Manifest
-    truth: Array
-    labels: Labels
+    truth: Array | None = None
+    labels: Labels | None = None
     overall: float | None = None
 
 
-def _cards(shown: Shown, seen: Explanation, chosen: str) -> None:
+def _cards(shown: Shown, seen: Explanation, said: Verdicts, chosen: str) -> None:
     cards = []
-    for k, aspect in enumerate(shown.model.aspects):
+    for k, aspect in enumerate(seen.aspects):
         scale, chances = aspect.scale, seen.probabilities[k, : aspect.scale.size]
-        rating, note = float(scale.low + chances.argmax()), f"{chances.max():.0%} sure"
-        if shown.labels.given[0, k]:
-            rating, note = shown.labels.rating[0, k], "your label"
-        elif seen.mentioned[k] < MENTIONED:
-            rating, note = np.nan, ""
+        rating = said.stated[k]
+        note = "your label" if said.labelled[k] else f"{said.confidence[k]:.0%} sure"
         verdict = [el("span.big", f"{rating:g}"), el("span.quiet", f" / {scale.high} · {note}")]
         if np.isnan(rating):
             verdict = [
                 el("span.big", "–"),
-                el("span.quiet", " not mentioned" + f" ({note})" * bool(note)),
+                el("span.quiet", " not mentioned" + f" ({note})" * bool(said.labelled[k])),
             ]
-        true = shown.truth[k]
+        true = np.nan if shown.truth is None else shown.truth[k]
         cards.append(
             el(
                 "div.card"
@@ -85,7 +84,7 @@ def _heatmap(shown: Shown, seen: Explanation, weights: Array) -> None:
         part = parts[
             st.slider("Part of the review", 1, len(parts), key=f"part:{hash(shown.text)}") - 1
         ]
-    names = [style.title(aspect.name) for aspect in shown.model.aspects]
+    names = [style.title(aspect.name) for aspect in seen.aspects]
     charts.heatmap(
         weights[:, part], names, [words[w] for w in part], key="heatmap", top=float(weights.max())
     )
@@ -98,17 +97,13 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]
     model, lines = rating_model(shown.model), []
     for k in aspects:
         found = remove_words(model, seen, k, weights[k], shown.overall)
-        random = np.array(found.without_random)
         cells = [
-            el("div", el("span.name", f"{after:.2f}"), el("span.quiet", f" moves {moved:.2f}"))
-            for after, moved in (
-                (found.without_highlighted, abs(found.without_highlighted - found.original)),
-                (random.mean(), np.abs(random - found.original).mean()),
-            )
+            el("div", el("span.name", f"{w.rating:.2f}"), el("span.quiet", f" moves {w.moved:.2f}"))
+            for w in (found.highlighted, found.random)
         ]
         name = el(
             "div",
-            pieces.label(model.aspects[k].name, style.colour(k)),
+            pieces.label(seen.aspects[k].name, style.colour(k)),
             el("div.quiet.clip", ", ".join(found.words)),
         )
         lines.append(el("div.row", name, el("span.name", f"{found.original:.2f}"), *cells))
@@ -121,7 +116,7 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]
 
 
 def _review(shown: Shown) -> None:
-    status, aspects = status_of(shown.text), shown.model.aspects
+    status = status_of(shown.text)
     if status != OK:
         markup.show(el("div.text", style.readable(shown.text)), key="text")
         st.info(
@@ -132,9 +127,9 @@ def _review(shown: Shown) -> None:
         return
     key = (shown.model.version, shown.text, shown.overall)
     seen = latest(
-        "explanation", key, lambda: explain(rating_model(shown.model), shown.text, shown.overall)
+        "explanation", key, lambda: rating_model(shown.model).explain(shown.text, shown.overall)
     )
-    names = [aspect.name for aspect in aspects]
+    names = [aspect.name for aspect in seen.aspects]
     chosen = st.pills(
         "Highlight",
         [ALL, *names],
@@ -144,7 +139,8 @@ def _review(shown: Shown) -> None:
         **state.kept("reviews:aspect", ALL, [ALL, *names]),
     )
     page = st.container(border=True)
-    _cards(shown, seen, chosen)
+    said = decide(seen, shown.labels)
+    _cards(shown, seen, said, chosen)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         detail = widgets.choose("Detail", ["Heatmap", "Removal check"], "reviews:detail")
         kinds = {
@@ -153,13 +149,11 @@ def _review(shown: Shown) -> None:
             "Deliberate": seen.deliberate_attention,
         }
         weights = kinds[widgets.choose("Attention", list(kinds), "reviews:attention")]
-    mentioned = np.where(
-        shown.labels.given[0], ~np.isnan(shown.labels.rating[0]), seen.mentioned >= MENTIONED
-    )
-    lit = [names.index(chosen)] if chosen else np.flatnonzero(mentioned).tolist()
+    lit = [names.index(chosen)] if chosen else np.flatnonzero(said.mentioned).tolist()
     with page:
         markup.show(
-            pieces.highlight(shown.text, seen.start, seen.end, weights, aspects, lit), key="text"
+            pieces.highlight(shown.text, seen.start, seen.end, weights, seen.aspects, lit),
+            key="text",
         )
     if detail == "Heatmap":
         _heatmap(shown, seen, weights)
@@ -169,25 +163,21 @@ def _review(shown: Shown) -> None:
         st.caption("For this model, whether an aspect is mentioned is an estimate.")
 
 
-def _ordered(current: Current, analysis: Analysis, rows: Array) -> Array:
+def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
     order = st.selectbox(
         "Order",
         ORDERS,
         label_visibility="collapsed",
         **state.kept("reviews:order", ORDERS[0], ORDERS),
     )
-    names, chosen = [aspect.name for aspect in analysis.aspects], state.get("reviews:aspect", ALL)
-    value = current.rating_findings(analysis).value
-    if order in ORDERS[1:3] and chosen in names:
+    if order not in ORDERS[1:3]:
+        in_order = order == ORDERS[0]
+        return np.flatnonzero(rows) if in_order else least_certain(analysis.uncertainty, rows)
+    findings, chosen = current.rating_findings(analysis), state.get("reviews:aspect", ALL)
+    k = findings.names.index(chosen) if chosen in findings.names else None
+    if k is not None:
         st.caption(f"Those that mention {named(chosen).lower()}, by its rating.")
-        value = value[:, [names.index(chosen)]]
-        rows = rows & ~np.isnan(value[:, 0])
-    found = np.flatnonzero(rows)
-    if order == ORDERS[0]:
-        return found
-    mean = np.ma.masked_invalid(value[found]).mean(1).filled(np.nan)
-    keys = dict(zip(ORDERS[1:], (mean, -mean, -analysis.uncertainty[found]), strict=True))
-    return found[np.argsort(keys[order], kind="stable")]
+    return by_rating(findings, rows, k, lowest=order == ORDERS[1])
 
 
 def _from_file(current: Current) -> None:
@@ -200,30 +190,17 @@ def _from_file(current: Current) -> None:
     if row is None:
         return
     reviews, labels = current.reviews, current.labels(analysis.aspects)
-    overall = None
-    if (
-        current.dataset.use_overall
-        and reviews.overall
-        and not np.isnan(reviews.overall.values[row])
-    ):
-        overall = float(reviews.overall.scale.position(reviews.overall.values[row]))
-    truth = true_ratings(reviews.take(np.array([row])), analysis.aspects)[0]
+    one = reviews.take(np.array([row]))
+    overall = one.overall.position.item() if one.overall and current.dataset.use_overall else None
+    truth = true_ratings(one, analysis.aspects)[0]
     with right:
         st.caption(as_text(quotes.about(reviews, row)))
-        _review(
-            Shown(
-                reviews.texts[row],
-                current.model,
-                truth,
-                Labels(labels.given[[row]], labels.rating[[row]]),
-                overall,
-            )
-        )
+        _review(Shown(reviews.texts[row], current.model, truth, labels.of(row), overall))
 
 
 def _typed(current: Current | None) -> None:
-    models = versions.usable(state.workspace(), checkpoint.RATINGS)
-    default = current and current.dataset.model or "hotels"
+    models = versions.usable(state.workspace(), raters=True)
+    default = current and current.dataset.model or DEFAULT_MODEL
     left, right = st.columns([2, 5], gap="medium")
     text = left.text_area(
         "Review", height=260, max_chars=100_000, **state.kept("reviews:typed", EXAMPLE)
@@ -232,11 +209,7 @@ def _typed(current: Current | None) -> None:
         left.selectbox("Model", models, **state.kept(f"reviews:model:{default}", default, models))
     ]
     with right:
-        _review(
-            Shown(
-                text, model, np.full(len(model.aspects), np.nan), Labels.none(1, len(model.aspects))
-            )
-        )
+        _review(Shown(text, model))
 
 
 def draw() -> None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 
 from dmsc_core.results import style
 from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.runtime.scores import AspectResult, Comparison, Evaluation, Score, TermEvaluation
 from dmsc_core.ui import charts, markup, pieces, widgets
-from dmsc_core.ui.markup import el
+from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.widgets import as_text
 
 BASELINES = {
@@ -19,114 +20,85 @@ BASELINES = {
 }
 
 
-def audit(origin: dict[str, Any]) -> None:
-    old, found = as_text(origin.get("compared_with", "")), origin.get("audit")
-    if not found:
-        if old:
-            st.caption(f"Not compared with {old}: they share no aspect that has audit labels.")
+def _audit(old: str, found: Comparison | None) -> None:
+    if found is None:
+        st.caption(f"Not compared with {old}: they share no aspect that has audit labels.")
         return
-    low, high = (100 * end for end in found["interval"])
-    gain = 100 * (found["new"]["accuracy"] - found["old"]["accuracy"])
+    low, high = (100 * end for end in found.interval)
+    figures = [
+        (old, f"{found.old.accuracy:.1%}", f"MSE {found.old.mse:.2f}"),
+        ("This model", f"{found.new.accuracy:.1%}", f"MSE {found.new.mse:.2f}"),
+        ("Gain, in points", f"{100 * found.gain:+.1f}", f"95%: {low:+.1f} to {high:+.1f}"),
+    ]
     with st.container(border=True):
         st.markdown(
-            "**Did it help?** Both models on "
-            f"{widgets.count(found['reviews'], 'random audit review')}, which "
-            "neither was trained on here."
+            f"**Did it help?** Both models on {widgets.count(found.reviews, 'random audit review')}"
+            ", which neither was trained on here."
         )
-        before, after, change = st.columns(3)
-        before.metric(
-            old,
-            f"{found['old']['accuracy']:.1%}",
-            f"MSE {found['old']['mse']:.2f}",
-            "off",
-            delta_arrow="off",
-        )
-        after.metric(
-            "This model",
-            f"{found['new']['accuracy']:.1%}",
-            f"MSE {found['new']['mse']:.2f}",
-            "off",
-            delta_arrow="off",
-        )
-        change.metric(
-            "Gain, in points",
-            f"{gain:+.1f}",
-            f"95%: {low:+.1f} to {high:+.1f}",
-            "off",
-            delta_arrow="off",
-        )
-        if low > 0:
-            st.success("This model is better.")
-        elif high < 0:
-            st.warning("This model is worse.")
-        else:
+        for column, figure in zip(st.columns(3), figures, strict=True):
+            column.metric(*figure, "off", delta_arrow="off")
+        if found.winner is None:
             st.info("Too close to call. More audit labels would narrow the interval.")
+        elif found.winner is found.new:
+            st.success("This model is better.")
+        else:
+            st.warning("This model is worse.")
 
 
-def of_ratings(model: Manifest, result: dict[str, Any]) -> None:
-    rows: list[dict[str, Any]] = [
-        result | {"aspect": "All aspects", "rated": sum(a["rated"] for a in result["aspects"])},
-        *result["aspects"],
-    ]
-    measures = {
-        "Accuracy": ("accuracy", "{:.1%}"),
-        "MSE": ("mse", "{:.3f}"),
-        "Macro-F1": ("macro_f1", "{:.1%}"),
+def _of_ratings(model: Manifest, result: Evaluation) -> None:
+    measures: dict[str, Callable[[Score], str]] = {
+        "Accuracy": lambda score: f"{score.accuracy:.1%}",
+        "MSE": lambda score: f"{score.mse:.3f}",
+        "Macro-F1": lambda score: f"{score.macro_f1:.1%}",
     }
     with st.container(horizontal=True, vertical_alignment="center"):
-        low, high = result["accuracy_interval"]
+        low, high = result.accuracy_interval
         st.markdown(
-            f"**On {widgets.count(result['reviews'], 'held-out review')}** &nbsp; "
+            f"**On {widgets.count(result.reviews, 'held-out review')}** &nbsp; "
             f":gray[accuracy {low:.1%} to {high:.1%}]",
             width="stretch",
         )
-        name, form = measures[widgets.choose("Measure", list(measures), "models:measure")]
-    lines = [
-        el(
-            "div.row",
-            el("span.name" if row is rows[0] else "span", style.title(row["aspect"])),
-            el("span.quiet", f"{row['rated']:,}"),
-            el("span.name", form.format(row[name])),
-            *(el("span", form.format(score[name])) for score in row["baselines"].values()),
-        )
-        for row in rows
-    ]
-    header = [
-        "",
-        "Ratings",
-        "This model",
-        *(BASELINES[baseline] for baseline in result["baselines"]),
-    ]
+        figure = measures[widgets.choose("Measure", list(measures), "models:measure")]
+
+    def line(name: Node, rated: int, own: Evaluation | AspectResult) -> Node:
+        simple = (el("span", figure(score)) for score in own.baselines.values())
+        count = el("span.quiet", f"{rated:,}")
+        return el("div.row", name, count, el("span.name", figure(own)), *simple)
+
+    lines = [line(el("span.name", "All aspects"), sum(a.rated for a in result.aspects), result)]
+    lines += [line(el("span", style.title(a.aspect)), a.rated, a) for a in result.aspects]
+    header = ["", "Ratings", "This model", *(BASELINES[name] for name in result.baselines)]
     markup.show(pieces.table(f"1.6fr repeat({len(header) - 1}, 1fr)", header, lines), key="scores")
     with st.expander("Confusion: true rating against predicted"):
-        by_aspect = {found["aspect"]: found for found in result["aspects"]}
-        aspect = st.selectbox(
-            "Aspect", by_aspect, format_func=style.title, label_visibility="collapsed"
-        )
-        charts.confusion(
-            by_aspect[aspect]["confusion"],
-            next(a.scale.low for a in model.aspects if a.name == aspect),
-        )
+        counts = {found.aspect: found.confusion for found in result.aspects}
+        name = st.selectbox("Aspect", counts, format_func=style.title, label_visibility="collapsed")
+        charts.confusion(counts[name], next(a.scale.low for a in model.aspects if a.name == name))
 
 
-def of_terms(metrics: dict[str, Any]) -> None:
-    tests = metrics.get("tests") or {"held out": metrics["held_out"]}
-    columns = {
-        "accuracy": "Accuracy",
-        "majority": "Commonest polarity",
-        "macro_f1": "Macro-F1",
-        "extraction_f1": "Extraction F1",
-    }
+def _of_terms(tests: dict[str, TermEvaluation]) -> None:
     lines = [
         el(
             "div.row",
             el("span.name", style.title(name)),
-            el("span.quiet", f"{r['terms']:,}"),
-            *(el("span", f"{r[c]:.1%}") for c in columns),
+            el("span.quiet", f"{r.terms:,}"),
+            *(
+                el("span", f"{x:.1%}")
+                for x in (r.accuracy, r.majority, r.macro_f1, r.extraction_f1)
+            ),
         )
         for name, r in tests.items()
     ]
-    markup.show(
-        pieces.table("1.3fr repeat(5, 1fr)", ["Test", "Terms", *columns.values()], lines),
-        key="scores",
-    )
+    header = ["Test", "Terms", "Accuracy", "Commonest polarity", "Macro-F1", "Extraction F1"]
+    markup.show(pieces.table("1.3fr repeat(5, 1fr)", header, lines), key="scores")
+
+
+def draw(model: Manifest) -> None:
+    origin, result = model.metrics.origin, model.metrics.held_out
+    if origin and origin.compared_with:
+        _audit(as_text(origin.compared_with), origin.audit)
+    for warning in model.metrics.warnings:
+        st.warning(as_text(warning))
+    if isinstance(result, Evaluation):
+        _of_ratings(model, result)
+    elif result:
+        _of_terms(model.metrics.tests or {"held out": result})

@@ -139,9 +139,7 @@ def draw(board: Board) -> None:
         table = board.computed(
             "segments", lambda: summaries.compare_groups(board.findings, group, board.rows), column
         )
-        telling = table.loc[
-            (table.differs * table.gap.abs().fillna(0) + table.mentions / 1e9).idxmax()
-        ]
+        telling = summaries.most_telling(table)
         default_pick = {"topic": telling.topic, "group": telling.key}
         picked = board.picked(VIEW, default_pick)
         picked = picked if picked["group"] in sizes else default_pick

@@ -9,11 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.intake.texts import status_of
+from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, POLARITIES
-from dmsc_core.terms.finding import TermView, find_terms, view_term
+from dmsc_core.schema import NOT_ENGLISH, OK, POLARITIES, Span
 from dmsc_core.terms.targets import listed_spans
+from dmsc_core.terms.term_results import TermView
 from dmsc_core.text import is_word, tokenize
 from dmsc_core.ui import charts, filters, markup, pieces, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset, latest, term_model
@@ -25,7 +26,6 @@ from dmsc_core.workspace import versions
 
 EXAMPLE = "The screen is lovely but the battery is awful."
 THEMES, ONE_REVIEW, TYPED = "Themes", "One review", "Type your own"
-Span = tuple[int, int]
 
 
 def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.Node:
@@ -114,7 +114,7 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
     found = latest(
         "text terms",
         (manifest.version, text, listed),
-        lambda: find_terms(model, [text], spans).table,
+        lambda: model.read([text], spans).table,
     )
     page = st.container(border=True)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -136,7 +136,7 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
         others = [list(span) for span in targets if list(span) != value["span"]]
         state.put("terms:targets", {"text": text, "spans": [*others[-1:], value["span"]]})
 
-    chosen = find_terms(model, [text], [targets]).table
+    chosen = model.read([text], [targets]).table
     with page:
         markup.show(
             _clickable(text, pd.concat([chosen, found]), targets), key="text", on_click=click
@@ -148,7 +148,7 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
         zip(st.columns(len(targets), gap="large"), sorted(targets), strict=True)
     ):
         with column:
-            _target(text, span, view_term(model, text, span), slot)
+            _target(text, span, model.explain(text, span), slot)
 
 
 def _typed(current: Current | None) -> None:
@@ -156,7 +156,8 @@ def _typed(current: Current | None) -> None:
         "Sentence or review", height=80, max_chars=100_000, **state.kept("terms:typed", EXAMPLE)
     )
     _one_text(
-        text, current.term_model if current else versions.manifest(state.workspace(), "terms")
+        text,
+        current.term_model if current else versions.manifest(state.workspace(), DEFAULT_TERM_MODEL),
     )
 
 

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.findings import SENTIMENT, Quote, cut
+from dmsc_core.insights.findings import SENTIMENT, Quote, quote_term
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.tables import terms_table, terms_to_label
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import POLARITIES
 from dmsc_core.terms import themes
-from dmsc_core.terms.themes import OTHER, TermPart
-from dmsc_core.text import sentence_at
+from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.text import split_list
 from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.filters import Selection
@@ -38,12 +37,9 @@ def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> 
             outside = terms.lemma[terms.theme != theme].value_counts().index[:500]
             moved = st.multiselect("Move in these terms", outside)
             if st.form_submit_button("Save", type="primary") and name.strip():
-                members = [lemma for lemma, own in theme_of.items() if own in (theme, *merged)]
-                # Found themes that move whole take along the lemmas that a run has yet to reach.
-                staying = {found[lemma] for lemma in theme_of.keys() - set(members)}
-                members += set(found.values()) - staying
+                edits = themes.merge(found, theme_of, (theme, *merged), name.strip())
                 datasets.edit_themes(
-                    workspace, dataset_id, dict.fromkeys([*members, *moved], name.strip())
+                    workspace, dataset_id, edits | dict.fromkeys(moved, name.strip())
                 )
                 state.put(current.key("theme"), {"theme": name.strip()})
                 st.rerun()
@@ -63,10 +59,7 @@ def _own_terms(current: Current) -> None:
             placeholder="Empty: let the model find them",
         )
         if st.form_submit_button("Apply", type="primary"):
-            listed = tuple(
-                filter(None, (term.strip() for term in typed.replace("\n", ",").split(",")))
-            )
-            datasets.update(current.workspace, current.dataset.id, listed_terms=listed)
+            datasets.update(current.workspace, current.dataset.id, listed_terms=split_list(typed))
             st.rerun()
 
 
@@ -82,12 +75,12 @@ def _exports(current: Current, terms: pd.DataFrame) -> None:
         count = st.number_input(
             "How many of the least certain", 1, step=50, **state.kept("terms:count", 100)
         )
-        doubtful = terms[~reviews.duplicate[terms.row]].nsmallest(count, "confidence")
+        doubtful = terms_to_label(reviews, terms, count)
         # Excel first: in CSV, the apostrophe that guards a leading "-" would shift the offsets.
-        form = "xlsx" if widgets.fits_excel([reviews.texts[row] for row in doubtful.row]) else "csv"
+        form = "xlsx" if widgets.fits_excel(doubtful.text.tolist()) else "csv"
         widgets.download(
             "Least certain terms",
-            lambda: table_bytes(terms_to_label(reviews, doubtful), form),
+            lambda: table_bytes(doubtful, form),
             f"least-certain-terms.{form}",
             width="stretch",
             help="Fill in the polarity column, and `dmsc train` can learn from the file.",
@@ -150,17 +143,8 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     st.markdown(f"**Quotes: {as_text(detail)}** &nbsp; :gray[{widgets.count(len(own), 'mention')}]")
 
     def quote(at: int) -> tuple[Quote, str]:
-        term, text = own.iloc[at], current.reviews.texts[own.row.iloc[at]]
-        near = cues[cues.term == own.index[at]]
-        marks = sorted(
-            [
-                (term.start, term.end, 1.0),
-                *((a, b, 0.1) for a, b in zip(near.start, near.end, strict=True)),
-            ]
-        )
-        return Quote(
-            term.row, cut(text, sentence_at(text, term.start), marks)
-        ), style.POLARITY_COLOURS[term.polarity]
+        colour = style.POLARITY_COLOURS[own.polarity.iloc[at]]
+        return quote_term(current.reviews, part, own.index[at]), colour
 
     quotes.listing(current, len(own), quote, subject=picked, themes=True)
 
@@ -177,11 +161,9 @@ def draw(current: Current, selection: Selection) -> None:
     theme_of = current.themes(part)
 
     def tabulate() -> tuple[pd.DataFrame, pd.DataFrame]:
-        terms = part.terms.assign(theme=part.terms.lemma.map(theme_of))[
-            selection.rows[part.terms.row]
-        ]
-        table = themes.summary(terms, "theme")
-        return terms, table.iloc[np.argsort(table.theme == OTHER, kind="stable")]
+        terms = part.terms[selection.rows[part.terms.row]]
+        terms = terms.assign(theme=terms.lemma.map(theme_of))
+        return terms, themes.summary(terms, "theme")
 
     terms, table = latest("theme table", (current.theme_revision, selection.described), tabulate)
     picked: dict[str, Any] = state.get(current.key("theme"), {})

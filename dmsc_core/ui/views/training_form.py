@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
 from dmsc_core import intake
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions
-from dmsc_core.ratings.rated_texts import TRAIN, file_aspects, rated_texts
-from dmsc_core.runtime import checkpoint
+from dmsc_core.paths import DEFAULT_MODEL
+from dmsc_core.ratings.rated_texts import file_aspects, rated_texts
 from dmsc_core.schema import Aspect, Reviews
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import charts, progress, state, widgets
@@ -45,10 +44,10 @@ def jobs_in_hand(workspace: Workspace) -> None:
             continue
         if job.state == jobs.DONE:
             jobs.discard(workspace, job.id)
-            show_model(job.request["name"])
+            show_model(job.product)
         with st.container(border=True):
             st.markdown(
-                f"**Training {as_text(job.request['name'])}** &nbsp; :gray[It carries on "
+                f"**Training {as_text(job.product)}** &nbsp; :gray[It carries on "
                 "if you close this tab.]"
             )
             if job.active:
@@ -91,8 +90,8 @@ def _from_file(current: Current) -> tuple[Reviews, ReadOptions, tuple[Aspect, ..
 
 
 def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
-    models = versions.usable(current.workspace, checkpoint.RATINGS)
-    default = current.dataset.model if current.dataset.model in models else "hotels"
+    models = versions.usable(current.workspace, raters=True)
+    default = current.dataset.model if current.dataset.model in models else DEFAULT_MODEL
     start = st.selectbox("Start from", models, list(models).index(default), width=320)
     with st.expander("More options"):
         left, right = st.columns(2, gap="large")
@@ -118,13 +117,8 @@ def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
             f"There is no file at {vectors}. Give the path of a GloVe text file, or leave it empty."
         )
     cues = {name: words.replace(",", " ").split() for name, words in typed.items() if words.strip()}
-    return TrainSettings(
-        start,
-        paper_size,
-        str(Path(vectors).expanduser().resolve()) if vectors else None,
-        epochs,
-        cues,
-    )
+    path = str(Path(vectors).expanduser().resolve()) if vectors else None
+    return TrainSettings(start, epochs=epochs, paper_size=paper_size, vectors=path, cues=cues)
 
 
 def draw(current: Current | None) -> None:
@@ -145,7 +139,7 @@ def draw(current: Current | None) -> None:
         hide_label=False,
     )
     reviews, options = current.reviews, dataset.options
-    aspects = dataset.own_aspects or (current.model.aspects if current.model else ())
+    aspects = current.aspects
     if source == FROM_FILE:
         reviews, options, aspects = _from_file(current)
         if not aspects:
@@ -161,8 +155,9 @@ def draw(current: Current | None) -> None:
         key,
         lambda: rated_texts(reviews, aspects, labels=given, audit=current.pool),
     )
-    counts = (~np.isnan(data.ratings[data.split == TRAIN])).sum(0)
-    each = (f"{a.name} ({a.scale}): {count:,}" for a, count in zip(aspects, counts, strict=True))
+    each = (
+        f"{a.name} ({a.scale}): {count:,}" for a, count in zip(aspects, data.counts, strict=True)
+    )
     st.caption(
         as_text(
             f"Ratings to learn from: {'; '.join(each)}. Labels override the file's ratings. The "

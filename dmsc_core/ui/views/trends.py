@@ -5,14 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import summaries
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.results import style
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask
 from dmsc_core.ui import charts, pieces, state, widgets
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.views.board import Board
@@ -84,7 +83,7 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
     charts.pick(counts.add_params(charts.picker()), "trend counts", picked)
 
 
-def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Array, Array]:
+def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Mask, Mask]:
     starts, middle = summaries.halves(board.current.reviews, size, board.rows)
     options = [str(start) for start in starts]
 
@@ -111,7 +110,7 @@ def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Array, Arr
     )
 
 
-def _changes(board: Board, before: Array, after: Array) -> None:
+def _changes(board: Board, before: Mask, after: Mask) -> None:
     if (before & after).any():
         st.info("The two periods overlap. Move one of them.")
         return
@@ -160,7 +159,7 @@ def _changes(board: Board, before: Array, after: Array) -> None:
                 f"{row.word} ",
                 el("span.quiet", f"{row.before:.1%} → {row.after:.1%}"),
                 click={
-                    "topic": findings.names[_strongest(board, row.word)],
+                    "topic": findings.names[findings.words.owners[row.Index]],
                     "side": side,
                     "word": row.word,
                     "kind": row.kind,
@@ -186,21 +185,6 @@ def _changes(board: Board, before: Array, after: Array) -> None:
         VIEW,
         "shifts",
     )
-
-
-def _strongest(board: Board, word: str) -> int:
-    """The topic that attends most to a word."""
-    words = board.findings.words
-
-    def strongest() -> Array:
-        kept = words.keyword >= 0
-        sums = [
-            np.bincount(words.keyword[kept], column[kept], len(words.vocabulary))
-            for column in words.attention.T
-        ]
-        return np.argmax(sums, axis=0)
-
-    return int(board.computed("strongest", strongest)[(words.vocabulary.word == word).argmax()])
 
 
 def draw(board: Board) -> None:

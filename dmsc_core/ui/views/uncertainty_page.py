@@ -9,7 +9,7 @@ from dmsc_core.labelling import queue
 from dmsc_core.results import ranking, style
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import true_ratings
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
@@ -20,7 +20,7 @@ from dmsc_core.ui.widgets import as_text
 SHARES = [0.02, *np.arange(1, 21) / 20]
 
 
-def _selected(ranked: Array, uncertainty: Array) -> Array:
+def _selected(ranked: Rows, uncertainty: Array) -> Rows:
     by = widgets.choose(
         "Select by", ["Percent", "Count", "Threshold"], "queue:by", hide_label=False
     )
@@ -42,23 +42,14 @@ def _selected(ranked: Array, uncertainty: Array) -> Array:
 
 def _why(current: Current, analysis: Analysis, row: int) -> None:
     aspects, doubt = analysis.aspects, analysis.doubt[row]
-    order, own = np.argsort(-doubt).tolist(), analysis.words.of(row)
-    below = np.mean(analysis.uncertainty[current.reviews.readable] < analysis.uncertainty[row])
+    order, below = np.argsort(-doubt).tolist(), ranking.share_surer(analysis.uncertainty, row)
     st.caption(
         f"{as_text(quotes.about(current.reviews, row))} · LEAD score "
         f"{analysis.uncertainty[row]:.1f}, "
         f"less certain than {int(below * 1000) / 10:g}% of reviews"
     )
-    words = analysis.words
     with st.container(border=True):
-        text = pieces.highlight(
-            current.reviews.texts[row],
-            words.start[own],
-            words.end[own],
-            words.attention[own].T,
-            aspects,
-            order[:3],
-        )
+        text = pieces.highlight_row(current.reviews.texts[row], analysis, row, order[:3])
         markup.show(text, key="text")
     cards = []
     for k in order:
@@ -81,11 +72,9 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
     )
 
 
-def _ranking(current: Current, analysis: Analysis, rows: Array) -> None:
+def _ranking(current: Current, analysis: Analysis, rows: Mask) -> None:
     done = current.labels(analysis.aspects).done
-    ranked = ranking.least_certain(
-        analysis.uncertainty, rows & queue.candidates(current.reviews) & ~done
-    )
+    ranked = queue.by_doubt(current.reviews, analysis, rows & ~done)
     if not len(ranked):
         st.info("No unlabelled review passes the filters.")
         return
@@ -114,17 +103,16 @@ def _ranking(current: Current, analysis: Analysis, rows: Array) -> None:
         _why(current, analysis, int(row or 0))
 
 
-def _errors(current: Current, analysis: Analysis, rows: Array, described: str) -> None:
+def _errors(current: Current, analysis: Analysis, rows: Mask, described: str) -> None:
     # The file's ratings only: labels were mostly given to doubtful reviews, and would flatter LEAD.
     truth = np.where(rows[:, None], true_ratings(current.reviews, analysis.aspects), np.nan)
     if np.isnan(truth).all():
         st.info("This needs true ratings: a file with columns named after the model's aspects.")
         return
-    scores = {"LEAD": analysis.uncertainty} | analysis.rivals
     curves = latest(
         "curves",
         (current.revision, described),
-        lambda: ranking.error_curves(scores, analysis.ratings, truth, SHARES),
+        lambda: ranking.error_curves(analysis.scores, analysis.ratings, truth, SHARES),
     )
     error = curves[curves.method == "LEAD"].set_index("share").error
     st.markdown(

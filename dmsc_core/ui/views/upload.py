@@ -10,9 +10,8 @@ import streamlit as st
 
 from dmsc_core.insights import trust
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
-from dmsc_core.ratings import domain
+from dmsc_core.models import choose_model
 from dmsc_core.results import style
-from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.views.draft import Draft, choose_roles, choose_scales, choose_table
@@ -66,9 +65,10 @@ def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
 
 
 def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
-    models, saved = versions.usable(state.workspace(), checkpoint.RATINGS), draft.saved
+    models, saved = versions.usable(state.workspace(), raters=True), draft.saved
     texts = reviews.texts
-    best = draft.once("suggested", id(reviews), lambda: domain.suggest(texts, models))
+    best = draft.once("suggested", id(reviews), lambda: choose_model(texts, models))
+    best = best if best in models else None
 
     def describe(name: str) -> str:
         what = "Terms and themes: for reviews of anything"
@@ -91,7 +91,7 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
             "No rating model was trained on reviews like these, so their own terms are used."
         )
     with st.expander("More options"):
-        can = bool(name and reviews.overall and models[name].config["fedar"]["overall"])
+        can = bool(name and reviews.overall and models[name].takes_overall)
         use_overall = st.checkbox(
             "Give the model the overall rating too",
             disabled=not can,

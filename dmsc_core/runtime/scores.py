@@ -1,0 +1,116 @@
+"""A model's scores, laid out as its `config.json` keeps them and as `evaluate` returns them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Score:
+    """MSE is that of the likeliest rating. Macro-F1 is over classes, then over aspects."""
+
+    accuracy: float
+    mse: float
+    macro_f1: float
+
+
+@dataclass(frozen=True)
+class AspectResult(Score):
+    """`confusion[true][predicted]` counts reviews."""
+
+    aspect: str
+    rated: int
+    baselines: dict[str, Score]
+    confusion: list[list[int]]
+
+
+@dataclass(frozen=True)
+class Evaluation(Score):
+    """
+    Attributes:
+        accuracy_interval: 95%, from resampling reviews.
+        bias: The mean expected rating minus the mean true rating.
+        calibration_error: The expected gap between confidence and accuracy, in ten bins.
+        error_among_least_certain: By uncertainty score, then by share of the reviews.
+    """
+
+    reviews: int
+    accuracy_interval: tuple[float, float]
+    bias: float
+    calibration_error: float
+    baselines: dict[str, Score]
+    aspects: list[AspectResult]
+    error_among_least_certain: dict[str, dict[str, float]] | None = None
+
+
+@dataclass(frozen=True)
+class PolarityScores:
+    """On the given spans.
+
+    Attributes:
+        majority: The accuracy of always giving these terms' commonest polarity.
+        confusion: `[true][predicted]`, in the order negative, neutral, positive.
+    """
+
+    terms: int
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    macro_f1: float
+    majority: float
+    confusion: list[list[int]]
+
+
+@dataclass(frozen=True)
+class TermEvaluation(PolarityScores):
+    """Extraction is scored on exact matches of character spans."""
+
+    extraction_precision: float
+    extraction_recall: float
+    extraction_f1: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two models' accuracy on the same reviews, and a 95% interval for the new one's gain."""
+
+    reviews: int
+    old: Score
+    new: Score
+    interval: tuple[float, float]
+
+    @property
+    def gain(self) -> float:
+        return self.new.accuracy - self.old.accuracy
+
+    @property
+    def winner(self) -> Score | None:
+        """None if it is too close to call."""
+        return self.new if self.interval[0] > 0 else self.old if self.interval[1] < 0 else None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Of a model trained in a workspace. `audit` sets it against the one that was in use."""
+
+    dataset: str
+    start: str
+    compared_with: str | None = None
+    audit: Comparison | None = None
+
+
+@dataclass(frozen=True)
+class Metrics:
+    held_out: Evaluation | TermEvaluation | None = None
+    tests: dict[str, TermEvaluation] | None = None
+    dev_error_among_least_certain: dict[str, float] | None = None
+    origin: Origin | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int
+    train_loss: float
+    dev_loss: float | None
+    dev_accuracy: float | None
+    merit: float
