@@ -3,60 +3,36 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
+from dateutil import parser
 
 from dmsc_core.intake.cells import count_rows, distinct, is_missing
 from dmsc_core.schema import Array
 
-# English, Italian, French, German, Spanish, Portuguese and Dutch.
-_MONTH_NAMES = (
-    "january gennaio janvier januar enero janeiro januari",
-    "february febbraio février februar febrero fevereiro februari",
-    "march marzo mars märz mrz março maart",
-    "april aprile avril abril",
-    "may maggio mai mayo maio mei",
-    "june giugno juin juni junio junho",
-    "july luglio juillet juli julio julho",
-    "august agosto août augustus",
-    "september settembre septembre septiembre setembro",
-    "october ottobre octobre oktober octubre outubro",
-    "november novembre noviembre novembro",
-    "december dicembre décembre dezember diciembre dezembro",
+_LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt"]
+# These only find the date in a cell: dateutil's own search also finds one in "4 out of 5".
+_DAY, _MONTH, _YEAR = r"[0-3]?\d", r"(0?\d|1[012])", r"[12]\d{3}"
+_EITHER_ORDER = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?'?((?!0)\d{4}|\d\d)(?![./]?\d)")
+_IN_DIGITS = re.compile(
+    rf"(?<!\d){_YEAR}[-/.年] ?{_MONTH}[-/.月] ?{_DAY}(?!\d)"
+    rf"|^({_YEAR}[-/](?=\d\d){_MONTH}|{_MONTH}[-/]{_YEAR})$"
 )
-_MONTHS = {
-    form: number
-    for number, spellings in enumerate(_MONTH_NAMES, 1)
-    for name in spellings.split()
-    for form in (name, name[:3], name[:4])
-    if form != "jui"
-}
-_MONTH = rf"(?<![^\W\d])(?P<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})(?![^\W\d])"
-_DAY = r"(?<!\d)(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
-_YEAR = r"'?(?P<year>\d{4}|\d{2})(?!\d)"
-_GAP = r"(?:[-/., ]+(?:(?:of|de) )?)"
-_EITHER_ORDER = re.compile(
-    rf"(?<![\d./-])(?P<day>\d{{1,2}})([-/.]) ?(?P<month>\d{{1,2}})\2 ?{_YEAR}(?![./]\d)"
+_NAME = r"[A-Z][a-z]+"
+_IN_WORDS = re.compile(
+    rf"(?<!\d)({_YEAR} {_NAME} {_DAY}|({_DAY} ?{_NAME} ?|{_NAME} {_DAY} )({_YEAR}|\d\d)"
+    rf"|{_NAME} {_YEAR})(?!\d)"
 )
-_FIXED_ORDER = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?<!\d)(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})(?!\d)",
-        rf"(?<!\d)(?P<year>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}(?!\d)",
-        rf"{_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
-        rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}",
-        rf"{_MONTH}{_GAP}(?P<year>\d{{4}})(?!\d)",
-        rf"^{_MONTH}(?:-| ')(?P<year>\d{{2}})$",
-        r"^(?P<year>\d{4})[-/](?P<month>\d{2})$",
-        r"^(?P<month>\d{1,2})[-/](?P<year>\d{4})$",
-    )
-)
-_TIME = re.compile(
-    r"(?P<hour>\d{1,2}):(?P<minute>\d{2})(?::(?P<second>\d{2})(?:[.,]\d+)?)?\s?(?P<half>[ap]\.?m)?"
-    r"\s?(?:gmt|utc)?(?:(?P<sign>[+-])(?P<hours>\d{2}):?(?P<minutes>\d{2})?)?"
+_MONTH_AND_YEAR = re.compile(r"^(?=[^\W\d]+(-| ')\d\d$)")
+_GAP = re.compile(r"([-/.,' 年月]|(?<=\d)(st|nd|rd|th|er)\b|\b(de|(?<!out )of) )+")
+_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m)?"
+    r" ?(?:gmt|utc)?(?:([+-])(\d\d):?(\d\d)?)?"
 )
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1)
@@ -65,39 +41,57 @@ _LONGEST = 100
 
 def parse_date(cell: str, day_first: bool = True) -> datetime | None:
     """The date in a cell, in UTC if it has a zone; a month alone gives its first day."""
-    if len(cell) > _LONGEST:
+    if len(cell) > _LONGEST or not re.search(r"\d\d", cell):
         return None
-    plain = " ".join(cell.lower().split())
-    # "Tue Mar 05 10:00:00 +0000 2024" has its time inside its date.
-    clock = _TIME.search(plain)
-    plain = plain.replace(clock[0], " ").strip() if clock else plain
+    plain = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
+    clock = _CLOCK.search(plain)
     try:
-        if match := _EITHER_ORDER.search(plain):
-            day, month = match.group("day", "month") if day_first else match.group("month", "day")
-            return _moment(match["year"], month, day, clock)
-        for pattern in _FIXED_ORDER:
-            if match := pattern.search(plain):
-                day = match.groupdict().get("day", "1")
-                return _moment(match["year"], match["month"], day, clock)
+        day = _parse_day(plain.replace(clock[0], " ").strip() if clock else plain, day_first)
+        return day + _time_in_utc(clock) if day and clock else day
     except (ValueError, OverflowError):
-        pass
-    return None
+        return None
 
 
-def _moment(year: str, month: str, day: str, clock: re.Match[str] | None) -> datetime:
-    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
-    date = datetime(century + int(year), _MONTHS.get(month) or int(month), int(day))
-    if not 1900 <= date.year < 2200:
-        raise ValueError(year)
-    if clock is None:
-        return date
-    hour = int(clock["hour"])
-    if clock["half"]:
-        hour = hour % 12 + 12 * clock["half"].startswith("p")
-    offset = timedelta(hours=int(clock["hours"] or 0), minutes=int(clock["minutes"] or 0))
-    zone = timezone(-offset if clock["sign"] == "-" else offset)
-    date += timedelta(hours=hour, minutes=int(clock["minute"]), seconds=int(clock["second"] or 0))
-    return date.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None)
+@lru_cache(maxsize=1 << 14)
+def _parse_day(plain: str, day_first: bool) -> datetime | None:
+    either = _EITHER_ORDER.search(plain)
+    found = either or _IN_DIGITS.search(plain) or _IN_WORDS.search(_in_english(plain))
+    if not found:
+        return None
+    day = parser.parse(
+        _GAP.sub(" ", found[0]), default=_UNIX_EPOCH, dayfirst=day_first and bool(either)
+    )
+    swapped = either and day.day != int(either[1 if day_first else 3])
+    return day if 1900 <= day.year < 2200 and not swapped else None
+
+
+def _time_in_utc(clock: re.Match[str]) -> timedelta:
+    # By hand: dateutil is too slow to see every cell, and takes GMT+0100 for an hour behind.
+    hour, minute, second, half, sign, hours, minutes = clock.groups("0")
+    offset = int(f"{sign}1") * (60 * int(hours) + int(minutes))
+    whole = int(hour) % 12 + 12 * (half == "p") if half != "0" else int(hour)
+    return timedelta(hours=whole, minutes=int(minute) - offset, seconds=int(second))
+
+
+def _in_english(plain: str) -> str:
+    """With "Feb" for "febbraio", and single spaces for the gaps."""
+    spaced = _GAP.sub(" ", _MONTH_AND_YEAR.sub("1 ", plain))
+    return re.sub(r"[^\W\d]+", lambda word: _months().get(word[0], "?"), spaced)
+
+
+@cache
+def _months() -> dict[str, str]:
+    """dateparser's names, without its parser, which takes milliseconds a cell."""
+    from dateparser.languages.loader import default_loader
+
+    return {
+        form.lower(): english[0]
+        for locale in default_loader.get_locales(languages=_LANGUAGES)
+        for english in parser.parserinfo.MONTHS
+        for name in locale.info[english[-1].lower()]
+        for form in (name, name[:3], name[:4])
+        if form != "jui"  # juin or juillet
+    }
 
 
 def parse_number_date(cell: str) -> datetime | None:
@@ -121,7 +115,7 @@ def _is_day_first(cells: Sequence[str]) -> bool | None:
     day_first = month_first = matters = False
     for cell in cells:
         if match := _EITHER_ORDER.search(cell[:_LONGEST]):
-            first, second = int(match["day"]), int(match["month"])
+            first, second = int(match[1]), int(match[3])
             day_first |= second <= 12 < first <= 31
             month_first |= first <= 12 < second <= 31
             matters |= first != second and min(first, second) >= 1 and max(first, second) <= 12

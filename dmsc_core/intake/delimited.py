@@ -109,6 +109,7 @@ def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
 
 def _fit(lines: list[str], delimiter: str) -> float:
     """How well a delimiter explains the first rows; one column is the bar to clear."""
+    # By hand: CleverCSV and DuckDB both split a file of one review a line at its commas.
     rows = _sample(lines, _Dialect(delimiter, padded=True))
     if delimiter == _ONE_COLUMN:
         named = bool(rows) and names.is_known(rows[0][0]) and not re.search(r"[\t,;|]", rows[0][0])

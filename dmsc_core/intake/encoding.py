@@ -7,19 +7,13 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import chardet
+
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
 from dmsc_core.intake.source import SAVE_AS
 
 _BLOCK = 1 << 20
-_ASCII = bytes(range(128))
-_CONTROLS = frozenset(map(chr, range(32))) - frozenset("\t\n\r\v\f\x1a")
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # begins with UTF-16's mark, so it comes first
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 @dataclass(frozen=True)
@@ -55,51 +49,30 @@ class Text:
 
 
 def decode(data: bytes, encoding: str | None = None) -> Text:
-    text = _as_told(data, encoding) if encoding else _as_guessed(data)
-    start = text.start()
-    if sum(character in _CONTROLS for character in start) > 2 + len(start) / 50:
-        raise InputError(f"This is binary data, not text in {text.encoding}. {SAVE_AS}")
-    return text
-
-
-def _as_told(data: bytes, encoding: str) -> Text:
+    name = encoding or _detect(data)
     try:
-        Text(b"", encoding).start()
-        line = _first_bad_line(data, encoding)
+        Text(data, name).start()
     except (LookupError, ValueError) as error:
         raise InputError(
-            f"'{encoding}' is not a text encoding. Give --encoding one such as utf-8 or cp1252."
+            f"The file cannot be read as '{name}'. Give --encoding one such as utf-8 or cp1252."
         ) from error
-    if line:
-        raise InputError(f"Line {line} is not valid {encoding}. Try another --encoding, or none.")
-    return Text(data, encoding)
+    if line := _first_bad_line(data, name):
+        note = f"Some bytes are not valid {name}, first on line {line}, and were read as \ufffd."
+    elif encoding or name.startswith("utf"):
+        return Text(data, name)
+    else:
+        note = f"The file is not UTF-8 and was read as {name}."
+    return Text(data, name, (f"{note} If accents look wrong, use --encoding.",))
 
 
-def _as_guessed(data: bytes) -> Text:
-    encoding = _wide_encoding(data) or "utf-8"
-    line = _first_bad_line(data, encoding)
-    if not line:
-        return Text(data, encoding)
-    if encoding != "utf-8" or _is_mostly_utf8(data):
-        note = (
-            f"Some bytes are not valid {encoding}, first on line {line}, and were read as "
-            "\ufffd. If the file has another encoding, name it with --encoding."
-        )
-        return Text(data, encoding, (note,))
-    encoding = _legacy_encoding(data)
-    note = f"The file is not UTF-8 and was read as {encoding}. If accents look wrong, use "
-    return Text(data, encoding, (note + "--encoding.",))
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BOMS.items():
-        if data.startswith(mark):
-            return encoding
-    start = data[:4096]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if abs(even - odd) > len(start) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def _detect(data: bytes) -> str:
+    # Not charset-normalizer, which misreads English with a few accents and holds the file decoded.
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), compat_names=False
+    )["encoding"]
+    if found is None:
+        raise InputError(f"This is binary data, not text. {SAVE_AS}")
+    return "utf-8" if found in ("ascii", "utf-8-sig") else found
 
 
 def _first_bad_line(data: bytes, encoding: str) -> int | None:
@@ -112,30 +85,3 @@ def _first_bad_line(data: bytes, encoding: str) -> int | None:
         except UnicodeError as error:
             return line + block.count(b"\n", 0, getattr(error, "start", 0))
     return None
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    valid = invalid = 0
-    for start in range(0, len(data), _BLOCK):
-        text = data[start : start + _BLOCK].decode(errors="replace")
-        replaced = text.count("\ufffd")
-        invalid += replaced
-        valid += len(text) - len(text.encode("ascii", "ignore")) - replaced
-    return data.startswith(codecs.BOM_UTF8) or valid >= invalid
-
-
-def _legacy_encoding(data: bytes) -> str:
-    """Detectors mistake a few Western accents for other code pages, so cp1252 has the benefit."""
-    sample = data[:_BLOCK]
-    few_accents = len(sample.translate(None, _ASCII)) < 10 + len(sample) / 8
-    if few_accents and not _first_bad_line(data, "cp1252"):
-        return "cp1252"
-
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data if len(data) < _BLOCK else sample.rpartition(b"\n")[0]).best()
-    if match is None or _first_bad_line(data, match.encoding):
-        raise InputError(
-            f"This is not text in any known encoding. Name one with --encoding. Or: {SAVE_AS}"
-        )
-    return match.encoding

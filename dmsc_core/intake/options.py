@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from dmsc_core.schema import Scale
@@ -36,13 +36,9 @@ class ReadOptions:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        values = {option.name: saved.get(option.name) for option in fields(cls)}
-        scales = {name: Scale(**ends) for name, ends in (values.pop("scales") or {}).items()}
-        chosen: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in values.items()
-        }
-        return cls(scales=scales, **chosen)
+        from pydantic import TypeAdapter  # slow to import, and reading a file needs none
+
+        return TypeAdapter(cls).validate_python(saved)
 
 
 GUESS = ReadOptions()

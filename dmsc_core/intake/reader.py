@@ -37,7 +37,8 @@ def _parse_text(text: Text, name: str, options: ReadOptions) -> Table:
     if is_json(text):
         return read_json(text, name)
     if layout := research_format(text):
-        return read_research(text, layout, name)
+        # They were published in UTF-8, with some broken characters.
+        return read_research(decode(text.data, options.encoding or "utf-8"), layout, name)
     if _MARKUP.match(text.start()):
         raise InputError(f"This is a web page or XML, not a table. {SAVE_AS}")
     return read_delimited(text, name, options)

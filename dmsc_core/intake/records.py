@@ -60,6 +60,7 @@ def _record(value: object, where: str) -> dict[str, object]:
 
 
 def _frame(records: Iterable[dict[str, object]]) -> tuple[pd.DataFrame, list[str]]:
+    # Not pandas.json_normalize, which rounds long ids beside a null and fails on half an emoji.
     builder = ColumnBuilder(0)
     types: dict[str, set[type]] = {}
     for record in records:

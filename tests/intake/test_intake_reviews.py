@@ -140,6 +140,8 @@ def test_a_long_review_is_read_whole():
                 "Superb crème brûlée, slow service",
                 "Dark amber, malty nose, dry finish",
                 "a\0b c d",
+                "Dont recomend at all",
+                "Ann Meier, Zurich",
             ],
         ),
     ],

@@ -146,10 +146,35 @@ def test_tsv_without_quoting():
     assert table.frame["text"].tolist() == ['"Best" is too kind', 'A 5" screen']
 
 
-def test_a_bad_byte_in_utf8_spares_the_other_accents():
-    table = read_table("text\nCafé crème\n".encode() + b"cut \xc3\n")
+def test_a_bad_byte_in_utf8_is_reported_and_naming_utf8_spares_the_other_accents():
+    data = "text\nCafé crème\n".encode() + b"cut \xc3\n"
+    assert "not UTF-8" in read_table(data).notes[0]
+    table = read_table(data, options=ReadOptions(encoding="utf-8"))
     assert table.frame["text"].tolist() == ["Café crème", "cut \ufffd"]
     assert "line 3" in table.notes[0]
+
+
+def test_the_papers_formats_are_utf8_despite_a_bad_byte():
+    data = "4 3 2 -1 5 1 5 2\t\tthe café be good".encode() + b" \xc3 .\n"
+    assert read_reviews(data).texts == ["the café be good \ufffd ."]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "review"),
+    [
+        ("cp1251", "Номер был чистый, но завтрак нам совсем не понравился"),
+        ("cp1254", "Oda çok temizdi ama kahvaltı soğuktu ve çalışanlar ilgisizdi"),
+        ("cp932", "部屋はとてもきれいでしたが、朝食は残念でした。"),
+    ],
+)
+def test_other_encodings(encoding, review):
+    assert read_reviews(written([HEADER, ["1", review, "3"]]).encode(encoding)).texts == [review]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_late(encoding):
+    data = ("text\n" + ("The room was fine. " * 50 + "\n") * 500 + "A café\n").encode(encoding)
+    assert read_table(data).frame["text"].iloc[-1] == "A café"
 
 
 def test_typed_cells_of_a_workbook_become_text():
@@ -217,7 +242,7 @@ def test_refusals_name_the_file_and_the_cause(data, message):
     [
         ("csv", ReadOptions(encoding="klingon"), "--encoding"),
         ("csv", ReadOptions(encoding="hex"), "--encoding"),
-        ("cp1252", ReadOptions(encoding="utf-8"), "--encoding"),
+        ("csv", ReadOptions(encoding="utf-16"), "--encoding"),
         ("csv", ReadOptions(delimiter="::"), "--delimiter"),
         ("csv", ReadOptions(header_row=99), "--header-row"),
         ("csv", ReadOptions(header_row=-1), "--header-row"),

@@ -81,6 +81,12 @@ def test_a_given_scale_wins():
         ("Stayed in February 2025", "2025-02-01"),
         ("Reviewed in the United States on March 5, 2024", "2024-03-05"),
         ("12 febbraio 2020", "2020-02-12"),
+        ("5. Mrz 24", "2024-03-05"),
+        ("12 de out. de 2020", "2020-10-12"),
+        ("1er août 2023", "2023-08-01"),
+        ("Jul-18", "2018-07-01"),
+        ("2024年3月5日", "2024-03-05"),
+        ("Tue Mar 05 2024 10:00:00 GMT+0100 (CET)", "2024-03-05T09:00"),
         ("2024-03-05T23:30:00-02:00", "2024-03-06T01:30"),
         ("2024-03-05T10:00:00.123Z", "2024-03-05T10:00"),
         ("Tue Mar 05 10:00:00 +0000 2024", "2024-03-05T10:00"),
@@ -118,6 +124,13 @@ def test_an_undecidable_order_is_asked(cells):
     assert reviews.dates is None
     assert "--day-first or --month-first" in reviews.warnings[0]
     assert dates_are_ambiguous(reviews.table, reviews.columns.date)
+
+
+@pytest.mark.parametrize(
+    "cell", ["8 out of 10", "45 days ago", "Jul 18", "2023-24", "0001-01-01", "04/25/2024"]
+)
+def test_what_is_no_date(cell):
+    assert np.isnat(read("date", ["2024-03-05", cell], date="date", day_first=True).dates[1])
 
 
 def test_unreadable_dates_are_counted():
