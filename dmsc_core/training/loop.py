@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 
 from dmsc_core.files import whole_file
 from dmsc_core.runtime.scores import Epoch
@@ -77,6 +78,11 @@ def _optimizers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
     return [adam, Muon(matrices, schedule.weight_decay)] if matrices else [adam]
 
 
+def rate_share(step: int, steps: int) -> float:
+    """The share of its peak that the learning rate has at a step, counted from 0."""
+    return min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
+
+
 def fit(
     task: Task, schedule: Schedule, *, state_file: Path | None = None, watch: Watcher | None = None
 ) -> tuple[Epoch, ...]:
@@ -88,7 +94,6 @@ def fit(
     network = task.network
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
     optimizers = _optimizers(task, schedule)
-    peaks = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
     plan = [task.batches(np.random.default_rng([schedule.seed, n])) for n in range(schedule.epochs)]
     history: list[Epoch] = []
     best: dict[str, Tensor] = {}
@@ -96,27 +101,26 @@ def fit(
         saved = torch.load(state_file, weights_only=True, map_location="cpu")
         network.load_state_dict(saved["last"], strict=False)
         for optimizer, own in zip(optimizers, saved["optimizers"], strict=True):
-            optimizer.load_state_dict(own)
+            # Only the moments: the saved rates have decayed, and LambdaLR needs their peaks.
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": own["state"]})
         history, best = [Epoch(**epoch) for epoch in saved["history"]], saved["best"]
 
-    groups = [group for optimizer in optimizers for group in optimizer.param_groups]
     steps = sum(map(len, plan))
     step = first_step = sum(map(len, plan[: len(history)]))
+    rates = [LambdaLR(o, lambda taken: rate_share(first_step + taken, steps)) for o in optimizers]
     began = time.monotonic()
     for number in range(len(history), schedule.epochs):
         torch.manual_seed(schedule.seed * 1000 + number)
         network.train()
         total = 0.0
         for done, rows in enumerate(plan[number], start=1):
-            share = min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
-            for group, peak in zip(groups, peaks, strict=True):
-                group["lr"] = peak * share
             loss = task.loss(rows)
             network.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(trained.values(), 2.0)
-            for optimizer in optimizers:
-                optimizer.step()
+            for rate in rates:
+                rate.optimizer.step()
+                rate.step()
             total += loss.item()
             step += 1
             left = (time.monotonic() - began) / (step - first_step) * (steps - step)

@@ -12,7 +12,7 @@ from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, file_aspects
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
-from dmsc_core.training.loop import Schedule, fit
+from dmsc_core.training.loop import Schedule, fit, rate_share
 
 OPTIONS = ReadOptions(aspects=("coffee", "seating"))
 
@@ -137,3 +137,8 @@ def test_training_on_labelled_terms_changes_the_model(tmp_path):
         == 1
     )
     assert dmsc_core.evaluate(path, tmp_path / "m")["accuracy"] == 1
+
+
+def test_the_rate_warms_up_then_falls_to_nothing():
+    shares = [rate_share(step, 100) for step in (0, 2, 5, 53, 99, 100)]
+    assert shares == pytest.approx([1 / 6, 1 / 2, 1, 1 / 2, 1 / 94, 0])
