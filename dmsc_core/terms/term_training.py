@@ -58,14 +58,13 @@ def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> Pola
             if (row, t.start, t.end) in said
         ]
     ).T
-    counts = confusion(true, predicted, len(POLARITIES))
     return PolarityScores(
         len(true),
         float(np.mean(true == predicted)),
         ratio_interval(np.bincount(rows, true == predicted), np.bincount(rows)),
-        macro_f1(counts),
-        float(counts.sum(1).max() / len(true)),
-        counts.tolist(),
+        macro_f1(true, predicted),
+        float(np.bincount(true).max() / len(true)),
+        confusion(true, predicted, range(len(POLARITIES))),
     )
 
 

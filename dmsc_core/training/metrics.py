@@ -1,4 +1,7 @@
-"""Held-out scores for ratings. Accuracy and MSE are pooled over all rated cells."""
+"""Held-out scores for ratings. Accuracy and MSE are pooled over all rated cells.
+
+scikit-learn and scipy.stats are imported where they are used: every command imports this module.
+"""
 
 from __future__ import annotations
 
@@ -14,45 +17,54 @@ BINS = 10
 RESAMPLES = 2000
 
 
-def confusion(truth: Array, predicted: Array, classes: int) -> Array:
-    counts = np.bincount((truth * classes + predicted).astype(int), minlength=classes**2)
-    return counts.reshape(classes, classes)
+def confusion(truth: Array, predicted: Array, classes: Sequence[int]) -> list[list[int]]:
+    """Counts by true class and then predicted class."""
+    from sklearn.metrics import confusion_matrix
+
+    return confusion_matrix(truth, predicted, labels=classes).tolist()
 
 
-def macro_f1(counts: Array) -> float:
+def macro_f1(truth: Array, predicted: Array) -> float:
     """Over the classes that occur or are predicted."""
-    sizes = counts.sum(0) + counts.sum(1)
-    return float(np.mean(2 * counts.diagonal()[sizes > 0] / sizes[sizes > 0]))
+    from sklearn.metrics import f1_score
+
+    return float(f1_score(truth, predicted, average="macro"))
 
 
-def _confusion(truth: Array, predicted: Array, aspect: Aspect) -> Array:
-    rated, low = ~np.isnan(truth), aspect.scale.low
-    return confusion(truth[rated] - low, predicted[rated] - low, aspect.scale.size)
+def _rated(truth: Array, predicted: Array) -> tuple[Array, Array]:
+    rated = ~np.isnan(truth)
+    return truth[rated].astype(int), predicted[rated].astype(int)
 
 
 def score(truth: Array, predicted: Array, aspects: Sequence[Aspect]) -> Score:
     """Both (N, K); `truth` is NaN where unrated."""
-    rated = ~np.isnan(truth)
-    errors = (predicted - truth)[rated]
-    f1 = [
-        macro_f1(_confusion(truth[:, k], predicted[:, k], aspect))
-        for k, aspect in enumerate(aspects)
-        if rated[:, k].any()
-    ]
-    return Score(float(np.mean(errors == 0)), float(np.mean(errors**2)), float(np.mean(f1)))
+    from sklearn.metrics import accuracy_score, mean_squared_error
+
+    cells = _rated(truth, predicted)
+    columns = (_rated(truth[:, k], predicted[:, k]) for k in range(len(aspects)))
+    f1 = np.mean([macro_f1(true, said) for true, said in columns if len(true)])
+    return Score(float(accuracy_score(*cells)), float(mean_squared_error(*cells)), float(f1))
 
 
 def calibration_error(confidence: Array, right: Array) -> float:
+    """scikit-learn's `calibration_curve` leaves out the bins' sizes, which weigh the gaps."""
     bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
     return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(bins))
 
 
 def ratio_interval(sums: Array, counts: Array) -> tuple[float, float]:
     """A 95% interval for `sums.sum() / counts.sum()`, resampling reviews and not their cells."""
-    sums, counts = sums[counts > 0], counts[counts > 0]
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.quantile([sums[d].sum() / counts[d].sum() for d in draws], [0.025, 0.975])
+    from scipy.stats import bootstrap
+
+    def ratio(sums: Array, counts: Array, axis: int = -1) -> Array:
+        return sums.sum(axis) / counts.sum(axis)
+
+    reviews = sums[counts > 0], counts[counts > 0]
+    if len(reviews[0]) == 1:  # which scipy refuses to resample
+        return float(ratio(*reviews)), float(ratio(*reviews))
+    low, high = bootstrap(
+        reviews, ratio, paired=True, method="percentile", n_resamples=RESAMPLES, batch=20, rng=0
+    ).confidence_interval
     return float(low), float(high)
 
 
@@ -67,7 +79,7 @@ def evaluate(
             rated=int(rated[:, k].sum()),
             **vars(score(truth[:, [k]], predicted[:, [k]], [aspect])),
             baselines={n: score(truth[:, [k]], b[:, [k]], [aspect]) for n, b in baselines.items()},
-            confusion=_confusion(truth[:, k], predicted[:, k], aspect).tolist(),
+            confusion=confusion(*_rated(truth[:, k], predicted[:, k]), aspect.scale.values),
         )
         for k, aspect in enumerate(aspects)
         if rated[:, k].any()

@@ -48,3 +48,16 @@ def test_a_comparison_is_sure_only_with_enough_reviews():
     assert interval(4)[0] < 0 < interval(200)[0] < 0.25 < interval(200)[1]
     same = metrics.compare(TRUTH, np.nan_to_num(TRUTH), np.nan_to_num(TRUTH), ASPECTS).interval
     assert same[0] < 0 < same[1]
+
+
+def test_a_confusion_has_a_place_for_classes_that_never_occur():
+    found = metrics.confusion(np.array([1, 3, 3]), np.array([3, 3, 3]), range(1, 4))
+    assert found == [[0, 0, 1], [0, 0, 0], [0, 0, 2]]
+
+
+def test_an_interval_resamples_whole_reviews():
+    """Each review's five cells are all right or all wrong, so the sample is 400, not 2,000."""
+    low, high = metrics.ratio_interval(np.tile([5, 0], 200), np.full(400, 5))
+    margin = 1.96 * 0.5 / 400**0.5
+    assert (low, high) == pytest.approx((0.5 - margin, 0.5 + margin), abs=0.005)
+    assert metrics.ratio_interval(np.array([1, 0]), np.array([4, 0])) == (0.25, 0.25)
