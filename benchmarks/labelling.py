@@ -13,8 +13,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from scipy import stats
-from sklearn.cluster import KMeans
-from sklearn.metrics import pairwise_distances_argmin
 from torch import Tensor
 
 import dmsc_core
@@ -30,7 +28,6 @@ from dmsc_core.training.settings import TrainSettings
 
 SPENT = (50, 100, 200, 400)  # the first are picked at random for every queue
 SEEDS = 5
-SHORTLIST = 4
 
 Queue = Callable[[FixedModel, Tensor, int, np.random.Generator], Array]
 """From the unlabelled reviews' (N, K, H) summaries, the positions of so many to label next."""
@@ -40,31 +37,12 @@ def _lead(model: FixedModel, summary: Tensor) -> Array:
     return model.assess(summary).uncertainty
 
 
-def spread_out(vectors: Array, count: int) -> Array:
-    """The row nearest the centre of each of `count` k-means clusters."""
-    clusters = KMeans(count, random_state=0).fit(vectors)
-    members = (np.flatnonzero(clusters.labels_ == k) for k in range(count))
-    return np.array(
-        [
-            rows[pairwise_distances_argmin(centre[None], vectors[rows])[0]]
-            for rows, centre in zip(members, clusters.cluster_centers_, strict=True)
-        ]
-    )
-
-
-def lead_with_variety(model: FixedModel, summary: Tensor, count: int, _: object) -> Array:
-    """Zhdanov's diverse mini-batch: a spread of the reviews that LEAD doubts most."""
-    doubted = np.argsort(-_lead(model, summary))[: SHORTLIST * count]
-    return doubted[spread_out(summary[doubted].flatten(1).cpu().numpy(), count)]
-
-
 QUEUES: dict[str, Queue] = {
     "random": lambda _, summary, count, rng: rng.permutation(len(summary))[:count],
     "LEAD": lambda model, summary, count, _: np.argsort(-_lead(model, summary))[:count],
     "least confidence": lambda model, summary, count, _: np.argsort(
         -lead.max_margin(model.logits(summary)).cpu().numpy()
     )[:count],
-    "LEAD with variety": lead_with_variety,
 }
 
 

@@ -110,7 +110,7 @@ def targets(tokens: Tokens, labelled: dict[int, Labelled]) -> Array:
     return about
 
 
-def taught(tokens: Tokens, about: Array, trust: Array) -> Array:
+def fill_unlabelled(tokens: Tokens, about: Array, trust: Array) -> Array:
     """Fill the unknown cells of `about` from a logistic regression on the known ones.
 
     `trust` weighs each sentence. The features are its words and the count of each aspect's cues.

@@ -23,7 +23,14 @@ from dmsc_core.text import tokenize
 from dmsc_core.training import calibration
 from dmsc_core.training.loop import Schedule, fit
 from recipes.common import card_in, record, report
-from recipes.hotel_evidence import ASPECTS, read_evidence, read_oats, targets, taught, with_floors
+from recipes.hotel_evidence import (
+    ASPECTS,
+    fill_unlabelled,
+    read_evidence,
+    read_oats,
+    targets,
+    with_floors,
+)
 
 STARS = Scale(1, 5)
 VECTORS = "sentence-transformers/all-MiniLM-L6-v2", 192
@@ -54,7 +61,7 @@ def hotel_tasks(data: Path, words: vectors.Vectors) -> tuple[FedarTask, FedarTas
         overall=STARS.position(rows.overall.to_numpy(np.float32, na_value=np.nan)),
         weight=rows.weight.fillna(1).to_numpy(np.float32),
         sentence=tokens.sentence[pieces.token],
-        about=taught(tokens, known, trust),
+        about=fill_unlabelled(tokens, known, trust),
     )
     repeats = np.tile(len(rated) + np.arange(len(evidence)), EVIDENCE_REPEATS - 1)
     fitted = np.concatenate([np.arange(len(train)), np.arange(len(rated), len(rows)), repeats])

@@ -6,7 +6,6 @@ import torch
 
 from benchmarks import rating_baselines
 from benchmarks.binary import polarity
-from benchmarks.labelling import spread_out
 from benchmarks.rating_tests import Trial, from_tables, like_the_papers
 from dmsc_core.ratings.fedar import Batch
 from dmsc_core.schema import Aspect, Scale
@@ -36,11 +35,6 @@ def test_the_middle_of_a_scale_is_neutral():
     five, ten = (polarity(Scale(1, n).position(np.arange(1, n + 1))) for n in (5, 10))
     assert np.array_equal(five, [0, 0, np.nan, 1, 1], equal_nan=True)
     assert np.array_equal(ten, [0] * 4 + [np.nan] * 2 + [1] * 4, equal_nan=True)
-
-
-def test_variety_takes_the_middle_of_each_cluster():
-    points = np.array([0, 1, 2, 50, 51, 52, 90.0])[:, None]
-    assert sorted(spread_out(points, 3)) == [1, 4, 6]
 
 
 def test_mcnn_ignores_padding():
