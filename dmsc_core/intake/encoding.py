@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from dmsc_core.intake import limits
 from dmsc_core.intake.source import SAVE_AS
 
 _BLOCK = 1 << 20
+# To the third line with an accent: any broken byte in its sample makes a detector rule out UTF-8.
+_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[^\n]*+\n?){3}")
 
 
 @dataclass(frozen=True)
@@ -61,14 +64,15 @@ def decode(data: bytes, encoding: str | None = None) -> Text:
     elif encoding or name.startswith("utf"):
         return Text(data, name)
     else:
-        note = f"The file is not UTF-8 and was read as {name}."
-    return Text(data, name, (f"{note} If accents look wrong, use --encoding.",))
+        note = f"The file was read as {name}: it is not UTF-8, or UTF-8 with a broken character."
+    return Text(data, name, (f"{note} If accents look wrong, name its encoding with --encoding.",))
 
 
 def _detect(data: bytes) -> str:
+    sample = next(_SAMPLE.finditer(data)).end()
     # Not charset-normalizer, which misreads English with a few accents and holds the file decoded.
     found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), compat_names=False
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sample, compat_names=False
     )["encoding"]
     if found is None:
         raise InputError(f"This is binary data, not text. {SAVE_AS}")

@@ -146,9 +146,15 @@ def test_tsv_without_quoting():
     assert table.frame["text"].tolist() == ['"Best" is too kind', 'A 5" screen']
 
 
-def test_a_bad_byte_in_utf8_is_reported_and_naming_utf8_spares_the_other_accents():
+def test_a_bad_byte_in_utf8_spares_the_other_accents():
+    table = read_table("text\nCafé crème\nNaïve\nOnly £5\n".encode() + b"cut \xc3\n")
+    assert table.frame["text"].tolist() == ["Café crème", "Naïve", "Only £5", "cut \ufffd"]
+    assert "line 5" in table.notes[0]
+
+
+def test_a_bad_byte_among_the_first_accents_needs_the_encoding_named():
     data = "text\nCafé crème\n".encode() + b"cut \xc3\n"
-    assert "not UTF-8" in read_table(data).notes[0]
+    assert "UTF-8 with a broken character" in read_table(data).notes[0]
     table = read_table(data, options=ReadOptions(encoding="utf-8"))
     assert table.frame["text"].tolist() == ["Café crème", "cut \ufffd"]
     assert "line 3" in table.notes[0]
