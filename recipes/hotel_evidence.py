@@ -18,7 +18,7 @@ from dmsc_core.text import Tokens, sentence_spans
 
 ASPECTS = ("value", "room", "location", "cleanliness", "check_in", "service", "business")
 
-# Model-written cue words. They help the teacher where labelled sentences are scarce.
+# Model-written cue words: features for `fill_unlabelled`, as labelled sentences are scarce.
 CUES = {
     "value": """price prices priced pricey overpriced value cost costs rate rates money worth cheap
         cheaper expensive inexpensive bargain deal affordable budget paid paying charge charges
@@ -42,7 +42,8 @@ CUES = {
 
 # TripAdvisor asked for these ratings as "check in / front desk" and "business service (e.g.,
 # internet access)". The labellers read both names more narrowly, and a model that followed them
-# would call a complaint about the wifi "not mentioned". These are the least that such words give.
+# would call a complaint about the wifi "not mentioned". So such a sentence's target has a floor.
+# benchmarks/mention_floors.py measures the effect.
 FLOORS = (
     ("business", r"\bwi-? ?fi\b|\binternet\b|\bbroadband\b|\bbusiness (cent|serv|facil)", 0.8),
     ("check_in", r"\bcheck(ing)?[- ]*(in|out)\b(?! (the|a|their)\b)", 0.8),
@@ -131,6 +132,7 @@ def fill_unlabelled(tokens: Tokens, about: Array, trust: Array) -> Array:
 
 
 def with_floors(about: Array, tokens: Tokens, texts: list[str]) -> Array:
+    """Training targets, raised where a sentence matches one of `FLOORS`."""
     sentences = [texts[row][a:b] for row, a, b in zip(*sentence_spans(tokens), strict=True)]
     raised = about.copy()
     for aspect, pattern, floor in FLOORS:

@@ -35,6 +35,7 @@ from recipes.hotel_evidence import (
 STARS = Scale(1, 5)
 VECTORS = "sentence-transformers/all-MiniLM-L6-v2", 192
 SCHEDULE = Schedule(epochs=4, learning_rate=4e-3)
+MENTION_SCHEDULE = Schedule(epochs=1, learning_rate=3e-3)
 EVIDENCE_REPEATS = 3
 
 
@@ -78,7 +79,7 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     task, mentions = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
     task.network.requires_grad_(False).mention.requires_grad_(True)
-    fit(mentions, Schedule(epochs=1, learning_rate=3e-3), watch=report)
+    fit(mentions, MENTION_SCHEDULE, watch=report)
     task.network.classifier.requires_grad_(True)
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
     model = finish(FixedModel(task.network, words.tokenizer, aspects, "trained"), task)
