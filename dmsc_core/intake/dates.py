@@ -16,7 +16,7 @@ from dmsc_core.intake.cells import count_rows, distinct, is_missing
 from dmsc_core.schema import Array
 
 _LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt"]
-# These only find the date in a cell: dateutil's own search also finds one in "4 out of 5".
+# These find a cell's date, and pandas reads it. dateutil's search finds one in "4 out of 5" too.
 _DAY, _MONTH, _YEAR = r"[0-3]?\d", r"(0?\d|1[012])", r"[12]\d{3}"
 _EITHER_ORDER = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?'?((?!0)\d{4}|\d\d)(?![./]?\d)")
 _IN_DIGITS = re.compile(
@@ -54,19 +54,20 @@ def parse_date(cell: str, day_first: bool = True) -> datetime | None:
 
 @lru_cache(maxsize=1 << 14)
 def _parse_day(plain: str, day_first: bool) -> datetime | None:
-    either = _EITHER_ORDER.search(plain)
-    found = either or _IN_DIGITS.search(plain) or _IN_WORDS.search(_in_english(plain))
-    if not found:
+    if either := _EITHER_ORDER.search(plain):
+        day, month, year = either.group(1, 3, 4) if day_first else either.group(3, 1, 4)
+        if not 1 <= int(month) <= 12:  # pandas would swap them
+            return None
+        date = pd.Timestamp(f"{month}/{day}/{year}")
+    elif found := _IN_DIGITS.search(plain) or _IN_WORDS.search(_in_english(plain)):
+        date = pd.Timestamp(_GAP.sub(" ", found[0]))
+    else:
         return None
-    day = parser.parse(
-        _GAP.sub(" ", found[0]), default=_UNIX_EPOCH, dayfirst=day_first and bool(either)
-    )
-    swapped = either and day.day != int(either[1 if day_first else 3])
-    return day if 1900 <= day.year < 2200 and not swapped else None
+    return date.to_pydatetime() if 1900 <= date.year < 2200 else None
 
 
 def _time_in_utc(clock: re.Match[str]) -> timedelta:
-    # By hand: dateutil is too slow to see every cell, and takes GMT+0100 for an hour behind.
+    # By hand: pandas is slow on most ways to write a time, and takes GMT+0100 for -01:00.
     hour, minute, second, half, sign, hours, minutes = clock.groups("0")
     offset = int(f"{sign}1") * (60 * int(hours) + int(minutes))
     whole = int(hour) % 12 + 12 * (half == "p") if half != "0" else int(hour)
