@@ -32,7 +32,7 @@ print("torch" in sys.modules)
     assert printed(code) == "False\n"
 
 
-@pytest.mark.parametrize("name", ["api", "models", "schema"])
+@pytest.mark.parametrize("name", ["api", "intake.options", "intake.reviews", "models", "schema"])
 def test_the_docstrings_examples_hold(name):
     failed, tried = doctest.testmod(importlib.import_module(f"dmsc_core.{name}"))
     assert tried > failed == 0

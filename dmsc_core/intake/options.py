@@ -18,6 +18,10 @@ class ReadOptions:
         aspects: Columns' names, or () for none. So is `segments`.
         scales: The scale of a rating column, by its name.
         header_row: Counted from 1, empty rows included; 0 means that there is no header.
+
+    >>> from dmsc_core import read_reviews
+    >>> read_reviews(b"title,body\\nNice,A quiet room", options=ReadOptions(text=("body",))).texts
+    ['A quiet room']
     """
 
     text: tuple[str, ...] | None = None
@@ -36,9 +40,9 @@ class ReadOptions:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
         """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
-        from pydantic import TypeAdapter  # slow to import, and reading a file needs none
+        from dmsc_core.records import from_data  # pydantic is slow to import
 
-        return TypeAdapter(cls).validate_python(saved)
+        return from_data(cls, saved)
 
 
 GUESS = ReadOptions()

@@ -37,7 +37,12 @@ def read_reviews(
     name: str | None = None,
     options: ReadOptions = GUESS,
 ) -> Reviews:
-    """Read a file (its path or its bytes), a data frame, or a list of texts."""
+    """Read a file (its path or its bytes), a data frame, or a list of texts.
+
+    >>> reviews = read_reviews(b"review;stars\\nA quiet room;4/5")
+    >>> reviews.texts, reviews.overall.values.tolist()
+    (['A quiet room'], [4.0])
+    """
     if isinstance(source, Path | str | bytes):
         return _survey_file(source, name, options).reviews(slice(None))
     if isinstance(source, pd.DataFrame):
