@@ -1,7 +1,7 @@
 """Muon (Jordan et al., 2024): momentum whose step is as long in every direction of a matrix.
 
-`torch.optim.Muon` works in bfloat16, which most laptop processors only emulate, and takes no
-stacks of matrices, which is how FEDAR holds its aspects' weights.
+`torch.optim.Muon` works in bfloat16, which is ten times slower on processors that only emulate it,
+and takes no stacks of matrices, which is how FEDAR holds its aspects' weights.
 """
 
 from __future__ import annotations
