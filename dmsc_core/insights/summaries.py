@@ -73,6 +73,13 @@ def priorities(findings: Findings, reviews: Reviews, rows: Mask) -> pd.DataFrame
     )
 
 
+def to_fix(findings: Findings, reviews: Reviews, rows: Mask) -> pd.DataFrame:
+    """The `priorities` that draw any complaint, each with its complaints' five best `words`."""
+    table = priorities(findings, reviews, rows).query("complaints > 0")
+    ranked = (opinion_words(findings, k, rows, praise=False) for k in table.k)
+    return table.assign(words=[found.word.head(5).tolist() for found in ranked])
+
+
 def periods(reviews: Reviews, size: str) -> pd.Series:
     """The first day of each review's week, month or quarter."""
     return pd.Series(reviews.dates).dt.to_period(PERIODS[size]).dt.start_time
@@ -175,11 +182,8 @@ def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFram
 def halves(reviews: Reviews, size: str, rows: Mask) -> tuple[list[pd.Timestamp], int]:
     """The periods that hold reviews, and where to split them for two halves of like size."""
     counts = periods(reviews, size)[rows].value_counts().sort_index()
-    middle = (
-        int(np.abs(counts.cumsum().to_numpy() - counts.sum() / 2).argmin()) + 1
-        if len(counts)
-        else 0
-    )
+    gaps = np.abs(counts.cumsum().to_numpy() - counts.sum() / 2)
+    middle = int(gaps.argmin()) + 1 if len(counts) else 0
     return counts.index.tolist(), min(middle, len(counts) - 1)
 
 

@@ -51,6 +51,10 @@ def figure(value: float, scale: Scale) -> str:
     return f"{value:+.2f}".replace("-", "−") if scale.low == -1 else f"{value:.2f}"
 
 
+def interval(low: float, high: float, scale: Scale) -> str:
+    return f"{figure(low, scale)} to {figure(high, scale)}"
+
+
 def readable(text: str) -> str:
     """Review text for display: `<br>` as a line break, and entities as their characters."""
     text = re.sub(r"<br\s*/?>", "\n", text, flags=re.IGNORECASE)

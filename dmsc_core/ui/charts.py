@@ -37,17 +37,10 @@ def picker() -> Any:
     return alt.selection_point("pick", fields=["index"], toggle=False)
 
 
-def coloured(
-    field: str, names: Sequence[str], colours: Sequence[str], *, legend: bool = True
-) -> Any:
-    shown = (
-        alt.Legend(orient="top", title=None, labelLimit=260, columns=7, symbolOpacity=1)
-        if legend
-        else None
-    )
-    return alt.Color(
-        f"{field}:N", scale=alt.Scale(domain=list(names), range=list(colours)), legend=shown
-    )
+def coloured(field: str, names: Sequence[str], colours: Sequence[str]) -> Any:
+    key = alt.Legend(orient="top", title=None, labelLimit=260, columns=7, symbolOpacity=1)
+    scale = alt.Scale(domain=list(names), range=list(colours))
+    return alt.Color(f"{field}:N", scale=scale, legend=key)
 
 
 def _plot(figure: go.Figure, height: int, key: str) -> None:
@@ -117,23 +110,10 @@ def error_curves(curves: pd.DataFrame) -> None:
     ]
     percent = alt.Axis(format="%")
     lines = alt.Chart(curves, height=340).mark_line(point=alt.OverlayMarkDef(size=25))
-    show(
-        lines.encode(
-            alt.X("share:Q", title="Share reviewed, least certain first", axis=percent),
-            alt.Y(
-                "error:Q",
-                title="Wrong ratings among them",
-                axis=percent,
-                scale=alt.Scale(zero=False),
-            ),
-            coloured("method", methods, colours),
-            tooltip=[
-                "method",
-                alt.Tooltip("share", format=".0%"),
-                alt.Tooltip("error", format=".1%"),
-            ],
-        )
-    )
+    x = alt.X("share:Q", title="Share reviewed, least certain first", axis=percent)
+    y = alt.Y("error:Q", title="Wrong ratings among them", axis=percent).scale(zero=False)
+    tip = ["method", alt.Tooltip("share", format=".0%"), alt.Tooltip("error", format=".1%")]
+    show(lines.encode(x, y, coloured("method", methods, colours), tooltip=tip))
 
 
 def confusion(counts: Sequence[Sequence[int]], low: int) -> None:
@@ -164,24 +144,13 @@ def text_colour() -> str:
 def training_curves(curve: Curve, steps: int) -> None:
     left, right = st.columns(2)
     losses = pd.DataFrame(list(curve.steps), columns=["Step", "Training loss"])
-    free = alt.Scale(zero=False)
-    with left:
-        line = alt.Chart(losses, height=190).mark_line(color=style.colour(0))
-        show(
-            line.encode(
-                alt.X("Step:Q", scale=alt.Scale(domain=[0, steps])),
-                alt.Y("Training loss:Q", scale=free),
-            )
-        )
     checks = [(e.number, e.dev_accuracy) for e in curve.epochs if e.dev_accuracy is not None]
+    with left:
+        x, y = alt.X("Step:Q").scale(domain=[0, steps]), alt.Y("Training loss:Q").scale(zero=False)
+        show(alt.Chart(losses, height=190).mark_line(color=style.colour(0)).encode(x, y))
     if checks:
+        line = alt.Chart(pd.DataFrame(checks, columns=["Epoch", "Dev accuracy"]), height=190)
+        line = line.mark_line(color=style.colour(2), point={"color": style.colour(2)})
+        y = alt.Y("Dev accuracy:Q").scale(zero=False).axis(format=".1%")
         with right:
-            line = alt.Chart(pd.DataFrame(checks, columns=["Epoch", "Dev accuracy"]), height=190)
-            show(
-                line.mark_line(
-                    color=style.colour(2), point=alt.OverlayMarkDef(color=style.colour(2))
-                ).encode(
-                    alt.X("Epoch:O", axis=alt.Axis(labelAngle=0)),
-                    alt.Y("Dev accuracy:Q", scale=free, axis=alt.Axis(format=".1%")),
-                )
-            )
+            show(line.encode(alt.X("Epoch:O").axis(labelAngle=0), y))

@@ -26,18 +26,13 @@ def pick_review(
     key, reviews = current.key(key), current.reviews
     place = int(np.argmax(rows == state.get(key, -1)))
     first = place // PAGE * PAGE
-    lines = [
-        el(
-            "div.row.chosen" if row == rows[place] else "div.row",
-            el(
-                "div",
-                el("div.clip", style.readable(reviews.texts[row][:240]) or "(empty)"),
-                el("div.quiet.one-line", note(row) if note else quotes.about(reviews, row)),
-            ),
-            click={"row": row},
+    lines = []
+    for row in rows[first : first + PAGE].tolist():
+        text = el("div.clip", style.readable(reviews.texts[row][:240]) or "(empty)")
+        about = el("div.quiet.one-line", note(row) if note else quotes.about(reviews, row))
+        lines.append(
+            pieces.row(el("div", text, about), chosen=row == rows[place], click={"row": row})
         )
-        for row in rows[first : first + PAGE].tolist()
-    ]
     markup.show(
         pieces.table("1fr", [], lines), key="picker", on_click=lambda c: state.put(key, c["row"])
     )

@@ -24,12 +24,7 @@ def label(name: str, colour: str) -> Node:
 
 
 def highlight(
-    text: str,
-    start: Array,
-    end: Array,
-    weights: Array,
-    aspects: Sequence[Aspect],
-    shown: Sequence[int],
+    text: str, start: Array, end: Array, weights: Array, aspects: Sequence[Aspect], shown: list[int]
 ) -> Node:
     """The text with the words of the `shown` aspects marked. `weights` is (K, W).
 
@@ -38,7 +33,7 @@ def highlight(
     children: list[Child] = []
     at = 0
     if len(shown) and len(start):
-        own = weights[list(shown)].astype(float)
+        own = weights[shown].astype(float)
         own = own * highlighted(own)
         for word in np.flatnonzero(own.any(0)):
             best = int(own[:, word].argmax())
@@ -58,7 +53,7 @@ def highlight(
     return el("div.text", *children, style.readable(text[at:]))
 
 
-def highlight_row(text: str, analysis: Analysis, row: int, shown: Sequence[int]) -> Node:
+def highlight_row(text: str, analysis: Analysis, row: int, shown: list[int]) -> Node:
     words, own = analysis.words, analysis.words.of(row)
     weights = words.attention[own].T
     return highlight(text, words.start[own], words.end[own], weights, analysis.aspects, shown)
@@ -142,6 +137,24 @@ def columns(
         for rating, share in zip(scale.values, shares.tolist(), strict=False)
     ]
     return el("div.columns", *bars, style=ink(colour))
+
+
+def row(*cells: Child, chosen: bool = False, click: Any = None) -> Node:
+    return el("div.row.chosen" if chosen else "div.row", *cells, click=click)
+
+
+def noted(figure: str, note: str) -> Node:
+    return el("div", figure, el("span.quiet", note))
+
+
+def verdict(cell: Any, gap: float, up: str = "▲", down: str = "▼") -> Node:
+    """What a row of `summaries.compare_groups` or `changes` says of a gap."""
+    if not cell.differs:
+        return el(
+            "div", el("span.quiet", "too few to judge" if cell.too_small else "within chance")
+        )
+    words = f"{up if gap > 0 else down} {abs(gap):.2f}"
+    return el("div", el("span.chip", words, style=ink(style.side_colour(np.sign(gap)))))
 
 
 def table(widths: str, header: Sequence[str], rows: Sequence[Node]) -> Node:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.terms.term_parts import TermPart
-from dmsc_core.ui import filters, state, widgets
+from dmsc_core.ui import filters, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import jobs, requests, stored
@@ -24,12 +24,7 @@ def bar(workspace: Workspace, job: Job) -> None:
             text += f", about {widgets.duration(job.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(job.done / max(job.total, 1), 1.0), text)
-        st.button(
-            "Cancel",
-            key=f"cancel:{job.id}",
-            on_click=state.reported(jobs.cancel),
-            args=(workspace, job.id),
-        )
+        widgets.action("Cancel", jobs.cancel, workspace, job.id, key=f"cancel:{job.id}")
 
 
 def stopped(workspace: Workspace, job: Job) -> None:
@@ -39,12 +34,7 @@ def stopped(workspace: Workspace, job: Job) -> None:
             st.error(as_text(job.message))
         else:
             st.info("Cancelled. What was finished is kept.")
-        st.button(
-            "Resume",
-            key=f"resume:{job.id}",
-            on_click=state.reported(jobs.start),
-            args=(workspace, job),
-        )
+        widgets.action("Resume", jobs.start, workspace, job, key=f"resume:{job.id}")
 
 
 @st.fragment(run_every=1)
@@ -56,11 +46,8 @@ def _watch(workspace: Workspace, job: Job, parts: int | None) -> None:
     if now is None or not now.active or (parts == 0 and finished):
         st.rerun()
     bar(workspace, now)
-    if (
-        parts
-        and finished > parts
-        and st.button("Update the results", type="tertiary", icon=":material/refresh:")
-    ):
+    newer = parts and finished > parts
+    if newer and st.button("Update the results", type="tertiary", icon=":material/refresh:"):
         st.rerun()
 
 
@@ -92,10 +79,8 @@ def need_analysis(current: Current) -> Analysis | None:
             "See terms and themes",
         )
     elif current.analysis is None:
-        _follow(
-            current.workspace,
-            requests.analysis(current.workspace, current.dataset, current.dataset.model),
-        )
+        wanted = requests.analysis(current.workspace, current.dataset, current.dataset.model)
+        _follow(current.workspace, wanted)
     elif current.misfit:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(as_text(current.misfit))
@@ -123,12 +108,8 @@ def need_terms(current: Current) -> TermPart | None:
     if current.dataset.model and jobs.find(current.workspace, wanted.id) is None:
         with st.container(border=True):
             st.markdown("Find what these reviews speak of, beyond the model's fixed aspects.")
-            start = state.reported(jobs.start)
-            st.button(
-                "Find terms and themes",
-                type="primary",
-                on_click=start,
-                args=(current.workspace, wanted),
+            widgets.action(
+                "Find terms and themes", jobs.start, current.workspace, wanted, type="primary"
             )
         return found
     _follow(current.workspace, wanted, current.term_parts)

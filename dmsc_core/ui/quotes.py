@@ -66,12 +66,8 @@ def listing(
         on_click=lambda c: st.session_state.update({_OPEN: c["row"]}),
     )
     if shown < total:
-        more = {_MORE: (subject, shown + 2 * PAGE)}
-        st.button(
-            f"Show more ({total - shown:,} left)",
-            type="tertiary",
-            on_click=lambda: st.session_state.update(more),
-        )
+        label, more = f"Show more ({total - shown:,} left)", {_MORE: (subject, shown + 2 * PAGE)}
+        st.button(label, type="tertiary", on_click=lambda: st.session_state.update(more))
 
 
 def _sentences(current: Current, findings: Findings, k: int, rows: Rows, offsets: Array) -> None:
@@ -79,18 +75,10 @@ def _sentences(current: Current, findings: Findings, k: int, rows: Rows, offsets
         said = quote(current.reviews, findings.words, k, int(rows[at]), int(offsets[at]))
         return said, style.side_colour(findings.side[rows[at], k])
 
-    st.caption(
-        f"{widgets.count(len(rows), 'review')}. Click one to open it."
-        if len(rows)
-        else "No review fits."
-    )
-    listing(
-        current,
-        len(rows),
-        make,
-        subject=(k, len(rows), offsets[:3].tolist()),
-        themes=findings.are_themes,
-    )
+    found = f"{widgets.count(len(rows), 'review')}. Click one to open it."
+    st.caption(found if len(rows) else "No review fits.")
+    subject = (k, len(rows), offsets[:3].tolist())
+    listing(current, len(rows), make, subject=subject, themes=findings.are_themes)
 
 
 def of_topic(

@@ -69,6 +69,23 @@ def choose(
     )
 
 
+def action(label: str, do: Callable[..., object], *args: Any, **options: Any) -> None:
+    """A button that calls `do(*args)` before the page is drawn again."""
+    st.button(label, on_click=state.reported(do), args=args, **options)
+
+
+def pills(label: str, options: Sequence[str], key: str, default: str, blank: str = "") -> str:
+    """One of the aspects, remembered. An empty name is shown as `blank`."""
+    return st.pills(
+        label,
+        options,
+        required=True,
+        format_func=lambda name: named(name) or blank,
+        label_visibility="collapsed",
+        **state.kept(key, default, options),
+    )
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import astuple
 from datetime import UTC, datetime
 
 import numpy as np
@@ -26,20 +27,10 @@ def save(
     """Save all the labels or none. Returns the number that `undo` takes."""
     with workspace.database(write=True) as db:
         number = _begin(db, dataset_id, source, None)
-        db.executemany(
-            "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    number,
-                    int(x.row),
-                    x.aspect.name,
-                    x.aspect.scale.low,
-                    x.aspect.scale.high,
-                    x.rating,
-                )
-                for x in labels
-            ],
-        )
+        rows = [
+            (number, int(x.row), x.aspect.name, *astuple(x.aspect.scale), x.rating) for x in labels
+        ]
+        db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)", rows)
     return number
 
 

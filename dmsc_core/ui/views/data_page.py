@@ -68,9 +68,8 @@ def _results(current: Current) -> None:
             st.rerun()
         with st.popover("Delete", icon=":material/delete:"):
             st.markdown("This removes the reviews, their results and **their labels** for good.")
-            delete = state.reported(datasets.delete)
-            st.button(
-                "Delete this dataset", on_click=delete, args=(current.workspace, current.dataset.id)
+            widgets.action(
+                "Delete this dataset", datasets.delete, current.workspace, current.dataset.id
             )
 
 
@@ -79,12 +78,8 @@ def _dataset(current: Current) -> None:
     with st.container(border=True):
         st.subheader(as_text(dataset.name), anchor=False)
         model = f"rated by {dataset.model}" if dataset.model else "read for terms and themes"
-        st.caption(
-            as_text(
-                f"Added {dataset.created[:10]} · text from "
-                f"{', '.join(reviews.columns.text)} · {model}"
-            )
-        )
+        text = ", ".join(reviews.columns.text)
+        st.caption(as_text(f"Added {dataset.created[:10]} · text from {text} · {model}"))
         _results(current)
         upload.what_was_read(reviews, dataset.notes)
 

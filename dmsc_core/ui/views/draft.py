@@ -19,23 +19,8 @@ from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets
 from dmsc_core.workspace.datasets import Dataset
 
-_SCALES = [
-    Scale(*ends)
-    for ends in (
-        (0, 1),
-        (1, 2),
-        (1, 3),
-        (1, 4),
-        (1, 5),
-        (0, 5),
-        (1, 7),
-        (1, 10),
-        (0, 10),
-        (1, 20),
-        (1, 100),
-        (0, 100),
-    )
-]
+_ENDS = "0-1 1-2 1-3 1-4 1-5 0-5 1-7 1-10 0-10 1-20 1-100 0-100"
+_SCALES = [Scale(*map(int, ends.split("-"))) for ends in _ENDS.split()]
 _DELIMITERS = {
     None: "Guess",
     ",": "Comma",
@@ -77,50 +62,33 @@ def choose_table(draft: Draft) -> Table:
         )
         return Table(frame, draft.saved.name, "parquet", notes=draft.saved.notes)
     with st.expander("File settings"):
-        header, encoding, delimiter, sheet = st.columns(4)
+        cells = st.columns(4)
+
+        def guessed(name: str, default: str | None = None) -> dict[str, Any]:
+            return {"placeholder": "Guess", **draft.kept(name, default)}
+
+        header = cells[0].number_input(
+            "Header row (0 for none)", 0, value=None, **guessed("header")
+        )
+        encoding = cells[1].text_input("Encoding", **guessed("encoding", "")) or None
+        delimiter = cells[2].selectbox(
+            "Delimiter", _DELIMITERS, format_func=_DELIMITERS.__getitem__, **guessed("delimiter")
+        )
+        sheet = cells[3].text_input("Sheet", **guessed("sheet", "")) or None
         options = ReadOptions(
-            header_row=header.number_input(
-                "Header row (0 for none)",
-                0,
-                value=None,
-                placeholder="Guess",
-                **draft.kept("header", None),
-            ),
-            encoding=encoding.text_input(
-                "Encoding", placeholder="Guess", **draft.kept("encoding", "")
-            )
-            or None,
-            delimiter=delimiter.selectbox(
-                "Delimiter",
-                _DELIMITERS,
-                format_func=_DELIMITERS.__getitem__,
-                placeholder="Guess",
-                **draft.kept("delimiter", None),
-            ),
-            sheet=sheet.text_input("Sheet", placeholder="Guess", **draft.kept("sheet", "")) or None,
+            header_row=header, encoding=encoding, delimiter=delimiter, sheet=sheet
         )
-        read = intake.read_table
-        table: Table = draft.once(
-            "table",
-            options,
-            lambda: intake.combine(
-                [read(data, name=name, options=options) for name, data in draft.files]
-            ),
-        )
+        tables = (intake.read_table(data, name=name, options=options) for name, data in draft.files)
+        table: Table = draft.once("table", options, lambda: intake.combine(list(tables)))
         chosen = {
             "format": table.format,
             "encoding": table.encoding,
             "header row": table.header_row,
+            "delimiter": table.delimiter and _DELIMITERS.get(table.delimiter, table.delimiter),
+            "sheet": table.sheet and f"{table.sheet} (of {', '.join(table.sheets)})",
         }
-        chosen |= {
-            "delimiter": table.delimiter and _DELIMITERS.get(table.delimiter, table.delimiter)
-        }
-        chosen |= {"sheet": table.sheet and f"{table.sheet} (of {', '.join(table.sheets)})"}
-        st.caption(
-            as_text(
-                "Read with " + ", ".join(f"{k} {v}" for k, v in chosen.items() if v is not None)
-            )
-        )
+        how = ", ".join(f"{name} {value}" for name, value in chosen.items() if value is not None)
+        st.caption(as_text(f"Read with {how}"))
     return table
 
 

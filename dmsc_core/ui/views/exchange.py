@@ -74,22 +74,15 @@ def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
     chosen = plan.new
     if plan.conflicts:
         _problems(plan.conflicts)
-        chosen = chosen + plan.replacements * st.checkbox(
-            "Replace the saved labels with the file's"
-        )
+        if st.checkbox("Replace the saved labels with the file's"):
+            chosen = chosen + plan.replacements
     if plan.rejected:
         st.warning("These will be left out. You can fix them and import the same file again.")
         _problems(plan.rejected)
     if chosen:
-        save, args = (
-            state.reported(labels.save),
-            (current.workspace, current.dataset.id, chosen, file.name),
-        )
-        st.button(
-            f"Import {widgets.count(len(chosen), 'label')}",
-            type="primary",
-            on_click=save,
-            args=args,
+        label, target = f"Import {widgets.count(len(chosen), 'label')}", current.dataset.id
+        widgets.action(
+            label, labels.save, current.workspace, target, chosen, file.name, type="primary"
         )
     elif plan.unchanged:
         st.success(f"{widgets.count(plan.unchanged, 'label')} from this file saved.")

@@ -19,13 +19,10 @@ from dmsc_core.schema import Mask
 from dmsc_core.text import split_list
 from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.widgets import as_text, named
+from dmsc_core.ui.widgets import as_text
 
-PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS = (
-    "Praise and complaints",
-    "By rating",
-    "What it is about",
-)
+PRAISE_AND_COMPLAINTS, BY_RATING = "Praise and complaints", "By rating"
+SUBJECTS = "What it is about"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,19 +78,12 @@ def _draw_cloud(
     scores = clouds.scores_of(ranked)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.markdown(
-                f"**{cloud.title}** &nbsp; :gray[{widgets.count(int(cloud.rows.sum()), 'review')}]",
-                width="stretch",
-            )
+            reviews = widgets.count(int(cloud.rows.sum()), "review")
+            st.markdown(f"**{cloud.title}** &nbsp; :gray[{reviews}]", width="stretch")
             if scores:
                 name = f"{aspect}-{cloud.title.lower()}.png"
-                widgets.download(
-                    "PNG",
-                    lambda: clouds.png(scores, cloud.colour),
-                    name,
-                    type="tertiary",
-                    key=f"png:{cloud.title}",
-                )
+                png = partial(clouds.png, scores, cloud.colour)
+                widgets.download("PNG", png, name, type="tertiary", key=f"png:{cloud.title}")
         markup.show(
             pieces.cloud(scores, cloud.colour, lambda word: [aspect, cloud.title, word], chosen),
             key=f"cloud:{cloud.title}",
@@ -146,18 +136,9 @@ def draw() -> None:
         widgets.download("CSV", everything, "keywords.csv", help="Every aspect's ranked words.")
     names = [aspect.name for aspect in analysis.aspects]
     busiest = names[int(verdicts.mentioned.sum(0).argmax())]
-    aspect = st.pills(
-        "Aspect",
-        names,
-        required=True,
-        format_func=named,
-        label_visibility="collapsed",
-        **state.kept("keywords:aspect", busiest, names),
-    )
-    k, view = (
-        names.index(aspect),
-        widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view"),
-    )
+    aspect = widgets.pills("Aspect", names, "keywords:aspect", busiest)
+    k = names.index(aspect)
+    view = widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view")
     shown = _clouds(verdicts, k, selection.rows, view)
     key = (current.revision, selection.described, k, [cloud.title for cloud in shown])
     tallies = latest(
@@ -167,15 +148,10 @@ def draw() -> None:
         tallies = [tallies[0].leaning(tallies[1]), tallies[1].leaning(tallies[0])]
     rankings = [tally.ranked(gamma, stops) for tally in tallies]
 
-    saved = state.get(current.key("keyword"), [])
-    found = [
-        (at, [aspect, shown[at].title, word])
-        for at, ranked in enumerate(rankings)
-        for word in ranked.word.head(200)
-    ]
-    at, (*_, word) = next(
-        (pair for pair in found if pair[1] == saved), found[0] if found else (0, [None])
-    )
+    found = [(at, word) for at, ranked in enumerate(rankings) for word in ranked.word.head(200)]
+    saved = state.get(current.key("keyword"))
+    clicked = [(at, word) for at, word in found if [aspect, shown[at].title, word] == saved]
+    at, word = (clicked or found or [(0, None)])[0]
     for place, column in enumerate(st.columns(len(shown))):
         with column:
             _draw_cloud(

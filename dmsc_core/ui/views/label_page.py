@@ -168,15 +168,10 @@ def _label_here(
         st.success("Nothing is left to label here.")
         if sitting.history:
             undo = {"action": "undo"}
-            st.button("Undo", on_click=state.reported(_act), args=(current, sitting, aspects, undo))
+            widgets.action("Undo", _act, current, sitting, aspects, undo)
     if skipped.any():
         again = f"Put {widgets.count(int(skipped.sum()), 'skipped review')} back in the queue"
-        st.button(
-            again,
-            type="tertiary",
-            on_click=state.reported(labels.unskip),
-            args=(current.workspace, current.dataset.id),
-        )
+        widgets.action(again, labels.unskip, current.workspace, current.dataset.id, type="tertiary")
 
 
 def _label_elsewhere(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -21,30 +22,17 @@ def _actions(current: Current | None, name: str) -> None:
     workspace = state.workspace()
     with st.container(horizontal=True):
         if current is not None:
-            dataset, promote = current.dataset, state.reported(versions.promote)
+            dataset, previous = current.dataset, current.dataset.previous_model
+            promote = partial(versions.promote, workspace, dataset)
             if name not in (dataset.model, dataset.term_model):
-                st.button(
-                    "Promote: use for this dataset",
-                    type="primary",
-                    on_click=promote,
-                    args=(workspace, dataset, name),
-                )
-            elif name == dataset.model and dataset.previous_model:
-                back = f"Roll back to {as_text(dataset.previous_model)}"
-                st.button(
-                    back,
-                    icon=":material/undo:",
-                    on_click=promote,
-                    args=(workspace, dataset, dataset.previous_model),
-                )
+                widgets.action("Promote: use for this dataset", promote, name, type="primary")
+            elif name == dataset.model and previous:
+                back = f"Roll back to {as_text(previous)}"
+                widgets.action(back, promote, previous, icon=":material/undo:")
         widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
         if name in versions.own(workspace):
             with st.popover("Delete", icon=":material/delete:"):
-                st.button(
-                    f"Delete {as_text(name)} for good",
-                    on_click=state.reported(versions.delete),
-                    args=(workspace, name),
-                )
+                widgets.action(f"Delete {as_text(name)} for good", versions.delete, workspace, name)
 
 
 def _detail(current: Current | None, name: str) -> None:
@@ -75,28 +63,17 @@ def _versions(current: Current | None) -> None:
     for name in names:
         about = "cannot be read"
         if name in readable:
-            about = (
-                ", ".join(style.title(aspect.name).lower() for aspect in readable[name].aspects)
-                or "terms of any kind"
-            )
-        badge = (
-            el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
-            if current and name in in_use
-            else None
-        )
+            aspects = ", ".join(style.title(a.name).lower() for a in readable[name].aspects)
+            about = aspects or "terms of any kind"
+        badge = el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
         title = el(
             "div",
             el("span.name", f"{name} "),
-            badge,
+            badge if current and name in in_use else None,
             el("span.quiet", " shipped" * (name in checkpoint.shipped())),
         )
-        lines.append(
-            el(
-                "div.row" + ".chosen" * (name == chosen),
-                el("div", title, el("div.quiet.clip", about)),
-                click=name,
-            )
-        )
+        cell = el("div", title, el("div.quiet.clip", about))
+        lines.append(pieces.row(cell, chosen=name == chosen, click=name))
     left, right = st.columns([2, 5], gap="large")
     with left:
         markup.show(

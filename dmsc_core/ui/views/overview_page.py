@@ -22,76 +22,45 @@ from dmsc_core.ui.widgets import as_text
 
 
 def _scorecard(board: Board) -> None:
-    findings, card = (
-        board.findings,
-        board.computed("scorecard", lambda: summaries.scorecard(board.findings, board.rows)),
-    )
+    findings = board.findings
+    card = board.computed("scorecard", lambda: summaries.scorecard(findings, board.rows))
     picked = board.picked("scorecard", {"topic": card.topic[card.mentions.idxmax()]})
     k, rating = board.index(picked), picked.get("rating")
     lines = []
     for at, row in enumerate(card.itertuples()):
-        scale, colour = findings.aspects[at].scale, style.colour(at)
-        interval = f"{style.figure(row.low, scale)} to {style.figure(row.high, scale)}"
-        lines.append(
-            el(
-                "div.row" + ".chosen" * (at == k) + ".faint" * (row.mentions < FEWEST_TO_JUDGE),
-                pieces.label(row.topic, colour),
-                el(
-                    "div",
-                    el("div.big", style.figure(row.mean, scale)),
-                    el("div.quiet", interval if row.mentions > 1 else ""),
-                ),
-                el(
-                    "div",
-                    el("div", f"{row.share:.0%} ", el("span.quiet", f"({row.mentions:,})")),
-                    pieces.track(row.share, colour),
-                ),
-                pieces.stack(row.counts, scale, {"topic": row.topic}),
-                click={"topic": row.topic},
-            )
+        scale, colour, click = findings.aspects[at].scale, style.colour(at), {"topic": row.topic}
+        interval = el("div.quiet", style.interval(row.low, row.high, scale) * (row.mentions > 1))
+        share = pieces.noted(f"{row.share:.0%} ", f"({row.mentions:,})")
+        cells = (
+            pieces.label(row.topic, colour),
+            el("div", el("div.big", style.figure(row.mean, scale)), interval),
+            el("div", share, pieces.track(row.share, colour)),
+            pieces.stack(row.counts, scale, click),
         )
+        tag = "div.row" + ".chosen" * (at == k) + ".faint" * (row.mentions < FEWEST_TO_JUDGE)
+        lines.append(el(tag, *cells, click=click))
     scales = {aspect.scale for aspect in findings.aspects}
-    mean = (
-        "Net sentiment"
-        if findings.are_themes
-        else f"Mean of {scales.pop().high}"
-        if len(scales) == 1
-        else "Mean"
-    )
-    header = ["Theme" if findings.are_themes else "Aspect", mean, "Mentioned by", "Worst to best"]
+    mean = f"Mean of {scales.pop().high}" if len(scales) == 1 else "Mean"
+    header = ["Theme", "Net sentiment"] if findings.are_themes else ["Aspect", mean]
+    header += ["Mentioned by", "Worst to best"]
     left, right = st.columns([3, 2], gap="large")
     with left:
         board.show(pieces.table("1.25fr 1.1fr 1fr 1.4fr", header, lines), "scorecard")
-        st.caption(
-            as_text(
-                "Among the reviews that mention each. "
-                f"{trust.about_intervals(findings, card.audited.tolist())}"
-            )
-        )
+        note = trust.about_intervals(findings, card.audited.tolist())
+        st.caption(as_text(f"Among the reviews that mention each. {note}"))
     with right:
         if rating is None:
             board.quotes(k, "", board.rows)
         else:
             word = style.rating_name(rating, findings.aspects[k].scale)
-            board.quotes(
-                k,
-                word if findings.are_themes else f"rated {word}",
-                board.rows & (findings.rating[:, k] == rating),
-            )
+            rated = board.rows & (findings.rating[:, k] == rating)
+            board.quotes(k, word if findings.are_themes else f"rated {word}", rated)
 
 
 def _priorities(board: Board) -> None:
     findings, reviews = board.findings, board.current.reviews
 
-    def rank() -> tuple[pd.DataFrame, dict[int, list[str]]]:
-        table = summaries.priorities(findings, reviews, board.rows).query("complaints > 0")
-        words = {
-            k: summaries.opinion_words(findings, k, board.rows, praise=False).word.head(5).tolist()
-            for k in table.k
-        }
-        return table, words
-
-    table, words = board.computed("priorities", rank)
+    table = board.computed("priorities", lambda: summaries.to_fix(findings, reviews, board.rows))
     if table.empty:
         st.success("These reviews hold no complaints.")
         return
@@ -99,28 +68,18 @@ def _priorities(board: Board) -> None:
     k = board.index(picked)
     lines = []
     for place, row in enumerate(table.itertuples(), start=1):
-        chips = [
-            el("span.chip", word, click={"topic": row.topic, "word": word}) for word in words[row.k]
-        ]
+        click = {"topic": row.topic}
+        chips = [el("span.chip", word, click=click | {"word": word}) for word in row.words]
+        words = el("div", *chips, style=pieces.ink(style.NEGATIVE))
+        share = pieces.noted(f"{row.share:.1%} ", f"({row.complaints:,})")
         link = "–" if pd.isna(row.association) else f"{row.association:.2f}"
-        lines.append(
-            el(
-                "div.row" + ".chosen" * (row.k == k),
-                el("span.big", str(place)),
-                el(
-                    "div",
-                    pieces.label(row.topic, style.colour(row.k)),
-                    el("div", *chips, style=pieces.ink(style.NEGATIVE)),
-                ),
-                el(
-                    "div",
-                    el("div", f"{row.share:.1%} ", el("span.quiet", f"({row.complaints:,})")),
-                    pieces.track(row.share / table.share.max(), style.NEGATIVE),
-                ),
-                el("div", el("div", link), pieces.track(max(0, row.association), style.NEUTRAL)),
-                click={"topic": row.topic},
-            )
+        cells = (
+            el("span.big", str(place)),
+            el("div", pieces.label(row.topic, style.colour(row.k)), words),
+            el("div", share, pieces.track(row.share / table.share.max(), style.NEGATIVE)),
+            el("div", el("div", link), pieces.track(max(0, row.association), style.NEUTRAL)),
         )
+        lines.append(pieces.row(*cells, chosen=row.k == k, click=click))
     left, right = st.columns([3, 2], gap="large")
     with left:
         header = ["", "Complaint words", "Disappoints in", "Goes with overall"]
@@ -158,10 +117,8 @@ def _findings(current: Current, place: Any) -> tuple[Findings, object] | None:
 def _notes(current: Current, findings: Findings) -> list[str]:
     if findings.are_themes or current.model is None:
         return trust.about_model(current.dataset.term_model, current.term_model)
-    return [
-        *trust.about_model(str(current.dataset.model), current.model),
-        *filter(None, [current.misfit]),
-    ]
+    notes = trust.about_model(str(current.dataset.model), current.model)
+    return [*notes, current.misfit] if current.misfit else notes
 
 
 def draw() -> None:
@@ -176,11 +133,8 @@ def draw() -> None:
         return
     findings, revision = found
     if not findings.aspects or not (selection.rows & findings.read).any():
-        st.info(
-            "No review passes the filters."
-            if findings.aspects
-            else "No terms were found in these reviews."
-        )
+        nothing = "No terms were found in these reviews."
+        st.info("No review passes the filters." if findings.aspects else nothing)
         return
     name, reviews, notes = current.dataset.name, current.reviews, _notes(current, findings)
     with actions:

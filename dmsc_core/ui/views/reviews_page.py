@@ -49,26 +49,21 @@ def _cards(shown: Shown, seen: Explanation, said: Verdicts, chosen: str) -> None
         scale, chances = aspect.scale, seen.probabilities[k, : aspect.scale.size]
         rating = said.stated[k]
         note = "your label" if said.labelled[k] else f"{said.confidence[k]:.0%} sure"
-        verdict = [el("span.big", f"{rating:g}"), el("span.quiet", f" / {scale.high} · {note}")]
+        figure, note, tag = f"{rating:g}", f" / {scale.high} · {note}", "div.card"
         if np.isnan(rating):
-            verdict = [
-                el("span.big", "–"),
-                el("span.quiet", " not mentioned" + f" ({note})" * bool(said.labelled[k])),
-            ]
+            figure, tag = "–", "div.card.faint"
+            note = " not mentioned" + " (your label)" * bool(said.labelled[k])
         true = np.nan if shown.truth is None else shown.truth[k]
-        cards.append(
-            el(
-                "div.card"
-                + ".faint" * bool(np.isnan(rating))
-                + ".chosen" * (aspect.name == chosen),
-                pieces.label(aspect.name, style.colour(k)),
-                el("div", *verdict),
-                pieces.columns(chances, scale, style.colour(k), true),
-                None if np.isnan(true) else el("div.quiet", f"Reviewer gave {true:g}"),
-                click={"aspect": ALL if aspect.name == chosen else aspect.name},
-                title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
-            )
+        card = el(
+            tag + ".chosen" * (aspect.name == chosen),
+            pieces.label(aspect.name, style.colour(k)),
+            el("div", el("span.big", figure), el("span.quiet", note)),
+            pieces.columns(chances, scale, style.colour(k), true),
+            None if np.isnan(true) else el("div.quiet", f"Reviewer gave {true:g}"),
+            click={"aspect": ALL if aspect.name == chosen else aspect.name},
+            title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
         )
+        cards.append(card)
     markup.show(
         el("div.cards", *cards),
         key="cards",
@@ -101,11 +96,8 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]
             el("div", el("span.name", f"{w.rating:.2f}"), el("span.quiet", f" moves {w.moved:.2f}"))
             for w in (found.highlighted, found.random)
         ]
-        name = el(
-            "div",
-            pieces.label(seen.aspects[k].name, style.colour(k)),
-            el("div.quiet.clip", ", ".join(found.words)),
-        )
+        words = el("div.quiet.clip", ", ".join(found.words))
+        name = el("div", pieces.label(seen.aspects[k].name, style.colour(k)), words)
         lines.append(el("div.row", name, el("span.name", f"{found.original:.2f}"), *cells))
     header = ["Highlighted words", "Expected rating", "Without them", "Without random words"]
     markup.show(pieces.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
@@ -130,14 +122,7 @@ def _review(shown: Shown) -> None:
         "explanation", key, lambda: rating_model(shown.model).explain(shown.text, shown.overall)
     )
     names = [aspect.name for aspect in seen.aspects]
-    chosen = st.pills(
-        "Highlight",
-        [ALL, *names],
-        required=True,
-        label_visibility="collapsed",
-        format_func=lambda name: named(name) if name else "All mentioned",
-        **state.kept("reviews:aspect", ALL, [ALL, *names]),
-    )
+    chosen = widgets.pills("Highlight", [ALL, *names], "reviews:aspect", ALL, "All mentioned")
     page = st.container(border=True)
     said = decide(seen, shown.labels)
     _cards(shown, seen, said, chosen)
@@ -164,12 +149,8 @@ def _review(shown: Shown) -> None:
 
 
 def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
-    order = st.selectbox(
-        "Order",
-        ORDERS,
-        label_visibility="collapsed",
-        **state.kept("reviews:order", ORDERS[0], ORDERS),
-    )
+    kept = state.kept("reviews:order", ORDERS[0], ORDERS)
+    order = st.selectbox("Order", ORDERS, label_visibility="collapsed", **kept)
     if order not in ORDERS[1:3]:
         in_order = order == ORDERS[0]
         return np.flatnonzero(rows) if in_order else least_certain(analysis.uncertainty, rows)

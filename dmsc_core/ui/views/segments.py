@@ -19,42 +19,28 @@ MOST_COLUMNS = 8
 
 def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
     findings = board.findings
-    shown = list(
-        range(
-            min(len(findings.names), MOST_COLUMNS) if findings.are_themes else len(findings.names)
-        )
-    )
-    lines = []
+    shown = findings.names[: MOST_COLUMNS if findings.are_themes else None]
+    names = (el("span.quiet.centre", style.title(name)) for name in shown)
+    lines = [el("div.row.tight", el("span"), *names)]
     for group, size in sizes.items():
-        cells = []
-        for row in table[(table.key == group) & table.k.isin(shown)].itertuples():
-            scale = findings.aspects[row.k].scale
+        cells = [
+            el("div", el("span.clip", str(group)), el("span.quiet", widgets.count(size, "review")))
+        ]
+        for row in table[(table.key == group) & (table.k < len(shown))].itertuples():
+            scale, click = findings.aspects[row.k].scale, {"topic": row.topic, "group": group}
             strength = 0 if row.too_small else min(abs(row.gap) / (scale.high - scale.low) * 5, 1)
             arrow = (" ▲" if row.gap > 0 else " ▼") if row.differs else ""
-            chosen = (row.topic, group) == (picked["topic"], picked.get("group"))
-            cells.append(
-                el(
-                    "div.cell"
-                    + ".few" * row.too_small
-                    + ".differs" * row.differs
-                    + ".chosen" * chosen,
-                    style.figure(row.mean, scale) + arrow,
-                    click={"topic": row.topic, "group": group},
-                    style=pieces.ink(style.POSITIVE if row.gap > 0 else style.NEGATIVE, strength),
-                    title=f"{row.mentions:,} mentions; {style.figure(row.low, scale)} to "
-                    f"{style.figure(row.high, scale)}",
-                )
+            tag = "div.cell" + ".few" * row.too_small + ".differs" * row.differs
+            cell = el(
+                tag + ".chosen" * (click == picked),
+                style.figure(row.mean, scale) + arrow,
+                click=click,
+                style=pieces.ink(style.POSITIVE if row.gap > 0 else style.NEGATIVE, strength),
+                title=f"{row.mentions:,} mentions; {style.interval(row.low, row.high, scale)}",
             )
-        name = el(
-            "div", el("span.clip", str(group)), el("span.quiet", widgets.count(size, "review"))
-        )
-        lines.append(el("div.row.tight", name, *cells))
-    head = el(
-        "div.row.tight",
-        el("span"),
-        *(el("span.quiet.centre", style.title(findings.names[k])) for k in shown),
-    )
-    return pieces.table(f"2fr repeat({len(shown)}, 1fr)", [], [head, *lines])
+            cells.append(cell)
+        lines.append(el("div.row.tight", *cells))
+    return pieces.table(f"2fr repeat({len(shown)}, 1fr)", [], lines)
 
 
 def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str) -> None:
@@ -74,37 +60,15 @@ def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str)
     )
     lines = []
     for k, aspect in enumerate(findings.aspects):
-        ours, theirs = (
-            next(table[(table.key == name) & (table.k == k)].itertuples())
-            for name in (first, second)
-        )
-        cells = [
-            el(
-                "div",
-                el("span.name", style.figure(side.mean, aspect.scale)),
-                el(
-                    "span.quiet",
-                    f"  {style.figure(side.low, aspect.scale)} to "
-                    f"{style.figure(side.high, aspect.scale)}" * (side.mentions > 1),
-                ),
-                pieces.track(
-                    float(np.nan_to_num(aspect.scale.position(side.mean))), style.colour(k)
-                ),
-                click={"topic": aspect.name, "group": side.key},
-            )
-            for side in (ours, theirs)
-        ]
-        verdict = el("span.quiet", "too few to judge" if ours.too_small else "within chance")
-        if ours.differs:
-            words = f"{'▲' if ours.gap > 0 else '▼'} {abs(ours.gap):.2f}"
-            verdict = el(
-                "span.chip",
-                words,
-                style=pieces.ink(style.POSITIVE if ours.gap > 0 else style.NEGATIVE),
-            )
-        lines.append(
-            el("div.row", pieces.label(aspect.name, style.colour(k)), *cells, el("div", verdict))
-        )
+        scale, own = aspect.scale, {cell.key: cell for cell in table[table.k == k].itertuples()}
+        cells = [pieces.label(aspect.name, style.colour(k))]
+        for side in (own[first], own[second]):
+            mean = el("span.name", style.figure(side.mean, scale))
+            interval = f"  {style.interval(side.low, side.high, scale)}" * (side.mentions > 1)
+            track = pieces.track(float(np.nan_to_num(scale.position(side.mean))), style.colour(k))
+            click = {"topic": aspect.name, "group": side.key}
+            cells.append(el("div", mean, el("span.quiet", interval), track, click=click))
+        lines.append(pieces.row(*cells, pieces.verdict(own[first], own[first].gap)))
     board.show(
         pieces.table("1.2fr 1.5fr 1.5fr 1.1fr", ["", first, second, ""], lines), VIEW, "pair"
     )
@@ -112,12 +76,8 @@ def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str)
 
 def draw(board: Board) -> None:
     current, reviews = board.current, board.current.reviews
-    others = [
-        name
-        for name in reviews.table
-        if name not in (*reviews.columns.text, *reviews.columns.segments)
-    ]
-    columns = [*reviews.columns.segments, *others]
+    either = dict.fromkeys([*reviews.columns.segments, *reviews.table])
+    columns = [name for name in either if name not in reviews.columns.text]
     if not columns:
         st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
         return

@@ -61,21 +61,11 @@ def _target(text: str, span: Span, view: TermView, slot: int) -> None:
     polarity = POLARITIES[int(view.probabilities.argmax())]
     colour = style.POLARITY_COLOURS[polarity]
     st.subheader(f"“{as_text(text[span[0] : span[1]][:60])}” is {polarity}", anchor=False)
-    lines = [
-        el(
-            "div.row",
-            pieces.label(name, style.POLARITY_COLOURS[name]),
-            *(
-                el(
-                    "div",
-                    f"{chances[c]:.1%}",
-                    pieces.track(float(chances[c]), style.POLARITY_COLOURS[name]),
-                )
-                for chances in (view.probabilities, view.without_position)
-            ),
-        )
-        for c, name in enumerate(POLARITIES)
-    ]
+    lines = []
+    for c, (name, ink) in enumerate(style.POLARITY_COLOURS.items()):
+        chances = (float(view.probabilities[c]), float(view.without_position[c]))
+        cells = (el("div", f"{chance:.1%}", pieces.track(chance, ink)) for chance in chances)
+        lines.append(pieces.row(pieces.label(name, ink), *cells))
     markup.show(
         pieces.table("1fr 1.5fr 1.5fr", ["", "Position weights on", "Position weights off"], lines),
         key=f"chances:{slot}",
@@ -88,26 +78,15 @@ def _target(text: str, span: Span, view: TermView, slot: int) -> None:
     charts.position_curve(words, view.position, view.is_target, colour, key=f"position:{slot}")
     st.markdown("**Attention from the target**")
     mean = view.attention.mean(0)
-    names = [f"Head {number + 1}" for number in range(len(view.attention))] + [
-        "Mean",
-        "Mean × position",
-    ]
-    charts.heatmap(
-        np.vstack([view.attention, mean, mean * view.position]),
-        names,
-        words,
-        key=f"attention:{slot}",
-    )
+    names = [*(f"Head {n + 1}" for n in range(len(view.attention))), "Mean", "Mean × position"]
+    weights = np.vstack([view.attention, mean, mean * view.position])
+    charts.heatmap(weights, names, words, key=f"attention:{slot}")
 
 
 def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> None:
-    status = status_of(text)
-    if status != OK:
-        st.info(
-            "This is not in English."
-            if status == NOT_ENGLISH
-            else "There are no words here to read."
-        )
+    if (status := status_of(text)) != OK:
+        english = status != NOT_ENGLISH
+        st.info("There are no words here to read." if english else "This is not in English.")
         return
     model = term_model(manifest)
     spans = listed_spans([text], listed) if listed else None
@@ -125,11 +104,7 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
         most = 1 + st.toggle("Compare two", **state.kept("terms:compare", False))
     saved = state.get("terms:targets", {})
     clicked = [tuple(span) for span in saved["spans"]] if saved.get("text") == text else []
-    spare = [
-        span
-        for span in zip(found.start.tolist(), found.end.tolist(), strict=True)
-        if span not in clicked
-    ]
+    spare = [span for span in zip(found.start, found.end, strict=True) if span not in clicked]
     targets: list[Any] = (clicked[-most:] + spare)[:most]
 
     def click(value: dict[str, list[int]]) -> None:

@@ -43,11 +43,13 @@ def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> 
                 )
                 state.put(current.key("theme"), {"theme": name.strip()})
                 st.rerun()
-        st.button(
+        widgets.action(
             "Undo all theme edits",
+            datasets.edit_themes,
+            workspace,
+            dataset_id,
+            None,
             type="tertiary",
-            on_click=state.reported(datasets.edit_themes),
-            args=(workspace, dataset_id, None),
         )
 
 
@@ -91,18 +93,14 @@ def _theme_rows(table: pd.DataFrame, terms: pd.DataFrame, chosen: str) -> markup
     lines = []
     for row in table.itertuples():
         common = terms.lemma[terms.theme == row.theme].value_counts().index[:4]
-        lines.append(
-            el(
-                "div.row" + ".chosen" * (row.theme == chosen),
-                el("div", el("div.name", row.theme), el("div.quiet.clip", ", ".join(common))),
-                el("span", f"{row.mentions:,}"),
-                el("span.name", style.figure(row.net, SENTIMENT)),
-                pieces.stack(
-                    [row.negative, row.neutral, row.positive], SENTIMENT, {"theme": row.theme}
-                ),
-                click={"theme": row.theme},
-            )
+        click = {"theme": row.theme}
+        cells = (
+            el("div", el("div.name", row.theme), el("div.quiet.clip", ", ".join(common))),
+            el("span", f"{row.mentions:,}"),
+            el("span.name", style.figure(row.net, SENTIMENT)),
+            pieces.stack([row.negative, row.neutral, row.positive], SENTIMENT, click),
         )
+        lines.append(pieces.row(*cells, chosen=row.theme == chosen, click=click))
     return pieces.table(
         "2.5fr 4.2rem 3.2rem 1.3fr", ["Theme", "Mentions", "Net", "Worst to best"], lines
     )

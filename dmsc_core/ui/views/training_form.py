@@ -54,12 +54,13 @@ def jobs_in_hand(workspace: Workspace) -> None:
                 _live(workspace, job.id)
             else:
                 progress.stopped(workspace, job)
-                st.button(
+                widgets.action(
                     "Discard",
+                    jobs.discard,
+                    workspace,
+                    job.id,
                     key=f"discard:{job.id}",
                     type="tertiary",
-                    on_click=jobs.discard,
-                    args=(workspace, job.id),
                 )
 
 

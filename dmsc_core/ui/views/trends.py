@@ -13,7 +13,7 @@ from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.results import style
 from dmsc_core.schema import Array, Mask
 from dmsc_core.ui import charts, pieces, state, widgets
-from dmsc_core.ui.markup import el
+from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.views.board import Board
 
 VIEW = "trends"
@@ -87,6 +87,9 @@ def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Mask, Mask
     starts, middle = summaries.halves(board.current.reviews, size, board.rows)
     options = [str(start) for start in starts]
 
+    def name(day: str) -> str:
+        return summaries.period_name(pd.Timestamp(day), size)
+
     def span(place: Any, label: str, default: tuple[str, str]) -> Array:
         key = board.current.key(f"trends:{label}:{size}")
         kept = state.kept(
@@ -95,19 +98,12 @@ def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Mask, Mask
             options,
             load=lambda ends: tuple(ends) if len(ends) == 2 else default,
         )
-        first, last = place.select_slider(
-            label,
-            options,
-            default,
-            lambda day: summaries.period_name(pd.Timestamp(day), size),
-            **kept,
-        )
+        first, last = place.select_slider(label, options, default, name, **kept)
         return board.rows & period.between(pd.Timestamp(first), pd.Timestamp(last)).to_numpy()
 
     left, right = st.columns(2, gap="large")
-    return span(left, "Earlier", (options[0], options[middle - 1])), span(
-        right, "Later", (options[middle], options[-1])
-    )
+    earlier = span(left, "Earlier", (options[0], options[middle - 1]))
+    return earlier, span(right, "Later", (options[middle], options[-1]))
 
 
 def _changes(board: Board, before: Mask, after: Mask) -> None:
@@ -121,70 +117,31 @@ def _changes(board: Board, before: Mask, after: Mask) -> None:
     )
     lines = []
     for row in moved.sort_values(["differs", "change"], ascending=[False, True]).itertuples():
-        scale, verdict = (
-            findings.aspects[row.k].scale,
-            el("span.quiet", "too few to judge" if row.too_small else "within chance"),
+        scale, click = findings.aspects[row.k].scale, {"topic": row.topic, "side": "after"}
+        cells = (
+            pieces.label(row.topic, style.colour(row.k)),
+            el("span", style.figure(row.before, scale), click=click | {"side": "before"}),
+            el("span", style.figure(row.after, scale), click=click),
+            pieces.verdict(row, row.change, "▲ rose", "▼ fell"),
         )
-        if row.differs:
-            rose = row.change > 0
-            words = f"{'▲ rose' if rose else '▼ fell'} {abs(row.change):.2f}"
-            verdict = el(
-                "span.chip", words, style=pieces.ink(style.POSITIVE if rose else style.NEGATIVE)
-            )
-        cells = [
-            el(
-                "span",
-                style.figure(getattr(row, side), scale),
-                click={"topic": row.topic, "side": side},
-            )
-            for side in ("before", "after")
-        ]
-        lines.append(
-            el(
-                "div.row",
-                pieces.label(row.topic, style.colour(row.k)),
-                *cells,
-                el("div", verdict),
-                click={"topic": row.topic, "side": "after"},
-            )
-        )
-    board.show(
-        pieces.table("2fr 1fr 1fr 1.6fr", ["", "Earlier", "Later", ""], lines), VIEW, "changes"
-    )
+        lines.append(pieces.row(*cells, click=click))
+    header = ["", "Earlier", "Later", ""]
+    board.show(pieces.table("2fr 1fr 1fr 1.6fr", header, lines), VIEW, "changes")
 
-    def chips(title: str, side: str, found: pd.DataFrame) -> Any:
-        each = [
-            el(
-                "span.chip",
-                f"{row.word} ",
-                el("span.quiet", f"{row.before:.1%} → {row.after:.1%}"),
-                click={
-                    "topic": findings.names[findings.words.owners[row.Index]],
-                    "side": side,
-                    "word": row.word,
-                    "kind": row.kind,
-                },
-            )
-            for row in found.head(MOST_SHIFTS).itertuples()
-        ]
+    def chips(title: str, side: str, found: pd.DataFrame) -> Node:
+        each = []
+        for row in found.head(MOST_SHIFTS).itertuples():
+            topic = findings.names[findings.words.owners[row.Index]]
+            click = {"topic": topic, "side": side, "word": row.word, "kind": row.kind}
+            shares = el("span.quiet", f"{row.before:.1%} → {row.after:.1%}")
+            each.append(el("span.chip", f"{row.word} ", shares, click=click))
         listed = each or [el("span.quiet", "None by more than chance.")]
-        return el(
-            "div",
-            el("div.name", title),
-            *listed,
-            style=pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem",
-        )
+        look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
+        return el("div", el("div.name", title), *listed, style=look)
 
-    rose, fell = shifts[shifts.after > shifts.before], shifts[shifts.after < shifts.before][::-1]
-    board.show(
-        el(
-            "div",
-            chips("Keywords that rose", "after", rose),
-            chips("Keywords that fell", "before", fell),
-        ),
-        VIEW,
-        "shifts",
-    )
+    rose = chips("Keywords that rose", "after", shifts[shifts.after > shifts.before])
+    fell = chips("Keywords that fell", "before", shifts[shifts.after < shifts.before][::-1])
+    board.show(el("div", rose, fell), VIEW, "shifts")
 
 
 def draw(board: Board) -> None:
@@ -213,16 +170,10 @@ def draw(board: Board) -> None:
         kept = state.kept(
             current.key(f"trends:topics:{findings.are_themes}"), busiest, findings.names
         )
-        shown = (
-            controls.multiselect(
-                "Topics",
-                findings.names,
-                format_func=style.title,
-                label_visibility="collapsed",
-                **kept,
-            )
-            or busiest
+        shown = controls.multiselect(
+            "Topics", findings.names, format_func=style.title, label_visibility="collapsed", **kept
         )
+        shown = shown or busiest
         _chart(board, means, size, shown)
         st.caption(
             "Bands are 95% intervals, and cover sampling only. Very thin periods have no point."

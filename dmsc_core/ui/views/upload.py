@@ -129,24 +129,12 @@ def _confirm(draft: Draft, actions: Any) -> None:
         choices = _analysis_choices(draft, reviews)
     unanswered = bool(options.date) and draft.cache["asks"][1] and options.day_first is None
     label = f"Analyse {widgets.count(int(reviews.readable.sum()), 'review')}"
-    if actions.button(
-        label,
-        type="primary",
-        disabled=unanswered,
-        help="Say which comes first in the dates." if unanswered else None,
-    ):
+    why = "Say which comes first in the dates." if unanswered else None
+    if actions.button(label, type="primary", disabled=unanswered, help=why):
         if choices["tagger"] != SHIPPED:
             load_tagger(choices["tagger"])
-        land(
-            datasets.add(
-                state.workspace(),
-                table.name,
-                reviews,
-                day_first=options.day_first,
-                notes=table.notes,
-                **choices,
-            )
-        )
+        choices |= {"day_first": options.day_first, "notes": table.notes}
+        land(datasets.add(state.workspace(), table.name, reviews, **choices))
 
 
 def draw() -> None:
