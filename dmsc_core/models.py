@@ -6,14 +6,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
-from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
 from dmsc_core.ratings import domain
+from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Domain, Manifest
 from dmsc_core.schema import Array, Aspect, Progress
 
 if TYPE_CHECKING:
+    from dmsc_core.ratings.general_model import GeneralModel
     from dmsc_core.terms.term_model import TermModel
 
 
@@ -58,15 +60,27 @@ def load_model(model: str | Path = DEFAULT_MODEL) -> Model:
     return load_rating_model(model) if rates else load_term_model(model)
 
 
-def load_rating_model(model: Model | str | Path) -> RatingModel:
-    """One that is loaded already is only checked."""
+def load_rating_model(model: Model | str | Path, about: Sequence[Named] = ()) -> RatingModel:
+    """One that is loaded already is only checked. With `about`, it rates those aspects."""
+    if about:
+        return load_general_model(model).about(about)
     if not isinstance(model, str | Path):
         checkpoint.check_kind(model.kind, rates=True)
         return cast(RatingModel, model)
     manifest = checkpoint.read_manifest(model)
+    if manifest.kind == checkpoint.GENERAL:
+        return load_general_model(model)
     from dmsc_core.ratings.fixed_model import FixedModel
 
     return FixedModel.load(manifest)
+
+
+def load_general_model(model: Model | str | Path = GENERAL_MODEL) -> GeneralModel:
+    found = checkpoint.read_manifest(model) if isinstance(model, str | Path) else model
+    checkpoint.check_takes_names(found.kind)
+    from dmsc_core.ratings.general_model import GeneralModel
+
+    return GeneralModel.load(found) if isinstance(found, Manifest) else cast(GeneralModel, found)
 
 
 def load_term_model(model: Model | str | Path, *, trainable: bool = False) -> TermModel:

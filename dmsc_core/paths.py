@@ -14,7 +14,7 @@ RESULTS = ROOT / "docs" / "results.md"
 SAMPLE = ASSETS / "sample_hotel_reviews.csv"
 
 
-DEFAULT_MODEL, DEFAULT_TERM_MODEL = "hotels", "terms"
+DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL = "hotels", "terms", "general"
 
 
 @cache

@@ -28,6 +28,11 @@ NOT_ENGLISH = "not_english"
 POLARITIES = ("negative", "neutral", "positive")
 
 
+def within(progress: Progress | None, first: int, total: int) -> Progress:
+    """Progress within a part, reported as progress in the whole."""
+    return lambda done, _: progress(first + done, total) if progress else None
+
+
 @dataclass(frozen=True)
 class Scale:
     """Ratings from `low` to `high`. A model's classes are the whole numbers in that range.
@@ -62,6 +67,10 @@ class Scale:
 
     def __str__(self) -> str:
         return f"{self.low}-{self.high}"
+
+
+SENTIMENT = Scale(-1, 1)
+"""Negative, neutral or mixed, positive."""
 
 
 @dataclass(frozen=True)

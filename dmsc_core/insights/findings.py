@@ -12,12 +12,10 @@ import pandas as pd
 from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results.analysis import Analysis, Words, highlighted
 from dmsc_core.results.verdicts import Labels, decide
-from dmsc_core.schema import POLARITIES, Array, Aspect, Mask, Reviews, Rows, Scale, Span
+from dmsc_core.schema import POLARITIES, SENTIMENT, Array, Aspect, Mask, Reviews, Rows, Span
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import sentence_at
-
-SENTIMENT = Scale(-1, 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from dmsc_core.keywords.tagger import SHIPPED, load_tagger
 from dmsc_core.models import RatingModel
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import at_random
-from dmsc_core.schema import Progress, Reviews, Rows, Span
+from dmsc_core.schema import Progress, Reviews, Rows, Span, within
 from dmsc_core.terms.targets import listed_spans
 from dmsc_core.terms.term_parts import TermPart, to_part
 from dmsc_core.terms.term_results import Terms
@@ -43,11 +43,6 @@ class Wanted:
 
 
 PLAIN = Wanted()
-
-
-def within(progress: Progress | None, first: int, total: int) -> Progress:
-    """Progress within a part, reported as progress in the whole."""
-    return lambda done, _: progress(first + done, total) if progress else None
 
 
 def chunks(reviews: Reviews) -> Iterator[Reviews]:

@@ -17,14 +17,14 @@ from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
 from dmsc_core.models import Model, RatingModel, choose_model, load_rating_model, load_term_model
 from dmsc_core.pipeline import passes
-from dmsc_core.pipeline.passes import Wanted, within
+from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Evaluation
-from dmsc_core.schema import Progress, Reviews, Rows, join_reviews
+from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import join_parts

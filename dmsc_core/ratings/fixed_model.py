@@ -19,7 +19,7 @@ from dmsc_core.ratings import lead
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
-from dmsc_core.results.analysis import Analysis, Explanation, Words
+from dmsc_core.results.analysis import Analysis, Explanation, Words, sides
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.batching import by_length, pad, ranges
 from dmsc_core.runtime.checkpoint import Domain, Manifest
@@ -164,10 +164,15 @@ class FixedModel:
             )
         given = None if overall is None else torch.from_numpy(overall).float().to(self.device)
         found = self.encode(texts, progress)
+        text_only = self.logits(found.summary).softmax(-1).cpu().numpy()
+        mentioned = self.mention_scaling(found.mention).sigmoid().cpu().numpy()
+        low, high = sides(text_only, self.aspects)
         return Analysis(
             aspects=self.aspects,
-            text_only=self.logits(found.summary).softmax(-1).cpu().numpy(),
-            mentioned=self.mention_scaling(found.mention).sigmoid().cpu().numpy(),
+            text_only=text_only,
+            mentioned=mentioned,
+            complaint=mentioned * low,
+            praise=mentioned * high,
             focus=found.focus,
             words=found.words,
             **vars(self.assess(found.summary, given, rivals=rivals)),

@@ -60,6 +60,7 @@ class Analysis:
         probabilities: (N, K, C). Class c is the rating `scale.low + c`.
         text_only: The same, never having seen the overall rating.
         mentioned: (N, K) probability that the review speaks of the aspect.
+        complaint, praise: (N, K) probabilities that it criticises the aspect, and praises it.
         focus: (N, K) offset of the strongest word of the sentence most about the aspect.
         uncertainty: (N,) LEAD's score, as a logarithm. Higher is less sure.
         doubt: (N, K) the audiences' mean cross-entropy with the predicted rating.
@@ -71,6 +72,8 @@ class Analysis:
     probabilities: Array
     text_only: Array
     mentioned: Array
+    complaint: Array
+    praise: Array
     focus: Array
     uncertainty: Array
     doubt: Array
@@ -112,6 +115,11 @@ class Analysis:
             **{name: placed(getattr(self, name)) for name in PER_REVIEW},
         )
 
+    def without_rows(self) -> Analysis:
+        rivals = {name: score[:0] for name, score in self.rivals.items()}
+        none = {name: getattr(self, name)[:0] for name in PER_REVIEW}
+        return replace(self.without_words(), rivals=rivals, **none)
+
     def without_words(self) -> Analysis:
         none = {name: getattr(self.words, name)[:0].copy() for name in PER_WORD}
         return replace(self, words=replace(self.words, **none))
@@ -150,6 +158,15 @@ def likeliest(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
 
 def expected(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
     return probabilities @ np.arange(probabilities.shape[-1]) + _lows(aspects)
+
+
+def sides(probabilities: Array, aspects: Sequence[Aspect]) -> tuple[Array, Array]:
+    """(N, K) the chances of a rating below the middle of its scale, and above it."""
+    middle = np.array([(aspect.scale.size - 1) / 2 for aspect in aspects])[:, None]
+    classes = np.arange(probabilities.shape[-1])
+    return (probabilities * (classes < middle)).sum(-1), (probabilities * (classes > middle)).sum(
+        -1
+    )
 
 
 def highlighted(weights: Array) -> Array:

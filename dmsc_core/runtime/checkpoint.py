@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 CONFIG, CARD, TOKENIZER = "config.json", "README.md", "tokenizer.json"
 WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
 FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS)
-RATINGS, TERMS = "ratings", "terms"
+RATINGS, GENERAL, TERMS = "ratings", "general", "terms"
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def read_manifest(model: str | Path) -> Manifest:
                 f"The model in {folder} has format version {config['format_version']}, newer than "
                 f"the {FORMAT_VERSION} that this release reads. Upgrade DMSC Workbench."
             )
-        if config["kind"] not in (RATINGS, TERMS):
+        if config["kind"] not in (RATINGS, GENERAL, TERMS):
             raise ValueError(f"unknown kind {config['kind']!r}")
         domain = config.get("domain")
         return Manifest(
@@ -141,6 +141,14 @@ def check_kind(kind: str, *, rates: bool) -> None:
         raise ModelError(
             "This needs a term model, such as 'terms', and was given one that rates aspects. "
             "Use `dmsc analyze` with it."
+        )
+
+
+def check_takes_names(kind: str) -> None:
+    if kind != GENERAL:
+        raise ModelError(
+            "This model's aspects are fixed, so it cannot rate those that you name. "
+            "Leave the model out, or choose 'general' or a list saved from it."
         )
 
 

@@ -1,0 +1,93 @@
+"""Aspects that the user names: their phrases, their answers, and how a list is written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dmsc_core.errors import InputError
+
+MOST_NAMES, MOST_PHRASES, LONGEST = 50, 20, 80
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A person's word on whether a sentence speaks of an aspect."""
+
+    sentence: str
+    yes: bool
+
+
+@dataclass(frozen=True)
+class Named:
+    """A sentence speaks of the aspect if it matches the `name`, or any of the `phrases`."""
+
+    name: str
+    phrases: tuple[str, ...] = ()
+    answers: tuple[Answer, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}={', '.join(self.phrases)}" if self.phrases else self.name
+
+
+def _tidy(words: str) -> str:
+    return " ".join(words.split())
+
+
+def _key(words: str) -> str:
+    """Names that differ only in case or punctuation would be one column in a spreadsheet tool."""
+    return " ".join(re.findall(r"[^\W_]+", words.casefold()))
+
+
+def parse(line: str) -> Named:
+    """
+    >>> parse(" fees = charges, commission ")
+    Named(name='fees', phrases=('charges', 'commission'), answers=())
+    """
+    name, _, rest = line.partition("=")
+    return Named(_tidy(name), tuple(dict.fromkeys(filter(None, map(_tidy, rest.split(","))))))
+
+
+def _check_one(aspect: Named) -> None:
+    if not aspect.name.strip():
+        raise InputError("An aspect's name is blank. Name it in a few words, such as 'battery'.")
+    if "=" in aspect.name:
+        raise InputError(f"The name '{aspect.name}' holds '=', which sets off phrases. Drop it.")
+    if len(aspect.phrases) > MOST_PHRASES:
+        raise InputError(
+            f"'{aspect.name}' has {len(aspect.phrases)} phrases. Keep the best {MOST_PHRASES}."
+        )
+    for words in (aspect.name, *aspect.phrases):
+        if not _key(words):
+            raise InputError(f"'{words}' holds no word. Name the aspect in words.")
+        if len(words) > LONGEST:
+            raise InputError(
+                f"'{words[:30]}…' is too long for a name or phrase. Keep to {LONGEST} characters."
+            )
+
+
+def check(aspects: Sequence[Named]) -> None:
+    if not aspects:
+        raise InputError("No aspect is named. Name at least one, such as 'price'.")
+    if len(aspects) > MOST_NAMES:
+        raise InputError(f"{len(aspects)} aspects are named. Keep to {MOST_NAMES}.")
+    seen: dict[str, str] = {}
+    for aspect in aspects:
+        _check_one(aspect)
+        if (key := _key(aspect.name)) in seen:
+            twin = seen[key]
+            raise InputError(
+                f"'{twin}' is named twice. Keep one."
+                if twin == aspect.name
+                else f"'{twin}' and '{aspect.name}' differ only in case or punctuation. "
+                "Keep one, or rename one."
+            )
+        seen[key] = aspect.name
+
+
+def parse_list(lines: Iterable[str] | str) -> tuple[Named, ...]:
+    """Each line is `NAME` or `NAME=PHRASE, PHRASE`. One string is one aspect."""
+    aspects = tuple(map(parse, [lines] if isinstance(lines, str) else lines))
+    check(aspects)
+    return aspects

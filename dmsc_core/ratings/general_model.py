@@ -1,0 +1,244 @@
+"""The model for named aspects: texts are encoded once, and then asked about any names."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from dmsc_core.errors import InputError, ModelError
+from dmsc_core.files import whole_folder
+from dmsc_core.ratings import lead
+from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.bert import Bert, BertShape
+from dmsc_core.ratings.general_network import (
+    General,
+    GeneralConfig,
+    Reading,
+    shares,
+    strongest,
+    total,
+)
+from dmsc_core.ratings.general_reader import Reader
+from dmsc_core.ratings.sentences import Encoding, Matches, Sentences, split
+from dmsc_core.ratings.teaching import SURE, Lesson, fit_lesson
+from dmsc_core.records import from_data, to_data
+from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
+from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.runtime.scaling import Platt, Scaling
+from dmsc_core.runtime.scores import Metrics
+from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
+
+BLOCK_CHARACTERS, BLOCK_TEXTS = 400_000, 2000  # encoded and held at once
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An aspect as a model holds it, and as `config.json` does."""
+
+    name: str
+    low: int = SENTIMENT.low
+    high: int = SENTIMENT.high
+    phrases: tuple[str, ...] = ()
+    lesson: Lesson | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`config.json`."""
+
+    general: GeneralConfig
+    encoder: BertShape
+    mention_scaling: Platt = Platt()
+    text_only: Scaling = Scaling()
+    aspects: tuple[Listed, ...] = ()
+    metrics: Metrics = field(default_factory=Metrics)
+    kind: str = checkpoint.GENERAL
+    mentions: str = "trained"
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[slice]:
+    first, size = 0, 0
+    for number, text in enumerate(texts, start=1):
+        size += len(text)
+        if size >= BLOCK_CHARACTERS or number - first == BLOCK_TEXTS or number == len(texts):
+            yield slice(first, number)
+            first, size = number, 0
+
+
+@dataclass(frozen=True, eq=False)
+class GeneralModel:
+    """A `RatingModel` for any aspects, once `about` has named them. Safe to share between threads.
+
+    Attributes:
+        answered: For each aspect, the sentences that a person has ruled on.
+    """
+
+    reader: Reader
+    settings: Settings
+    folder: Path
+    answered: tuple[dict[str, bool], ...] = ()
+    kind = checkpoint.GENERAL
+    domain = None
+
+    @cached_property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return tuple(Aspect(a.name, Scale(a.low, a.high)) for a in self.settings.aspects)
+
+    def _listing(self, aspects: Sequence[Listed]) -> GeneralModel:
+        return replace(self, settings=replace(self.settings, aspects=tuple(aspects)), answered=())
+
+    def _learn(self, named: Named) -> Listed:
+        saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
+        listed = replace(saved, phrases=named.phrases or saved.phrases)
+        if not named.answers:
+            return listed
+        alone = self._listing([listed])
+        encodings = [self.reader.encode_one(answer.sentence) for answer in named.answers]
+        logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
+        lesson = fit_lesson(
+            np.stack([e.meaning[own.argmax()] for e, own in zip(encodings, logits, strict=True)]),
+            np.array([own.max() for own in logits]),
+            np.array([answer.yes for answer in named.answers]),
+        )
+        return replace(listed, lesson=saved.lesson + lesson if saved.lesson else lesson)
+
+    def about(self, aspects: Sequence[Named]) -> GeneralModel:
+        """The same network for these aspects. One that was saved with it keeps what it learned."""
+        answered = tuple({a.sentence: a.yes for a in named.answers} for named in aspects)
+        return replace(self._listing([self._learn(named) for named in aspects]), answered=answered)
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
+        """The slow step, which knows of no aspect. It takes about 450 bytes a content word."""
+        return self.reader.encode(split(texts), progress)
+
+    @torch.inference_mode()
+    def _read(self, encoding: Encoding) -> Reading:
+        """With mention logits calibrated and taught."""
+        aspects = self.settings.aspects
+        if not aspects:
+            raise InputError(
+                'This model rates the aspects that you name. Name each, as in --about "price".'
+            )
+        seen = self.reader.read(encoding, [(a.name, *a.phrases) for a in aspects])
+        mention = self.settings.mention_scaling(seen.mention).cpu().numpy()
+        for column, aspect in zip(mention.T, aspects, strict=True):
+            if aspect.lesson:
+                column += aspect.lesson(encoding.meaning)
+        for column, answers in zip(mention.T, self.answered, strict=False):
+            for at, sentence in enumerate(encoding.sentences.strings if answers else ()):
+                if sentence in answers:
+                    column[at] = SURE if answers[sentence] else -SURE
+        return seen._replace(mention=torch.from_numpy(mention).to(self.reader.device))
+
+    @staticmethod
+    def _matches(sentences: Sentences, seen: Reading) -> Matches:
+        mentioned = seen.mention.sigmoid()
+        complaint, praise = (mentioned[..., None] * seen.tone.sigmoid()).unbind(-1)
+        return Matches(sentences, *(of.cpu().numpy() for of in (mentioned, complaint, praise)))
+
+    def match(self, encoding: Encoding) -> Matches:
+        """Sentence by sentence."""
+        return self._matches(encoding.sentences, self._read(encoding))
+
+    @torch.inference_mode()
+    def _rate(self, encoding: Encoding, rivals: bool) -> tuple[Analysis, Array, Array]:
+        """Also the (M, K) global and deliberate attention."""
+        seen, sentences = self._read(encoding), encoding.sentences
+        tokens, token = sentences.tokens, self.reader.pieces(sentences.tokens).token
+        sentence = tokens.text[token]
+        text = torch.from_numpy(sentences.row).to(self.reader.device)
+        share, mention = shares(seen.mention, text), strongest(seen.mention, text)
+        first, second = ((of * share[sentence]).cpu().numpy() for of in seen[3:])
+        attention, row, start = (first + second) / 2, sentences.row[sentence], tokens.start[token]
+
+        def outcomes(logits: Tensor) -> Tensor:
+            """Each rating and "not mentioned", so that LEAD doubts only ratings that count."""
+            rated = self.settings.text_only(logits).log_softmax(-1)
+            return F.pad(rated + mention[..., None], (0, 1))
+
+        classifier = self.reader.network.classifier
+        summary = total(seen.summary * share[..., None], text)
+        found = lead.assess(classifier, summary, calibrate=outcomes, rivals=rivals)
+        chances = self.settings.text_only(classifier(summary)).softmax(-1).cpu().numpy()
+        matches = self._matches(sentences, seen)
+        # A review's words, ordered so that the most attended of its strongest sentence is last.
+        leading = (seen.mention == mention[text]).cpu().numpy()[sentence] + attention
+        lasts = np.flatnonzero(np.diff(row, append=-1))
+        analysis = Analysis(
+            aspects=self.aspects,
+            text_only=chances,
+            mentioned=matches.of_texts(matches.mentioned),
+            complaint=matches.of_texts(matches.complaint),
+            praise=matches.of_texts(matches.praise),
+            focus=np.column_stack([start[np.lexsort((own, row))[lasts]] for own in leading.T]),
+            words=Words.untagged(
+                row.astype(np.int32), start, tokens.end[token], attention.astype(np.float16)
+            ),
+            **vars(replace(found, probabilities=chances, votes=found.votes[..., :-1])),
+        )
+        return analysis, first, second
+
+    def rate(self, encoding: Encoding, *, rivals: bool = False) -> Analysis:
+        """What `read` gives, from texts that are encoded already."""
+        return self._rate(encoding, rivals)[0]
+
+    def read(
+        self,
+        texts: Sequence[str],
+        *,
+        overall: Array | None = None,
+        rivals: bool = False,
+        progress: Progress | None = None,
+    ) -> Analysis:
+        if overall is not None:
+            raise ModelError("Named aspects are rated from the text alone. Leave --overall out.")
+        if not texts:
+            return self.read(["."], rivals=rivals).without_rows()
+        parts = []
+        for block in _blocks(texts):
+            encoding = self.encode(texts[block], within(progress, block.start, len(texts)))
+            parts.append(self.rate(encoding, rivals=rivals))
+        return concatenate(parts)
+
+    def explain(self, text: str, overall: float | None = None) -> Explanation:
+        found, first, second = self._rate(self.encode([text]), rivals=False)
+        return Explanation(
+            aspects=self.aspects,
+            text=text,
+            start=found.words.start,
+            end=found.words.end,
+            global_attention=first.T,
+            deliberate_attention=second.T,
+            probabilities=found.probabilities[0],
+            mentioned=found.mentioned[0],
+        )
+
+    def save(self, folder: Path, card: str) -> None:
+        """With its aspects and what they were taught, but none of the sentences."""
+        checkpoint.check_destination(folder)
+        with whole_folder(folder) as draft:
+            for name in (checkpoint.WEIGHTS, checkpoint.EMBEDDINGS, checkpoint.TOKENIZER):
+                shutil.copyfile(self.folder / name, draft / name)
+            (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
+            checkpoint.write_config(draft, to_data(self.settings))
+
+    @classmethod
+    def load(cls, manifest: Manifest) -> GeneralModel:
+        with checkpoint.loading(manifest, rates=True):
+            settings, device = from_data(Settings, manifest.config), best_device()
+            network = General(settings.general, Bert(settings.encoder))
+            network.load_state_dict(load_weights(manifest.folder))
+            if device.type == "cpu":
+                network.encoder.to_int8()
+            reader = Reader(network.to(device).eval(), load_tokenizer(manifest.folder))
+            return cls(reader, settings, manifest.folder)

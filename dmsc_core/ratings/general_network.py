@@ -1,0 +1,151 @@
+"""FEDAR whose queries come from aspect names.
+
+A sentence is encoded once, knowing of no aspect. A name goes through the same encoder and meets the
+sentence only in cosines, which carry over to names that training never saw.
+
+Shapes: S sentences, T word pieces, W attended words, Q names, J words of a name, N texts, D the
+encoder's width, H the state width. A mask is True on real positions.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dmsc_core.ratings.bert import Bert
+from dmsc_core.ratings.fedar import NEVER, Batch, Classifier, Encoder, FedarConfig
+
+OPENING, CLOSING = 0, 2  # the pieces that go before and after a sentence
+SHARPNESS = 10  # cosines span too little to serve as logits
+
+
+@dataclass(frozen=True)
+class GeneralConfig:
+    key_dim: int = 128
+    hidden_dim: int = 45
+
+    @property
+    def fedar(self) -> FedarConfig:
+        return FedarConfig(hidden_dim=self.hidden_dim, overall=False)
+
+
+class Encoded(NamedTuple):
+    meaning: Tensor  # (S, D) unit vectors
+    keys: Tensor  # (S, W, key_dim) unit vectors: what each word speaks of
+    states: Tensor  # (S, W, H) what is said there
+
+
+class Queries(NamedTuple):
+    meaning: Tensor  # (Q, D) unit vectors
+    keys: Tensor  # (Q, key_dim) unit vectors
+    spelling: Tensor  # (Q, J, D) each word's static unit vector; zeros on padding
+
+
+class Reading(NamedTuple):
+    mention: Tensor  # (S, Q) logits
+    tone: Tensor  # (S, Q, 2) logits of a complaint and of praise, if there is a mention
+    summary: Tensor  # (S, Q, H)
+    global_attention: Tensor  # (S, Q, W)
+    deliberate_attention: Tensor  # (S, Q, W)
+
+
+def _spans(values: Tensor, batch: Batch) -> Tensor:
+    """(S, T, D) values of pieces, summed over each word: (S, W, D)."""
+    places = torch.arange(values.shape[1], device=values.device)
+    inside = (places >= batch.first[..., None]) & (places <= batch.last[..., None])
+    return (inside & batch.mask[..., None]).float() @ values
+
+
+class General(nn.Module):
+    """`embed` goes before the encoder. After it, `encode` finishes a sentence and `ask` a name."""
+
+    centre: Tensor
+
+    def __init__(self, config: GeneralConfig, encoder: Bert) -> None:
+        super().__init__()
+        self.config, self.encoder = config, encoder
+        width, state = encoder.shape.width, config.fedar.state_dim
+        self.register_buffer("centre", encoder.embedding.weight.detach().mean(0))
+        self.key = nn.Linear(width, config.key_dim)
+        self.dropout = nn.Dropout(0.1)
+        self.bilstm = Encoder(config.fedar, width)
+        self.salience = nn.Linear(state, 1)
+        self.mix = nn.Parameter(torch.tensor([0.5, 0.2, 0.6, 0.1, -0.6]))
+        self.deliberate = nn.Linear(state, state)
+        self.tone = nn.Sequential(nn.Linear(state, 32), nn.ReLU(), nn.Linear(32, 2))
+        self.classifier = Classifier(config.fedar, [3])
+
+    def embed(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """(S, T + 2, D) inputs of the encoder's first layer, and their mask."""
+        pieces = F.pad(batch.pieces, (1, 1), value=OPENING)
+        pieces = pieces.scatter(1, batch.lengths[:, None] + 1, CLOSING)
+        places = torch.arange(pieces.shape[1], device=pieces.device)
+        return self.encoder.embed(pieces), places < batch.lengths[:, None] + 2
+
+    def spelling(self, batch: Batch) -> Tensor:
+        """(S, W, D) each word's static vector, which knows nothing of its context."""
+        pieces = self.encoder.embedding(batch.pieces) - self.centre
+        return F.normalize(_spans(pieces, batch), dim=-1)
+
+    def encode(self, batch: Batch, top: Tensor, mask: Tensor) -> Encoded:
+        """From the encoder's last layer."""
+        pieces = top[:, 1:-1]
+        words = _spans(pieces, batch) / (batch.last - batch.first + 1)[..., None]
+        return Encoded(
+            meaning=F.normalize((top * mask[..., None]).sum(1), dim=-1),
+            keys=F.normalize(self.key(words), dim=-1),
+            states=self.bilstm(self.dropout(pieces), batch),
+        )
+
+    def ask(self, batch: Batch, top: Tensor, mask: Tensor) -> Queries:
+        mean = (top * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        return Queries(
+            F.normalize(mean, dim=-1), F.normalize(self.key(mean), dim=-1), self.spelling(batch)
+        )
+
+    def forward(self, text: Encoded, spelling: Tensor, mask: Tensor, names: Queries) -> Reading:
+        by_key, by_spelling, by_meaning, by_coverage, bias = SHARPNESS * self.mix
+        alike = torch.einsum("swd,qjd->sqjw", spelling, names.spelling).clamp(min=0).square()
+        relevance = (
+            by_key * torch.einsum("swd,qd->sqw", text.keys, names.keys)
+            + by_spelling * alike.amax(2)
+            + self.salience(text.states).transpose(1, 2)
+        )
+        blocked = ~mask[:, None]
+        first = relevance.masked_fill(blocked, NEVER).softmax(-1)  # equation 4
+        context = first @ text.states
+        scores = context @ torch.tanh(self.deliberate(text.states)).transpose(1, 2)
+        second = scores.masked_fill(blocked, NEVER).softmax(-1)  # equation 5
+
+        # How many of the name's words the sentence holds: "late delivery" needs both.
+        coverage = alike.amax(-1).sum(-1) / names.spelling.any(-1).sum(-1)
+        mention = (
+            (first * relevance).sum(-1)
+            + by_meaning * text.meaning @ names.meaning.T
+            + by_coverage * coverage
+            + bias
+        )
+        summary = context + second @ text.states  # equation 6
+        return Reading(mention, self.tone(summary), summary, first, second)
+
+
+def strongest(mention: Tensor, text: Tensor) -> Tensor:
+    """(N, Q) each text's mention logit: its strongest sentence's. `text` (S,) is in order."""
+    empty = mention.new_zeros(int(text[-1]) + 1, mention.shape[1])
+    index = text[:, None].expand_as(mention)
+    return empty.scatter_reduce(0, index, mention, "amax", include_self=False)
+
+
+def total(values: Tensor, text: Tensor) -> Tensor:
+    """(S, ...) values of sentences, summed over each text: (N, ...)."""
+    return values.new_zeros(int(text[-1]) + 1, *values.shape[1:]).index_add(0, text, values)
+
+
+def shares(mention: Tensor, text: Tensor) -> Tensor:
+    """(S, Q) each sentence's share of its text's attention: as its chance of a mention, squared."""
+    weight = (2 * (F.logsigmoid(mention) - F.logsigmoid(strongest(mention, text))[text])).exp()
+    return weight / total(weight, text)[text]

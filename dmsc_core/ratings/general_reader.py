@@ -1,0 +1,115 @@
+"""The general network at work: sentences are encoded once, and then read for any wordings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch.nn.utils.rnn import pad_sequence
+
+from dmsc_core.ratings.general_network import Encoded, General, Queries, Reading
+from dmsc_core.ratings.sentences import Encoding, Sentences, split
+from dmsc_core.ratings.word_pieces import Pieces, to_pieces
+from dmsc_core.runtime.batching import by_length, pad, ranges
+from dmsc_core.runtime.cores import infer
+from dmsc_core.schema import Array, Progress, Rows
+from dmsc_core.text import Tokens, tokenize
+
+BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
+REMEMBERED = 2000  # names and answered sentences, which are asked for again at every keystroke
+
+
+def _same_length(lengths: Array) -> list[Rows]:
+    """Batches with no padding: int8 rounding would magnify the noise that padding makes."""
+    alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
+    return [
+        rows[group]
+        for rows in alike
+        for group in by_length(lengths[rows] + 2, budget=BATCH_PIECES, most=128)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """The network and its tokenizer: all that does not depend on the aspects."""
+
+    network: General
+    tokenizer: Tokenizer
+
+    @property
+    def device(self) -> torch.device:
+        return self.network.mix.device
+
+    def pieces(self, tokens: Tokens) -> Pieces:
+        return to_pieces(tokens, self.tokenizer, skip_function_words=True)
+
+    def encode(self, sentences: Sentences, progress: Progress | None = None) -> Encoding:
+        network, pieces = self.network, self.pieces(sentences.tokens)
+        meaning = np.zeros((len(sentences), len(network.centre)), np.float16)
+        keys = np.zeros((len(pieces.token), network.config.key_dim), np.float16)
+        states = np.zeros((len(pieces.token), network.config.fedar.state_dim), np.float16)
+
+        def read(rows: Rows) -> int:
+            batch, words = pieces.batch(rows, self.device), ranges(*pieces.words_of(rows))
+            inputs, mask = network.embed(batch)
+            found = network.encode(batch, network.encoder(inputs, mask), mask)
+            meaning[rows] = found.meaning.cpu().numpy()
+            keys[words], states[words] = (of[batch.mask].cpu().numpy() for of in found[1:])
+            return int(batch.lengths.sum())
+
+        texts = len(sentences.texts)
+        for done in accumulate(infer(read, _same_length(pieces.lengths), self.device)):
+            if progress:
+                progress(texts * done // len(pieces.ids), texts)
+        return Encoding(sentences, meaning, keys, states)
+
+    @lru_cache(maxsize=REMEMBERED)  # noqa: B019
+    def encode_one(self, sentence: str) -> Encoding:
+        return self.encode(split([sentence]))
+
+    @lru_cache(maxsize=REMEMBERED)  # noqa: B019
+    @torch.inference_mode()
+    def ask(self, name: str) -> Queries:
+        batch = self.pieces(tokenize([name])).batch(np.array([0]), self.device)
+        inputs, mask = self.network.embed(batch)
+        return self.network.ask(batch, self.network.encoder(inputs, mask), mask)
+
+    def read(self, encoding: Encoding, wordings: Sequence[Sequence[str]]) -> Reading:
+        """Of each aspect, by the wording that fits each sentence best. Attention is (M, K)."""
+        asked = [self.ask(name) for names in wordings for name in names]
+        queries = Queries(
+            torch.cat([one.meaning for one in asked]),
+            torch.cat([one.keys for one in asked]),
+            pad_sequence([one.spelling[0] for one in asked], batch_first=True),
+        )
+        sizes, device = np.array([len(names) for names in wordings]), self.device
+        # Each aspect's queries, with its last one repeated to fill the row.
+        own = np.minimum(np.arange(sizes.max()) - sizes[:, None], -1) + sizes.cumsum()[:, None]
+        choices = torch.from_numpy(own).to(device)
+        pieces, shape = self.pieces(encoding.sentences.tokens), (len(encoding.meaning), len(own))
+        whole = Reading(
+            torch.zeros(shape, device=device),
+            torch.zeros(*shape, 2, device=device),
+            torch.zeros(*shape, encoding.states.shape[1], device=device),
+            *torch.zeros(2, len(pieces.token), len(own), device=device),
+        )
+
+        def read(rows: Rows) -> None:
+            batch, words = pieces.batch(rows, device), pieces.words_of(rows)
+            stored = [pad(of, *words)[0] for of in (encoding.keys, encoding.states)]
+            arrays = (torch.from_numpy(a) for a in (encoding.meaning[rows], *stored))
+            text = Encoded(*(array.to(device).float() for array in arrays))
+            seen = self.network(text, self.network.spelling(batch), batch.mask, queries)
+            best = choices[torch.arange(len(own)), seen.mention[:, choices].argmax(-1)]
+            seen = Reading(*(of[torch.arange(len(rows))[:, None], best] for of in seen))
+            whole.mention[rows], whole.tone[rows], whole.summary[rows] = seen[:3]
+            for into, weights in zip(whole[3:], seen[3:], strict=True):
+                into[ranges(*words)] = weights.transpose(1, 2)[batch.mask]
+
+        list(infer(read, by_length(pieces.lengths, budget=4000, most=512), device))
+        return whole

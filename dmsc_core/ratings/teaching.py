@@ -1,0 +1,52 @@
+"""Teaching an aspect with yes and no: a ridge logistic regression on top of the model's logit."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from dmsc_core.schema import Array
+
+MEANING_VARIANCE, SHIFT_VARIANCE = 16.0, 0.5  # of the priors on a lesson's weights and its shift
+HALF_TRUSTED = 10  # answers at which the priors are half as wide as they become
+SURE = 8.0  # the logit of a sentence that was itself answered
+_NEWTON_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What is added to a sentence's mention logit: `weights . meaning + shift`."""
+
+    weights: tuple[float, ...]
+    shift: float
+
+    def __call__(self, meaning: Array) -> Array:
+        return meaning.astype(np.float32) @ np.float32(self.weights) + self.shift
+
+    def __add__(self, other: Lesson) -> Lesson:
+        return Lesson(tuple(np.add(self.weights, other.weights).tolist()), self.shift + other.shift)
+
+
+def fit_lesson(meaning: Array, logits: Array, yes: Array) -> Lesson:
+    """From n answered sentences. scikit-learn's solvers take no offset, so this is Newton's."""
+    trust = len(yes) / (len(yes) + HALF_TRUSTED)
+    inputs = np.column_stack([meaning, np.ones(len(yes))])
+    prior = trust * np.append(np.full(meaning.shape[1], MEANING_VARIANCE), SHIFT_VARIANCE)
+    kernel, dual = (inputs * prior) @ inputs.T, np.zeros(len(yes))
+    for _ in range(_NEWTON_STEPS):
+        chance = special.expit(logits + kernel @ dual)
+        curvature = np.maximum(
+            chance * (1 - chance), 0.1
+        )  # the floor keeps steps from overshooting
+        dual += np.linalg.solve(np.eye(len(yes)) + curvature[:, None] * kernel, yes - chance - dual)
+    weights = (prior * (dual @ inputs)).round(5).tolist()
+    return Lesson(tuple(weights[:-1]), weights[-1])
+
+
+def least_certain(chances: Array, sentences: list[str], asked: Collection[str]) -> int | None:
+    """The sentence to ask of next: of those not yet `asked`, the nearest to an even chance."""
+    order = np.argsort(np.abs(chances - 0.5), kind="stable").tolist()
+    return next((at for at in order if sentences[at] not in asked), None)

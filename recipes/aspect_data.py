@@ -1,0 +1,113 @@
+"""Texts labelled with named aspects: the public sets, and the model-written sentences."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from scipy import special
+from sklearn.metrics import f1_score
+
+from dmsc_core.schema import Array
+
+WRITTEN = Path(__file__).with_name("written")
+WORDINGS = Path(__file__).with_name("wordings.toml")
+SHORT = 150
+_CLAUSE = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
+_POLARITY = {"+": "positive", "-": "negative", "~": "neutral"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """An aspect of the domain that is in neither `labels` nor `unknown` is not mentioned."""
+
+    text: str
+    split: str
+    labels: dict[str, str]
+    evidence: dict[str, list[list[int]]] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """`wordings` lists the ways to name each aspect. `a.b` is a narrow problem within `a`."""
+
+    name: str
+    wordings: dict[str, list[str]]
+    rows: list[Row]
+
+    @property
+    def names(self) -> list[str]:
+        return [name for names in self.wordings.values() for name in names]
+
+    def part(self, split: str, *, short: bool | None = None) -> list[Row]:
+        """With `short`, only the rows of up to `SHORT` words, or only the others."""
+        rows = (row for row in self.rows if row.split == split and row.text.strip())
+        return [row for row in rows if short in (None, len(row.text.split()) <= SHORT)]
+
+    def labels(self, rows: Sequence[Row]) -> Array:
+        """(N, K) each aspect's label, blank where it is not mentioned."""
+        return np.array([[row.labels.get(aspect, "") for aspect in self.wordings] for row in rows])
+
+
+def public(data: Path, folder: str) -> list[Domain]:
+    """The domains of `seen`, `unseen` or `languages`."""
+    place = data / "aspects" / folder
+    others = tomllib.loads(WORDINGS.read_text("utf-8")) if folder == "seen" else {}
+    domains = []
+    for name, aspects in json.loads((place / "aspects.json").read_text("utf-8")).items():
+        with (place / f"{name}.jsonl").open(encoding="utf-8") as lines:
+            rows = [Row(**json.loads(line)) for line in lines]
+        wordings = {a: [a, *others.get(name, {}).get(a, [])] for a in aspects}
+        domains.append(Domain(name, wordings, rows))
+    return domains
+
+
+def parse_line(line: str, split: str) -> Row:
+    """`[seat.tight- No legroom] but [crew+ a kind crew].` labels `seat` too."""
+    text, tones, evidence = "", dict[str, set[str]](), dict[str, list[list[int]]]()
+    parts = _CLAUSE.split(line)
+    for before, tags, clause in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+        text += before + clause
+        for tag in tags.split(","):
+            for aspect in dict.fromkeys([tag[:-1].partition(".")[0], tag[:-1]]):
+                tones.setdefault(aspect, set()).add(_POLARITY[tag[-1]])
+                evidence.setdefault(aspect, []).append([len(text) - len(clause), len(text)])
+    labels = {}
+    for aspect, found in tones.items():
+        sides = found - {"neutral"} or found
+        labels[aspect] = "mixed" if len(sides) > 1 else sides.pop()
+    return Row(text + parts[-1], split, labels, evidence)
+
+
+def written() -> Iterator[Domain]:
+    """A whole domain is train, dev or test, by a hash of its name."""
+    for path in sorted(WRITTEN.glob("*.txt")):
+        header, body = path.read_text("utf-8").split("\n---\n")
+        pairs = (line.split(" = ") for line in header.splitlines())
+        split = {0: "test", 1: "dev"}.get(zlib.crc32(path.stem.encode()) % 16, "train")
+        yield Domain(
+            path.stem,
+            {aspect: names.split(" | ") for aspect, names in pairs},
+            [parse_line(line, split) for line in body.splitlines()],
+        )
+
+
+def mention_f1(truth: Array, found: Array) -> float:
+    """Pooled over every row and aspect."""
+    return float(f1_score(truth.ravel(), found.ravel(), zero_division=0))
+
+
+def best_threshold(chances: Sequence[Array], truth: Sequence[Array]) -> float:
+    """The one threshold that gives several domains the best mean F1."""
+
+    def merit(threshold: float) -> float:
+        return sum(mention_f1(t, c >= threshold) for c, t in zip(chances, truth, strict=True))
+
+    return float(max(special.expit(np.arange(-8, 8, 0.25)), key=merit))

@@ -1,0 +1,89 @@
+"""The multilingual encoder, cut to the word pieces that the supported languages use."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import torch
+from tokenizers import Regex, Tokenizer, normalizers
+
+from dmsc_core.ratings.bert import Bert, BertShape
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LANGUAGES = "en es fr de it pt nl pl cs ru tr".split()  # noqa: SIM905
+NEIGHBOURS = "sv da nb fi ro hu sk uk bg ca id el".split()  # noqa: SIM905
+COMMONEST = {"en": 100_000} | dict.fromkeys(LANGUAGES[1:], 50_000) | dict.fromkeys(NEIGHBOURS, 8000)
+SPECIAL = 4  # opening, padding, closing, unknown
+MOST_PIECES_A_WORD = 8
+
+
+def _needed(tokenizer: Tokenizer) -> Counter[int]:
+    from wordfreq import top_n_list
+
+    words = [word for language, count in COMMONEST.items() for word in top_n_list(language, count)]
+    found = tokenizer.encode_batch_fast(words, add_special_tokens=False)
+    return Counter(piece for word in found for piece in word.ids)
+
+
+def _is_fallback(piece: str) -> bool:
+    """Numbers, marks, emoji and single letters, so that any word can still be spelled."""
+    letters = [c for c in piece if c.isalpha()]
+    if len(letters) != 1:
+        return not letters and len(piece) < 6
+    script = unicodedata.name(letters[0], "").split(" ")[0]
+    return piece == piece.lower() and script in ("LATIN", "CYRILLIC", "GREEK")
+
+
+def as_bert(model: Any, kept: list[int]) -> Bert:
+    """A Hugging Face BERT in our form, with only the `kept` rows of its table."""
+    config, inputs = model.config, model.embeddings
+    sizes = config.hidden_size, config.num_hidden_layers, config.num_attention_heads
+    bert = Bert(BertShape(len(kept), *sizes, config.max_position_embeddings))
+    bert.embedding.weight.data = inputs.word_embeddings.weight.data[kept]
+    first_type = inputs.token_type_embeddings.weight.data[0]
+    bert.position.weight.data = inputs.position_embeddings.weight.data + first_type
+    bert.norm = inputs.LayerNorm
+    for ours, theirs in zip(bert.layers.children(), model.encoder.layer, strict=True):
+        own, output = theirs.attention.self, theirs.attention.output
+        parts = [layer.state_dict() for layer in (own.query, own.key, own.value)]
+        joined = {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
+        ours.get_submodule("project").load_state_dict(joined)
+        ours.join, ours.first_norm = output.dense, output.LayerNorm
+        ours.widen, ours.narrow = theirs.intermediate.dense, theirs.output.dense
+        ours.second_norm = theirs.output.LayerNorm
+    return bert
+
+
+def pruned_encoder() -> tuple[Bert, Tokenizer]:
+    """Text is lower-cased, so a word that the lists hold is split exactly as it was before."""
+    from huggingface_hub import hf_hub_download
+    from transformers import AutoModel
+
+    whole = Tokenizer.from_file(hf_hub_download(ENCODER, "tokenizer.json"))
+    whole.no_padding()
+    needed, spec = _needed(whole), json.loads(whole.to_str())
+    pieces = spec["model"]["vocab"]
+    kept = [
+        number
+        for number, (piece, _) in enumerate(pieces)
+        if number < SPECIAL or number in needed or _is_fallback(piece)
+    ]
+    spec["model"]["vocab"] = [[pieces[number][0], round(pieces[number][1], 4)] for number in kept]
+    spec["model"]["vocab"][spec["model"]["unk_id"]][0] = "[UNK]"
+    bare = dict.fromkeys(["pre_tokenizer", "post_processor"]) | {"added_tokens": []}
+    tokenizer = Tokenizer.from_str(json.dumps(spec | bare))
+    # It is given one token at a time, and only a word has a space before it.
+    tokenizer.normalizer = normalizers.Sequence(
+        [
+            tokenizer.normalizer,
+            normalizers.Lowercase(),
+            normalizers.Prepend("▁"),
+            normalizers.Replace(Regex(r"▁(?![\p{L}\p{N}])|\u0307"), ""),
+        ]
+    )
+    tokenizer.enable_truncation(MOST_PIECES_A_WORD)
+
+    return as_bert(AutoModel.from_pretrained(ENCODER), kept), tokenizer
