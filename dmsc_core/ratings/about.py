@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -59,6 +60,8 @@ def _check_one(aspect: Named) -> None:
             f"'{aspect.name}' has {len(aspect.phrases)} phrases. Keep the best {MOST_PHRASES}."
         )
     for words in (aspect.name, *aspect.phrases):
+        if any(unicodedata.category(c) in ("Cc", "Cs") for c in words):
+            raise InputError(f"{words!a} holds a character that cannot be shown. Type it again.")
         if not _key(words):
             raise InputError(f"'{words}' holds no word. Name the aspect in words.")
         if len(words) > LONGEST:

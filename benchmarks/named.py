@@ -1,0 +1,123 @@
+"""The general model on domains, languages and narrow names that it was not trained on.
+
+With a folder after OUT.json, also beside the NLI peer, whose slow answers are kept there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import nli_peer
+from benchmarks.common import Results, main
+from dmsc_core.models import load_general_model
+from dmsc_core.ratings.about import Named
+from dmsc_core.results.analysis import MENTIONED, Analysis
+from dmsc_core.schema import Array
+from dmsc_core.training.metrics import ratio_interval
+from recipes.aspect_data import Domain, Row, best_threshold, mention_f1, public, written
+
+PEER_ROWS = {"dev": 60, "test": 100}
+LONG_ROWS = 100
+general = cache(load_general_model)
+
+
+def read(domain: Domain, rows: Sequence[Row]) -> Analysis:
+    model = general().about([Named(names[0]) for names in domain.wordings.values()])
+    return model.read([row.text for row in rows])
+
+
+def holds_name(domain: Domain, rows: Sequence[Row]) -> Array:
+    """The trivial baseline: the text holds a word of the name."""
+    names = [set(names[0].lower().split()) - {"and", "for"} for names in domain.wordings.values()]
+    return np.array([[any(w in row.text.lower() for w in own) for own in names] for row in rows])
+
+
+def scores(domain: Domain, rows: Sequence[Row], found: Analysis) -> Results:
+    labels, said = domain.labels(rows), found.mentioned >= MENTIONED
+    truth = labels != ""
+    results = {
+        "rows": len(rows),
+        "f1": mention_f1(truth, said),
+        "f1_interval": ratio_interval(2 * (truth & said).sum(1), truth.sum(1) + said.sum(1)),
+        "f1_always": mention_f1(truth, np.ones_like(truth)),
+        "f1_holds_name": mention_f1(truth, holds_name(domain, rows)),
+    }
+    for side, label, rating in (("praise", "positive", 1), ("complaint", "negative", -1)):
+        if (own := labels == label).any():
+            results[f"{side}_recall"] = (found.ratings == rating)[own].mean()
+            chances = getattr(found, side)
+            results[f"{side}_f1"] = mention_f1(own | (labels == "mixed"), chances >= MENTIONED)
+    return results
+
+
+def near_misses() -> Results:
+    """Narrow names in the model-written test domains, on the sentences about their aspect."""
+    truth, chances, plain = [], [], []
+    for domain in written():
+        if not (rows := domain.part("test")):
+            continue
+        aspects, labels = list(domain.wordings), domain.labels(rows) != ""
+        found, holds = read(domain, rows).mentioned, holds_name(domain, rows)
+        for k, aspect in enumerate(aspects):
+            if "." in aspect:
+                near = labels[:, aspects.index(aspect.partition(".")[0])]
+                truth += labels[near, k].tolist()
+                chances += found[near, k].tolist()
+                plain += holds[near, k].tolist()
+    right, said = np.array(truth), np.array(chances) >= MENTIONED
+    return {
+        "matches": right.sum(),
+        "near_misses": (~right).sum(),
+        "recall": said[right].mean(),
+        "near_misses_matched": said[~right].mean(),
+        "f1": mention_f1(right, said),
+        "f1_always": mention_f1(right, np.ones_like(right)),
+        "f1_holds_name": mention_f1(right, np.array(plain)),
+    }
+
+
+def against_peer(domains: Sequence[Domain], ours: Sequence[Analysis], folder: Path) -> Results:
+    """On the first rows of each split, with one threshold for the peer, chosen on dev."""
+    peer, truth = {}, {}
+    for split, count in PEER_ROWS.items():
+        rows = [domain.part(split, short=True)[:count] for domain in domains]
+        truth[split] = [d.labels(own) != "" for d, own in zip(domains, rows, strict=True)]
+        peer[split] = [
+            nli_peer.saved_scores(
+                [row.text for row in own], list(d.wordings), folder / f"{d.name}-{split}.json"
+            )
+            for d, own in zip(domains, rows, strict=True)
+        ]
+    threshold = best_threshold(peer["dev"], truth["dev"])
+    return {"threshold": threshold} | {
+        domain.name: {
+            "rows": len(true),
+            "general": mention_f1(true, found.mentioned[: len(true)] >= MENTIONED),
+            "peer": mention_f1(true, theirs >= threshold),
+        }
+        for domain, found, theirs, true in zip(
+            domains, ours, peer["test"], truth["test"], strict=True
+        )
+    }
+
+
+def measure(data: Path, peer_folder: str | None = None) -> Results:
+    unseen, results, analyses = public(data, "unseen"), {}, []
+    for domain in [*unseen, *public(data, "languages")]:
+        rows = domain.part("test", short=True)
+        analyses.append(read(domain, rows))
+        results[domain.name] = scores(domain, rows, analyses[-1])
+        if len(rows := domain.part("test", short=False)[:LONG_ROWS]) >= 10:
+            results[f"{domain.name}, longer"] = scores(domain, rows, read(domain, rows))
+    results["narrow names"] = near_misses()
+    if peer_folder:
+        results["peer"] = against_peer(unseen, analyses[: len(unseen)], Path(peer_folder))
+    return results
+
+
+if __name__ == "__main__":
+    main(measure)

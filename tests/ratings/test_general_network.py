@@ -1,0 +1,97 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
+from dmsc_core.ratings.bert import Bert, BertShape
+from dmsc_core.ratings.general_network import (
+    Encoded,
+    General,
+    GeneralConfig,
+    Queries,
+    shares,
+    strongest,
+)
+from dmsc_core.ratings.sentences import LONGEST, split
+from dmsc_core.text import tokenize
+from recipes.aspect_data import parse_line, written
+from recipes.vocabulary import as_bert
+
+
+@torch.no_grad()
+def test_the_mention_logit_and_both_attentions_by_hand():
+    network = General(GeneralConfig(key_dim=2, hidden_dim=1), Bert(BertShape(4, 2, 1, 1)))
+    network.mix.copy_(torch.tensor([math.log(3), math.log(2), 1.0, 2.0, -4.0]) / 10)
+    for layer in (network.salience, network.deliberate):
+        layer.weight.zero_()
+        layer.bias.zero_()
+    x, y = [1.0, 0.0], [0.0, 1.0]
+    states = torch.tensor([[[1.0] * 8, [6.0] * 8, [99.0] * 8]])
+    text = Encoded(torch.tensor([[0.6, 0.8]]), torch.tensor([[x, y, x]]), states)
+    name = Queries(torch.tensor([x]), torch.tensor([x]), torch.tensor([[y, [-1.0, 0.0]]]))
+    mask = torch.tensor([[True, True, False]])
+
+    seen = network(text, torch.tensor([[x, y, [0.0, 0.0]]]), mask, name)
+
+    # The first word matches by key (log 3), the second by spelling (log 2); one name word of two.
+    assert seen.global_attention[0, 0].tolist() == pytest.approx([0.6, 0.4, 0])
+    assert seen.deliberate_attention[0, 0].tolist() == pytest.approx([0.5, 0.5, 0])
+    assert seen.summary[0, 0, 0].item() == pytest.approx(3.0 + 3.5)
+    relevance = 0.6 * math.log(3) + 0.4 * math.log(2)
+    assert seen.mention.item() == pytest.approx(relevance + 0.6 + 2 * 0.5 - 4, abs=1e-5)
+
+
+def test_a_text_is_its_strongest_sentence_and_attention_goes_by_squared_chances():
+    logits, text = torch.tensor([[0.8], [0.4], [0.1]]).logit(), torch.tensor([0, 0, 1])
+    assert strongest(logits, text).sigmoid().flatten().tolist() == pytest.approx([0.8, 0.1])
+    assert shares(logits, text).flatten().tolist() == pytest.approx([0.8, 0.2, 1])
+
+
+@torch.no_grad()
+def test_our_bert_gives_what_transformers_gives():
+    from transformers import BertConfig, BertModel
+
+    sizes = {"num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
+    theirs = BertModel(
+        BertConfig(vocab_size=9, hidden_size=8, intermediate_size=32, **sizes)
+    ).eval()
+    ours = as_bert(theirs, [0, 3, 5, 8])
+    mask = torch.tensor([[True, True, True], [True, True, False]])
+    found = ours(ours.embed(torch.tensor([[1, 2, 3], [3, 1, 0]])), mask)
+    wanted = theirs(torch.tensor([[3, 5, 8], [8, 3, 0]]), mask).last_hidden_state
+    assert torch.allclose(found[mask], wanted[mask], atol=1e-5)
+
+
+def test_sentences_keep_their_offsets():
+    found = split(["Good sound!  Bad\nbattery", "Ok"])
+    assert found.strings == ["Good sound!", "Bad", "battery", "Ok"]
+    assert (found.row.tolist(), found.start.tolist()) == ([0, 0, 0, 1], [0, 13, 17, 0])
+
+
+@seed(0)
+@given(
+    st.lists(st.tuples(st.sampled_from(["a ", "b. ", "?", "ö\n"]), st.integers(1, 150)), min_size=1)
+)
+def test_no_token_is_lost_and_no_sentence_is_too_long(runs):
+    texts = ["".join(word * count for word, count in runs), "end"]
+    found = split(texts)
+    sizes = np.diff(found.tokens.bounds)
+    assert 1 <= sizes.min() <= sizes.max() <= LONGEST
+    assert np.repeat(found.row, sizes).tolist() == tokenize(texts).text.tolist()
+
+
+def test_a_written_line_gives_labels_and_spans():
+    row = parse_line("[seat.tight- No room] but [seat+,crew~ soft].", "train")
+    assert row.text == "No room but soft."
+    assert row.labels == {"seat": "mixed", "seat.tight": "negative", "crew": "neutral"}
+    assert row.evidence == {"seat": [[0, 7], [12, 16]], "seat.tight": [[0, 7]], "crew": [[12, 16]]}
+
+
+def test_written_sentences_use_only_their_own_domains_aspects():
+    domains = list(written())
+    assert {row.split for domain in domains for row in domain.rows} == {"train", "dev", "test"}
+    for domain in domains:
+        assert {aspect for row in domain.rows for aspect in row.labels} <= set(domain.wordings)
