@@ -15,9 +15,10 @@ from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_revie
 from dmsc_core.intake.options import GUESS
 from dmsc_core.keywords.akr import keyword_table
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.models import choose_model, load_model, load_term_model
-from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.models import choose_model, load_model, load_term_model, model_for
+from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.pipeline.run import AnyModel, Run
+from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Progress, Reviews
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = Reviews | pd.DataFrame | Path | str | Sequence[str]
 """What `read_reviews` returned, or anything that it takes: a path, a data frame, some texts."""
+About: TypeAlias = Sequence[str] | None
+"""Aspects in your own words, each `"NAME"` or `"NAME=PHRASE, PHRASE"`."""
 
 
 def _warn(message: str) -> None:
@@ -43,15 +46,20 @@ def _reviews(source: Source, options: ReadOptions = GUESS) -> Reviews:
     return reviews
 
 
-def _run(source: Source, progress: Progress | None) -> Run:
+def _named(about: About) -> tuple[Named, ...]:
+    return () if about is None else parse_list(about)
+
+
+def _run(source: Source, progress: Progress | None, about: Sequence[Named] = ()) -> Run:
     reviews = _reviews(source)
-    return Run([reviews], len(reviews), progress, _warn)
+    return Run([reviews], len(reviews), progress, _warn, about)
 
 
 def analyze(
     reviews: Source,
-    model: AnyModel = DEFAULT_MODEL,
+    model: AnyModel | None = None,
     *,
+    about: About = None,
     overall: bool = False,
     evidence: bool = False,
     progress: Progress | None = None,
@@ -59,6 +67,7 @@ def analyze(
     """The input's rows and columns, with each aspect's rating and the review's uncertainty.
 
     Args:
+        model: By default `hotels`, or with `about`, `general`.
         overall: Give the model the reviewer's overall rating as an input.
         evidence: Add a column of the words behind each aspect.
         progress: Called with the number of reviews done, and the total.
@@ -66,15 +75,20 @@ def analyze(
     >>> row = analyze(["A lovely room, but the staff were rude."]).iloc[0]
     >>> print(row.pred_room > row.pred_service, row.mentioned_location < 0.5)
     True True
+    >>> row = analyze(["The battery is terrible."], about=["battery", "fees=charges"]).iloc[0]
+    >>> print(row.complaint_battery > row.praise_battery, row.mentioned_fees < 0.5)
+    True True
     """
-    tables = _run(reviews, progress).results(model, overall=overall, evidence=evidence)
+    model = model_for(model, named := _named(about))
+    tables = _run(reviews, progress, named).results(model, overall=overall, evidence=evidence)
     return pd.concat(tables, ignore_index=True)
 
 
 def keywords(
     reviews: Source,
-    model: AnyModel = DEFAULT_MODEL,
+    model: AnyModel | None = None,
     *,
+    about: About = None,
     overall: bool = False,
     gamma: float | None = None,
     stop_words: Sequence[str] = (),
@@ -92,14 +106,16 @@ def keywords(
     >>> words.query("aspect == 'service' and kind == 'aspect'").word.iloc[0]
     'staff'
     """
-    tallies = _run(reviews, progress).tallies(model, overall=overall, tagger=tagger)
+    model = model_for(model, named := _named(about))
+    tallies = _run(reviews, progress, named).tallies(model, overall=overall, tagger=tagger)
     return keyword_table(tallies, gamma=gamma, stop_words=stop_words, top=top)
 
 
 def queue(
     reviews: Source,
-    model: AnyModel = DEFAULT_MODEL,
+    model: AnyModel | None = None,
     *,
+    about: About = None,
     top: str | int = "10%",
     overall: bool = False,
     progress: Progress | None = None,
@@ -109,7 +125,8 @@ def queue(
     >>> queue(["Perfect in every way!", "The room was odd, I suppose."], top=1).iloc[0, 0]
     'The room was odd, I suppose.'
     """
-    return _run(reviews, progress).queue(model, top=top, overall=overall).table()
+    model = model_for(model, named := _named(about))
+    return _run(reviews, progress, named).queue(model, top=top, overall=overall).table()
 
 
 def terms(
@@ -136,6 +153,7 @@ def evaluate(
     reviews: Source,
     model: AnyModel | None = None,
     *,
+    about: About = None,
     overall: bool = False,
     options: ReadOptions = GUESS,
     progress: Progress | None = None,
@@ -146,11 +164,13 @@ def evaluate(
     >>> evaluate(rated, "hotels")["baselines"]["majority"]["accuracy"]
     0.5
     """
+    model = model_for(model, named := _named(about))
     if model is None and _holds_terms(reviews):
         model = DEFAULT_TERM_MODEL
     loaded = load_model(model) if isinstance(model, Path | str) else model
     if loaded is None or loaded.kind != checkpoint.TERMS:
-        return to_data(_run(_reviews(reviews, options), progress).evaluate(loaded, overall=overall))
+        run = _run(_reviews(reviews, options), progress, named)
+        return to_data(run.evaluate(loaded, overall=overall))
     from dmsc_core.terms.term_training import evaluate_terms
 
     return to_data(evaluate_terms(load_term_model(loaded), _term_sentences(reviews, options)))
@@ -171,6 +191,7 @@ def report(
     reviews: Source,
     model: Path | str | None = None,
     *,
+    about: About = None,
     title: str | None = None,
     progress: Progress | None = None,
 ) -> str:
@@ -179,8 +200,9 @@ def report(
     >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
     True
     """
+    model = model_for(model, named := _named(about))
     name = title or (Path(reviews).name if isinstance(reviews, Path | str) else "Reviews")
-    return _run(reviews, progress).report(model, name)
+    return _run(reviews, progress, named).report(model, name)
 
 
 def train(

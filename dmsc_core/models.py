@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
+from dmsc_core.errors import InputError
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
 from dmsc_core.ratings import domain
 from dmsc_core.ratings.about import Named
@@ -48,6 +49,24 @@ class RatingModel(Model, Protocol):
         """With `rivals`, also the uncertainty scores that LEAD is compared with."""
 
     def explain(self, text: str, overall: float | None = None) -> Explanation: ...
+
+
+Given = TypeVar("Given", bound=Model | str | Path)
+
+
+def model_for(model: Given | None, about: Sequence[Named]) -> Given | str | None:
+    """`model`, or `general` if only aspects are named. A misfit is refused without loading it."""
+    if not model:
+        return GENERAL_MODEL if about else None
+    found = checkpoint.read_manifest(model) if isinstance(model, str | Path) else model
+    if about:
+        checkpoint.check_takes_names(found.kind)
+    elif found.kind == checkpoint.GENERAL and not cast(RatingModel, found).aspects:
+        raise InputError(
+            'This model rates the aspects that you name. Name each, as in --about "price", '
+            "or in Python with about=[...]."
+        )
+    return model
 
 
 def load_model(model: str | Path = DEFAULT_MODEL) -> Model:

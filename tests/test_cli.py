@@ -60,7 +60,7 @@ def test_analyze_keeps_the_input_and_adds_the_promised_columns(dmsc):
         "id", "review", "stars", "room", "review_id", "status", "uncertainty",
         "pred_value", "mean_value", "conf_value", "mentioned_value",
     ]  # fmt: skip
-    assert table.shape == (3, 7 + 4 * 7)
+    assert table.shape == (3, 7 + 6 * 7)
     assert (table.id[0], table.status.tolist()) == ("007", ["ok", "empty", "ok"])
     assert table.pred_room.isna().tolist() == [False, True, False]
     assert (
@@ -172,7 +172,9 @@ def test_train_then_use_the_model(dmsc):
 def test_reviews_of_something_else_get_a_warning_and_a_report_by_theme(dmsc, tmp_path):
     texts = [f"Phone {n}: the battery is awful but the camera is sharp." for n in range(12)]
     pd.DataFrame({"review": texts}).to_csv("phones.csv", index=False)
-    assert "dmsc terms" in dmsc("analyze", "phones.csv", "-o", "out.csv").err
+    note = dmsc("analyze", "phones.csv", "-o", "out.csv").err
+    assert "--about" in note
+    assert "dmsc terms" in note
     dmsc("report", "phones.csv", "-o", "r.html")
     assert "1. Battery" in (tmp_path / "r.html").read_text()
 

@@ -9,7 +9,7 @@ import typer
 import dmsc_core
 from dmsc_core.cli import printing
 from dmsc_core.cli.reading import reads_a_file
-from dmsc_core.cli.running import batch, check_output, in_parts, running, write_parts
+from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
@@ -29,12 +29,26 @@ Model = Annotated[str, typer.Option(metavar="M", help="A shipped model's name, o
 AnyModel = Annotated[
     str | None, typer.Option(metavar="M", help="By default, one that suits the file.")
 ]
+Rater = Annotated[
+    str | None,
+    typer.Option(metavar="M", help="A shipped name or a folder: hotels, or with --about general."),
+]
+About = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[=PHRASE, PHRASE]", help="An aspect in your own words; repeatable."),
+]
+AboutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="One --about a line.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")
 ]
 Host = Annotated[str, typer.Option(help="Any but this computer's own needs a password.")]
 Folder = Annotated[Path | None, typer.Option(help="Where datasets, labels and models are kept.")]
+
+
+def _lines(about: list[str] | None, about_file: Path | None) -> list[str] | None:
+    """As the API takes them."""
+    return list(map(str, named_aspects(about, about_file))) or None
 
 
 @app.callback(invoke_without_command=True)
@@ -90,18 +104,24 @@ def analyze(
     options: "ReadOptions",
     file: Files,
     output: Out,
-    model: Model = DEFAULT_MODEL,
+    model: Rater = None,
+    about: About = None,
+    about_file: AboutFile = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Rate each aspect of each review."""
+    from dmsc_core.models import model_for
     from dmsc_core.pipeline.partitions import ANALYZE, Task
     from dmsc_core.results.writers import format_of, write_table
 
+    named = named_aspects(about, about_file)
+    model = model_for(model, named) or DEFAULT_MODEL
     overall = bool(options.overall)
     if in_parts(file, scheduler):
-        return write_parts(file, options, scheduler, Task(ANALYZE, model, overall), output)
+        task = Task(ANALYZE, model, overall, about=named)
+        return write_parts(file, options, scheduler, task, output)
     evidence = format_of(output) == "jsonl"
-    with running(file, options, output) as run:
+    with running(file, options, output, named) as run:
         return write_table(run.results(model, overall=overall, evidence=evidence), output)
 
 
@@ -111,7 +131,9 @@ def keywords(
     options: "ReadOptions",
     file: Files,
     output: Out,
-    model: Model = DEFAULT_MODEL,
+    model: Rater = None,
+    about: About = None,
+    about_file: AboutFile = None,
     gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
     stop_word: Annotated[
         list[str] | None, typer.Option(help="Leave a word out; repeatable.")
@@ -122,12 +144,15 @@ def keywords(
 ) -> None:
     """Rank each aspect's keywords and opinion words (AKR)."""
     from dmsc_core.keywords.akr import keyword_table
+    from dmsc_core.models import model_for
     from dmsc_core.pipeline.partitions import KEYWORDS, Task
     from dmsc_core.results.writers import format_of, write_table
 
+    named = named_aspects(about, about_file)
+    model = model_for(model, named) or DEFAULT_MODEL
     check_output(file, output)
     format_of(output)
-    task = Task(KEYWORDS, model, bool(options.overall), tagger=tagger)
+    task = Task(KEYWORDS, model, bool(options.overall), tagger=tagger, about=named)
     with batch(file, options, scheduler, task) as parts:
         table = keyword_table(parts.tallies(), gamma=gamma, stop_words=stop_word or (), top=top)
     write_table([table], output)
@@ -141,7 +166,9 @@ def queue(
     options: "ReadOptions",
     file: File,
     output: Out,
-    model: Model = DEFAULT_MODEL,
+    model: Rater = None,
+    about: About = None,
+    about_file: AboutFile = None,
     top: Annotated[str, typer.Option(help="A share such as 10%, or a count.")] = "10%",
     form: Annotated[
         str | None,
@@ -150,9 +177,12 @@ def queue(
 ) -> None:
     """Export the least certain reviews for labelling (LEAD)."""
     from dmsc_core.labelling.label_export import queue_format
+    from dmsc_core.models import model_for
 
+    named = named_aspects(about, about_file)
+    model = model_for(model, named)
     form = queue_format(output, form)
-    with running(file, options, output) as run:
+    with running(file, options, output, named) as run:
         found = run.queue(model, top=top, overall=bool(options.overall))
         if settings := found.write(output, form):
             printing.say(f"Wrote the matching settings to {settings}")
@@ -237,12 +267,22 @@ def train(
 @app.command()
 @reads_a_file
 def evaluate(
-    options: "ReadOptions", file: File, model: AnyModel = None, as_json: AsJson = False
+    options: "ReadOptions",
+    file: File,
+    model: AnyModel = None,
+    about: About = None,
+    about_file: AboutFile = None,
+    as_json: AsJson = False,
 ) -> None:
     """Score a model against a file's true ratings or labelled terms."""
     with printing.progress_bar("Reading reviews") as progress:
         result = dmsc_core.evaluate(
-            file, model, overall=bool(options.overall), options=options, progress=progress
+            file,
+            model,
+            about=_lines(about, about_file),
+            overall=bool(options.overall),
+            options=options,
+            progress=progress,
         )
     if as_json:
         print(json.dumps(result, indent=1))
@@ -257,9 +297,15 @@ def report(
     file: File,
     output: Annotated[Path, typer.Option("--output", "-o", help="Ends in .html.")],
     model: AnyModel = None,
+    about: About = None,
+    about_file: AboutFile = None,
 ) -> None:
     """Write a report to forward, as one HTML file."""
+    from dmsc_core.models import model_for
+
+    named = named_aspects(about, about_file)
+    model = model_for(model, named)
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
-    with running(file, options, output) as run, whole_file(output) as draft:
+    with running(file, options, output, named) as run, whole_file(output) as draft:
         draft.write_text(run.report(model, file.name), encoding="utf-8", errors="replace")

@@ -29,7 +29,7 @@ def _read_options(
             "--overall",
             "COL",
             "Overall rating. With analyze, keywords, queue and evaluate, naming it makes "
-            "it an input to the model.",
+            "it an input to the model, unless aspects are named.",
         ),
     ] = None,
     aspect: Annotated[
@@ -60,7 +60,7 @@ def _read_options(
 
     scales = {}
     for given in scale or []:
-        found = re.fullmatch(r"(.+)=(\d+)-(\d+)", given)
+        found = re.fullmatch(r"(.+)=(-?\d+)-(\d+)", given)
         if not found or int(found[2]) >= int(found[3]):
             raise InputError(f"--scale expects COL=LOW-HIGH, such as rating=1-10, not '{given}'.")
         scales[found[1]] = Scale(int(found[2]), int(found[3]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,23 @@ if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
     from dmsc_core.pipeline.partitions import Batch, Task
     from dmsc_core.pipeline.run import Run
+    from dmsc_core.ratings.about import Named
+
+
+def named_aspects(given: Sequence[str] | None, file: Path | None) -> tuple[Named, ...]:
+    """Those of `--about-file`, then those of `--about`. None without either flag."""
+    from dmsc_core.ratings.about import parse_list
+
+    if not given and file is None:
+        return ()
+    try:
+        lines = file.read_text("utf-8-sig").splitlines() if file else []
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"{file} could not be read ({getattr(error, 'strerror', 'it is not UTF-8')}). "
+            "Give --about-file a UTF-8 text file with one NAME or NAME=PHRASE, PHRASE a line."
+        ) from error
+    return parse_list([*filter(str.strip, lines), *(given or ())])
 
 
 def check_output(file: Path, output: Path) -> None:
@@ -24,7 +41,9 @@ def check_output(file: Path, output: Path) -> None:
 
 
 @contextmanager
-def running(file: Path, options: ReadOptions, output: Path) -> Iterator[Run]:
+def running(
+    file: Path, options: ReadOptions, output: Path, about: Sequence[Named] = ()
+) -> Iterator[Run]:
     from dmsc_core.intake import stream_reviews
     from dmsc_core.pipeline.run import Run
 
@@ -33,7 +52,7 @@ def running(file: Path, options: ReadOptions, output: Path) -> Iterator[Run]:
     for warning in stream.warnings:
         printing.warn(warning)
     with printing.progress_bar("Reading reviews") as progress:
-        yield Run(stream, stream.total, progress, printing.warn)
+        yield Run(stream, stream.total, progress, printing.warn, about)
     printing.say(f"Wrote {output}")
 
 

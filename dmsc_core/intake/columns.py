@@ -66,7 +66,7 @@ def unread_prose(frame: pd.DataFrame, columns: Columns) -> list[str]:
 
 
 def _profiles(frame: pd.DataFrame) -> list[Profile]:
-    return [Profile(frame[name]) for name in frame if not names.is_exported(name)]
+    return [Profile(frame[name]) for name in frame if not names.is_exported(name, frame.columns)]
 
 
 def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -67,9 +67,10 @@ def is_known(name: str) -> bool:
     return bool(found & _KNOWN) and found <= _KNOWN | GENERIC | SEGMENT | ASPECT | PERSON
 
 
-def is_exported(name: str) -> bool:
-    """Whether this is one of the columns that an analysis adds."""
-    return bool(_EXPORTED.fullmatch(name))
+def is_exported(name: str, header: Container[str]) -> bool:
+    """Whether this is one of the columns that an analysis adds. `complaint_text` alone is not."""
+    side = re.fullmatch("(?:complaint|praise)_(.+)", name)
+    return bool(_EXPORTED.fullmatch(name) or (side and f"pred_{side[1]}" in header))
 
 
 def is_placeholder(name: str) -> bool:

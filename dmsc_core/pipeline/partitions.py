@@ -27,6 +27,7 @@ from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import Model, load_model
 from dmsc_core.paths import code_version
 from dmsc_core.pipeline.run import Run
+from dmsc_core.ratings.about import Named
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import write_table
 from dmsc_core.runtime import checkpoint
@@ -47,6 +48,7 @@ class Task:
     overall: bool = False
     terms: tuple[str, ...] = ()
     tagger: str = SHIPPED
+    about: tuple[Named, ...] = ()
     versions: tuple[str, ...] = ()
 
     def pinned(self) -> Task:
@@ -81,7 +83,7 @@ def process(task: Task, part: Part) -> tuple[Any, list[str]]:
     with _loading:
         model = _model(task)
     warnings: list[str] = []
-    run = Run([part.reviews], len(part.reviews), None, warnings.append)
+    run = Run([part.reviews], len(part.reviews), None, warnings.append, task.about)
     if task.command == KEYWORDS:
         return list(run.tallies(model, overall=task.overall, tagger=task.tagger)), warnings
     if task.command == TERMS:

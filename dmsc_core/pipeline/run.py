@@ -16,76 +16,107 @@ from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
 from dmsc_core.models import Model, RatingModel, choose_model, load_rating_model, load_term_model
+from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.pipeline import passes
 from dmsc_core.pipeline.passes import Wanted
-from dmsc_core.results.analysis import Analysis, concatenate
+from dmsc_core.ratings.about import Named
+from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.runtime.checkpoint import GENERAL, read_manifest
 from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import join_parts
 
-ROWS_A_TABLE = 500  # where each row is large: with its terms, or its evidence
+ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
+REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
 AnyModel = Model | Path | str
 """A shipped name, a folder, or a model that is loaded already."""
 
 
-def _slices(length: int) -> list[Rows]:
-    return np.split(np.arange(length), range(ROWS_A_TABLE, length, ROWS_A_TABLE))
+def _slices(length: int, size: int = ROWS_A_TABLE) -> list[Rows]:
+    return np.split(np.arange(length), range(size, length, size))
+
+
+def _thinned(analysis: Analysis, every: int) -> Analysis:
+    """With the words of only one review in `every`."""
+    kept = analysis.words.row % every == 0
+    words = {name: getattr(analysis.words, name)[kept] for name in PER_WORD}
+    return replace(analysis, words=replace(analysis.words, **words))
 
 
 @dataclass(frozen=True)
 class Run:
-    """One pass over `total` reviews. `warn` gets anything that the user should know."""
+    """One pass over `total` reviews. `warn` gets anything that the user should know.
+
+    With `about`, a rating model rates those aspects. A model of None is the command's default.
+    """
 
     chunks: Iterable[Reviews]
     total: int
     progress: Progress | None
     warn: Callable[[str], None]
+    about: Sequence[Named] = ()
+
+    def _load(self, model: AnyModel | None) -> RatingModel:
+        return load_rating_model(model or DEFAULT_MODEL, self.about)
 
     def _analyses(self, model: RatingModel, wanted: Wanted) -> Iterator[tuple[Reviews, Analysis]]:
+        if wanted.overall and model.kind == GENERAL:
+            self.warn(
+                "Named aspects are rated from the text alone: the overall rating is no input."
+            )
+            wanted = replace(wanted, overall=False)
         first = 0
         for chunk in (part for whole in self.chunks for part in passes.chunks(whole)):
             if first == 0 and (problem := trust.misfit(chunk.texts, model.domain)):
-                self.warn(f"{problem} `dmsc terms` works on reviews of anything.")
+                self.warn(
+                    f'{problem} Name your own, as in --about "price" --about "delivery", '
+                    "or let `dmsc terms` find what they speak of."
+                )
             advance = within(self.progress, first, self.total)
             yield chunk, passes.analyze(chunk, model, wanted, advance)
             first += len(chunk)
 
     def _whole(self, model: RatingModel, wanted: Wanted) -> tuple[Reviews, Analysis]:
-        """Without the words, which take most of the memory, unless keywords are wanted."""
+        """Without the words, which take most of the memory."""
         chunks, parts = [], []
         for chunk, analysis in self._analyses(model, wanted):
             chunks.append(chunk)
-            parts.append(analysis if wanted.tagger else analysis.without_words())
+            parts.append(analysis.without_words())
         return join_reviews(chunks), concatenate(parts)
 
-    def results(self, model: AnyModel, *, overall: bool, evidence: bool) -> Iterator[pd.DataFrame]:
-        analyses = self._analyses(load_rating_model(model), Wanted(overall))
+    def results(
+        self, model: AnyModel | None, *, overall: bool, evidence: bool
+    ) -> Iterator[pd.DataFrame]:
+        analyses = self._analyses(self._load(model), Wanted(overall))
         for number, (chunk, analysis) in enumerate(analyses):
             table = results_table(chunk, analysis)
-            renamed = [c for c in table.columns[chunk.table.shape[1] :] if c.endswith(SUFFIX)]
+            ours = table.columns[chunk.table.shape[1] :]
+            renamed = [name for name in ours if name.removesuffix(SUFFIX) in chunk.table]
             if renamed and number == 0:
                 self.warn(
                     f"The input has columns named like ours, so ours are {', '.join(renamed)}."
                 )
             if evidence:
-                yield from (with_evidence(table, analysis, rows) for rows in _slices(len(table)))
+                for rows in _slices(len(table), EVIDENCE_A_TABLE // len(analysis.aspects) + 1):
+                    yield with_evidence(table, analysis, rows)
             else:
                 yield table
 
-    def tallies(self, model: AnyModel, *, overall: bool, tagger: str) -> Iterator[akr.Tallies]:
-        for chunk, analysis in self._analyses(load_rating_model(model), Wanted(overall, tagger)):
+    def tallies(
+        self, model: AnyModel | None, *, overall: bool, tagger: str
+    ) -> Iterator[akr.Tallies]:
+        for chunk, analysis in self._analyses(self._load(model), Wanted(overall, tagger)):
             verdicts = decide(analysis, truth=true_ratings(chunk, analysis.aspects))
             yield akr.tally_all(analysis.words, verdicts, chunk.readable)
 
-    def queue(self, model: AnyModel, *, top: str | int, overall: bool) -> LabellingQueue:
+    def queue(self, model: AnyModel | None, *, top: str | int, overall: bool) -> LabellingQueue:
         queue.how_many(top, self.total)  # a bad value is refused before the work, not after it
-        reviews, analysis = self._whole(load_rating_model(model), Wanted(overall))
+        reviews, analysis = self._whole(self._load(model), Wanted(overall))
         ranked = queue.by_doubt(reviews, analysis)
         rows = ranked[: queue.how_many(top, len(ranked))].tolist()
         return LabellingQueue(reviews, rows, analysis.aspects, analysis)
@@ -94,7 +125,7 @@ class Run:
         from dmsc_core.training import baselines, metrics
 
         reviews = join_reviews(list(self.chunks))
-        model = load_rating_model(model or choose_model(reviews.texts, must_rate=True))
+        model = self._load(model or choose_model(reviews.texts, must_rate=True))
         truth = np.where(reviews.readable[:, None], true_ratings(reviews, model.aspects), np.nan)
         if np.isnan(truth).all():
             raise InputError(
@@ -137,13 +168,17 @@ class Run:
             raise InputError(f"{name} has no review in English to report on. Check --text.")
         model = model or choose_model(reviews.texts)
         manifest = read_manifest(model)
+        notes = trust.about_model(manifest.folder.resolve().name, manifest)
+        notes += filter(None, [trust.misfit(reviews.texts, manifest.domain)])
         if manifest.rates:
-            whole, wanted = replace(self, chunks=[reviews]), Wanted(tagger=SHIPPED)
-            found = findings.from_ratings(whole._whole(load_rating_model(model), wanted)[1])
+            rater, whole = self._load(model), replace(self, chunks=[reviews])
+            every = sum(map(len, reviews.texts)) * len(rater.aspects) // REPORT_TEXT + 1
+            if every > 1:
+                notes.append(f"Clouds and highlights come from one review in {every}.")
+            analyses = whole._analyses(rater, Wanted(tagger=SHIPPED))
+            found = findings.from_ratings(concatenate([_thinned(a, every) for _, a in analyses]))
         else:
             parts = passes.term_parts(reviews, load_term_model(model), progress=self.progress)
             part = join_parts(list(parts))
             found = findings.from_themes(part, themes.group(part), len(reviews))
-        notes = trust.about_model(manifest.folder.resolve().name, manifest)
-        notes += filter(None, [trust.misfit(reviews.texts, manifest.domain)])
         return render(name, reviews, found, np.ones(len(reviews), dtype=bool), notes)

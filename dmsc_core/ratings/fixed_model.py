@@ -184,6 +184,8 @@ class FixedModel:
         pieces = self.pieces(tokens)
         seen = self.network(pieces.batch(np.array([0]), self.device))
         given = None if overall is None else torch.tensor([overall], device=self.device)
+        mentioned = self.mention_scaling(seen.mention.amax(-1))[0].sigmoid().cpu().numpy()
+        low, high = sides(self.logits(seen.summary)[0].softmax(-1).cpu().numpy(), self.aspects)
         return Explanation(
             aspects=self.aspects,
             text=text,
@@ -192,7 +194,9 @@ class FixedModel:
             global_attention=seen.global_attention[0].cpu().numpy(),
             deliberate_attention=seen.deliberate_attention[0].cpu().numpy(),
             probabilities=self.logits(seen.summary, given)[0].softmax(-1).cpu().numpy(),
-            mentioned=self.mention_scaling(seen.mention.amax(-1))[0].sigmoid().cpu().numpy(),
+            mentioned=mentioned,
+            complaint=mentioned * low,
+            praise=mentioned * high,
         )
 
     def save(self, folder: Path, card: str) -> None:

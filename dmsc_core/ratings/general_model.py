@@ -38,7 +38,7 @@ from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
 
-BLOCK_CHARACTERS, BLOCK_TEXTS = 400_000, 2000  # encoded and held at once
+BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and held at once
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,12 @@ class Settings:
     mentions: str = "trained"
 
 
-def _blocks(texts: Sequence[str]) -> Iterator[slice]:
-    first, size = 0, 0
+def blocks(texts: Sequence[str], aspects: int) -> Iterator[slice]:
+    """Runs of texts to read at once. Each sentence has a summary for each aspect."""
+    first, size, most = 0, 0, BLOCK_CHARACTERS / max(aspects / BLOCK_ASPECTS, 1)
     for number, text in enumerate(texts, start=1):
         size += len(text)
-        if size >= BLOCK_CHARACTERS or number - first == BLOCK_TEXTS or number == len(texts):
+        if size >= most or number - first == BLOCK_TEXTS or number == len(texts):
             yield slice(first, number)
             first, size = number, 0
 
@@ -205,7 +206,7 @@ class GeneralModel:
         if not texts:
             return self.read(["."], rivals=rivals).without_rows()
         parts = []
-        for block in _blocks(texts):
+        for block in blocks(texts, len(self.aspects)):
             encoding = self.encode(texts[block], within(progress, block.start, len(texts)))
             parts.append(self.rate(encoding, rivals=rivals))
         return concatenate(parts)
@@ -221,6 +222,8 @@ class GeneralModel:
             deliberate_attention=second.T,
             probabilities=found.probabilities[0],
             mentioned=found.mentioned[0],
+            complaint=found.complaint[0],
+            praise=found.praise[0],
         )
 
     def save(self, folder: Path, card: str) -> None:

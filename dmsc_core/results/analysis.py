@@ -137,6 +137,8 @@ class Explanation:
     deliberate_attention: Array
     probabilities: Array  # (K, C)
     mentioned: Array  # (K,)
+    complaint: Array  # (K,)
+    praise: Array  # (K,)
 
     @property
     def attention(self) -> Array:

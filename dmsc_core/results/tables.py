@@ -30,7 +30,8 @@ def _beside(reviews: Reviews, ours: dict[str, Any]) -> pd.DataFrame:
         or table["review_id"].astype("str").tolist() != reviews.ids
     ):
         ours = {"review_id": pd.array(reviews.ids, dtype="str")} | ours
-    added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
+    taken = {*table.columns, *ours}
+    added = pd.DataFrame({our_name(n, taken) if n in table else n: c for n, c in ours.items()})
     return pd.concat([table, added], axis=1)
 
 
@@ -68,7 +69,13 @@ def results_table(
 ) -> pd.DataFrame:
     """One row an input row. A label replaces the prediction, and `labelled_<aspect>` says so."""
     said = decide(analysis, labels)
-    figures = {"mean": said.mean, "conf": said.confidence, "mentioned": said.chance}
+    figures = {
+        "mean": said.mean,
+        "conf": said.confidence,
+        "mentioned": said.chance,
+        "complaint": said.complaint,
+        "praise": said.praise,
+    }
     ours: dict[str, Any] = {
         "status": pd.array(reviews.status, dtype="str"),
         "uncertainty": _rounded(analysis.uncertainty),

@@ -65,6 +65,7 @@ class Verdicts:
     Attributes:
         rating, mean, confidence: The likeliest rating, the expected one, and the former's chance.
         chance: That the review mentions the aspect.
+        complaint, praise: The chances that it criticises the aspect, and that it praises it.
         truth: The label if there is one, else the file's own rating; NaN if neither.
     """
 
@@ -74,6 +75,8 @@ class Verdicts:
     mean: Array
     confidence: Array
     chance: Array
+    complaint: Array
+    praise: Array
     truth: Array
 
     @cached_property
@@ -130,6 +133,8 @@ def decide(
     """The one place where a label overrides a prediction. `truth` is from `true_ratings`."""
     unknown = np.full(found.mentioned.shape, np.nan)
     labels = labels or Labels(np.zeros(unknown.shape, bool), unknown)
+    pairs = zip(found.aspects, labels.rating.T, strict=True)
+    side = np.stack([aspect.scale.side(rating).astype(np.float32) for aspect, rating in pairs]).T
     return Verdicts(
         aspects=found.aspects,
         labelled=labels.given,
@@ -137,5 +142,7 @@ def decide(
         mean=labels.over(expected(found.probabilities, found.aspects)),
         confidence=np.where(labels.given, 1.0, found.probabilities.max(-1)),
         chance=labels.over_mentions(found.mentioned),
+        complaint=np.where(labels.given, side < 0, found.complaint),
+        praise=np.where(labels.given, side > 0, found.praise),
         truth=labels.over(unknown if truth is None else truth),
     )
