@@ -19,7 +19,7 @@ import dmsc_core
 from benchmarks.common import Results, main
 from dmsc_core.ratings import lead
 from dmsc_core.ratings.fixed_model import FixedModel
-from dmsc_core.ratings.fixed_training import train_ratings
+from dmsc_core.ratings.fixed_training import train_fixed
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts, from_files
 from dmsc_core.schema import Array
 from dmsc_core.training import baselines
@@ -50,7 +50,7 @@ def simulate(pool: RatedTexts, test: RatedTexts, seed: int) -> dict[str, list[fl
     """Each queue's accuracy at each of `SPENT`."""
 
     def trained(rows: Array) -> tuple[FixedModel, float]:
-        model = train_ratings(pool.take(rows), TrainSettings(seed=seed)).model
+        model = train_fixed(pool.take(rows), TrainSettings(seed=seed)).model
         predicted = model.read(test.texts).ratings
         return model, score(test.ratings, predicted, test.aspects).accuracy
 

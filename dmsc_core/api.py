@@ -19,6 +19,7 @@ from dmsc_core.models import choose_model, load_model, load_term_model, model_fo
 from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.pipeline.run import AnyModel, Run
 from dmsc_core.ratings.about import Named, parse_list
+from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Progress, Reviews
@@ -44,6 +45,14 @@ def _reviews(source: Source, options: ReadOptions = GUESS) -> Reviews:
     for message in reviews.warnings:
         _warn(message)
     return reviews
+
+
+def _rated(source: Source, options: ReadOptions, named: bool) -> Reviews:
+    reviews = _reviews(source, options)
+    rated = with_sentiment_labels(reviews, named=named)
+    for message in rated.warnings[len(reviews.warnings) :]:
+        _warn(message)
+    return rated
 
 
 def _named(about: About) -> tuple[Named, ...]:
@@ -169,7 +178,8 @@ def evaluate(
         model = DEFAULT_TERM_MODEL
     loaded = load_model(model) if isinstance(model, Path | str) else model
     if loaded is None or loaded.kind != checkpoint.TERMS:
-        run = _run(_reviews(reviews, options), progress, named)
+        general = loaded is not None and loaded.kind == checkpoint.GENERAL
+        run = _run(_rated(reviews, options, general), progress, named)
         return to_data(run.evaluate(loaded, overall=overall))
     from dmsc_core.terms.term_training import evaluate_terms
 
@@ -210,6 +220,7 @@ def train(
     folder: Path | str,
     *,
     start: Path | str | None = None,
+    about: About = None,
     dev: Source | None = None,
     test: Source | None = None,
     epochs: int | None = None,
@@ -226,6 +237,7 @@ def train(
 
     Args:
         start: The model to begin from; by default the shipped one that suits the reviews.
+        about: Aspects to train `general` on, each rated by the column of its name.
         dev, test: Data to choose on and to report on, in place of rows held out of `reviews`.
         cues: By aspect, words that show a sentence to be about it.
         paper_size, vectors: Train FEDAR afresh, at the paper's size or on GloVe-format vectors.
@@ -234,9 +246,9 @@ def train(
 
     >>> train("lounges.csv", "lounge-model")["held_out"]["accuracy"]  # doctest: +SKIP
     """
+    if named := _named(about):
+        start = model_for(start, named)
     from dmsc_core.pipeline import fitting
-    from dmsc_core.ratings.fixed_training import train_ratings
-    from dmsc_core.ratings.rated_texts import from_files
     from dmsc_core.terms.term_training import train_terms
 
     def watch(status: Status) -> None:
@@ -258,16 +270,19 @@ def train(
         encoder=encoder,
     )
     trained: Trained[Any]
-    if encoder or (first and not first.rates) or _holds_terms(reviews):
+    general = first is not None and first.kind == checkpoint.GENERAL
+    if encoder or (first and not first.rates) or (not general and _holds_terms(reviews)):
         to_choose, to_test = (
             None if s is None else _term_sentences(s, options) for s in (dev, test)
         )
         sentences = _term_sentences(reviews, options)
         trained = train_terms(sentences, to_choose, to_test, settings, watch=watch)
     else:
-        rated = _reviews(reviews, options)
+        rated = _rated(reviews, options, general)
         if first is None:
             settings = replace(settings, start=choose_model(rated.texts, must_rate=True))
-        others = (None if s is None else _reviews(s, options) for s in (dev, test))
-        trained = train_ratings(from_files(rated, *others), settings, watch=watch)
+        others = (None if s is None else _rated(s, options, general) for s in (dev, test))
+        listed = named or (first.aspects if first and general else ())
+        data = from_files(rated, next(others), next(others), [aspect.name for aspect in listed])
+        trained = fitting.train_ratings(data, settings, named, watch=watch, progress=progress)
     return to_data(fitting.save(trained, folder), skip_none=True)

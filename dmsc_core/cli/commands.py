@@ -221,6 +221,8 @@ def train(
     start: Annotated[
         str | None, typer.Option("--from", metavar="M", help="The model to start from.")
     ] = None,
+    about: About = None,
+    about_file: AboutFile = None,
     dev: Annotated[Path | None, typer.Option(help="A file to choose the epoch on.")] = None,
     test: Annotated[Path | None, typer.Option(help="A file to report on.")] = None,
     epochs: Annotated[int | None, typer.Option(help="By default, suited to the data.")] = None,
@@ -245,6 +247,7 @@ def train(
             file,
             output,
             start=start,
+            about=_lines(about, about_file),
             dev=dev,
             test=test,
             epochs=epochs,

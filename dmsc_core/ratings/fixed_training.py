@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dmsc_core.errors import InputError
 from dmsc_core.ratings import cue_words
+from dmsc_core.ratings.appraisal import appraise, card_ending
 from dmsc_core.ratings.domain import describe
 from dmsc_core.ratings.fedar import PAPER_SIZE, Fedar
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
@@ -21,16 +21,13 @@ from dmsc_core.ratings.vectors import Vectors, from_glove
 from dmsc_core.ratings.word_pieces import Pieces
 from dmsc_core.runtime.batching import by_length, pad
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.runtime.scores import Evaluation, Metrics
+from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import Tokens, tokenize
-from dmsc_core.training import baselines
 from dmsc_core.training.loop import Schedule, Watcher, fit
-from dmsc_core.training.metrics import evaluate
 from dmsc_core.training.settings import Trained, TrainSettings
 
-FEW_LABELS = 200
 _MENTIONS = {
     "trained": "Mentions follow the start model, which learned them from labelled sentences.",
     "estimated": "Mentions are estimates, learned from cue words and not from labelled sentences.",
@@ -133,42 +130,8 @@ def _schedule(data: RatedTexts, start: FixedModel, settings: TrainSettings) -> S
     return Schedule(settings.epochs or epochs, settings.learning_rate or rate, seed=settings.seed)
 
 
-def _warnings(data: RatedTexts, predicted: Array, held_out: Evaluation | None) -> list[str]:
-    warnings = []
-    counted = zip(data.aspects, data.counts, strict=True)
-    if few := [f"{aspect.name} ({count})" for aspect, count in counted if count < FEW_LABELS]:
-        warnings.append(
-            f"Few labels to learn from: {', '.join(few)}. Aim for {FEW_LABELS} or more an aspect."
-        )
-    for aspect, column in zip(data.aspects, predicted.T, strict=True):
-        ratings, counts = np.unique(column, return_counts=True)
-        if len(column) >= 10 and counts.max() >= 0.98 * len(column):
-            warnings.append(
-                f"The model has collapsed to one class for {aspect.name}: it predicts "
-                f"{ratings[counts.argmax()]:g} for nearly every review. Add "
-                "reviews with other ratings."
-            )
-    if held_out is None:
-        warnings.append("No rated review was held out, so this model's accuracy is unknown.")
-    elif held_out.accuracy <= held_out.baselines[baselines.MAJORITY].accuracy:
-        warnings.append("On held-out reviews, always giving the commonest rating does as well.")
-    return warnings
-
-
-def _held_out(data: RatedTexts, model: FixedModel) -> Evaluation | None:
-    train, test = data.part(TRAIN), data.part(TEST)
-    if np.isnan(test.ratings).all():
-        return None
-    simple = {
-        baselines.MAJORITY: baselines.majority(train.ratings, data.aspects, len(test.texts)),
-        baselines.TFIDF: baselines.tfidf(train.texts, train.ratings, data.aspects, test.texts),
-    }
-    return evaluate(test.ratings, model.read(test.texts).probabilities, data.aspects, simple)
-
-
 def _card(
     model: FixedModel,
-    result: Evaluation | None,
     cues: dict[str, list[str]],
     settings: TrainSettings,
 ) -> str:
@@ -179,16 +142,10 @@ def _card(
         f"own data.\n\n{_MENTIONS[model.mentions]}\n",
         *(f"- {aspect}: {', '.join(words)}" for aspect, words in cues.items()),
     ]
-    if result:
-        lines += ["", f"| {result.reviews:,} held-out reviews | Accuracy | MSE | Macro-F1 |"]
-        lines += ["|---|---|---|---|"] + [
-            f"| {label} | {score.accuracy:.1%} | {score.mse:.3f} | {score.macro_f1:.1%} |"
-            for label, score in [("this model", result), *result.baselines.items()]
-        ]
-    return "\n".join([*lines, *(f"\n{warning}" for warning in model.metrics.warnings), ""])
+    return "\n".join([*lines, card_ending(model.metrics)])
 
 
-def train_ratings(
+def train_fixed(
     data: RatedTexts,
     settings: TrainSettings,
     *,
@@ -196,9 +153,7 @@ def train_ratings(
     watch: Watcher | None = None,
 ) -> Trained[FixedModel]:
     """Fit on the train rows, choose and calibrate on the dev rows, and score the test rows."""
-    data.check()
-    if strangers := set(settings.cues) - {aspect.name for aspect in data.aspects}:
-        raise InputError(f"Cue words were given for '{min(strangers)}', which is not an aspect.")
+    data.check(settings.cues)
     start = FixedModel.load(read_manifest(settings.start))
     model = _untrained(start, data.aspects, settings)
     seen = data.part(TRAIN, DEV, UNUSED)
@@ -229,8 +184,9 @@ def train_ratings(
     )
     if not model.network.config.mentions:
         model = replace(model, mentions="none")
-    held_out = _held_out(data, model)
     sample = data.texts[:: max(len(data.texts) // 1000, 1)]
-    warnings = _warnings(data, model.read(sample).ratings, held_out)
-    model = replace(model, metrics=replace(model.metrics, held_out=held_out, warnings=warnings))
-    return Trained(model, _card(model, held_out, cues, settings))
+    on_test = model.read(data.part(TEST).texts).probabilities
+    found = appraise(data, on_test, model.read(sample).ratings)
+    metrics = replace(model.metrics, held_out=found.held_out, warnings=found.warnings)
+    model = replace(model, metrics=metrics)
+    return Trained(model, _card(model, cues, settings))

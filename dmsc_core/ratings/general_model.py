@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_folder
 from dmsc_core.ratings import lead
 from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.aspect_heads import Heads, Notes, Weights, general_weights, pack, unpack
 from dmsc_core.ratings.bert import Bert, BertShape
 from dmsc_core.ratings.general_network import (
     General,
@@ -43,18 +45,22 @@ BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and hel
 
 @dataclass(frozen=True)
 class Listed:
-    """An aspect as a model holds it, and as `config.json` does."""
+    """An aspect as a model holds it, and as `config.json` does. `asked_as` stands for its name."""
 
     name: str
     low: int = SENTIMENT.low
     high: int = SENTIMENT.high
     phrases: tuple[str, ...] = ()
     lesson: Lesson | None = None
+    asked_as: str = ""
+
+    def taught(self, lesson: Lesson) -> Listed:
+        return replace(self, lesson=self.lesson + lesson if self.lesson else lesson)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`config.json`."""
+    """`config.json`. `heads` is the checksum of the aspects' own weights, if there are any."""
 
     general: GeneralConfig
     encoder: BertShape
@@ -64,6 +70,7 @@ class Settings:
     metrics: Metrics = field(default_factory=Metrics)
     kind: str = checkpoint.GENERAL
     mentions: str = "trained"
+    heads: str | None = None
 
 
 def blocks(texts: Sequence[str], aspects: int) -> Iterator[slice]:
@@ -82,12 +89,15 @@ class GeneralModel:
 
     Attributes:
         answered: For each aspect, the sentences that a person has ruled on.
+        own: By aspect, the weights that training on ratings gave it.
     """
 
     reader: Reader
     settings: Settings
     folder: Path
     answered: tuple[dict[str, bool], ...] = ()
+    own: Mapping[str, Weights] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=Metrics)
     kind = checkpoint.GENERAL
     domain = None
 
@@ -95,15 +105,25 @@ class GeneralModel:
     def aspects(self) -> tuple[Aspect, ...]:
         return tuple(Aspect(a.name, Scale(a.low, a.high)) for a in self.settings.aspects)
 
-    def _listing(self, aspects: Sequence[Listed]) -> GeneralModel:
-        return replace(self, settings=replace(self.settings, aspects=tuple(aspects)), answered=())
+    def listing(self, aspects: Sequence[Listed]) -> GeneralModel:
+        own = {a.name: self.own[a.name] for a in aspects if a.name in self.own}
+        settings = replace(self.settings, aspects=tuple(aspects))
+        return replace(self, settings=settings, answered=(), own=own)
+
+    def new_heads(self) -> Heads:
+        general = general_weights(self.reader.network, self.settings.text_only)
+        weights = [self.own.get(aspect.name, general) for aspect in self.aspects]
+        classes = [aspect.scale.size for aspect in self.aspects]
+        return Heads(self.settings.general.fedar, weights, classes).to(self.reader.device)
+
+    _heads = cached_property(new_heads)
 
     def _learn(self, named: Named) -> Listed:
         saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
         listed = replace(saved, phrases=named.phrases or saved.phrases)
         if not named.answers:
             return listed
-        alone = self._listing([listed])
+        alone = self.listing([listed])
         encodings = [self.reader.encode_one(answer.sentence) for answer in named.answers]
         logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
         lesson = fit_lesson(
@@ -111,12 +131,12 @@ class GeneralModel:
             np.array([own.max() for own in logits]),
             np.array([answer.yes for answer in named.answers]),
         )
-        return replace(listed, lesson=saved.lesson + lesson if saved.lesson else lesson)
+        return listed.taught(lesson)
 
     def about(self, aspects: Sequence[Named]) -> GeneralModel:
         """The same network for these aspects. One that was saved with it keeps what it learned."""
         answered = tuple({a.sentence: a.yes for a in named.answers} for named in aspects)
-        return replace(self._listing([self._learn(named) for named in aspects]), answered=answered)
+        return replace(self.listing([self._learn(named) for named in aspects]), answered=answered)
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
         """The slow step, which knows of no aspect. It takes about 450 bytes a content word."""
@@ -130,7 +150,7 @@ class GeneralModel:
             raise InputError(
                 'This model rates the aspects that you name. Name each, as in --about "price".'
             )
-        seen = self.reader.read(encoding, [(a.name, *a.phrases) for a in aspects])
+        seen = self.reader.read(encoding, [(a.asked_as or a.name, *a.phrases) for a in aspects])
         mention = self.settings.mention_scaling(seen.mention).cpu().numpy()
         for column, aspect in zip(mention.T, aspects, strict=True):
             if aspect.lesson:
@@ -151,6 +171,14 @@ class GeneralModel:
         """Sentence by sentence."""
         return self._matches(encoding.sentences, self._read(encoding))
 
+    def notes(self, encoding: Encoding, seen: Reading | None = None) -> Notes:
+        """What the aspects' own heads read."""
+        seen, sentences = seen or self._read(encoding), encoding.sentences
+        words = np.diff(self.reader.pieces(sentences.tokens).word_bounds)
+        mention, attention = seen.mention.cpu().numpy(), seen.global_attention.cpu().numpy()
+        counts = np.bincount(sentences.row)
+        return Notes(counts, words, encoding.meaning, mention, encoding.states, attention)
+
     @torch.inference_mode()
     def _rate(self, encoding: Encoding, rivals: bool) -> tuple[Analysis, Array, Array]:
         """Also the (M, K) global and deliberate attention."""
@@ -159,18 +187,24 @@ class GeneralModel:
         sentence = tokens.text[token]
         text = torch.from_numpy(sentences.row).to(self.reader.device)
         share, mention = shares(seen.mention, text), strongest(seen.mention, text)
+        if self.own:
+            rows = np.arange(len(mention))
+            summary, deliberate = self._heads.read(self.notes(encoding, seen), rows)
+            seen = seen._replace(deliberate_attention=deliberate)
+            classifier, scaling = self._heads.classifier, Scaling()
+        else:
+            summary = total(seen.summary * share[..., None], text)
+            classifier, scaling = self.reader.network.classifier, self.settings.text_only
         first, second = ((of * share[sentence]).cpu().numpy() for of in seen[3:])
         attention, row, start = (first + second) / 2, sentences.row[sentence], tokens.start[token]
 
         def outcomes(logits: Tensor) -> Tensor:
             """Each rating and "not mentioned", so that LEAD doubts only ratings that count."""
-            rated = self.settings.text_only(logits).log_softmax(-1)
+            rated = scaling(logits).log_softmax(-1)
             return F.pad(rated + mention[..., None], (0, 1))
 
-        classifier = self.reader.network.classifier
-        summary = total(seen.summary * share[..., None], text)
         found = lead.assess(classifier, summary, calibrate=outcomes, rivals=rivals)
-        chances = self.settings.text_only(classifier(summary)).softmax(-1).cpu().numpy()
+        chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
         matches = self._matches(sentences, seen)
         # A review's words, ordered so that the most attended of its strongest sentence is last.
         leading = (seen.mention == mention[text]).cpu().numpy()[sentence] + attention
@@ -233,7 +267,11 @@ class GeneralModel:
             for name in (checkpoint.WEIGHTS, checkpoint.EMBEDDINGS, checkpoint.TOKENIZER):
                 shutil.copyfile(self.folder / name, draft / name)
             (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
-            checkpoint.write_config(draft, to_data(self.settings))
+            settings = replace(self.settings, metrics=self.metrics, heads=None)
+            if self.own:
+                (draft / checkpoint.HEADS).write_bytes(packed := pack(self.own))
+                settings = replace(settings, heads=hashlib.sha256(packed).hexdigest())
+            checkpoint.write_config(draft, to_data(settings))
 
     @classmethod
     def load(cls, manifest: Manifest) -> GeneralModel:
@@ -244,4 +282,10 @@ class GeneralModel:
             if device.type == "cpu":
                 network.encoder.to_int8()
             reader = Reader(network.to(device).eval(), load_tokenizer(manifest.folder))
-            return cls(reader, settings, manifest.folder)
+            own = {}
+            if settings.heads:
+                packed = (manifest.folder / checkpoint.HEADS).read_bytes()
+                if hashlib.sha256(packed).hexdigest() != settings.heads:
+                    raise ValueError(f"{checkpoint.HEADS} does not match its checksum")
+                own = unpack(packed)
+            return cls(reader, settings, manifest.folder, own=own, metrics=settings.metrics)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.results.verdicts import Labels, true_ratings
-from dmsc_core.schema import Array, Aspect, Reviews, Rows
+from dmsc_core.intake.cells import as_text
+from dmsc_core.intake.ratings import read_ratings
+from dmsc_core.results.tables import NOT_MENTIONED
+from dmsc_core.results.verdicts import Labels, rating_columns, true_ratings
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Reviews, Rows
 
 TRAIN, DEV, TEST, UNUSED = range(4)
 HOLD_OUT_EVERY, DEV_EVERY = 5, 10
@@ -61,13 +64,61 @@ class RatedTexts:
         arrays = (np.concatenate([getattr(self, n), getattr(other, n)]) for n in names)
         return RatedTexts(self.aspects, self.texts + other.texts, *arrays)
 
-    def check(self) -> None:
+    def check(self, cued: Collection[str] = ()) -> None:
+        if strangers := set(cued) - {aspect.name for aspect in self.aspects}:
+            raise InputError(
+                f"Cue words were given for '{min(strangers)}', which is not an aspect."
+            )
         rated = int((~np.isnan(self.ratings[self.split == TRAIN])).any(1).sum())
         if rated < FEWEST_REVIEWS:
             raise InputError(
                 f"Training needs at least {FEWEST_REVIEWS} rated reviews besides those held out, "
                 f"and found {rated}. Label more reviews, or choose columns that hold ratings."
             )
+
+
+def with_sentiment_labels(reviews: Reviews, *, named: bool) -> Reviews:
+    """With the label columns of a queue of named aspects as ratings from -1 to 1.
+
+    The reader takes -1 for "not rated", and guesses no column without a 2 to be a rating. Unless
+    the aspects are known to be `named`, it takes a -1 to tell such a queue from one of 0s and 1s.
+    """
+    columns = {name: as_text(reviews.table[name]) for name in reviews.table if name[:6] == "label_"}
+    numbers = {n: pd.to_numeric(cells, errors="coerce") for n, cells in columns.items()}
+    small = [name for name in columns if not (numbers[name] > 1).any()]
+    if not named and not any((numbers[name] == -1).any() for name in small):
+        return reviews
+    found = {name: read_ratings(columns[name], SENTIMENT) for name in small}
+    overruled = {name.removeprefix("label_") for name in small if numbers[name].notna().any()}
+    kept = {name: ratings for name, ratings in reviews.ratings.items() if name not in overruled}
+    return replace(
+        reviews,
+        ratings=kept | {name: ratings for name, (ratings, _) in found.items()},
+        warnings=(*reviews.warnings, *(note for _, notes in found.values() for note in notes)),
+    )
+
+
+def _mentions(reviews: Reviews, aspects: Sequence[Aspect], ratings: Array) -> Array:
+    """(N, K) as the label columns of a filled-in queue have them."""
+    mentioned = np.full(ratings.shape, np.nan)
+    for k, aspect in enumerate(aspects):
+        if (column := f"label_{aspect.name}") in reviews.table:
+            cells = as_text(reviews.table[column]).str.strip().str.lower()
+            mentioned[((cells != "") & ~np.isnan(ratings[:, k])).to_numpy(), k] = 1
+            mentioned[(cells == NOT_MENTIONED).to_numpy(), k] = 0
+    return mentioned
+
+
+def named_aspects(reviews: Reviews, names: Sequence[str]) -> tuple[Aspect, ...]:
+    """Each on the scale of the column that rates it. One that none rates keeps -1 to 1."""
+    columns = rating_columns(list(reviews.ratings), [Aspect(name) for name in names])
+    if not columns:
+        raise InputError(
+            f"No column rates {', '.join(names)}. Add one such as 'label_{names[0]}', or name each "
+            f"aspect after its rating column: {', '.join(reviews.ratings) or 'pick it with --aspect'}."
+        )
+    scales = {name: reviews.ratings[column].scale for name, column in columns.items()}
+    return tuple(Aspect(name, scales.get(name, SENTIMENT)) for name in names)
 
 
 def file_aspects(reviews: Reviews) -> tuple[Aspect, ...]:
@@ -125,16 +176,19 @@ def rated_texts(
     split = np.where(strictest > TRAIN, strictest, split)
 
     overall = np.full(len(reviews), np.nan) if reviews.overall is None else reviews.overall.position
-    mentioned = labels.over_mentions(np.full(ratings.shape, np.nan))
+    mentioned = labels.over_mentions(_mentions(reviews, aspects, ratings))
     whole = RatedTexts(tuple(aspects), reviews.texts, ratings, mentioned, overall, split)
     return whole.take(np.flatnonzero(reviews.readable))
 
 
 def from_files(
-    train: Reviews, dev: Reviews | None = None, test: Reviews | None = None
+    train: Reviews,
+    dev: Reviews | None = None,
+    test: Reviews | None = None,
+    names: Sequence[str] = (),
 ) -> RatedTexts:
     """Training data from one file, with dev and test rows from files of their own if given."""
-    aspects = file_aspects(train)
+    aspects = named_aspects(train, names) if names else file_aspects(train)
     data = rated_texts(train, aspects, hold_out=test is None, dev=dev is None)
     for split, reviews in ((DEV, dev), (TEST, test)):
         if reviews is not None:

@@ -106,7 +106,12 @@ def rating_columns(columns: Sequence[str], aspects: Sequence[Aspect]) -> dict[st
     def key(name: str) -> str:
         return "".join(word.removesuffix("s") for word in name_words(name))
 
-    tests = (str.__eq__, lambda c, a: key(c) == key(a), lambda c, a: key(c).startswith(key(a)))
+    tests = (
+        str.__eq__,
+        lambda c, a: c == f"label_{a}",
+        lambda c, a: key(c) == key(a),
+        lambda c, a: key(c).startswith(key(a)),
+    )
     found: dict[str, str] = {}
     for test in tests:
         for aspect in aspects:

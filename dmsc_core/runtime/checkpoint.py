@@ -22,7 +22,8 @@ from dmsc_core.schema import Aspect, Scale
 FORMAT_VERSION = 1
 CONFIG, CARD, TOKENIZER = "config.json", "README.md", "tokenizer.json"
 WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
-FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS)
+HEADS = "heads.safetensors"  # only in a model that was trained from the general one
+FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS, HEADS)
 RATINGS, GENERAL, TERMS = "ratings", "general", "terms"
 
 

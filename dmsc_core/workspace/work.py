@@ -61,14 +61,13 @@ def _find_terms(request: ReadRequest, dataset: Dataset, reviews: Reviews, report
 
 def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     from dmsc_core.pipeline import fitting
-    from dmsc_core.ratings.fixed_training import train_ratings
 
     workspace, aspects, start = report.workspace, request.aspects, request.settings.start
     pool, state_file = queue.audit_pool(reviews), report.folder / "state.pt"
     given = labels.load(workspace, dataset, aspects, up_to=request.labels_up_to)
     given = queue.unbiased(given, pool, dataset.audit_drawn)
     report.stage("Preparing")
-    trained = train_ratings(
+    trained = fitting.train_ratings(
         rated_texts(reviews, aspects, labels=given, audit=pool),
         replace(
             request.settings, start=str(versions.location(workspace, start)), source=dataset.name
