@@ -1,5 +1,8 @@
+import sys
+
 import pytest
 
+from dmsc_core.cli import main
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model, load_term_model
 from dmsc_core.paths import SAMPLE
@@ -13,6 +16,22 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv(store.VARIABLE, str(tmp_path / "workspace"))
     monkeypatch.delenv("DMSC_PASSWORD", raising=False)
     return store.Workspace()
+
+
+@pytest.fixture
+def dmsc(monkeypatch, capsys, tmp_path):
+    """Runs a command in an empty folder, checks its exit code, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["dmsc", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        assert stopped.value.code == code, printed.err
+        return printed
+
+    return run
 
 
 @pytest.fixture(scope="session")

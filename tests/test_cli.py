@@ -8,7 +8,6 @@ import pytest
 from makers import HOSTILE, cafes
 
 import dmsc_core
-from dmsc_core.cli import main
 from dmsc_core.intake import stream_reviews
 from dmsc_core.paths import SAMPLE
 from dmsc_core.pipeline.run import Run
@@ -16,21 +15,10 @@ from dmsc_core.pipeline.run import Run
 TEXTS = ["Lovely room, but the staff were rude.", "", "Great location. The bed was dirty."]
 
 
-@pytest.fixture
-def dmsc(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def stays(dmsc):
     table = {"id": ["007", "8", "9"], "review": TEXTS, "stars": [3, 4, 2], "room": [5, 4, 1]}
     pd.DataFrame(table).to_csv("in.csv", index=False)
-
-    def run(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["dmsc", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed = capsys.readouterr()
-        assert stopped.value.code == code, printed.err
-        return printed
-
-    return run
 
 
 def test_help_and_the_package_import_without_torch():

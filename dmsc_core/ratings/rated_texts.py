@@ -113,9 +113,10 @@ def named_aspects(reviews: Reviews, names: Sequence[str]) -> tuple[Aspect, ...]:
     """Each on the scale of the column that rates it. One that none rates keeps -1 to 1."""
     columns = rating_columns(list(reviews.ratings), [Aspect(name) for name in names])
     if not columns:
+        rating = ", ".join(reviews.ratings) or "pick it with --aspect"
         raise InputError(
             f"No column rates {', '.join(names)}. Add one such as 'label_{names[0]}', or name each "
-            f"aspect after its rating column: {', '.join(reviews.ratings) or 'pick it with --aspect'}."
+            f"aspect after its rating column: {rating}."
         )
     scales = {name: reviews.ratings[column].scale for name, column in columns.items()}
     return tuple(Aspect(name, scales.get(name, SENTIMENT)) for name in names)
