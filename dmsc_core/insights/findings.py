@@ -61,7 +61,7 @@ def from_ratings(
     return Findings(
         aspects=analysis.aspects,
         are_themes=False,
-        read=~np.isnan(analysis.uncertainty),
+        read=analysis.read,
         value=np.where(said.mentioned, said.mean, np.nan),
         rating=said.stated,
         focus=analysis.focus,

@@ -24,6 +24,10 @@ def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
     )
 
 
+def about_sample(read: int, readable: int) -> str:
+    return f"Showing a random sample of {read:,} of the {readable:,} reviews."
+
+
 def about_model(name: str, model: Manifest) -> list[str]:
     result = model.metrics.held_out
     if result is None:

@@ -35,8 +35,8 @@ def candidates(reviews: Reviews) -> Mask:
 
 
 def by_doubt(reviews: Reviews, analysis: Analysis, allowed: Mask | bool = True) -> Rows:
-    """The candidates, least certain first."""
-    return least_certain(analysis.uncertainty, candidates(reviews) & allowed)
+    """The candidates that have been read, least certain first."""
+    return least_certain(analysis.uncertainty, candidates(reviews) & analysis.read & allowed)
 
 
 def shuffled(reviews: Reviews) -> Rows:

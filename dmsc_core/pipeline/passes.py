@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from dmsc_core.terms.term_model import TermModel
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 10_000, 12_000_000
-FIRST_PART, LARGEST_PART = 100, 1000
+FIRST_PART, LARGEST_PART, SAMPLE = 100, 1000, 1000
+CHARACTERS_A_ROW = 400
+"""Parts and the sample hold fewer rows than the above where reviews are longer than this."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,32 @@ def chunks(reviews: Reviews) -> Iterator[Reviews]:
             return
 
 
-def sample_first(reviews: Reviews, finished: Sequence[int] = ()) -> Iterator[Rows]:
+def _how_many(reviews: Reviews, rows: Rows, most: int) -> int:
+    lengths = np.cumsum([len(reviews.texts[row]) for row in rows[:most]])
+    return min(int(np.searchsorted(lengths, most * CHARACTERS_A_ROW)) + 1, len(lengths))
+
+
+def sample_first(reviews: Reviews) -> list[Rows]:
     """The readable rows in random order and growing parts: whatever is done is a fair sample."""
     order = np.random.default_rng(0).permutation(np.flatnonzero(reviews.readable))
-    waiting = order[~np.isin(order, finished)]
-    while len(waiting):
-        size = int(np.clip((len(order) - len(waiting)) // 2, FIRST_PART, LARGEST_PART))
-        rows, waiting = np.split(waiting, [size])
-        yield rows
+    plan, done = [], 0
+    while done < len(order):
+        size = _how_many(reviews, order[done:], int(np.clip(done // 2, FIRST_PART, LARGEST_PART)))
+        plan.append(order[done : done + size])
+        done += size
+    return plan
+
+
+def sample_of(reviews: Reviews, plan: Sequence[Rows]) -> list[Rows]:
+    """The first parts: few enough to hold encoded, and to rate while a person waits."""
+    wanted = _how_many(reviews, np.concatenate(plan), SAMPLE) if plan else 0
+    return list(plan[: np.searchsorted(np.cumsum([len(rows) for rows in plan]), wanted) + 1])
+
+
+def with_random(found: Analysis, reviews: Reviews, rows: Rows) -> Analysis:
+    """The analysis of these rows, with a random order among LEAD's rivals."""
+    random = at_random([reviews.ids[row] for row in rows])
+    return replace(found, rivals=found.rivals | {"Random": random})
 
 
 def _rate(reviews: Reviews, model: RatingModel, wanted: Wanted, progress: Progress) -> Analysis:
@@ -77,8 +97,7 @@ def _rate(reviews: Reviews, model: RatingModel, wanted: Wanted, progress: Progre
     texts = Texts(reviews.texts[row] for row in rows)
     found = model.read(texts, overall=overall, rivals=wanted.rivals, progress=progress)
     if wanted.rivals:
-        random = at_random([reviews.ids[row] for row in rows])
-        found = replace(found, rivals=found.rivals | {"Random": random})
+        found = with_random(found, reviews, rows)
     if tagger is not None:
         found = replace(found, words=tag_keywords(tagger, found.words, texts))
     progress(len(reviews), len(reviews))
@@ -120,10 +139,11 @@ def term_parts(
     *,
     tagger: str = SHIPPED,
     listed: Sequence[str] = (),
-    finished: Sequence[int] = (),
+    waiting: Sequence[Rows] | None = None,
     progress: Progress | None = None,
 ) -> Iterator[TermPart]:
-    """The terms, ready for themes, of the rows that are not `finished`, a random sample first."""
-    advance = within(progress, len(finished), int(reviews.readable.sum()))
-    for found in find_terms(reviews, model, sample_first(reviews, finished), advance, listed):
+    """The terms, ready for themes, of `sample_first`'s parts: all, or those still `waiting`."""
+    plan, total = sample_first(reviews) if waiting is None else waiting, int(reviews.readable.sum())
+    advance = within(progress, total - sum(map(len, plan)), total)
+    for found in find_terms(reviews, model, plan, advance, listed):
         yield to_part(*found, tagger)

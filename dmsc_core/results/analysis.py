@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array, Aspect, Rows
+from dmsc_core.schema import Array, Aspect, Mask, Rows
 
 MENTIONED = 0.5
 """An aspect counts as mentioned from this probability up."""
@@ -83,6 +83,11 @@ class Analysis:
 
     def __len__(self) -> int:
         return len(self.uncertainty)
+
+    @property
+    def read(self) -> Mask:
+        """(N,) the reviews that have results."""
+        return ~np.isnan(self.uncertainty)
 
     @property
     def ratings(self) -> Array:
@@ -176,6 +181,36 @@ def highlighted(weights: Array) -> Array:
     strongest = weights.max(-1, keepdims=True)
     floor = np.maximum(1.5 / weights.shape[-1], 0.12 * strongest)
     return np.asarray(weights >= np.minimum(floor, strongest))
+
+
+def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis | None:
+    """The analyses of scattered rows as one, holding a part at a time. None if there are none.
+
+    `words_in` (N,) is how many attended words each review has.
+    """
+    whole, firsts = None, np.cumsum(words_in) - words_in
+    entries: dict[tuple[str, str], int] = {}
+    for rows, part in parts:
+        if whole is None:
+            whole, size = part.spread(rows, len(words_in)), int(words_in.sum())
+            row = np.repeat(np.arange(len(words_in), dtype=np.int32), words_in)
+            start, end = np.zeros((2, size), np.int32)
+            attention = np.zeros((size, len(part.aspects)), part.words.attention.dtype)
+            whole = replace(whole, words=Words.untagged(row, start, end, attention))
+        for name in PER_REVIEW:
+            getattr(whole, name)[rows] = getattr(part, name)
+        for name, score in part.rivals.items():
+            whole.rivals[name][rows] = score
+        own, words = part.words, whole.words
+        at = firsts[rows[own.row]] + np.arange(len(own.row)) - np.searchsorted(own.row, own.row)
+        pairs = zip(own.vocabulary.word.tolist(), own.vocabulary.kind.tolist(), strict=True)
+        renumber = np.array([*(entries.setdefault(pair, len(entries)) for pair in pairs), -1])
+        words.start[at], words.end[at], words.attention[at] = own.start, own.end, own.attention
+        words.keyword[at] = renumber[own.keyword]
+    if whole is None:
+        return None
+    vocabulary = pd.DataFrame(list(entries), columns=["word", "kind"], dtype="str")
+    return replace(whole, words=replace(whole.words, vocabulary=vocabulary))
 
 
 def concatenate(parts: Sequence[Analysis]) -> Analysis:

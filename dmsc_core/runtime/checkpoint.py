@@ -60,6 +60,10 @@ class Manifest:
     def rates(self) -> bool:
         return self.kind != TERMS
 
+    @property
+    def takes_names(self) -> bool:
+        return self.kind == GENERAL
+
 
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:

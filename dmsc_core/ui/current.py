@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -13,7 +13,9 @@ import streamlit as st
 from dmsc_core.insights import findings, trust
 from dmsc_core.insights.findings import Findings
 from dmsc_core.labelling import queue
-from dmsc_core.models import RatingModel, load_rating_model, load_term_model
+from dmsc_core.models import RatingModel, load_general_model, load_rating_model, load_term_model
+from dmsc_core.pipeline import passes
+from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
@@ -21,11 +23,13 @@ from dmsc_core.schema import Aspect, Reviews, Rows
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart, join_parts
 from dmsc_core.ui import state
-from dmsc_core.workspace import datasets, labels, stored, versions
+from dmsc_core.workspace import aspect_lists, datasets, labels, parts, stored, versions
 from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.encoded import Encoded, Sample
 from dmsc_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
+    from dmsc_core.ratings.general_model import GeneralModel
     from dmsc_core.terms.term_model import TermModel
 
 T = TypeVar("T")
@@ -58,8 +62,14 @@ def _loaded(load: Callable[[Path], T], model: Manifest) -> T:
     return latest(f"{model.kind} model", model.version, build, "Loading the model")
 
 
-def rating_model(model: Manifest) -> RatingModel:
-    return _loaded(load_rating_model, model)
+def general_model(model: Manifest, about: Sequence[Named]) -> GeneralModel:
+    loaded = _loaded(load_general_model, model)
+    return latest("list", (model.version, about), lambda: loaded.about(about))
+
+
+def rating_model(model: Manifest, about: Sequence[Named] = ()) -> RatingModel:
+    """`about` counts only if the model takes names."""
+    return general_model(model, about) if model.takes_names else _loaded(load_rating_model, model)
 
 
 def term_model(model: Manifest) -> TermModel:
@@ -92,9 +102,55 @@ class Current:
         return versions.manifest(self.workspace, name) if name else None
 
     @property
+    def is_named(self) -> bool:
+        """Whether the pages show the list, and not a fixed model's aspects."""
+        return self.model is not None and self.model.takes_names
+
+    @cached_property
+    def about(self) -> tuple[Named, ...]:
+        """The named aspects, with their answers."""
+        return aspect_lists.load(self.workspace, self.dataset)
+
+    @cached_property
+    def general(self) -> Manifest:
+        """The model that rates the list, whether or not the pages show it."""
+        name = aspect_lists.model_name(self.workspace, self.dataset)
+        return versions.manifest(self.workspace, name)
+
+    @property
+    def general_model(self) -> GeneralModel:
+        return general_model(self.general, self.about)
+
+    @property
+    def rating_model(self) -> RatingModel:
+        return rating_model(self.model or self.general, self.about)
+
+    @cached_property
+    def rated(self) -> tuple[Aspect, ...]:
+        """The aspects that the pages show."""
+        return aspect_lists.aspects_of(self.model, self.about) if self.model else ()
+
+    @property
     def aspects(self) -> tuple[Aspect, ...]:
-        """Those that are labelled: the user's own, or else the model's."""
-        return self.dataset.own_aspects or (self.model.aspects if self.model else ())
+        """Those that are labelled: the list on the user's own scale, if one is chosen."""
+        scale = self.dataset.label_scale
+        return tuple(Aspect(named.name, scale) for named in self.about if scale) or self.rated
+
+    @cached_property
+    def plan(self) -> list[Rows]:
+        return latest("plan", self.reading, lambda: passes.sample_first(self.reviews))
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        place = stored.encoding_folder(self.workspace, self.dataset, self.general)
+        return latest("encoded", (place, self.reading), lambda: Encoded(place, self.reviews))
+
+    @property
+    def sample(self) -> Sample | None:
+        """As much of it as is encoded."""
+        place, plan = self.encoded.place, self.encoded.sample_plan
+        ready = len(parts.finished(place, plan))
+        return latest("sample", (place, ready), self.encoded.sample) if ready else None
 
     @cached_property
     def misfit(self) -> str | None:
@@ -107,22 +163,31 @@ class Current:
     @cached_property
     def analysis_folder(self) -> Path | None:
         model = self.model
+        if model and model.takes_names:
+            return self.encoded.list_folder(model, self.about, self.dataset.tagger)
         return stored.analysis_folder(self.workspace, self.dataset, model) if model else None
 
     @cached_property
+    def analysis_key(self) -> tuple[Path, int] | None:
+        """Changes as parts are added. None while there are no results."""
+        place = self.analysis_folder
+        return (place, place.stat().st_mtime_ns) if place and place.exists() else None
+
+    @cached_property
     def analysis(self) -> Analysis | None:
-        """None without a rating model, or while its results are not there yet."""
-        place, model = self.analysis_folder, self.model
-        if place is None or model is None or not place.exists():
+        """The results so far. None without aspects, or while there are none yet."""
+        if self.analysis_key is None:
             return None
-        key = (place, place.stat().st_mtime_ns)
-        return latest("analysis", key, lambda: stored.load_analysis(place, model.aspects))
+        load = self.encoded.analysis if self.is_named else stored.load_analysis
+        return latest(
+            "analysis", self.analysis_key, partial(load, self.analysis_key[0], self.rated)
+        )
 
     @cached_property
     def revision(self) -> tuple[object, ...]:
         """Changes with anything that results on screen depend on."""
         saves = labels.revision(self.workspace, self.dataset.id)
-        return self.reading, self.analysis_folder, saves, self.dataset.audit_drawn
+        return self.reading, self.analysis_key, saves, self.dataset.audit_drawn
 
     def labels(self, aspects: tuple[Aspect, ...]) -> Labels:
         key = (self.revision, aspects)
@@ -151,24 +216,22 @@ class Current:
         return versions.manifest(self.workspace, self.dataset.term_model)
 
     @cached_property
-    def _term_files(self) -> tuple[Path, ...]:
-        return tuple(
-            stored.term_parts(stored.terms_folder(self.workspace, self.dataset, self.term_model))
-        )
+    def terms_folder(self) -> Path:
+        return stored.terms_folder(self.workspace, self.dataset, self.term_model)
 
-    @property
-    def term_parts(self) -> int:
-        return len(self._term_files)
+    @cached_property
+    def _term_files(self) -> tuple[Path, int]:
+        return self.terms_folder, parts.count(self.terms_folder)
 
     @cached_property
     def terms(self) -> TermPart | None:
         """All the parts that are finished."""
 
         def load() -> TermPart | None:
-            parts = stored.load_term_parts(self._term_files[0].parent)
-            return join_parts(parts) if parts else None
+            found = stored.load_term_parts(self.terms_folder, self.plan)
+            return join_parts(found) if found else None
 
-        return latest("terms", self._term_files, load) if self._term_files else None
+        return latest("terms", self._term_files, load) if self._term_files[1] else None
 
     @cached_property
     def _theme_edits(self) -> dict[str, str]:

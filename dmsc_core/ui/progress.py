@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
 import streamlit as st
 
+from dmsc_core.insights import trust
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.ui import filters, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import jobs, requests, stored
+from dmsc_core.workspace import aspect_lists, jobs, parts, requests
+from dmsc_core.workspace.encoded import Sample
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
 
@@ -38,26 +44,37 @@ def stopped(workspace: Workspace, job: Job) -> None:
 
 
 @st.fragment(run_every=1)
-def _watch(workspace: Workspace, job: Job, parts: int | None) -> None:
+def _watch(workspace: Workspace, job_id: str, growing: Callable[[], int], shown: int) -> None:
     """Redraw the whole page once the job ends, or once it has its first part of the results."""
-    now = jobs.find(workspace, job.id)
-    place = workspace.datasets / job.dataset / job.product
-    finished = len(stored.term_parts(place))
-    if now is None or not now.active or (parts == 0 and finished):
+    job, finished = jobs.find(workspace, job_id), growing()
+    if job is None or not job.active or (finished and not shown):
         st.rerun()
-    bar(workspace, now)
-    newer = parts and finished > parts
-    if newer and st.button("Update the results", type="tertiary", icon=":material/refresh:"):
+    bar(workspace, job)
+    if finished > shown and st.button(
+        "Update the results", type="tertiary", icon=":material/refresh:"
+    ):
         st.rerun()
 
 
-def _follow(workspace: Workspace, wanted: Job, parts: int | None = None) -> None:
+def _follow(
+    workspace: Workspace, wanted: Job, growing: Callable[[], int] = int, shown: int = 0
+) -> None:
+    """`growing` counts the reviews that have results, of which `shown` are on screen."""
     job = jobs.find(workspace, wanted.id)
-    if job is None or job.state == jobs.DONE:  # done, yet its results are gone
+    if job is None or job.state == jobs.DONE:  # done, yet more is wanted
         jobs.start(workspace, wanted)
     elif not job.active:
-        return stopped(workspace, job)
-    return _watch(workspace, wanted, parts)
+        return stopped(workspace, replace(job, request=wanted.request))
+    return _watch(workspace, wanted.id, growing, shown)
+
+
+def _follow_parts(current: Current, wanted: Job, place: Path, shown: int) -> None:
+    """The job's progress, unless all the reviews are `shown`."""
+    plan = current.plan
+    if shown < parts.size(plan):
+        _follow(current.workspace, wanted, lambda: parts.size(parts.finished(place, plan)), shown)
+        if shown:
+            st.caption(trust.about_sample(shown, parts.size(plan)))
 
 
 def need_dataset() -> Current | None:
@@ -69,23 +86,53 @@ def need_dataset() -> Current | None:
     return current
 
 
+def need_sample(current: Current) -> Sample | None:
+    """A random sample of the reviews, encoded. It grows, under its progress, to about 1,000."""
+    found, encoded = current.sample, current.encoded
+    place, plan = encoded.place, encoded.sample_plan
+    if parts.waiting(place, encoded.plan if current.is_named else plan):
+        wanted = requests.encoding(current.workspace, current.dataset)
+        shown = len(found.rows) if found else 0
+        _follow(current.workspace, wanted, lambda: parts.size(parts.finished(place, plan)), shown)
+    return found
+
+
+def _need_list(current: Current, results: Path) -> None:
+    """The page rates what is encoded of the sample itself, which is quicker than a new worker."""
+    encoded = current.encoded
+    if unrated := encoded.unrated(results, encoded.sample_plan):
+        model = current.general_model
+        with st.spinner("Applying your aspects"):
+            for rows in unrated:
+                encoded.rate(rows, model, current.dataset.tagger, results)
+    shown = 0 if current.analysis is None else int(current.analysis.read.sum())
+    _follow_parts(current, requests.encoding(current.workspace, current.dataset), results, shown)
+
+
+def need_aspects() -> None:
+    widgets.empty(
+        "Say what you want to know of these reviews, such as price or delivery, and each is rated. "
+        "A list is suggested from the reviews themselves.",
+        "aspects",
+        "Choose aspects",
+    )
+
+
 def need_analysis(current: Current) -> Analysis | None:
-    """The rating model's results. If they are not there, the reason is drawn, or the progress."""
-    if current.dataset.model is None:
-        widgets.empty(
-            "These reviews have no rating model. The Terms page works on reviews of anything, and "
-            "the Models page can train a model on your own aspects.",
-            "terms",
-            "See terms and themes",
-        )
+    """The ratings so far. If they are not all there, the reason is drawn, or the progress."""
+    name, results = current.dataset.model, current.analysis_folder
+    if name is None or results is None or not current.rated:
+        return need_aspects()
+    if current.is_named:
+        _need_list(current, results)
     elif current.analysis is None:
-        wanted = requests.analysis(current.workspace, current.dataset, current.dataset.model)
-        _follow(current.workspace, wanted)
+        _follow(current.workspace, requests.analysis(current.workspace, current.dataset, name))
     elif current.misfit:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(as_text(current.misfit))
-            if st.button("See terms and themes"):
-                st.switch_page("pages/terms.py")
+            if st.button("Name your own aspects"):
+                aspect_lists.use(current.workspace, current.dataset)
+                st.switch_page("pages/aspects.py")
     return current.analysis
 
 
@@ -95,24 +142,24 @@ def need_ratings() -> tuple[Current, filters.Selection, Analysis] | None:
     if current is None:
         return None
     selection, analysis = filters.sidebar(current), need_analysis(current)
-    return None if analysis is None else (current, selection, analysis)
+    if analysis is None:
+        return None
+    return current, replace(selection, rows=selection.rows & analysis.read), analysis
 
 
 def need_terms(current: Current) -> TermPart | None:
     """The terms found so far, under the run's progress if it has not finished."""
-    found, readable = current.terms, int(current.reviews.readable.sum())
+    found = current.terms
     read = 0 if found is None else len(found.rows)
-    if read == readable:
+    if read == parts.size(current.plan):
         return found
     wanted = requests.terms(current.workspace, current.dataset)
     if current.dataset.model and jobs.find(current.workspace, wanted.id) is None:
         with st.container(border=True):
-            st.markdown("Find what these reviews speak of, beyond the model's fixed aspects.")
+            st.markdown("Find what these reviews speak of, beyond the aspects that are rated.")
             widgets.action(
                 "Find terms and themes", jobs.start, current.workspace, wanted, type="primary"
             )
         return found
-    _follow(current.workspace, wanted, current.term_parts)
-    if read:
-        st.caption(f"Showing a random sample of {read:,} of the {readable:,} reviews.")
+    _follow_parts(current, wanted, current.terms_folder, read)
     return found

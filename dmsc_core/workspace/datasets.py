@@ -19,8 +19,9 @@ from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions, to_reviews
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.paths import DEFAULT_TERM_MODEL
+from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Aspect, Reviews
+from dmsc_core.schema import Reviews, Scale
 from dmsc_core.workspace import jobs
 from dmsc_core.workspace.store import Workspace
 
@@ -32,8 +33,9 @@ class Dataset:
         id: A hash of the table, so the same upload finds its labels again.
         options: Every column's role spelled out, so that a later release's guesses change nothing.
         model: The rating model in use, or None if the reviews are only read for terms.
-        previous_model: What a roll-back returns to.
-        own_aspects: Aspects that the user named for labelling, in place of the model's.
+        about: The named aspects, without their answers. They are rated if `model` takes names.
+        previous_model, previous_about: What a roll-back returns to.
+        label_scale: Set if the named aspects are being labelled on a scale of the user's own.
         listed_terms: Terms to judge in place of those that the tagger finds.
         audit_drawn: How many reviews of the audit pool have been handed out.
     """
@@ -48,13 +50,15 @@ class Dataset:
     previous_model: str | None = None
     use_overall: bool = False
     tagger: str = SHIPPED
-    own_aspects: tuple[Aspect, ...] = ()
+    about: tuple[Named, ...] = ()
+    previous_about: tuple[Named, ...] = ()
+    label_scale: Scale | None = None
     term_model: str = DEFAULT_TERM_MODEL
     listed_terms: tuple[str, ...] = ()
     audit_drawn: int = 0
 
 
-_AS_JSON = ("options", "notes", "own_aspects", "listed_terms")
+_AS_JSON = ("options", "notes", "about", "previous_about", "label_scale", "listed_terms")
 
 
 def _to_row(dataset: Dataset) -> dict[str, Any]:
@@ -137,13 +141,19 @@ def get(workspace: Workspace, dataset_id: str) -> Dataset:
     return dataset
 
 
+def write(db: sqlite3.Connection, dataset_id: str, **changes: Any) -> None:
+    """`update`, within a transaction that is open already."""
+    for row in db.execute("SELECT * FROM datasets WHERE id = ?", (dataset_id,)).fetchall():
+        assignments = ", ".join(f"{key} = :{key}" for key in changes)
+        cells = _to_row(replace(_from_row(row), **changes))
+        db.execute(f"UPDATE datasets SET {assignments} WHERE id = :id", cells)
+
+
 def update(workspace: Workspace, dataset_id: str, **changes: Any) -> Dataset:
     """Change only the named fields, so that two tabs do not undo each other."""
-    dataset = replace(get(workspace, dataset_id), **changes)
     with workspace.database(write=True) as db:
-        assignments = ", ".join(f"{key} = :{key}" for key in changes)
-        db.execute(f"UPDATE datasets SET {assignments} WHERE id = :id", _to_row(dataset))
-    return dataset
+        write(db, dataset_id, **changes)
+    return get(workspace, dataset_id)
 
 
 def delete(workspace: Workspace, dataset_id: str) -> None:

@@ -24,7 +24,7 @@ from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.workspace.store import Workspace
 
-ANALYSIS, TERMS, TRAINING = "analysis", "terms", "training"
+ANALYSIS, ENCODING, TERMS, TRAINING = "analysis", "encoding", "terms", "training"
 STARTING, RUNNING, DONE, FAILED, CANCELLED = "starting", "running", "done", "failed", "cancelled"
 STATUS, LOCK, CANCEL, LOG = "job.json", "lock", "cancel", "log.txt"
 _SECONDS_TO_START = 60

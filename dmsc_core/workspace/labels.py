@@ -10,12 +10,13 @@ from datetime import UTC, datetime
 import numpy as np
 
 from dmsc_core.results.verdicts import Label, Labels
-from dmsc_core.schema import Array, Aspect, Ratings, Scale
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Ratings, Scale
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 
-def _begin(db: sqlite3.Connection, dataset_id: str, source: str, skipped: int | None) -> int:
+def begin(db: sqlite3.Connection, dataset_id: str, source: str, skipped: int | None = None) -> int:
+    """Open a save, which is what `undo` removes."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
     statement = "INSERT INTO saves (source, created, dataset, skipped_row) VALUES (?, ?, ?, ?)"
     return int(db.execute(statement, (source, now, dataset_id, skipped)).lastrowid or 0)
@@ -26,7 +27,7 @@ def save(
 ) -> int:
     """Save all the labels or none. Returns the number that `undo` takes."""
     with workspace.database(write=True) as db:
-        number = _begin(db, dataset_id, source, None)
+        number = begin(db, dataset_id, source)
         rows = [
             (number, int(x.row), x.aspect.name, *astuple(x.aspect.scale), x.rating) for x in labels
         ]
@@ -36,7 +37,7 @@ def save(
 
 def skip(workspace: Workspace, dataset_id: str, row: int) -> int:
     with workspace.database(write=True) as db:
-        return _begin(db, dataset_id, "app", int(row))
+        return begin(db, dataset_id, "app", int(row))
 
 
 def undo(workspace: Workspace, number: int) -> None:
@@ -65,6 +66,14 @@ def skipped(workspace: Workspace, dataset: Dataset) -> Array:
     return flags
 
 
+def _converted(rating: int, given: Scale, wanted: Scale) -> float:
+    if given == wanted:
+        return rating
+    if wanted == SENTIMENT:
+        return float(given.side(np.array(rating)))
+    return float(wanted.low + wanted.classes(Ratings(np.array(rating), given).on(wanted)))
+
+
 def load(
     workspace: Workspace, dataset: Dataset, aspects: Sequence[Aspect], *, up_to: int | None = None
 ) -> Labels:
@@ -81,11 +90,8 @@ def load(
         if name not in column:
             continue
         k, scale = column[name], aspects[column[name]].scale
-        if rating is not None and Scale(low, high) != scale:
-            rating = scale.low + scale.classes(
-                Ratings(np.array(rating), Scale(low, high)).on(scale)
-            )
-        labels.given[row, k], labels.rating[row, k] = True, np.nan if rating is None else rating
+        rating = np.nan if rating is None else _converted(rating, Scale(low, high), scale)
+        labels.given[row, k], labels.rating[row, k] = True, rating
     return labels
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dmsc_core.intake import ReadOptions
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import jobs, labels, stored, versions
+from dmsc_core.workspace import aspect_lists, jobs, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
@@ -25,6 +26,14 @@ def _reading(kind: str, dataset: Dataset, model: str, place: Path) -> Job:
 def analysis(workspace: Workspace, dataset: Dataset, model: str) -> Job:
     place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, model))
     return _reading(jobs.ANALYSIS, dataset, model, place)
+
+
+def encoding(workspace: Workspace, dataset: Dataset) -> Job:
+    """One a dataset, whatever its list or model, so that two workers never encode it at once."""
+    model = aspect_lists.model_name(workspace, dataset)
+    place = stored.encoding_folder(workspace, dataset, versions.manifest(workspace, model))
+    job = _reading(jobs.ENCODING, dataset, model, place)
+    return replace(job, id=f"{dataset.id}-{jobs.ENCODING}")
 
 
 def terms(workspace: Workspace, dataset: Dataset) -> Job:

@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,9 @@ from platformdirs import user_data_path
 
 from dmsc_core.errors import StorageError
 
-FORMAT_VERSION = 1
 VARIABLE = "DMSC_WORKSPACE"
 
-_TABLES = (
+_TO_VERSION_1 = (
     """CREATE TABLE datasets (
         id TEXT PRIMARY KEY, name TEXT NOT NULL, rows INTEGER NOT NULL, created TEXT NOT NULL,
         options TEXT NOT NULL, notes TEXT NOT NULL, model TEXT, previous_model TEXT,
@@ -35,6 +35,19 @@ _TABLES = (
         theme TEXT NOT NULL, PRIMARY KEY (dataset, lemma))""",
     "CREATE TABLE view (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
 )
+# Version 1's own aspects were names with one scale. They become the list, labelled on that scale.
+_TO_VERSION_2 = (
+    "ALTER TABLE datasets RENAME COLUMN own_aspects TO about",
+    "ALTER TABLE datasets ADD COLUMN previous_about TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE datasets ADD COLUMN label_scale TEXT NOT NULL DEFAULT 'null'",
+    "UPDATE datasets SET label_scale = json_extract(about, '$[0].scale') WHERE about != '[]'",
+    """CREATE TABLE answers (
+        save INTEGER PRIMARY KEY REFERENCES saves ON DELETE CASCADE, aspect TEXT NOT NULL,
+        row INTEGER NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL,
+        sentence TEXT NOT NULL, yes INTEGER NOT NULL)""",
+)
+_UPGRADES = (_TO_VERSION_1, _TO_VERSION_2)
+FORMAT_VERSION = len(_UPGRADES)
 
 
 def default_folder() -> Path:
@@ -57,11 +70,13 @@ class Workspace:
                 f"{FORMAT_VERSION} that this release reads. Upgrade DMSC Workbench, or choose "
                 "another folder with --workspace."
             )
-        if version == 0:
-            with self.database(write=True) as db:
-                if db.execute("PRAGMA user_version").fetchone()[0] == 0:
-                    for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT_VERSION}"):
-                        db.execute(statement)
+        if version < FORMAT_VERSION:
+            with self.database(write=True) as db:  # another process may have got there first
+                for statement in chain(
+                    *_UPGRADES[db.execute("PRAGMA user_version").fetchone()[0] :]
+                ):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
     def database(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:

@@ -9,15 +9,22 @@ import tempfile
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from dmsc_core.errors import ModelError
 from dmsc_core.files import whole_folder
 from dmsc_core.models import load_model
+from dmsc_core.ratings.about import Named
+from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import Aspect
 from dmsc_core.workspace import datasets, jobs
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    from dmsc_core.ratings.general_model import GeneralModel
 
 LARGEST_ARCHIVE = 2_000_000_000
 
@@ -77,6 +84,13 @@ def add_folder(workspace: Workspace, source: Path, title: str | None = None) -> 
     return name
 
 
+def add_list(workspace: Workspace, model: GeneralModel, title: str, card: str) -> str:
+    """Save a list, with what it was taught, as a model. Returns its name."""
+    name = next_name(workspace, title)
+    model.save(workspace.models / name, card)
+    return name
+
+
 def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
     """Only a checkpoint's own files are unpacked, under names that we choose."""
     fix = "Upload a ZIP of one model's folder, as the Models page downloads it."
@@ -118,14 +132,29 @@ def delete(workspace: Workspace, name: str) -> None:
     shutil.rmtree(workspace.models / name)
 
 
+def saved_list(model: Manifest) -> tuple[Named, ...]:
+    """The names and phrases that a model was saved with."""
+    listed = model.config.get("aspects", []) if model.takes_names else []
+    return tuple(from_data(Named, aspect) for aspect in listed)
+
+
 def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:
-    """Use a model for a dataset. Promoting the dataset's `previous_model` is the roll-back."""
+    """Use a model for a dataset. Promoting the dataset's `previous_model` is the roll-back.
+
+    A model that was saved with a list brings that list.
+    """
     model = manifest(workspace, name)
     if not model.rates:
         return datasets.update(workspace, dataset.id, term_model=name)
     if name == dataset.model:
         return dataset
-    own_aspects = () if model.aspects == dataset.own_aspects else dataset.own_aspects
+    about, scale = saved_list(model) or dataset.about, dataset.label_scale
+    old = usable(workspace).get(dataset.model or "")
+    if name == dataset.previous_model and model.takes_names and old and old.takes_names:
+        about = dataset.previous_about  # the one that the old model's list replaced
+    if scale and model.aspects == tuple(Aspect(named.name, scale) for named in about):
+        scale = None  # this is the model that those labels were for
+    earlier = {"previous_model": dataset.model, "previous_about": dataset.about}
     return datasets.update(
-        workspace, dataset.id, model=name, previous_model=dataset.model, own_aspects=own_aspects
+        workspace, dataset.id, model=name, about=about, label_scale=scale, **earlier
     )

@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dmsc_core.labelling import queue
-from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.models import load_general_model, load_rating_model, load_term_model
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.rated_texts import rated_texts
 from dmsc_core.results.verdicts import true_ratings
 from dmsc_core.runtime.scores import Origin
-from dmsc_core.schema import Reviews
-from dmsc_core.workspace import datasets, jobs, labels, stored, versions
+from dmsc_core.schema import Reviews, within
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, parts, stored, versions
 from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.encoded import Encoded
 from dmsc_core.workspace.jobs import ReadRequest, TrainRequest
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ def perform(report: Reporter) -> None:
         _train(request, dataset, reviews, report)
     else:
         stored.drop_stale(workspace, keep=job)
-        (_rate if job.kind == jobs.ANALYSIS else _find_terms)(request, dataset, reviews, report)
+        read = {jobs.ANALYSIS: _rate, jobs.ENCODING: _encode, jobs.TERMS: _find_terms}
+        read[job.kind](request, dataset, reviews, report)
 
 
 def _rate(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
@@ -43,6 +45,43 @@ def _rate(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Repo
     stored.save_analysis(analysis, place)
 
 
+def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
+    """Encode the parts, and rate them for the list as it stands before each step.
+
+    So a change of names neither restarts the worker nor waits for it. A list that has just changed
+    may change again, so a part is encoded before it is rated. Other weights or texts end the job.
+    """
+    workspace = report.workspace
+    encoded = Encoded(datasets.folder(workspace, dataset.id) / request.folder, reviews)
+    manifest = versions.manifest(workspace, request.model)
+    mine, results = stored.encoding_folder(workspace, dataset, manifest), None
+    general = load_general_model(manifest.folder)
+    stored.keep_newest(encoded.place.parent, jobs.ENCODING, stored.KEPT_ENCODINGS)
+    while True:
+        now = datasets.get(workspace, dataset.id)
+        name, about = aspect_lists.model_name(workspace, now), aspect_lists.load(workspace, now)
+        model = versions.manifest(workspace, name)
+        if stored.encoding_folder(workspace, now, model) != mine:
+            return
+        if model.version != manifest.version:
+            manifest, general = model, load_general_model(model.folder)
+        in_use = name == now.model  # or else only the Aspects page looks, and at the sample
+        plan = encoded.plan if in_use else encoded.sample_plan
+        before, results = results, encoded.list_folder(manifest, about, now.tagger)
+        waiting = parts.waiting(encoded.place, plan)
+        unrated = encoded.unrated(results, plan) if about and in_use else []
+        if not waiting and not unrated:
+            return
+        total = parts.size(plan)
+        done = total - parts.size(waiting or unrated)
+        report.stage("Reading reviews" if waiting else "Applying your aspects")
+        report.progress(done, total)
+        if waiting and (not unrated or before not in (None, results)):
+            encoded.encode(waiting[0], general, within(report.progress, done, total))
+        else:
+            encoded.rate(unrated[0], general.about(about), now.tagger, results)
+
+
 def _find_terms(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     place = datasets.folder(report.workspace, dataset.id) / request.folder
     model = load_term_model(versions.location(report.workspace, request.model))
@@ -52,7 +91,7 @@ def _find_terms(request: ReadRequest, dataset: Dataset, reviews: Reviews, report
         model,
         tagger=request.tagger,
         listed=request.listed_terms,
-        finished=[row for done in stored.load_term_parts(place) for row in done.rows],
+        waiting=parts.waiting(place, passes.sample_first(reviews)),
         progress=report.progress,
     ):
         report.stage("Finding terms")  # a discarded job stops here, and leaves no folder behind
@@ -76,8 +115,10 @@ def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Re
         watch=report.training,
     )
     audit = None
-    if dataset.model:
-        old = load_rating_model(versions.location(workspace, dataset.model))
+    about = aspect_lists.load(workspace, dataset)
+    in_use = versions.manifest(workspace, dataset.model) if dataset.model else None
+    if in_use and aspect_lists.aspects_of(in_use, about):
+        old = load_rating_model(in_use.folder, about if in_use.takes_names else ())
         truth = given.over(true_ratings(reviews, aspects))[pool]
         audit = fitting.compare(reviews.take(pool), truth, old, trained.model)
     report.stage("Saving")

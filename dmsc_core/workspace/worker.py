@@ -51,6 +51,8 @@ class Reporter:
 
     def stage(self, message: str) -> None:
         self._due()
+        if message != self.job.message:
+            self._began = None
         self.write(state=jobs.RUNNING, message=message)
 
     def progress(self, done: int, total: int) -> None:

@@ -19,7 +19,9 @@ def classified(model, text, spans=None):
 
 @pytest.fixture(scope="module")
 def part(terms_model, sample):
-    return join_parts(list(term_parts(sample, terms_model, finished=range(120, 200))))
+    return join_parts(
+        list(term_parts(sample, terms_model, waiting=np.split(np.arange(120), [100])))
+    )
 
 
 def test_each_term_has_its_own_polarity(terms_model):

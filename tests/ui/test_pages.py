@@ -2,20 +2,19 @@ import json
 
 import pandas as pd
 import pytest
-from makers import cafes
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from dmsc_core.intake import read_reviews
 from dmsc_core.paths import RESULTS, ROOT
 from dmsc_core.pipeline import passes
+from dmsc_core.ratings.about import Named
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.terms.term_parts import join_parts
+from dmsc_core.schema import Scale
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import datasets, jobs, labels, stored
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, stored
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 VIEWS = [
@@ -53,18 +52,19 @@ def address():
 
 
 @pytest.fixture(scope="module")
-def term_part(terms_model, sample):
-    return join_parts(list(passes.term_parts(sample, terms_model)))
+def term_parts(terms_model, sample):
+    return list(passes.term_parts(sample, terms_model))
 
 
 @pytest.fixture
-def dataset(workspace, sample, analysed, term_part, monkeypatch):
+def dataset(workspace, sample, analysed, term_parts, monkeypatch):
     """The sample with its results stored. A page that runs a model over the file again fails."""
     added = datasets.add(workspace, "sample.csv", sample, model="hotels")
     stored.save_analysis(
         analysed, stored.analysis_folder(workspace, added, read_manifest("hotels"))
     )
-    stored.save_term_part(term_part, stored.terms_folder(workspace, added, read_manifest("terms")))
+    for part in term_parts:
+        stored.save_term_part(part, stored.terms_folder(workspace, added, read_manifest("terms")))
     for module, name in ((jobs, "start"), (passes, "_rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
     return added
@@ -182,12 +182,11 @@ def test_a_file_that_cannot_be_read_gets_its_cause():
     assert "PDF" in uploaded(("reviews.csv", b"%PDF-1.7\n\x00\x01")).error[0].value
 
 
-def test_aspects_can_be_named_with_no_ratings_and_no_model(workspace):
-    added = datasets.add(workspace, "cafes", read_reviews(cafes(20)[["review"]]))
+def test_named_aspects_can_be_labelled_on_a_scale_of_ones_own(workspace, dataset):
+    aspect_lists.save(workspace, dataset.id, [Named("coffee"), Named("seating")])
     app = opened("label")
-    widget(app.text_input, "Aspects").set_value("coffee, seating ,coffee")
-    widget(app.button, "Use these").click().run()
-    assert [a.name for a in datasets.get(workspace, added.id).own_aspects] == ["coffee", "seating"]
+    widget(app.selectbox, "Scale").set_value(Scale(1, 10)).run()
+    assert datasets.get(workspace, dataset.id).label_scale == Scale(1, 10)
     assert "Seating" in content(app)
 
 

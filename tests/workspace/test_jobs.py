@@ -3,28 +3,31 @@ from makers import cafes, wait_for
 
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.labelling import queue
+from dmsc_core.pipeline.passes import sample_first
+from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.rated_texts import file_aspects
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
+from dmsc_core.workspace import datasets, jobs, labels, parts, requests, stored, versions
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     dataset = datasets.add(workspace, "cafes", read_reviews(cafes(350)))
     job = requests.terms(workspace, dataset)
     place = stored.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
+    plan = sample_first(datasets.load_reviews(workspace, dataset))
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda _: stored.term_parts(place))
+    wait_for(workspace, job.id, lambda _: parts.count(place))
     jobs.cancel(workspace, job.id)
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
-    first = stored.load_term_parts(place)[0].rows
+    first = stored.load_term_parts(place, plan)[0].rows
     assert len(first) == 100
     assert first.max() > 300
 
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).state == jobs.DONE
-    assert sorted(row for part in stored.load_term_parts(place) for row in part.rows) == list(
+    assert sorted(row for part in stored.load_term_parts(place, plan) for row in part.rows) == list(
         range(350)
     )
 
@@ -51,7 +54,9 @@ def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace)
 def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     table, aspect = cafes(150), Aspect("coffee")
     reviews = read_reviews(table[["review"]])
-    dataset = datasets.add(workspace, "cafes", reviews, own_aspects=(aspect,))
+    dataset = datasets.add(
+        workspace, "cafes", reviews, about=(Named("coffee"),), label_scale=aspect.scale
+    )
     labels.save(
         workspace, dataset.id, [Label(row, aspect, int(table.coffee[row])) for row in range(150)]
     )
@@ -64,4 +69,4 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     assert metrics.held_out.reviews == 20
     assert metrics.held_out.accuracy > 0.7
     assert "coffee (120)" in metrics.warnings[0]  # none of the 30 in the pool was trained on
-    assert versions.promote(workspace, dataset, "cafes-v1").own_aspects == ()
+    assert versions.promote(workspace, dataset, "cafes-v1").label_scale is None

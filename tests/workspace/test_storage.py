@@ -153,9 +153,9 @@ def test_deleting_a_dataset_removes_all_of_it(workspace, dataset):
 
 def test_a_newer_workspace_is_refused(workspace):
     db = sqlite3.connect(workspace.folder / "workspace.sqlite")
-    db.execute("PRAGMA user_version = 2")
+    db.execute("PRAGMA user_version = 3")
     db.close()
-    with pytest.raises(StorageError, match="format version 2.*Upgrade"):
+    with pytest.raises(StorageError, match="format version 3.*Upgrade"):
         Workspace(workspace.folder)
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
-from dmsc_core.errors import InputError
 from dmsc_core.labelling import queue
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis
@@ -16,7 +15,6 @@ from dmsc_core.results.tables import labels_table
 from dmsc_core.results.verdicts import Label, decide
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import Aspect, Mask, Rows, Scale
-from dmsc_core.text import split_list
 from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
@@ -24,7 +22,7 @@ from dmsc_core.ui.views import exchange
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets, labels
 
-_SCALES = [Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
+_SCALES = [None, Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
 
 
 class Step(NamedTuple):
@@ -43,39 +41,29 @@ class Sitting:
     turn: int = 0
 
 
-def _name_aspects(current: Current) -> None:
-    dataset = current.dataset
-    with st.form("aspects"):
-        st.markdown(
-            "Name the aspects that you want rated. Label some reviews, then "
-            "train on the Models page."
-        )
-        typed = st.text_input(
-            "Aspects, separated by commas",
-            ", ".join(aspect.name for aspect in dataset.own_aspects),
-            placeholder="battery, screen, delivery",
-        )
-        scale = st.selectbox(
-            "Scale",
-            _SCALES,
-            format_func=lambda s: "0 bad, 1 good" if s.size == 2 else str(s),
-            width=200,
-        )
-        if st.form_submit_button("Use these aspects", type="primary"):
-            names = split_list(typed)
-            if not names and dataset.model is None:
-                raise InputError("Name at least one aspect.")
-            datasets.update(
-                current.workspace,
-                dataset.id,
-                own_aspects=tuple(Aspect(name, scale) for name in names),
-            )
-            state.put("label:view", "Label here")
-            st.rerun()
-    if dataset.model:
-        st.caption(
-            "Leave the names empty to label the model's aspects again. No label is lost either way."
-        )
+def _choose_scale(current: Current) -> None:
+    """Labels on a finer scale teach a model to rate the named aspects on it."""
+    dataset, key = current.dataset, current.key("label scale")
+
+    def name(scale: Scale | None) -> str:
+        if scale is None:
+            return "Labels as the model rates"
+        return f"Your aspects, {'0 bad or 1 good' if scale.size == 2 else scale}"
+
+    def save() -> None:
+        datasets.update(current.workspace, dataset.id, label_scale=st.session_state[key])
+
+    st.session_state[key] = dataset.label_scale
+    st.selectbox(
+        "Scale",
+        dict.fromkeys([*_SCALES, dataset.label_scale]),
+        format_func=name,
+        key=key,
+        on_change=state.reported(save),
+        placeholder=name(None),
+        label_visibility="collapsed",
+        width=250,
+    )
 
 
 def _act(
@@ -115,9 +103,7 @@ def _one_review(
     text = el("div.text", style.readable(reviews.texts[row]))
     hints: list[int | str | None] = [None] * len(aspects)
     if analysis is not None:
-        stated = latest("suggestions", current.analysis_folder, lambda: decide(analysis).stated)[
-            row
-        ]
+        stated = latest("suggestions", current.analysis_key, lambda: decide(analysis).stated)[row]
         shown = np.flatnonzero(~np.isnan(stated)).tolist()
         text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
         if not is_audit:  # a suggestion would sway the labels that the model is tested on
@@ -203,17 +189,18 @@ def draw() -> None:
     dataset, rows = current.dataset, filters.sidebar(current).rows
     aspects = current.aspects
     if not aspects:
-        return _name_aspects(current)
+        return progress.need_aspects()
     with actions:
-        view = widgets.choose(
-            "View", ["Label here", "Export and import", "Your own aspects"], "label:view"
-        )
-    if view == "Your own aspects":
-        return _name_aspects(current)
-    analysis = None if dataset.own_aspects else progress.need_analysis(current)
+        if dataset.about:
+            _choose_scale(current)
+        view = widgets.choose("View", ["Label here", "Export and import"], "label:view")
+    own_scale = aspects != current.rated
+    if own_scale:
+        st.caption("The model does not rate these on this scale yet. Label some, then retrain.")
+    analysis = None if own_scale else progress.need_analysis(current)
     if analysis is not None:
         ranked = queue.by_doubt(current.reviews, analysis, rows)
-    elif dataset.own_aspects:
+    elif own_scale:
         ranked = latest("shuffled", current.reading, lambda: queue.shuffled(current.reviews))
         ranked = ranked[rows[ranked] & ~np.isin(ranked, current.pool)]
     else:

@@ -1,0 +1,95 @@
+"""A dataset's named aspects, and the yes and no answers that teach them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dmsc_core.errors import InputError
+from dmsc_core.paths import GENERAL_MODEL
+from dmsc_core.ratings.about import Answer, Named, check
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import SENTIMENT, Aspect, Span
+from dmsc_core.workspace import datasets, labels, versions
+from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.store import Workspace
+
+_OF_DATASET = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
+
+
+def model_name(workspace: Workspace, dataset: Dataset) -> str:
+    """The model that rates the list: the dataset's own if it takes names, or else `general`."""
+    name = dataset.model
+    return name if name and versions.manifest(workspace, name).takes_names else GENERAL_MODEL
+
+
+def aspects_of(model: Manifest, about: Sequence[Named]) -> tuple[Aspect, ...]:
+    """What a model rates when it is given this list, without loading it."""
+    if not model.takes_names:
+        return model.aspects
+    saved = {aspect.name: aspect for aspect in model.aspects}
+    return tuple(saved.get(named.name, Aspect(named.name, SENTIMENT)) for named in about)
+
+
+def use(workspace: Workspace, dataset: Dataset) -> Dataset:
+    """Make every page show the list, in place of a fixed model's aspects."""
+    return versions.promote(workspace, dataset, model_name(workspace, dataset))
+
+
+def save(workspace: Workspace, dataset_id: str, about: Sequence[Named]) -> Dataset:
+    """A name that is dropped keeps its answers and labels, should it be added again."""
+    if about:
+        check(about)
+    bare = tuple(replace(named, answers=()) for named in about)
+    dataset = datasets.update(workspace, dataset_id, about=bare)
+    return use(workspace, dataset) if about and dataset.model is None else dataset
+
+
+def rename(workspace: Workspace, dataset_id: str, old: str, new: Named) -> Dataset:
+    """Its answers move with it. Its labels are copied, as a fixed model may have the old name."""
+    listed = datasets.get(workspace, dataset_id).about
+    if old not in (named.name for named in listed):
+        raise InputError(f"'{old}' is no longer on the list. Add it again.")
+    about = [new if named.name == old else named for named in listed]
+    check(about)
+    names = {"dataset": dataset_id, "old": old, "new": new.name}
+    with workspace.database(write=True) as db:
+        db.execute(f"UPDATE answers SET aspect = :new WHERE aspect = :old AND {_OF_DATASET}", names)
+        db.execute(
+            f"""REPLACE INTO labels SELECT save, row, :new, low, high, rating FROM labels
+            WHERE aspect = :old AND {_OF_DATASET}""",
+            names,
+        )
+        labels.begin(db, dataset_id, "rename")  # so that `labels.revision` changes
+        datasets.write(db, dataset_id, about=tuple(replace(n, answers=()) for n in about))
+    return datasets.get(workspace, dataset_id)
+
+
+def answer(
+    workspace: Workspace, dataset_id: str, name: str, row: int, span: Span, sentence: str, yes: bool
+) -> int:
+    """Say whether a sentence speaks of an aspect. Returns the number that `labels.undo` takes."""
+    with workspace.database(write=True) as db:
+        number = labels.begin(db, dataset_id, "teaching")
+        cells = (number, name, int(row), int(span[0]), int(span[1]), sentence, bool(yes))
+        db.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", cells)
+    return number
+
+
+def last_answer(workspace: Workspace, dataset_id: str, name: str) -> int | None:
+    with workspace.database() as db:
+        statement = f"SELECT max(save) FROM answers WHERE aspect = :name AND {_OF_DATASET}"
+        return db.execute(statement, {"dataset": dataset_id, "name": name}).fetchone()[0]
+
+
+def load(workspace: Workspace, dataset: Dataset) -> tuple[Named, ...]:
+    """The list with its answers. The latest answer on a sentence wins."""
+    said: dict[str, dict[str, bool]] = {named.name: {} for named in dataset.about}
+    with workspace.database() as db:
+        statement = f"SELECT aspect, sentence, yes FROM answers WHERE {_OF_DATASET} ORDER BY save"
+        for name, sentence, yes in db.execute(statement, {"dataset": dataset.id}):
+            said.get(name, {})[sentence] = bool(yes)
+    return tuple(
+        replace(named, answers=tuple(Answer(*pair) for pair in said[named.name].items()))
+        for named in dataset.about
+    )
