@@ -6,6 +6,7 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
 from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.style import rating_name
 from dmsc_core.results.tables import NOT_MENTIONED, queue_table
 from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
@@ -38,11 +40,16 @@ def queue_format(path: Path, asked: str | None) -> str:
 
 
 def control_names(aspects: Sequence[Aspect]) -> list[str]:
-    """A name for each aspect that both tools accept, and that is none of a task's own keys."""
+    """A name for each aspect that both tools accept, and that is none of a task's own keys.
+
+    One in another script ends in a checksum, so that it does not depend on its place in the list.
+    """
     taken = {"text", "review", "review_id", "id"}
     names = []
     for aspect in aspects:
         name = re.sub(r"[^a-z0-9]+", "_", aspect.name.lower()).strip("_") or "aspect"
+        if not aspect.name.isascii():
+            name += f"_{zlib.crc32(aspect.name.encode()):08x}"
         while name in taken:
             name += "_rating"
         taken.add(name)
@@ -51,7 +58,7 @@ def control_names(aspects: Sequence[Aspect]) -> list[str]:
 
 
 def _choices(aspect: Aspect) -> list[str]:
-    return [*map(str, aspect.scale.values), NOT_MENTIONED]
+    return [*(rating_name(r, aspect.scale) for r in aspect.scale.values), NOT_MENTIONED]
 
 
 def label_studio_config(aspects: Sequence[Aspect]) -> str:
@@ -112,7 +119,10 @@ class LabellingQueue:
                 if said is None or row in self.audit:
                     break
                 suggested[name] = (
-                    (f"{said.rating[row, k]:g}", float(said.confidence[row, k]))
+                    (
+                        rating_name(said.rating[row, k], self.aspects[k].scale),
+                        float(said.confidence[row, k]),
+                    )
                     if said.mentioned[row, k]
                     else (NOT_MENTIONED, 1 - float(said.chance[row, k]))
                 )

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ import numpy as np
 from dmsc_core.errors import InputError
 from dmsc_core.intake import read_table
 from dmsc_core.labelling.label_export import control_names
+from dmsc_core.results.style import rating_name
 from dmsc_core.results.tables import NOT_MENTIONED, SUFFIX
 from dmsc_core.results.verdicts import Label, Labels
 from dmsc_core.results.writers import as_text
-from dmsc_core.schema import Aspect, Reviews
+from dmsc_core.schema import SENTIMENT, Aspect, Reviews, Scale
 
 _SILENT = {NOT_MENTIONED, "not_mentioned", "nm", "n/a", "na", "none", "-"}
+_WORDS = {"negative": -1, "neutral or mixed": 0, "neutral": 0, "mixed": 0, "positive": 1}
 
 
 @dataclass(frozen=True)
@@ -145,20 +148,27 @@ def _answers(content: bytes, name: str, aspects: Sequence[Aspect]) -> Iterator[A
 
 def parse_rating(value: Any, aspect: Aspect) -> int | None:
     """A rating, or None for "not mentioned". Raises ValueError for anything else."""
-    text = str(value).strip().lower().removeprefix("'")
+    text = str(value).strip().lower().removeprefix("'").replace("−", "-")
     if text in _SILENT:
         return None
-    whole = re.fullmatch(rf"(-?\d+)(?:[.,]0*)?(?:\s*/\s*{aspect.scale.high})?", text)
+    if aspect.scale == SENTIMENT and text in _WORDS:
+        return _WORDS[text]
+    whole = re.fullmatch(rf"([-+]?\d+)(?:[.,]0*)?(?:\s*/\s*{aspect.scale.high})?", text)
     if not whole or int(whole[1]) not in aspect.scale.values:
+        wanted = (
+            "negative, neutral, mixed, positive"
+            if aspect.scale == SENTIMENT
+            else f"a whole number in {aspect.scale}"
+        )
         raise ValueError(
             f"'{str(value)[:40]}' is not a rating of {aspect.name}. "
-            f"Use a whole number in {aspect.scale}, or '{NOT_MENTIONED}'."
+            f"Use {wanted}, or '{NOT_MENTIONED}'."
         )
     return int(whole[1])
 
 
-def _said(rating: float | None) -> str:
-    return NOT_MENTIONED if rating is None or np.isnan(rating) else f"{rating:g}"
+def _said(rating: float | None, scale: Scale) -> str:
+    return NOT_MENTIONED if rating is None or np.isnan(rating) else rating_name(rating, scale)
 
 
 def _rows_by_id(ids: Sequence[str]) -> dict[str, int]:
@@ -195,18 +205,17 @@ def plan_import(
     for (row, k), answers in cells.items():
         (rating, first), *others = answers.items()
         label, aspect = Label(row, aspects[k], rating), aspects[k].name
+        say = partial(_said, scale=aspects[k].scale)
         if others:
-            said = ", ".join(f"{_said(r)} in {answer.place}" for r, answer in answers.items())
+            said = ", ".join(f"{say(r)} in {answer.place}" for r, answer in answers.items())
             problem = f"The file disagrees with itself on {aspect}: {said}. Keep one."
             rejected.append(Problem(first.place, first.review_id, problem))
         elif not saved.given[row, k]:
             new.append(label)
-        elif _said(rating) == _said(saved.rating[row, k]):
+        elif say(rating) == say(saved.rating[row, k]):
             unchanged += 1
         else:
             replacements.append(label)
-            problem = (
-                f"{aspect} is {_said(rating)} here, and {_said(saved.rating[row, k])} is saved."
-            )
+            problem = f"{aspect} is {say(rating)} here, and {say(saved.rating[row, k])} is saved."
             conflicts.append(Problem(first.place, first.review_id, problem))
     return ImportPlan(new, replacements, conflicts, list(dict.fromkeys(rejected)), unchanged)

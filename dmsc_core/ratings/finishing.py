@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from dmsc_core.ratings import lead
 from dmsc_core.ratings.fedar import Classifier
 from dmsc_core.ratings.fedar_task import FedarTask
 from dmsc_core.ratings.fixed_model import DROPOUT, TUNED, FixedModel
+from dmsc_core.results.analysis import AUDIENCES
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.training.calibration import fit_scaling
 
@@ -22,9 +22,9 @@ def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
     """Train copies of the classifier on a few more batches each, at a tiny learning rate."""
     rng = np.random.default_rng(0)
     rated = task.train[(task.examples.classes[task.train] >= 0).any(1)]
-    rows = rng.permutation(rated)[: lead.AUDIENCES * TUNING_BATCHES * task.batch_size]
+    rows = rng.permutation(rated)[: AUDIENCES * TUNING_BATCHES * task.batch_size]
     summaries = task.summaries(rows)
-    audiences = tuple(copy.deepcopy(task.network.classifier) for _ in range(lead.AUDIENCES))
+    audiences = tuple(copy.deepcopy(task.network.classifier) for _ in range(AUDIENCES))
     for audience in audiences:
         optimizer = torch.optim.Adam(audience.parameters(), TUNING_RATE)
         for _ in range(TUNING_BATCHES):

@@ -15,9 +15,10 @@ import torch
 from torch import Tensor
 
 from dmsc_core.ratings.fedar import Classifier
+from dmsc_core.results.analysis import AUDIENCES
 from dmsc_core.schema import Array
 
-AUDIENCES, AUDIENCE_DROPOUT = 20, 0.1
+AUDIENCE_DROPOUT = 0.1
 MC_SAMPLES, MC_DROPOUT = 50, 0.5
 LAMBDA = ETA = ZETA = 1.0
 

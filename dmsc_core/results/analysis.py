@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array, Aspect, Mask, Rows
+from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
 
 MENTIONED = 0.5
 """An aspect counts as mentioned from this probability up."""
+AUDIENCES = 20
+"""How many variants of a model's classifier vote on each rating."""
+NOT_READ = "not_read"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +67,7 @@ class Analysis:
         focus: (N, K) offset of the strongest word of the sentence most about the aspect.
         uncertainty: (N,) LEAD's score, as a logarithm. Higher is less sure.
         doubt: (N, K) the audiences' mean cross-entropy with the predicted rating.
-        votes: (N, K, C) how many audiences chose each rating.
+        votes: (N, K, C) how many audiences chose each rating. Any others chose "not mentioned".
         rivals: Other uncertainty scores by name, each (N,), if they were asked for.
     """
 
@@ -103,6 +106,11 @@ class Analysis:
     def scores(self) -> dict[str, Array]:
         """Every uncertainty score, by name."""
         return {"LEAD": self.uncertainty} | self.rivals
+
+    def marking_unread(self, reviews: Reviews) -> Reviews:
+        """The reviews, with a status that tells which of them a job has yet to reach."""
+        waiting = reviews.readable & ~self.read
+        return replace(reviews, status=np.where(waiting, NOT_READ, reviews.status))
 
     def spread(self, rows: Rows, total: int) -> Analysis:
         """These results at `rows` of `total` reviews, the rest of which were not read."""

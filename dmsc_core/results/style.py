@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import html
 import re
+from collections.abc import Sequence
 from typing import SupportsInt
 
-from dmsc_core.schema import POLARITIES, Scale
+from dmsc_core.schema import POLARITIES, SENTIMENT, Aspect, Scale
 
 # After Okabe and Ito's colour-blind-safe set, held to a middle lightness that reads on white and
 # on black alike.
@@ -16,6 +17,7 @@ PALETTE = (
 )  # fmt: skip
 NEGATIVE, NEUTRAL, POSITIVE = "#d4593c", "#8b93a1", "#2f7fd1"
 POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=True))
+SENTIMENT_WORDS = ("negative", "neutral or mixed", "positive")
 
 
 def colour(k: int) -> str:
@@ -37,18 +39,32 @@ def rating_colour(rating: float, scale: Scale) -> str:
 def title(name: str) -> str:
     """An aspect's or a column's name for people: `check_in` is "Check in"."""
     words = re.sub(r"^(score|rating)_|_(score|rating)$", "", name).replace("_", " ").strip() or name
-    return words[:1].upper() + words[1:]
+    return words if words[1:2].isupper() else words[:1].upper() + words[1:]
 
 
 def rating_name(rating: float, scale: Scale) -> str:
-    return POLARITIES[int(rating) + 1] if scale.low == -1 else f"{rating:g}"
+    return SENTIMENT_WORDS[int(rating) + 1] if scale == SENTIMENT else f"{rating:g}"
+
+
+def scale_name(scale: Scale) -> str:
+    return "negative to positive" if scale == SENTIMENT else str(scale)
+
+
+def mean_name(aspects: Sequence[Aspect]) -> str:
+    """What their means are called. Net sentiment runs from -1, all negative, to +1."""
+    return "Net sentiment" if all(a.scale == SENTIMENT for a in aspects) else "Mean rating"
+
+
+def out_of(scale: Scale) -> str:
+    """What follows a rating."""
+    return "" if scale == SENTIMENT else f" / {scale.high}"
 
 
 def figure(value: float, scale: Scale) -> str:
     """A mean rating, or a signed net sentiment."""
     if value != value:
         return "–"
-    return f"{value:+.2f}".replace("-", "−") if scale.low == -1 else f"{value:.2f}"
+    return f"{value:+.2f}".replace("-", "−") if scale == SENTIMENT else f"{value:.2f}"
 
 
 def interval(low: float, high: float, scale: Scale) -> str:

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dmsc_core.results import style
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Scale
 from dmsc_core.workspace.jobs import Curve
 
 WORDS_A_ROW = 36
@@ -116,18 +116,19 @@ def error_curves(curves: pd.DataFrame) -> None:
     show(lines.encode(x, y, coloured("method", methods, colours), tooltip=tip))
 
 
-def confusion(counts: Sequence[Sequence[int]], low: int) -> None:
+def confusion(counts: Sequence[Sequence[int]], scale: Scale) -> None:
+    names = [style.rating_name(rating, scale) for rating in scale.values]
     cells = pd.DataFrame(
         [
-            (low + true, low + said, count, count / max(sum(row), 1))
+            (names[true], names[said], count, count / max(sum(row), 1))
             for true, row in enumerate(counts)
             for said, count in enumerate(row)
         ],
         columns=["True", "Predicted", "Reviews", "share"],
     )
     base = alt.Chart(cells, height=min(34 * len(counts) + 70, 520)).encode(
-        alt.X("Predicted:O", axis=alt.Axis(labelAngle=0)),
-        alt.Y("True:O"),
+        alt.X("Predicted:O", sort=names, axis=alt.Axis(labelAngle=0)),
+        alt.Y("True:O", sort=names),
         tooltip=["True", "Predicted", "Reviews"],
     )
     shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0.04, 0.85]), legend=None)

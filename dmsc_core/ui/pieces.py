@@ -11,8 +11,11 @@ from dmsc_core.insights.findings import Quote
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis, highlighted
-from dmsc_core.schema import Array, Aspect, Scale
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
+
+FEW = 8
+"""Up to this many aspects are all drawn. Of more, a page draws those that matter there."""
 
 
 def ink(colour: str, strength: float | None = None) -> str:
@@ -123,18 +126,25 @@ def track(share: float, colour: str) -> Node:
 
 
 def columns(
-    shares: Array, scale: Scale, colour: str, true: float = np.nan, tip: str = "{:.0%}"
+    shares: Array,
+    scale: Scale,
+    colour: str,
+    true: float = np.nan,
+    tip: str = "{:.0%}",
+    tallest: float = 1e-9,
 ) -> Node:
     """A distribution as small columns, with the true rating's label inverted."""
-    tallest = max(float(shares.max()), 1e-9)
+    tallest = max(float(shares.max()), tallest)
+    ticks = [str(rating) if scale.size <= 12 else "" for rating in scale.values]
+    ticks = ["neg.", "mixed", "pos."] if scale == SENTIMENT else ticks
     bars = [
         el(
             "div",
             el("div.slot", el("div.bar", style=f"height:{100 * share / tallest:.0f}%")),
-            el("div.true" if rating == true else "div", str(rating) if scale.size <= 12 else ""),
-            title=f"{rating}: {tip.format(share)}",
+            el("div.true" if rating == true else "div", tick),
+            title=f"{style.rating_name(rating, scale)}: {tip.format(share)}",
         )
-        for rating, share in zip(scale.values, shares.tolist(), strict=False)
+        for rating, tick, share in zip(scale.values, ticks, shares.tolist(), strict=False)
     ]
     return el("div.columns", *bars, style=ink(colour))
 

@@ -25,17 +25,20 @@ export default function ({ data, parentElement, setTriggerValue }) {
     draw();
   }
 
-  function answer(k, value, toggle) {
+  function answer(line, value, toggle) {
+    const { k } = data.aspects[line];
     if (toggle && form.answers[k] === value) delete form.answers[k];
     else form.answers[k] = value;
-    form.active = Math.min(k + 1, last);
+    form.active = Math.min(line + 1, last);
     draw();
   }
 
-  function acceptHints() {
-    data.aspects.forEach((aspect, k) => aspect.hint !== null && (form.answers[k] ??= aspect.hint));
+  function fillRest(value) {
+    for (const aspect of data.aspects) if (value(aspect) !== null) form.answers[aspect.k] ??= value(aspect);
     draw();
   }
+  const acceptHints = () => fillRest((aspect) => aspect.hint);
+  const silenceRest = () => fillRest(() => "none");
 
   function button(text, key, className, onclick, disabled) {
     const element = make("button", className, text);
@@ -45,17 +48,19 @@ export default function ({ data, parentElement, setTriggerValue }) {
     return element;
   }
 
+  const lines = make("div", "lines");
+
   function draw() {
-    const rows = data.aspects.map((aspect, k) => {
-      const row = make("div", k === form.active ? "line active" : "line");
+    const rows = data.aspects.map((aspect, line) => {
+      const { k } = aspect;
+      const row = make("div", line === form.active ? "line active" : "line");
       row.style.setProperty("--ink", aspect.colour);
       const name = make("span", "name");
       name.append(make("span", "dot"), aspect.name);
       const choices = make("div", "choices");
-      for (const value of [...aspect.values, "none"]) {
+      for (const { value, text } of aspect.choices) {
         const classes = [form.answers[k] === value && "given", aspect.hint === value && "hint"];
-        const text = value === "none" ? "Not mentioned" : String(value);
-        const choice = button(text, "", classes.filter(Boolean).join(" "), () => answer(k, value, true));
+        const choice = button(text, "", classes.filter(Boolean).join(" "), () => answer(line, value, true));
         choice.setAttribute("aria-label", `${aspect.name}: ${text}`);
         choice.setAttribute("aria-pressed", form.answers[k] === value);
         choices.append(choice);
@@ -66,28 +71,32 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const actions = make("div", "choices actions");
     actions.append(button("Save", "Enter", "primary", () => send("save"), !Object.keys(form.answers).length));
     if (hasHints) actions.append(button("Accept the rest", "A", "", acceptHints));
+    if (last > 0) actions.append(button("No others", "O", "", silenceRest));
     actions.append(button("Skip", "S", "", () => send("skip")), button("Undo", "U", "", () => send("undo"), !data.canUndo));
-    const keys = "Type a number to rate the marked aspect, N for not mentioned, ↑ ↓ to move.";
-    root.replaceChildren(...rows, actions, make("div", "quiet", keys + (hasHints ? " Dashes show the model's guess." : "")));
+    const scrolled = lines.scrollTop;
+    lines.replaceChildren(...rows);
+    root.replaceChildren(lines, actions, make("div", "quiet", data.keys + (hasHints ? " Dashes show the model's guess." : "")));
+    const { offsetTop, offsetHeight } = rows[form.active];
+    lines.scrollTop = Math.min(offsetTop, Math.max(scrolled, offsetTop + offsetHeight - lines.clientHeight));
   }
 
   function onKey(event) {
     const typing = event.composedPath()[0].closest?.("input, textarea, select, [contenteditable]");
     if (typing || event.ctrlKey || event.metaKey || event.altKey || form.sent) return;
-    const { values } = data.aspects[form.active];
-    const number = event.key === "0" && !values.includes(0) ? 10 : Number.parseInt(event.key);
+    const { k, choices } = data.aspects[form.active];
+    const choice = choices.find(({ key }) => key === event.key.toLowerCase());
     const move = (step) => ((form.active = Math.max(0, Math.min(last, form.active + step))), draw());
-    const action = values.includes(number)
-      ? () => answer(form.active, number)
+    const action = choice
+      ? () => answer(form.active, choice.value)
       : {
-          n: () => answer(form.active, "none"),
+          o: silenceRest,
           a: acceptHints,
           s: () => send("skip"),
           u: () => send("undo"),
           enter: () => send("save"),
           arrowdown: () => move(1),
           arrowup: () => move(-1),
-          backspace: () => (delete form.answers[form.active], draw()),
+          backspace: () => (delete form.answers[k], draw()),
         }[event.key.toLowerCase()];
     if (!action) return;
     event.preventDefault();

@@ -11,8 +11,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.results import style
 from dmsc_core.results.writers import EXCEL_CELL
+from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.ui import state
 
+MOST_PILLS = 14
 _JOINER = "\u2060"
 
 
@@ -31,6 +33,11 @@ def as_text(text: str) -> str:
 def named(name: str) -> str:
     """An aspect's or column's name, for a widget's label."""
     return as_text(style.title(name))
+
+
+def what_it_reads(model: Manifest) -> str:
+    aspects = ", ".join(style.title(aspect.name).lower() for aspect in model.aspects)
+    return aspects or ("any aspects that you name" if model.takes_names else "terms of any kind")
 
 
 def heading(title: str, subtitle: str) -> DeltaGenerator:
@@ -76,6 +83,15 @@ def action(label: str, do: Callable[..., object], *args: Any, **options: Any) ->
 
 def pills(label: str, options: Sequence[str], key: str, default: str, blank: str = "") -> str:
     """One of the aspects, remembered. An empty name is shown as `blank`."""
+    if len(options) > MOST_PILLS:
+        return st.selectbox(
+            label,
+            options,
+            format_func=lambda name: style.title(name) or blank,
+            label_visibility="collapsed",
+            width=340,
+            **state.kept(key, default, options),
+        )
     return st.pills(
         label,
         options,

@@ -173,7 +173,7 @@ def test_an_upload_shows_its_guesses_and_counts_and_asks_about_dates():
     assert widget(app.button, "Analyse").disabled
     app.radio[0].set_value(True).run()
     assert not widget(app.button, "Analyse").disabled
-    assert widget(app.selectbox, "Analyse with").value == ""
+    assert widget(app.selectbox, "Analyse with").value == "general"
     widget(app.selectbox, "Analyse with").set_value("hotels").run()
     assert "look unlike" in app.warning[0].value
 

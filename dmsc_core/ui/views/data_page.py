@@ -7,7 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.paths import DEFAULT_MODEL, SAMPLE
+from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL, SAMPLE, SAMPLE_PRODUCT
+from dmsc_core.results.analysis import NOT_READ
 from dmsc_core.results.tables import results_table
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.ui import progress, state, widgets
@@ -17,10 +18,18 @@ from dmsc_core.ui.views.draft import Draft
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets
 
-SAMPLE_NAME = "Sample hotels (model-written)"
+SAMPLES = {
+    "Try the product sample": ("Sample doorbell (model-written)", SAMPLE_PRODUCT, GENERAL_MODEL),
+    "Try the sample of hotels": ("Sample hotels (model-written)", SAMPLE, DEFAULT_MODEL),
+}
 FORMATS = {"CSV": "csv", "Excel": "xlsx", "Parquet": "parquet"}
 _STEPS = (
     ("upload_file", "Bring any export", "The columns, scales and dates are worked out for you."),
+    (
+        "label",
+        "Name any aspect",
+        "Battery, delivery, fees: each is found and rated, with no training.",
+    ),
     ("ink_highlighter", "See the evidence", "Every rating and number opens the words behind it."),
     ("lock", "Keep it private", "It all runs on this computer, and nothing is sent anywhere."),
 )
@@ -36,12 +45,15 @@ def _add_reviews() -> None:
             key=key,
         )
     with right:
-        st.caption("Or look around first, with 200 model-written reviews of four invented hotels.")
-        if st.button("Try the sample", icon=":material/play_arrow:"):
-            added = datasets.add(
-                state.workspace(), SAMPLE_NAME, read_reviews(SAMPLE), model=DEFAULT_MODEL
-            )
-            upload.land(added)
+        st.caption(
+            "Or look around first, with model-written reviews of an invented video doorbell, "
+            "or of four invented hotels."
+        )
+        with st.container(horizontal=True):
+            for label, (name, path, model) in SAMPLES.items():
+                if st.button(label, icon=":material/play_arrow:"):
+                    reviews = read_reviews(path)
+                    upload.land(datasets.add(state.workspace(), name, reviews, model=model))
     if files:
         upload.begin(Draft(tuple((file.name, file.getvalue()) for file in files)))
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
@@ -56,10 +68,17 @@ def _results(current: Current) -> None:
             labels = current.labels(analysis.aspects)
             with st.popover("Download all results", icon=":material/download:", type="primary"):
                 st.caption("Every input row and column, with the ratings beside them.")
+                if (reviews.readable & ~analysis.read).any():
+                    st.caption(
+                        f"Rows that are not read yet have no ratings, "
+                        f"and the status {as_text(NOT_READ)}."
+                    )
                 for name, form in FORMATS.items():
 
                     def build(form: str = form) -> bytes:
-                        return table_bytes(results_table(reviews, analysis, labels), form)
+                        return table_bytes(
+                            results_table(analysis.marking_unread(reviews), analysis, labels), form
+                        )
 
                     if form != "xlsx" or widgets.fits_excel(reviews.texts):
                         widgets.download(name, build, f"{stem}-results.{form}", width="stretch")
@@ -100,6 +119,8 @@ def draw() -> None:
         _dataset(current)
         return
     st.space("small")
-    for column, (icon, title, text) in zip(st.columns(3, border=True), _STEPS, strict=True):
+    for column, (icon, title, text) in zip(
+        st.columns(len(_STEPS), border=True), _STEPS, strict=True
+    ):
         column.markdown(f"#### :material/{icon}: {title}")
         column.caption(text)

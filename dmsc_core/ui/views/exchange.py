@@ -11,7 +11,7 @@ from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import ARGILLA, LABEL_STUDIO, LabellingQueue
 from dmsc_core.labelling.label_import import Problem, plan_import
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.schema import Aspect, Mask, Rows
+from dmsc_core.schema import SENTIMENT, Aspect, Mask, Rows
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import labels
@@ -44,7 +44,11 @@ def export(
         ):
             picked, audit = queue.for_export(rows, pool, done)
         found = LabellingQueue(current.reviews, picked, aspects, analysis, frozenset(audit))
-        st.caption(f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect.")
+        words = " Write negative, neutral, mixed, positive or not mentioned."
+        st.caption(
+            f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect."
+            + words * any(aspect.scale == SENTIMENT for aspect in aspects)
+        )
         for name, (form, file_name) in _FORMATS.items():
 
             def build(form: str = form) -> bytes:

@@ -38,10 +38,16 @@ def _clouds(verdicts: Verdicts, k: int, rows: Mask, view: str) -> list[Cloud]:
     if view == SUBJECTS:
         return [Cloud("Aspect words", ASPECT, style.colour(k), rows & about())]
     if view == BY_RATING:
-        values = list(scale.values)
-        chosen = widgets.choose("Rating", values, f"keywords:rating:{scale}", hide_label=False)
+        name = partial(style.rating_name, scale=scale)
+        chosen = widgets.choose(
+            "Rating",
+            list(scale.values),
+            f"keywords:rating:{scale}",
+            show=lambda rating: name(rating).capitalize(),
+            hide_label=False,
+        )
         colour = style.side_colour(scale.side(chosen))
-        return [Cloud(f"Rated {chosen}", OPINION, colour, rows & about(rating=chosen))]
+        return [Cloud(f"Rated {name(chosen)}", OPINION, colour, rows & about(rating=chosen))]
     return [
         Cloud("Praise", OPINION, style.POSITIVE, rows & about(side=1)),
         Cloud("Complaints", OPINION, style.NEGATIVE, rows & about(side=-1)),
@@ -61,7 +67,7 @@ def _settings(current: Current) -> tuple[float | None, tuple[str, ...]]:
         )
         stops = st.text_area(
             "Stop words",
-            placeholder="hotel, stay, great",
+            placeholder="product, really, great",
             **state.kept(current.key("stop words"), ""),
         )
         st.toggle(

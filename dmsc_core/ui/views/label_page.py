@@ -14,7 +14,7 @@ from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.tables import labels_table
 from dmsc_core.results.verdicts import Label, decide
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import Aspect, Mask, Rows, Scale
+from dmsc_core.schema import SENTIMENT, Aspect, Mask, Rows, Scale
 from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
@@ -92,6 +92,16 @@ def _act(
     sitting.row, sitting.answers = None, {}
 
 
+def _choices(scale: Scale) -> list[dict[str, object]]:
+    """Each rating's button and key. Words are picked with 1, 2 and 3, and ten with 0."""
+    choices: list[dict[str, object]] = []
+    for place, rating in enumerate(scale.values, start=1):
+        key = place if scale == SENTIMENT else 0 if rating == 10 and scale.low > 0 else rating
+        text = style.rating_name(rating, scale).capitalize()
+        choices.append({"value": rating, "text": text, "key": str(key)})
+    return [*choices, {"value": "none", "text": "Not mentioned", "key": "n"}]
+
+
 def _one_review(
     current: Current,
     sitting: Sitting,
@@ -108,7 +118,15 @@ def _one_review(
         text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
         if not is_audit:  # a suggestion would sway the labels that the model is tested on
             hints = ["none" if np.isnan(rating) else int(rating) for rating in stated]
-    left, right = st.columns([5, 6], gap="large")
+    order = list(range(len(aspects)))
+    if len(order) > pieces.FEW:
+        order.sort(key=lambda k: hints[k] == "none")
+    keys = (
+        "1 for negative, 2 for neutral or mixed, 3 for positive"
+        if all(a.scale == SENTIMENT for a in aspects)
+        else "a number to rate the marked aspect"
+    )
+    left, right = st.columns([4, 6], gap="large")
     with left:
         audit = " · **random audit review**, never trained on" if is_audit else ""
         st.caption(as_text(quotes.about(reviews, row)) + audit)
@@ -119,14 +137,16 @@ def _one_review(
         "turn": sitting.turn,
         "answers": sitting.answers,
         "canUndo": bool(sitting.history),
+        "keys": f"Type {keys}, N for not mentioned, ↑ ↓ to move.",
         "aspects": [
             {
-                "name": style.title(a.name),
+                "k": k,
+                "name": style.title(aspects[k].name),
                 "colour": style.colour(k),
-                "values": list(a.scale.values),
+                "choices": _choices(aspects[k].scale),
                 "hint": hints[k],
             }
-            for k, a in enumerate(aspects)
+            for k in order
         ],
     }
     with right:

@@ -40,7 +40,7 @@ def _detail(current: Current | None, name: str) -> None:
     _actions(current, name)
     model = versions.manifest(state.workspace(), name)
     with checkpoint.reading(model.folder):
-        scores.draw(model)
+        scores.draw(name, model)
     if model.mentions == "estimated":
         st.caption(
             "Whether a review mentions an aspect is an estimate here, learned from the "
@@ -61,10 +61,7 @@ def _versions(current: Current | None) -> None:
     chosen = next(name for name in (state.get("models:chosen"), *in_use, names[0]) if name in names)
     lines = []
     for name in names:
-        about = "cannot be read"
-        if name in readable:
-            aspects = ", ".join(style.title(a.name).lower() for a in readable[name].aspects)
-            about = aspects or "terms of any kind"
+        about = widgets.what_it_reads(readable[name]) if name in readable else "cannot be read"
         badge = el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
         title = el(
             "div",

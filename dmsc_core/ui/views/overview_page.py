@@ -13,6 +13,7 @@ from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE
 from dmsc_core.keywords.tagger import OPINION
 from dmsc_core.results import style
+from dmsc_core.schema import SENTIMENT
 from dmsc_core.ui import filters, pieces, progress, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import el
@@ -40,21 +41,23 @@ def _scorecard(board: Board) -> None:
         tag = "div.row" + ".chosen" * (at == k) + ".faint" * (row.mentions < FEWEST_TO_JUDGE)
         lines.append(el(tag, *cells, click=click))
     scales = {aspect.scale for aspect in findings.aspects}
-    mean = f"Mean of {scales.pop().high}" if len(scales) == 1 else "Mean"
-    header = ["Theme", "Net sentiment"] if findings.are_themes else ["Aspect", mean]
-    header += ["Mentioned by", "Worst to best"]
+    mean = style.mean_name(findings.aspects)
+    if len(scales) == 1 and scales != {SENTIMENT}:
+        mean = f"Mean of {findings.aspects[0].scale.high}"
+    header = ["Theme" if findings.are_themes else "Aspect", mean, "Mentioned by", "Worst to best"]
     left, right = st.columns([3, 2], gap="large")
     with left:
         board.show(pieces.table("1.25fr 1.1fr 1fr 1.4fr", header, lines), "scorecard")
         note = trust.about_intervals(findings, card.audited.tolist())
-        st.caption(as_text(f"Among the reviews that mention each. {note}"))
+        ends = " Net sentiment runs from −1, all negative, to +1." * (SENTIMENT in scales)
+        st.caption(as_text(f"Among the reviews that mention each.{ends} {note}"))
     with right:
         if rating is None:
             board.quotes(k, "", board.rows)
         else:
             word = style.rating_name(rating, findings.aspects[k].scale)
             rated = board.rows & (findings.rating[:, k] == rating)
-            board.quotes(k, word if findings.are_themes else f"rated {word}", rated)
+            board.quotes(k, f"rated {word}", rated)
 
 
 def _priorities(board: Board) -> None:
@@ -103,11 +106,9 @@ def _priorities(board: Board) -> None:
 def _findings(current: Current, place: Any) -> tuple[Findings, object] | None:
     """The topics to show, and a key that changes when they do."""
     with place:
-        by_theme = (
-            not current.dataset.model
-            or widgets.choose("Read by", ["Aspects", "Themes"], current.key("by")) == "Themes"
-        )
-    if not by_theme:
+        default = "Aspects" if current.dataset.model else "Themes"
+        by = widgets.choose("Read by", ["Aspects", "Themes"], current.key("by"), default=default)
+    if by == "Aspects":
         analysis = progress.need_analysis(current)
         return None if analysis is None else (current.rating_findings(analysis), current.revision)
     terms = progress.need_terms(current)
@@ -116,9 +117,12 @@ def _findings(current: Current, place: Any) -> tuple[Findings, object] | None:
 
 def _notes(current: Current, findings: Findings) -> list[str]:
     if findings.are_themes or current.model is None:
-        return trust.about_model(current.dataset.term_model, current.term_model)
-    notes = trust.about_model(str(current.dataset.model), current.model)
-    return [*notes, current.misfit] if current.misfit else notes
+        notes = trust.about_model(current.dataset.term_model, current.term_model)
+    else:
+        notes = trust.about_model(str(current.dataset.model), current.model)
+        notes += [current.misfit] if current.misfit else []
+    read, readable = int(findings.read.sum()), int(current.reviews.readable.sum())
+    return [trust.about_sample(read, readable), *notes] if read < readable else notes
 
 
 def draw() -> None:

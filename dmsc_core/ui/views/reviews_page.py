@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -11,15 +12,17 @@ from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake.texts import status_of
 from dmsc_core.paths import DEFAULT_MODEL
+from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, Array, Mask, Rows
+from dmsc_core.schema import NOT_ENGLISH, OK, SENTIMENT, Array, Mask, Rows
+from dmsc_core.text import split_list
 from dmsc_core.ui import charts, filters, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
-from dmsc_core.ui.markup import el
+from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
 from dmsc_core.ui.widgets import as_text, named
 from dmsc_core.workspace import versions
@@ -29,6 +32,7 @@ EXAMPLE = (
     "Brilliant location, two minutes from the metro. Our room was tiny and the carpet was not "
     "clean, but the staff could not have been kinder."
 )
+EXAMPLE_ASPECTS = "location, room size, cleanliness, staff"
 ORDERS = ["File order", "Lowest rated first", "Highest rated first", "Least certain first"]
 
 
@@ -38,40 +42,51 @@ class Shown:
 
     text: str
     model: Manifest
+    about: tuple[Named, ...]
     truth: Array | None = None
     labels: Labels | None = None
     overall: float | None = None
 
+    @property
+    def key(self) -> object:
+        return self.model.version, self.about, self.text, self.overall
 
-def _cards(shown: Shown, seen: Explanation, said: Verdicts, chosen: str) -> None:
-    cards = []
-    for k, aspect in enumerate(seen.aspects):
-        scale, chances = aspect.scale, seen.probabilities[k, : aspect.scale.size]
-        rating = said.stated[k]
+
+def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) -> Node:
+    name, scale, rating = seen.aspects[k].name, seen.aspects[k].scale, said.stated[k]
+    if np.isnan(rating):
+        note = " not mentioned" + " (your label)" * bool(said.labelled[k])
+        tag, figure = "div.card.faint", el("span.big", "–")
+    else:
         note = "your label" if said.labelled[k] else f"{said.confidence[k]:.0%} sure"
-        figure, note, tag = f"{rating:g}", f" / {scale.high} · {note}", "div.card"
-        if np.isnan(rating):
-            figure, tag = "–", "div.card.faint"
-            note = " not mentioned" + " (your label)" * bool(said.labelled[k])
-        true = np.nan if shown.truth is None else shown.truth[k]
-        card = el(
-            tag + ".chosen" * (aspect.name == chosen),
-            pieces.label(aspect.name, style.colour(k)),
-            el("div", el("span.big", figure), el("span.quiet", note)),
-            pieces.columns(chances, scale, style.colour(k), true),
-            None if np.isnan(true) else el("div.quiet", f"Reviewer gave {true:g}"),
-            click={"aspect": ALL if aspect.name == chosen else aspect.name},
-            title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
-        )
-        cards.append(card)
-    markup.show(
-        el("div.cards", *cards),
-        key="cards",
-        on_click=lambda c: state.put("reviews:aspect", c["aspect"]),
+        note = f"{style.out_of(scale)} · {note}"
+        word = style.rating_name(rating, scale).capitalize()
+        tag, figure = "div.card", el("span.name" if scale == SENTIMENT else "span.big", word)
+    true = np.nan if shown.truth is None else shown.truth[k]
+    return el(
+        tag + ".chosen" * (name == chosen),
+        pieces.label(name, style.colour(k)),
+        el("div.verdict", figure, el("span.quiet", note)),
+        pieces.columns(seen.probabilities[k, : scale.size], scale, style.colour(k), true),
+        None
+        if np.isnan(true)
+        else el("div.quiet", f"Reviewer gave {style.rating_name(true, scale)}"),
+        click={"aspect": ALL if name == chosen else name},
+        title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
     )
 
 
-def _heatmap(shown: Shown, seen: Explanation, weights: Array) -> None:
+def _drawn(seen: Explanation, said: Verdicts, chosen: str) -> list[int]:
+    """Every aspect if they are few, or else those mentioned or chosen, and the likeliest."""
+    few, likeliest = len(seen.aspects) <= pieces.FEW, said.chance.argmax()
+    return [
+        k
+        for k, aspect in enumerate(seen.aspects)
+        if few or said.mentioned[k] or k == likeliest or aspect.name == chosen
+    ]
+
+
+def _heatmap(shown: Shown, seen: Explanation, weights: Array, drawn: list[int]) -> None:
     words = [style.readable(shown.text[a:b]) for a, b in zip(seen.start, seen.end, strict=True)]
     parts = np.array_split(np.arange(len(words)), -(-len(words) // charts.WORDS_A_ROW))
     part = parts[0]
@@ -79,7 +94,7 @@ def _heatmap(shown: Shown, seen: Explanation, weights: Array) -> None:
         part = parts[
             st.slider("Part of the review", 1, len(parts), key=f"part:{hash(shown.text)}") - 1
         ]
-    names = [style.title(aspect.name) for aspect in seen.aspects]
+    names, weights = [style.title(seen.aspects[k].name) for k in drawn], weights[drawn]
     charts.heatmap(
         weights[:, part], names, [words[w] for w in part], key="heatmap", top=float(weights.max())
     )
@@ -89,16 +104,22 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]
     if not aspects:
         st.caption("No aspect is mentioned. Choose one above to check it anyway.")
         return
-    model, lines = rating_model(shown.model), []
-    for k in aspects:
-        found = remove_words(model, seen, k, weights[k], shown.overall)
+    model, lines = rating_model(shown.model, shown.about), []
+    removals = latest(
+        "removals",
+        (shown.key, aspects, weights.tobytes()),
+        lambda: [remove_words(model, seen, k, weights[k], shown.overall) for k in aspects],
+        "Rating the review without those words",
+    )
+    for k, found in zip(aspects, removals, strict=True):
+        figure = partial(style.figure, scale=seen.aspects[k].scale)
         cells = [
-            el("div", el("span.name", f"{w.rating:.2f}"), el("span.quiet", f" moves {w.moved:.2f}"))
+            el("div", el("span.name", figure(w.rating)), el("span.quiet", f" moves {w.moved:.2f}"))
             for w in (found.highlighted, found.random)
         ]
         words = el("div.quiet.clip", ", ".join(found.words))
         name = el("div", pieces.label(seen.aspects[k].name, style.colour(k)), words)
-        lines.append(el("div.row", name, el("span.name", f"{found.original:.2f}"), *cells))
+        lines.append(el("div.row", name, el("span.name", figure(found.original)), *cells))
     header = ["Highlighted words", "Expected rating", "Without them", "Without random words"]
     markup.show(pieces.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
     st.caption(
@@ -117,15 +138,20 @@ def _review(shown: Shown) -> None:
             else "There are no words here to rate."
         )
         return
-    key = (shown.model.version, shown.text, shown.overall)
-    seen = latest(
-        "explanation", key, lambda: rating_model(shown.model).explain(shown.text, shown.overall)
-    )
+    model = rating_model(shown.model, shown.about)
+    seen = latest("explanation", shown.key, lambda: model.explain(shown.text, shown.overall))
     names = [aspect.name for aspect in seen.aspects]
     chosen = widgets.pills("Highlight", [ALL, *names], "reviews:aspect", ALL, "All mentioned")
     page = st.container(border=True)
     said = decide(seen, shown.labels)
-    _cards(shown, seen, said, chosen)
+    drawn = _drawn(seen, said, chosen)
+    markup.show(
+        el("div.cards", *(_card(shown, seen, said, k, chosen) for k in drawn)),
+        key="cards",
+        on_click=lambda click: state.put("reviews:aspect", click["aspect"]),
+    )
+    if len(drawn) < len(names):
+        st.caption(f"Not mentioned: {widgets.count(len(names) - len(drawn), 'other aspect')}.")
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         detail = widgets.choose("Detail", ["Heatmap", "Removal check"], "reviews:detail")
         kinds = {
@@ -141,7 +167,7 @@ def _review(shown: Shown) -> None:
             key="text",
         )
     if detail == "Heatmap":
-        _heatmap(shown, seen, weights)
+        _heatmap(shown, seen, weights, drawn)
     else:
         _removal(shown, seen, weights, lit)
     if shown.model.mentions == "estimated":
@@ -153,7 +179,11 @@ def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
     order = st.selectbox("Order", ORDERS, label_visibility="collapsed", **kept)
     if order not in ORDERS[1:3]:
         in_order = order == ORDERS[0]
-        return np.flatnonzero(rows) if in_order else least_certain(analysis.uncertainty, rows)
+        return (
+            np.flatnonzero(rows)
+            if in_order
+            else least_certain(analysis.uncertainty, rows & analysis.read)
+        )
     findings, chosen = current.rating_findings(analysis), state.get("reviews:aspect", ALL)
     k = findings.names.index(chosen) if chosen in findings.names else None
     if k is not None:
@@ -176,7 +206,9 @@ def _from_file(current: Current) -> None:
     truth = true_ratings(one, analysis.aspects)[0]
     with right:
         st.caption(as_text(quotes.about(reviews, row)))
-        _review(Shown(reviews.texts[row], current.model, truth, labels.of(row), overall))
+        _review(
+            Shown(reviews.texts[row], current.model, current.about, truth, labels.of(row), overall)
+        )
 
 
 def _typed(current: Current | None) -> None:
@@ -186,11 +218,17 @@ def _typed(current: Current | None) -> None:
     text = left.text_area(
         "Review", height=260, max_chars=100_000, **state.kept("reviews:typed", EXAMPLE)
     )
-    model = models[
-        left.selectbox("Model", models, **state.kept(f"reviews:model:{default}", default, models))
-    ]
+    name = left.selectbox(
+        "Model", models, **state.kept(f"reviews:model:{default}", default, models)
+    )
+    model = models[name]
+    about = current.about if current and name == default else ()
+    about = about or versions.saved_list(model)
+    if model.takes_names and not about:
+        kept = state.kept("reviews:typed aspects", EXAMPLE_ASPECTS)
+        about = parse_list(split_list(left.text_input("Aspects, separated by commas", **kept)))
     with right:
-        _review(Shown(text, model))
+        _review(Shown(text, model, about))
 
 
 def draw() -> None:

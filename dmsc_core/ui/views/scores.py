@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from dmsc_core.insights import trust
 from dmsc_core.results import style
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.scores import AspectResult, Comparison, Evaluation, Score, TermEvaluation
@@ -72,7 +73,7 @@ def _of_ratings(model: Manifest, result: Evaluation) -> None:
     with st.expander("Confusion: true rating against predicted"):
         counts = {found.aspect: found.confusion for found in result.aspects}
         name = st.selectbox("Aspect", counts, format_func=style.title, label_visibility="collapsed")
-        charts.confusion(counts[name], next(a.scale.low for a in model.aspects if a.name == name))
+        charts.confusion(counts[name], next(a.scale for a in model.aspects if a.name == name))
 
 
 def _of_terms(tests: dict[str, TermEvaluation]) -> None:
@@ -92,7 +93,7 @@ def _of_terms(tests: dict[str, TermEvaluation]) -> None:
     markup.show(pieces.table("1.3fr repeat(5, 1fr)", header, lines), key="scores")
 
 
-def draw(model: Manifest) -> None:
+def draw(name: str, model: Manifest) -> None:
     origin, result = model.metrics.origin, model.metrics.held_out
     if origin and origin.compared_with:
         _audit(as_text(origin.compared_with), origin.audit)
@@ -102,3 +103,5 @@ def draw(model: Manifest) -> None:
         _of_ratings(model, result)
     elif result:
         _of_terms(model.metrics.tests or {"held out": result})
+    else:
+        st.markdown(as_text(" ".join(trust.about_model(name, model))))

@@ -14,19 +14,35 @@ from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.views.board import Board
 
 VIEW = "segments"
-MOST_COLUMNS = 8
+
+
+def _columns(board: Board, table: pd.DataFrame) -> list[str]:
+    """Every topic if they are few, or else those that the user picks: at first, the commonest."""
+    names = board.findings.names
+    if len(names) <= pieces.FEW:
+        return names
+    key = board.current.key(f"segments:topics:{board.findings.are_themes}")
+    chosen = st.multiselect(
+        "Columns",
+        names,
+        format_func=style.title,
+        max_selections=pieces.FEW,
+        placeholder=f"The {pieces.FEW} most mentioned",
+        **state.kept(key, [], names),
+    )
+    chosen = chosen or table.groupby("topic").mentions.sum().nlargest(pieces.FEW).index.tolist()
+    return [name for name in names if name in chosen]
 
 
 def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
-    findings = board.findings
-    shown = findings.names[: MOST_COLUMNS if findings.are_themes else None]
+    findings, shown = board.findings, _columns(board, table)
     names = (el("span.quiet.centre", style.title(name)) for name in shown)
     lines = [el("div.row.tight", el("span"), *names)]
     for group, size in sizes.items():
         cells = [
             el("div", el("span.clip", str(group)), el("span.quiet", widgets.count(size, "review")))
         ]
-        for row in table[(table.key == group) & (table.k < len(shown))].itertuples():
+        for row in table[(table.key == group) & table.topic.isin(shown)].itertuples():
             scale, click = findings.aspects[row.k].scale, {"topic": row.topic, "group": group}
             strength = 0 if row.too_small else min(abs(row.gap) / (scale.high - scale.low) * 5, 1)
             arrow = (" ▲" if row.gap > 0 else " ▼") if row.differs else ""

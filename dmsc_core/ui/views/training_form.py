@@ -12,6 +12,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.rated_texts import file_aspects, rated_texts
+from dmsc_core.results import style
 from dmsc_core.schema import Aspect, Reviews
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import charts, progress, state, widgets
@@ -157,7 +158,8 @@ def draw(current: Current | None) -> None:
         lambda: rated_texts(reviews, aspects, labels=given, audit=current.pool),
     )
     each = (
-        f"{a.name} ({a.scale}): {count:,}" for a, count in zip(aspects, data.counts, strict=True)
+        f"{a.name} ({style.scale_name(a.scale)}): {count:,}"
+        for a, count in zip(aspects, data.counts, strict=True)
     )
     st.caption(
         as_text(

@@ -49,7 +49,7 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
     colour = charts.coloured(
         "name", [style.title(n) for n in shown], [style.colour(names.index(n)) for n in shown]
     )
-    title = "Net sentiment" if board.findings.are_themes else "Mean rating"
+    title = style.mean_name(board.findings.aspects)
     tip = [
         alt.Tooltip("name", title="Topic"),
         "period",

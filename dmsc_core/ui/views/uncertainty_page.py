@@ -7,12 +7,12 @@ import streamlit as st
 
 from dmsc_core.labelling import queue
 from dmsc_core.results import ranking, style
-from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.analysis import AUDIENCES, Analysis
 from dmsc_core.results.verdicts import true_ratings
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.markup import el
+from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
 from dmsc_core.ui.views import exchange
 from dmsc_core.ui.widgets import as_text
@@ -40,8 +40,33 @@ def _selected(ranked: Rows, uncertainty: Array) -> Rows:
     ]
 
 
+def _card(analysis: Analysis, row: int, k: int) -> Node:
+    aspect, doubt, chances = (
+        analysis.aspects[k],
+        analysis.doubt[row],
+        analysis.probabilities[row, k],
+    )
+    votes, best = analysis.votes[row, k, : aspect.scale.size], int(chances.argmax())
+    silent = AUDIENCES - int(votes.sum())
+    says = f"{style.rating_name(aspect.scale.low + best, aspect.scale)}, {chances[best]:.0%} sure"
+    agree = f"{votes[best]} of {AUDIENCES} agree" + f", {silent} find no mention" * bool(silent)
+    if silent > votes.max():
+        says = f"not mentioned, {1 - analysis.mentioned[row, k]:.0%} sure"
+        agree = f"{silent} of {AUDIENCES} agree"
+    return el(
+        "div.card",
+        pieces.label(aspect.name, style.colour(k)),
+        el("div", f"{doubt[k] / max(doubt.sum(), 1e-9):.0%}", el("span.quiet", " of the doubt")),
+        el("div.quiet", f"Says {says}"),
+        pieces.columns(
+            votes, aspect.scale, style.colour(k), tip="{:g} audiences", tallest=AUDIENCES
+        ),
+        el("div.quiet", agree),
+    )
+
+
 def _why(current: Current, analysis: Analysis, row: int) -> None:
-    aspects, doubt = analysis.aspects, analysis.doubt[row]
+    doubt = analysis.doubt[row]
     order, below = np.argsort(-doubt).tolist(), ranking.share_surer(analysis.uncertainty, row)
     st.caption(
         f"{as_text(quotes.about(current.reviews, row))} · LEAD score "
@@ -51,20 +76,7 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
     with st.container(border=True):
         text = pieces.highlight_row(current.reviews.texts[row], analysis, row, order[:3])
         markup.show(text, key="text")
-    cards = []
-    for k in order:
-        scale, votes = aspects[k].scale, analysis.votes[row, k, : aspects[k].scale.size]
-        chances = analysis.probabilities[row, k]
-        cards.append(
-            el(
-                "div.card",
-                pieces.label(aspects[k].name, style.colour(k)),
-                el("div", f"{doubt[k] / doubt.sum():.0%}", el("span.quiet", " of the doubt")),
-                el("div.quiet", f"Says {scale.low + chances.argmax()}, {chances.max():.0%} sure"),
-                pieces.columns(votes, scale, style.colour(k), tip="{:g} audiences"),
-                el("div.quiet", f"{votes[chances.argmax()]} of {votes.sum()} agree"),
-            )
-        )
+    cards = (_card(analysis, row, k) for k in order[: pieces.FEW])
     markup.show(el("div.cards", *cards), key="doubts")
     st.caption(
         "The columns show how the audiences voted: slightly altered copies of the model. The "
@@ -107,7 +119,7 @@ def _errors(current: Current, analysis: Analysis, rows: Mask, described: str) ->
     # The file's ratings only: labels were mostly given to doubtful reviews, and would flatter LEAD.
     truth = np.where(rows[:, None], true_ratings(current.reviews, analysis.aspects), np.nan)
     if np.isnan(truth).all():
-        st.info("This needs true ratings: a file with columns named after the model's aspects.")
+        st.info("This needs true ratings: a file with columns named after the aspects.")
         return
     curves = latest(
         "curves",

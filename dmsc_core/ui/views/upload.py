@@ -11,9 +11,10 @@ import streamlit as st
 from dmsc_core.insights import trust
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
 from dmsc_core.models import choose_model
-from dmsc_core.results import style
+from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Reviews
 from dmsc_core.ui import state, widgets
+from dmsc_core.ui.current import Current
 from dmsc_core.ui.views.draft import Draft, choose_roles, choose_scales, choose_table
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets, versions
@@ -38,7 +39,8 @@ def _end() -> None:
 def land(dataset: Dataset) -> None:
     _end()
     state.put("dataset", dataset.id)
-    st.switch_page("pages/overview.py")
+    unnamed = dataset.model and not Current(state.workspace(), dataset).rated
+    st.switch_page("pages/aspects.py" if unnamed else "pages/overview.py")
 
 
 def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
@@ -68,28 +70,31 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
     models, saved = versions.usable(state.workspace(), raters=True), draft.saved
     texts = reviews.texts
     best = draft.once("suggested", id(reviews), lambda: choose_model(texts, models))
-    best = best if best in models else None
+    best = best if best in models else GENERAL_MODEL
 
     def describe(name: str) -> str:
-        what = "Terms and themes: for reviews of anything"
-        if name:
-            what = f"{name}: {', '.join(style.title(a.name).lower() for a in models[name].aspects)}"
-        return what + (" (suggested)" if name == (best or "") else "")
+        what = "Terms and themes: whatever the reviews speak of"
+        if name == GENERAL_MODEL:
+            what = "Aspects that you name: for reviews of anything"
+        elif name:
+            what = f"{name}: {widgets.what_it_reads(models[name])}"
+        return what + " (suggested)" * (name == best)
 
     default = (saved.model if saved and saved.model in (None, *models) else best) or ""
     name = st.selectbox(
-        "Analyse with", ["", *models], format_func=describe, **draft.kept("model", default)
+        "Analyse with",
+        dict.fromkeys([best, GENERAL_MODEL, *models, ""]),
+        format_func=describe,
+        **draft.kept("model", default),
     )
     if name and (
         problem := draft.once(
             "misfit", (id(reviews), name), lambda: trust.misfit(texts, models[name].domain)
         )
     ):
-        st.warning(f"{as_text(problem)} **Terms and themes** works on reviews of anything.")
-    elif not best:
-        st.caption(
-            "No rating model was trained on reviews like these, so their own terms are used."
-        )
+        st.warning(f"{as_text(problem)} **Aspects that you name** suits any reviews.")
+    elif name == GENERAL_MODEL and not (saved and saved.about):
+        st.caption("Next, you choose the aspects, from a list that these reviews suggest.")
     with st.expander("More options"):
         can = bool(name and reviews.overall and models[name].takes_overall)
         use_overall = st.checkbox(
@@ -103,7 +108,8 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
             placeholder="The shipped one, or name one that is installed",
             **draft.kept("tagger", saved.tagger if saved and saved.tagger != SHIPPED else ""),
         )
-    return {
+    listed = versions.saved_list(models[name]) if name and name != (saved and saved.model) else ()
+    return ({"about": listed} if listed else {}) | {
         "model": name or None,
         "use_overall": use_overall and can,
         "tagger": tagger.strip() or SHIPPED,

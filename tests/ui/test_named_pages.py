@@ -1,0 +1,153 @@
+"""The pages that fixed models fill, on a dataset with named aspects."""
+
+import io
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from makers import HOSTILE
+from test_pages import address, content, opened, widget  # noqa: F401
+
+from dmsc_core.intake import read_reviews
+from dmsc_core.models import load_general_model
+from dmsc_core.paths import SAMPLE
+from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.general_model import GeneralModel
+from dmsc_core.results.verdicts import Label
+from dmsc_core.schema import SENTIMENT, Aspect
+from dmsc_core.ui.current import Current
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, parts, requests, versions
+from dmsc_core.workspace.encoded import Encoded
+
+FEW = [Named("staff"), Named("breakfast", ("food",)), Named("room")]
+ODD = [*HOSTILE[2:], "<b>wi-fi</b>", "+1/2, or $x$", "价格", "الخدمة"]
+FIFTY = [*FEW, *map(Named, ODD), *(Named(f"thing {number}") for number in range(42))]
+VIEWS = [
+    ("data", {}, "Download all results"),
+    ("overview", {}, "Net sentiment"),
+    ("overview", {"overview:view": "What to fix first"}, "Disappoints in"),
+    ("overview", {"overview:view": "Trends"}, "What changed"),
+    ("overview", {"overview:view": "Segments"}, "Side by side"),
+    ("reviews", {"reviews:aspect": "staff", "reviews:order": "Highest rated first"}, "Positive"),
+    ("reviews", {"reviews:aspect": "room", "reviews:detail": "Removal check"}, "Without them"),
+    ("reviews", {"reviews:source": "Type your own"}, "Share of attention"),
+    ("keywords", {"keywords:view": "By rating"}, "Rated negative"),
+    ("uncertainty", {}, "of 20 agree"),
+    ("label", {}, "Neutral or mixed"),
+    ("label", {"label:view": "Export and import"}, "Write negative"),
+    ("models", {}, "not been scored on these reviews"),
+]
+
+
+@pytest.fixture(scope="module")
+def general():
+    return load_general_model()
+
+
+@pytest.fixture(scope="module")
+def encoded(general, tmp_path_factory):
+    """Short reviews in two parts, of 100 and of 20."""
+    table = pd.read_csv(SAMPLE).iloc[:120]
+    table = table.assign(review=table.review.str.extract(r"^(.{15,}?[.!]|.*)", expand=False))
+    found = Encoded(tmp_path_factory.mktemp("encoded"), read_reviews(table))
+    for rows in found.plan:
+        found.encode(rows, general)
+    return found
+
+
+@pytest.fixture
+def dataset(workspace, encoded, monkeypatch):
+    """Encoded already. A page that starts a worker fails."""
+    added = datasets.add(workspace, "short.csv", encoded.reviews, model="general", about=tuple(FEW))
+    shutil.copytree(encoded.place, Current(workspace, added).encoded.place)
+    monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("a worker was started"))
+    return added
+
+
+def now(workspace, dataset):
+    return Current(workspace, datasets.get(workspace, dataset.id))
+
+
+@pytest.mark.parametrize("about", [FEW, FIFTY], ids=["few", "fifty"])
+def test_every_view_reads_in_words(workspace, dataset, about):
+    aspect_lists.save(workspace, dataset.id, about)
+    for page, choices, wanted in VIEWS:
+        workspace.forget("")
+        for key, value in choices.items():
+            workspace.remember(key, value)
+        app = opened(page)
+        assert wanted in content(app), (page, choices)
+        assert not app.error
+        assert not any(odd in content(app) for odd in (" / 1", "-1-1", "Mean of 1", "Says -1"))
+
+
+def test_an_answer_reaches_the_results_and_the_reviews_are_not_encoded_again(
+    workspace, dataset, encoded, monkeypatch
+):
+    opened("overview")
+    before = now(workspace, dataset).analysis.mentioned[:, 0]
+    row = int(before.argmin())
+    text = encoded.reviews.texts[row]
+    monkeypatch.setattr(GeneralModel, "encode", lambda *_: pytest.fail("encoded again"))
+    span = 0, len(text)
+    number = aspect_lists.answer(workspace, dataset.id, "staff", row, span, text.strip(), True)
+    opened("overview")
+    assert before[row] < 0.5 < now(workspace, dataset).analysis.mentioned[row, 0]
+    labels.undo(workspace, number)
+    opened("overview")
+    assert np.array_equal(now(workspace, dataset).analysis.mentioned[:, 0], before)
+
+
+def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, dataset, encoded):
+    unread = encoded.plan[1]
+    shutil.rmtree(parts.folder(now(workspace, dataset).encoded.place, unread))
+    job = requests.encoding(workspace, dataset)
+    jobs.write(workspace, jobs.Job(**vars(job) | {"state": jobs.CANCELLED}))
+    labels.save(workspace, dataset.id, [Label(unread[0], Aspect("staff", SENTIMENT), 1)])
+    app = opened("overview")
+    assert "Showing a random sample of 100 of the 120 reviews" in content(app)
+    assert widget(app.button, "Resume")
+    fresh = 100 - encoded.reviews.duplicate[encoded.plan[0]].sum()
+    assert f"of {fresh} selected" in content(opened("uncertainty"))
+    assert "not read yet" in content(opened("data"))
+    status = now(workspace, dataset).analysis.marking_unread(encoded.reviews).status
+    assert np.flatnonzero(status == "not_read").tolist() == sorted(unread)
+
+
+@pytest.mark.parametrize("page", ["reviews", "keywords", "uncertainty", "label"])
+@pytest.mark.parametrize("model", [None, "general"])
+def test_a_dataset_with_no_aspects_leads_to_choosing_some(workspace, dataset, page, model):
+    datasets.update(workspace, dataset.id, model=model, about=())
+    assert widget(opened(page).button, "Choose aspects")
+
+
+def test_labels_are_imported_as_words(workspace, dataset, encoded):
+    workspace.remember("label:view", "Export and import")
+    sheet = pd.DataFrame({"review_id": encoded.reviews.ids[:2], "label_staff": ["Negative", "1"]})
+    sheet.to_csv(file := io.BytesIO(), index=False)
+    app = opened("label")
+    app.file_uploader[0].upload("done.csv", file.getvalue()).run()
+    widget(app.button, "Import 2 labels").click().run()
+    saved = labels.load(workspace, dataset, [Aspect("staff", SENTIMENT)])
+    assert saved.rating[:2, 0].tolist() == [-1, 1]
+
+
+def test_a_saved_list_is_promoted_without_encoding_and_rolled_back(workspace, dataset, general):
+    listed = Named("bed", ("mattress",))
+    name = versions.add_list(workspace, general.about([listed]), "Beds", "")
+    workspace.remember("models:chosen", name)
+    app = opened("models")
+    widget(app.button, "Promote").click().run()
+    assert now(workspace, dataset).about == (listed,)
+    assert "Bed" in content(opened("overview"))
+    widget(app.button, "Roll back to general").click().run()
+    assert now(workspace, dataset).about == tuple(FEW)
+
+
+def test_typed_text_takes_typed_aspects_in_an_empty_workspace():
+    app = opened("reviews")
+    widget(app.selectbox, "Model").set_value("general").run()
+    assert "Room size" in content(app)
+    widget(app.text_input, "Aspects").set_value("bed, Bed").run()
+    assert "differ only in case" in app.error[0].value

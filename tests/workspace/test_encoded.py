@@ -1,0 +1,77 @@
+import numpy as np
+import psutil
+import pytest
+from makers import cafes, wait_for
+
+from dmsc_core.intake import read_reviews
+from dmsc_core.models import load_general_model
+from dmsc_core.pipeline import passes
+from dmsc_core.ratings.about import Named
+from dmsc_core.results.analysis import PER_REVIEW, gather
+from dmsc_core.workspace import aspect_lists, datasets, jobs, parts, requests, stored, versions
+from dmsc_core.workspace.encoded import Encoded
+
+
+def test_parts_hold_each_row_once_and_fewer_rows_if_the_reviews_are_long():
+    table = cafes(3000)[["review"]]
+    short, long = read_reviews(table), read_reviews(table.head(300) + " It was fine." * 120)
+    plan = passes.sample_first(short)
+    assert [len(rows) for rows in plan[:4]] == [100, 100, 100, 150]
+    assert sorted(np.concatenate(plan)) == list(range(3000))
+    assert parts.size(passes.sample_of(short, plan)) == 1012
+    assert len(passes.sample_first(long)[0]) == 25
+
+
+def test_scattered_parts_gather_into_what_one_pass_gives(sample, hotels, analysed):
+    plan = passes.sample_first(sample)
+    wanted = passes.Wanted(tagger="tagger", rivals=True)
+    found = [(rows, passes.analyze(sample.take(rows), hotels, wanted)) for rows in plan]
+    whole = gather(found, np.bincount(analysed.words.row))
+    for name in PER_REVIEW:
+        assert getattr(whole, name) == pytest.approx(getattr(analysed, name), abs=1e-3), name
+    assert np.array_equal(whole.words.start, analysed.words.start)
+    assert np.allclose(whole.words.attention, analysed.words.attention, atol=1e-3)
+
+    def keywords(words, row):
+        return words.vocabulary.word.reindex(words.keyword[words.of(row)]).fillna("").tolist()
+
+    rows, part = found[1]
+    assert any(keywords(part.words, 7))
+    assert keywords(whole.words, rows[7]) == keywords(part.words, 7)
+
+
+def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(workspace):
+    reviews = read_reviews(cafes(330).review.str.partition(".")[[0]].set_axis(["review"], axis=1))
+    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(Named("tea"),))
+    general, job = versions.manifest(workspace, "general"), requests.encoding(workspace, dataset)
+    encoded = Encoded(stored.encoding_folder(workspace, dataset, general), reviews)
+    first = parts.folder(encoded.place, encoded.plan[0])
+    jobs.start(workspace, job)
+    wait_for(workspace, job.id, lambda _: first.exists())
+    jobs.cancel(workspace, job.id)
+    assert wait_for(workspace, job.id).state == jobs.CANCELLED
+    assert 100 <= len(encoded.sample().rows) < 330
+    written = first.stat().st_mtime_ns
+
+    jobs.start(workspace, job)
+    wait_for(workspace, job.id, lambda job: job.message == "Reading reviews")
+    for name in ("price", "seating", "coffee"):
+        dataset = aspect_lists.save(workspace, dataset.id, [Named(name)])
+        jobs.start(workspace, requests.encoding(workspace, dataset))
+    assert sum(job.id in child.cmdline() for child in psutil.Process().children()) == 1
+    assert wait_for(workspace, job.id).message == "Done"
+    assert first.stat().st_mtime_ns == written
+
+    results = encoded.list_folder(general, dataset.about, dataset.tagger)
+    aspects = aspect_lists.aspects_of(general, dataset.about)
+    found = encoded.analysis(results, aspects)
+    direct = load_general_model().about(dataset.about).read(reviews.texts[:20])
+    assert found.read.all()
+    assert found.mentioned[:20] == pytest.approx(direct.mentioned, abs=0.02)
+
+    (parts.folder(results, encoded.plan[0]) / "reviews.parquet").write_bytes(b"junk")
+    assert encoded.analysis(results, aspects).read.sum() == 230
+    assert len(encoded.unrated(results, encoded.plan)) == 1
+    (first / "arrays.safetensors").write_bytes(b"junk")
+    assert len(encoded.sample().rows) == 230
+    assert len(parts.waiting(encoded.place, encoded.plan)) == 1
