@@ -12,6 +12,7 @@ ASSETS = ROOT / "assets"
 CHECKPOINTS = ROOT / "checkpoints"
 RESULTS = ROOT / "docs" / "results.md"
 SAMPLE = ASSETS / "sample_hotel_reviews.csv"
+SAMPLE_PRODUCT = ASSETS / "sample_doorbell_reviews.csv"
 
 
 DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL = "hotels", "terms", "general"
