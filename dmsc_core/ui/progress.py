@@ -24,7 +24,7 @@ def bar(workspace: Workspace, job: Job) -> None:
     """A running job's progress, with a button that cancels it."""
     text = job.message
     if job.total and job.done < job.total:
-        unit = "steps" if job.kind == jobs.TRAINING else "reviews"
+        unit = "steps" if job.curve.steps else "reviews"
         text += f": {job.done:,} of {job.total:,} {unit}"
         if job.seconds_left is not None:
             text += f", about {widgets.duration(job.seconds_left)} left"

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions
+from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
 from dmsc_core.runtime.scores import Epoch
 from dmsc_core.schema import Aspect
@@ -44,13 +45,17 @@ class ReadRequest:
 
 @dataclass(frozen=True)
 class TrainRequest:
-    """Train the model `name`, on the labels as they stood at the save `labels_up_to`."""
+    """Train the model `name`, on the labels as they stood at the save `labels_up_to`.
+
+    `about` gives aspects their phrases and answers, for a start model that takes names.
+    """
 
     name: str
     aspects: tuple[Aspect, ...]
     settings: TrainSettings
     options: ReadOptions
     labels_up_to: int
+    about: tuple[Named, ...] = ()
 
 
 @dataclass(frozen=True)

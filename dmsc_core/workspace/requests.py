@@ -54,5 +54,8 @@ def training(
     """Train on the file's ratings and the labels saved so far. `settings.start` is a name here."""
     name = versions.next_name(workspace, dataset.name)
     saves = labels.revision(workspace, dataset.id)[1]
-    request = jobs.TrainRequest(name, tuple(aspects), settings, options or dataset.options, saves)
+    names = [aspect.name for aspect in aspects]
+    about = tuple(named for named in aspect_lists.load(workspace, dataset) if named.name in names)
+    options = options or dataset.options
+    request = jobs.TrainRequest(name, tuple(aspects), settings, options, saves, about)
     return Job(f"training-{name}", jobs.TRAINING, dataset.id, request)

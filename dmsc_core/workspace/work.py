@@ -111,8 +111,10 @@ def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Re
         replace(
             request.settings, start=str(versions.location(workspace, start)), source=dataset.name
         ),
+        request.about,
         state_file=state_file,
         watch=report.training,
+        progress=report.progress,
     )
     audit = None
     about = aspect_lists.load(workspace, dataset)

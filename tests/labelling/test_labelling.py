@@ -14,7 +14,7 @@ from dmsc_core.labelling.label_import import plan_import
 from dmsc_core.results.tables import labels_table, results_table
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import Aspect
+from dmsc_core.schema import SENTIMENT, Aspect
 
 ASPECTS = (Aspect("room"), Aspect("Check in"))
 REVIEWS = read_reviews(
@@ -149,3 +149,29 @@ def test_a_label_replaces_the_prediction_in_exports(sample, analysed):
     assert (row.pred_room, row.mean_room, row.conf_room, row.labelled_room) == (1, 1, 1, True)
     assert pd.isna(row.pred_value)
     assert row.mentioned_value == 0
+
+
+THREE_STEP = (Aspect("价格", SENTIMENT), Aspect("fees, charges/tips", SENTIMENT))
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_three_step_labels_come_back_from_words_and_from_a_saved_minus_one(form):
+    def imported(sheet):
+        content = table_bytes(sheet, form)
+        return plan_import(content, f"q.{form}", REVIEWS, THREE_STEP, Labels.none(3, 2))
+
+    sheet = LabellingQueue(REVIEWS, [0, 1, 2], THREE_STEP, None).table()
+    sheet["label_价格"] = ["Negative", "neutral or mixed", "+1"]
+    sheet["label_fees, charges/tips"] = ["−1", "mixed", "5"]
+    found = imported(sheet)
+    assert [label.rating for label in found.new] == [-1, -1, 0, 0, 1]
+    assert "Use negative, neutral, mixed, positive" in found.rejected[0].problem
+    saved = Labels.none(3, 2)
+    saved.given[1, 0], saved.rating[1, 0] = True, -1
+    assert said(imported(labels_table(REVIEWS, THREE_STEP, saved)).new) == {(1, "价格"): -1}
+
+
+def test_the_tools_offer_words_under_names_that_do_not_depend_on_the_lists_order():
+    assert 'value="neutral or mixed"' in label_studio_config(THREE_STEP)
+    aspects = [Aspect("价格"), Aspect("服务")]
+    assert control_names(aspects) == control_names(aspects[::-1])[::-1]

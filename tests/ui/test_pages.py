@@ -88,7 +88,11 @@ def widget(widgets, label):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_an_empty_workspace_says_what_to_do_or_lets_one_try(page):
-    hints = {"data": "Try the sample", "reviews": "Share of attention", "terms": "is positive"}
+    hints = {
+        "data": "Try the product sample",
+        "reviews": "Share of attention",
+        "terms": "is positive",
+    }
     assert (hints | {"models": "hotels"}).get(page, "Add reviews") in content(opened(page))
 
 

@@ -98,6 +98,9 @@ def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
     with st.expander("More options"):
         left, right = st.columns(2, gap="large")
         epochs = left.number_input("Epochs", 1, 100, None, placeholder="Suited to the data")
+        if models[start].takes_names:
+            right.caption("Mentions are found by each aspect's name, phrases and answers.")
+            return TrainSettings(start, epochs=epochs)
         vectors = left.text_input(
             "Word vectors in GloVe's format",
             placeholder="A file's path; empty for the start model's",
