@@ -4,7 +4,9 @@ import streamlit as st
 
 from dmsc_core.ui import shell
 
-STEMS = ("data", "overview", "reviews", "keywords", "terms", "uncertainty", "label", "models")
+STEMS = (
+    "data", "aspects", "overview", "reviews", "keywords", "terms", "uncertainty", "label", "models",
+)  # fmt: skip
 
 # No page has an icon: the browser would fetch a Material one from Google, to show in its tab.
 pages = [st.Page(f"pages/{stem}.py", title=stem.title()) for stem in STEMS]

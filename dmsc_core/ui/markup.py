@@ -46,3 +46,8 @@ def show(node: Node, *, key: str, on_click: Callable[[Any], None] | None = None)
 def rating_form(form: dict[str, Any], on_action: Callable[[Any], None]) -> None:
     """Buttons and keys for one review's labels. It sends `action`, `row` and `answers`."""
     _mount("rating_form", form, "rating form", on_action)
+
+
+def yes_no(form: dict[str, Any], on_action: Callable[[Any], None]) -> None:
+    """A sentence in its context, with buttons and keys. It sends `action` and `turn`."""
+    _mount("yes_no", form, "yes or no", on_action)

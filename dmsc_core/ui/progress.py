@@ -88,12 +88,19 @@ def need_dataset() -> Current | None:
 
 def need_sample(current: Current) -> Sample | None:
     """A random sample of the reviews, encoded. It grows, under its progress, to about 1,000."""
-    found, encoded = current.sample, current.encoded
+    encoded = current.encoded
     place, plan = encoded.place, encoded.sample_plan
-    if parts.waiting(place, encoded.plan if current.is_named else plan):
-        wanted = requests.encoding(current.workspace, current.dataset)
-        shown = len(found.rows) if found else 0
-        _follow(current.workspace, wanted, lambda: parts.size(parts.finished(place, plan)), shown)
+
+    def ready() -> int:
+        """Nothing until there are two parts: one is too little to suggest names from."""
+        return 0 if parts.waiting(place, plan[:2]) else parts.size(parts.finished(place, plan))
+
+    found = current.sample if ready() else None
+    shown = len(found.rows) if found else 0
+    if shown < parts.size(plan) or parts.waiting(place, encoded.plan if current.is_named else []):
+        _follow(
+            current.workspace, requests.encoding(current.workspace, current.dataset), ready, shown
+        )
     return found
 
 

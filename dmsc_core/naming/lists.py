@@ -1,0 +1,30 @@
+"""A list of aspects as it is typed, downloaded, and described in a saved model's card."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dmsc_core.ratings.about import Named, parse
+from dmsc_core.text import split_list
+
+
+def from_typed(typed: str) -> tuple[Named, ...]:
+    """Names separated by commas, or one name with its phrases. A blank is left for `check`."""
+    lines = () if "=" in typed else split_list(typed)
+    return tuple(map(parse, lines or [typed]))
+
+
+def to_file(about: Sequence[Named]) -> str:
+    """What `--about-file` reads."""
+    return "".join(f"{named}\n" for named in about)
+
+
+def card(about: Sequence[Named], dataset: str, start: str) -> str:
+    lines = (f"- {named} (yes or no answers: {len(named.answers)})\n" for named in about)
+    return (
+        f"# Aspects of {dataset}\n\n"
+        f"The model `{start}`, whose card gives its data, licence and limits, with this list:\n\n"
+        f"{''.join(lines)}\n"
+        "It holds what the answers taught, and none of their sentences. It has not been tested "
+        "on held-out reviews.\n"
+    )

@@ -1,0 +1,89 @@
+"""What a list of names finds in a sample, sentence by sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
+from dmsc_core.results.analysis import MENTIONED
+from dmsc_core.schema import Array, Rows
+
+if TYPE_CHECKING:
+    from dmsc_core.ratings.general_model import GeneralModel
+
+TELLING_WORDS = 6  # a shorter review seldom says more than "good"
+
+
+@dataclass(eq=False)
+class Matcher:
+    """Aspects are independent, so a change to a list matches only the names that changed."""
+
+    encoding: Encoding
+    model_about: Callable[[Sequence[Named]], GeneralModel]
+    _known: dict[Named, Array] = field(default_factory=dict)
+
+    def match(self, about: Sequence[Named]) -> Matches:
+        known = dict(self._known)  # another tab may be here too
+        if new := [named for named in about if named not in known]:
+            found = self.model_about(new).match(self.encoding)
+            chances = np.stack([found.mentioned, found.complaint, found.praise])
+            known |= {named: chances[..., k].copy() for k, named in enumerate(new)}
+        self._known = {named: known[named] for named in about}
+        return Matches(self.encoding.sentences, *np.stack([known[n] for n in about], axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Counts of reviews: (K,) for the aspects, and the rows of those that mention none."""
+
+    reviews: int
+    mentions: Array
+    complaints: Array
+    praise: Array
+    uncovered: Rows
+
+
+def tally(matches: Matches) -> Tally:
+    mentions, complaints, praise = (
+        matches.of_texts(chances) >= MENTIONED
+        for chances in (matches.mentioned, matches.complaint, matches.praise)
+    )
+    uncovered = np.flatnonzero(~mentions.any(1))
+    return Tally(len(mentions), mentions.sum(0), complaints.sum(0), praise.sum(0), uncovered)
+
+
+def _distinct(sentences: Sentences, order: Rows, count: int) -> list[int]:
+    first: dict[str, int] = {}
+    for at in order.tolist():
+        if len(first) == count:
+            break
+        first.setdefault(sentences.strings[at].casefold(), at)
+    return list(first.values())
+
+
+def best(matches: Matches, k: int, count: int) -> list[int]:
+    """The sentences that most surely speak of an aspect."""
+    chance = matches.mentioned[:, k]
+    order = np.argsort(-chance, kind="stable")
+    return _distinct(matches.sentences, order[chance[order] >= MENTIONED], count)
+
+
+def borderline(matches: Matches, k: int, count: int) -> list[int]:
+    """The sentences nearest the threshold on either side of it, other than the `best`."""
+    chance, strings = matches.mentioned[:, k], matches.sentences.strings
+    shown = {strings[at].casefold() for at in best(matches, k, count)}
+    order = np.argsort(np.abs(chance - MENTIONED), kind="stable")
+    nearest = _distinct(matches.sentences, order, count + len(shown))
+    others = [at for at in nearest if strings[at].casefold() not in shown][:count]
+    return sorted(others, key=lambda at: -chance[at])
+
+
+def missed(texts: Sequence[str], rows: Rows, count: int) -> list[str]:
+    """Distinct examples of these reviews, the very short ones last."""
+    distinct = dict.fromkeys(texts[row] for row in rows)
+    return sorted(distinct, key=lambda text: len(text.split()) < TELLING_WORDS)[:count]
