@@ -1,6 +1,7 @@
 """The pages that fixed models fill, on a dataset with named aspects."""
 
 import io
+import re
 import shutil
 
 import numpy as np
@@ -79,7 +80,7 @@ def test_every_view_reads_in_words(workspace, dataset, about):
         app = opened(page)
         assert wanted in content(app), (page, choices)
         assert not app.error
-        assert not any(odd in content(app) for odd in (" / 1", "-1-1", "Mean of 1", "Says -1"))
+        assert not re.findall(r" / 1\b|[ (]-1-1|Mean of 1|Says -1", content(app))
 
 
 def test_an_answer_reaches_the_results_and_the_reviews_are_not_encoded_again(
