@@ -96,6 +96,7 @@ def pills(label: str, options: Sequence[str], key: str, default: str, blank: str
         label,
         options,
         required=True,
+        wrap=True,
         format_func=lambda name: named(name) or blank,
         label_visibility="collapsed",
         **state.kept(key, default, options),

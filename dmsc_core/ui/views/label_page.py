@@ -47,7 +47,7 @@ def _choose_scale(current: Current) -> None:
 
     def name(scale: Scale | None) -> str:
         if scale is None:
-            return "Labels as the model rates"
+            return "The model's scale"
         return f"Your aspects, {'0 bad or 1 good' if scale.size == 2 else scale}"
 
     def save() -> None:

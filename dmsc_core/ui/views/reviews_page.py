@@ -54,7 +54,10 @@ class Shown:
 
 def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) -> Node:
     name, scale, rating = seen.aspects[k].name, seen.aspects[k].scale, said.stated[k]
+    chances = seen.probabilities[k, : scale.size]
+    tallest = float(chances.max())
     if np.isnan(rating):
+        chances = chances * seen.mentioned[k]  # or a guess from no evidence would look sure
         note = " not mentioned" + " (your label)" * bool(said.labelled[k])
         tag, figure = "div.card.faint", el("span.big", "–")
     else:
@@ -67,7 +70,7 @@ def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) 
         tag + ".chosen" * (name == chosen),
         pieces.label(name, style.colour(k)),
         el("div.verdict", figure, el("span.quiet", note)),
-        pieces.columns(seen.probabilities[k, : scale.size], scale, style.colour(k), true),
+        pieces.columns(chances, scale, style.colour(k), true, tallest=tallest),
         None
         if np.isnan(true)
         else el("div.quiet", f"Reviewer gave {style.rating_name(true, scale)}"),

@@ -41,27 +41,21 @@ def _selected(ranked: Rows, uncertainty: Array) -> Rows:
 
 
 def _card(analysis: Analysis, row: int, k: int) -> Node:
-    aspect, doubt, chances = (
-        analysis.aspects[k],
-        analysis.doubt[row],
-        analysis.probabilities[row, k],
-    )
-    votes, best = analysis.votes[row, k, : aspect.scale.size], int(chances.argmax())
-    silent = AUDIENCES - int(votes.sum())
-    says = f"{style.rating_name(aspect.scale.low + best, aspect.scale)}, {chances[best]:.0%} sure"
-    agree = f"{votes[best]} of {AUDIENCES} agree" + f", {silent} find no mention" * bool(silent)
-    if silent > votes.max():
-        says = f"not mentioned, {1 - analysis.mentioned[row, k]:.0%} sure"
-        agree = f"{silent} of {AUDIENCES} agree"
+    aspect, doubt = analysis.aspects[k], analysis.doubt[row]
+    scale, chances = aspect.scale, analysis.probabilities[row, k]
+    votes, best = analysis.votes[row, k, : scale.size], int(chances.argmax())
+    says = f"{style.rating_name(scale.low + best, scale)}, {chances[best]:.0%} sure"
+    agree = votes[best]
+    if (silent := AUDIENCES - int(votes.sum())) > votes.max():
+        says, agree = "not mentioned", silent
     return el(
         "div.card",
         pieces.label(aspect.name, style.colour(k)),
         el("div", f"{doubt[k] / max(doubt.sum(), 1e-9):.0%}", el("span.quiet", " of the doubt")),
         el("div.quiet", f"Says {says}"),
-        pieces.columns(
-            votes, aspect.scale, style.colour(k), tip="{:g} audiences", tallest=AUDIENCES
-        ),
-        el("div.quiet", agree),
+        el("div.quiet", f"{analysis.mentioned[row, k]:.0%} chance of a mention"),
+        pieces.columns(votes, scale, style.colour(k), tip="{:g} audiences", tallest=AUDIENCES),
+        el("div.quiet", f"{agree} of {AUDIENCES} agree"),
     )
 
 
@@ -79,8 +73,8 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
     cards = (_card(analysis, row, k) for k in order[: pieces.FEW])
     markup.show(el("div.cards", *cards), key="doubts")
     st.caption(
-        "The columns show how the audiences voted: slightly altered copies of the model. The "
-        "three most doubted aspects are highlighted."
+        "The columns show how the audiences voted: slightly altered copies of the model. They may "
+        "all agree and each be unsure. The three most doubted aspects are highlighted."
     )
 
 
