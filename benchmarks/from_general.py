@@ -10,11 +10,15 @@ import numpy as np
 
 from benchmarks.common import Results, main
 from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.fixed_training import train_fixed
 from dmsc_core.ratings.general_training import encode_in_blocks, to_train, train_heads
+from dmsc_core.ratings.mention_targets import estimate
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, RatedTexts, from_files
 from dmsc_core.records import to_data
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Metrics
+from dmsc_core.text import tokenize
 from dmsc_core.training.settings import TrainSettings
 
 ASPECTS = "comfort cleanliness bar_beverages catering washrooms wifi_connectivity staff_service"
@@ -48,11 +52,18 @@ def measure(data: Path, split: str = "test", cache: str | None = None) -> Result
     model, began = to_train(whole, (), settings), time.process_time()
     encodings = list(encode_in_blocks(model, whole.texts, Path(cache) if cache else None, None))
     results: Results = {"reviews": len(whole.texts), "encoding": time.process_time() - began}
+    seen, began = whole.part(TRAIN, DEV, UNUSED).texts, time.process_time()
+    names, vectors = (
+        [a.name for a in whole.aspects],
+        FixedModel.load(read_manifest("hotels")).vectors,
+    )
+    targets = estimate(seen, tokenize(seen), names, vectors)
+    results["mention_targets"] = time.process_time() - began
     for rated in (*(with_only(whole, count) for count in FEW), whole):
         began = time.process_time()
         general = _scores(train_heads(model, rated, encodings, settings).metrics, began)
         began = time.process_time()
-        hotels = _scores(train_fixed(rated, TrainSettings()).model.metrics, began)
+        hotels = _scores(train_fixed(rated, TrainSettings(), targets=targets).model.metrics, began)
         count = np.isin(rated.split, (TRAIN, DEV)).sum()
         results[f"{count} rated"] = {"general": general, "hotels": hotels}
     return results

@@ -1,13 +1,22 @@
-"""Train beer or doctors as `dmsc train` does: python -m recipes.domains DATA NAME OUT"""
+"""Train beer or doctors, with mentions from cue words: python -m recipes.domains DATA NAME OUT"""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
 
-import dmsc_core
-from dmsc_core.runtime.checkpoint import CARD
+import numpy as np
+
+from dmsc_core.intake import read_reviews
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.ratings.fixed_training import train_fixed
+from dmsc_core.ratings.mention_targets import cued_sentences
+from dmsc_core.ratings.rated_texts import DEV, TRAIN, UNUSED, from_files
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.text import tokenize
+from dmsc_core.training.settings import TrainSettings
 from recipes.common import card_in
+from recipes.cue_words import find_cues
 
 # Model-written. These aspects' names alone say little of the words that reviewers use for them.
 CUES = {
@@ -32,19 +41,17 @@ EPOCHS = {"beer": 3, "doctors": 2}
 
 
 def main(data: Path, name: str, out: Path) -> None:
-    card = card_in(out)
-    metrics = dmsc_core.train(
-        data / name / "train.parquet",
-        out,
-        start="hotels",
-        dev=data / name / "dev.parquet",
-        test=data / name / "test.parquet",
-        epochs=EPOCHS[name],
-        cues={aspect: words.split() for aspect, words in CUES[name].items()},
-    )
-    if card:
-        (out / CARD).write_text(card, encoding="utf-8")
-    print({key: value for key, value in metrics["held_out"].items() if key != "aspects"})
+    card, start = card_in(out), FixedModel.load(read_manifest("hotels"))
+    files = (read_reviews(data / name / f"{part}.parquet") for part in ("train", "dev", "test"))
+    rated = from_files(next(files), next(files), next(files))
+    seen = rated.part(TRAIN, DEV, UNUSED)
+    tokens, given = tokenize(seen.texts), {a: words.split() for a, words in CUES[name].items()}
+    learnable = np.where((seen.split == TRAIN)[:, None], seen.ratings, np.nan)
+    cues = find_cues(tokens, seen.aspects, learnable, start.vectors, given)
+    targets = cued_sentences(tokens, list(cues.values()))
+    model = train_fixed(rated, TrainSettings(epochs=EPOCHS[name]), targets=targets).model
+    model.save(out, card)
+    print(cues, model.metrics.held_out)
 
 
 if __name__ == "__main__":

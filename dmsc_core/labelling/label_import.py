@@ -15,13 +15,10 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import read_table
 from dmsc_core.labelling.label_export import control_names
 from dmsc_core.results.style import rating_name
-from dmsc_core.results.tables import NOT_MENTIONED, SUFFIX
+from dmsc_core.results.tables import NOT_MENTIONED, SENTIMENTS, SILENT, SUFFIX
 from dmsc_core.results.verdicts import Label, Labels
 from dmsc_core.results.writers import as_text
 from dmsc_core.schema import SENTIMENT, Aspect, Reviews, Scale
-
-_SILENT = {NOT_MENTIONED, "not_mentioned", "nm", "n/a", "na", "none", "-"}
-_WORDS = {"negative": -1, "neutral or mixed": 0, "neutral": 0, "mixed": 0, "positive": 1}
 
 
 @dataclass(frozen=True)
@@ -149,10 +146,10 @@ def _answers(content: bytes, name: str, aspects: Sequence[Aspect]) -> Iterator[A
 def parse_rating(value: Any, aspect: Aspect) -> int | None:
     """A rating, or None for "not mentioned". Raises ValueError for anything else."""
     text = str(value).strip().lower().removeprefix("'").replace("−", "-")
-    if text in _SILENT:
+    if text in SILENT:
         return None
-    if aspect.scale == SENTIMENT and text in _WORDS:
-        return _WORDS[text]
+    if aspect.scale == SENTIMENT and text in SENTIMENTS:
+        return SENTIMENTS[text]
     whole = re.fullmatch(rf"([-+]?\d+)(?:[.,]0*)?(?:\s*/\s*{aspect.scale.high})?", text)
     if not whole or int(whole[1]) not in aspect.scale.values:
         wanted = (

@@ -34,7 +34,7 @@ def train_ratings(
 ) -> Trained[Any]:
     """A model of the start model's kind. `progress` is that of encoding, which comes first."""
     if checkpoint.read_manifest(settings.start).kind != checkpoint.GENERAL:
-        return train_fixed(data, settings, state_file=state_file, watch=watch)
+        return train_fixed(data, settings, state_file=state_file, watch=watch, progress=progress)
     return train_general(
         data, settings, about, state_file=state_file, watch=watch, progress=progress
     )

@@ -17,6 +17,7 @@ from torch import Tensor
 from dmsc_core.errors import ModelError
 from dmsc_core.ratings import lead
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
+from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, sides
@@ -97,6 +98,11 @@ class FixedModel:
     @property
     def device(self) -> torch.device:
         return self.network.embedding.weight.device
+
+    @property
+    def vectors(self) -> Vectors:
+        """A copy of its word vectors."""
+        return Vectors(self.tokenizer, self.network.embedding.weight.detach().clone())
 
     def pieces(self, tokens: Tokens) -> Pieces:
         skip = self.network.config.skip_function_words

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dmsc_core.ratings import cue_words
+from dmsc_core.ratings import mention_targets
 from dmsc_core.ratings.appraisal import appraise, card_ending
 from dmsc_core.ratings.domain import describe
 from dmsc_core.ratings.fedar import PAPER_SIZE, Fedar
@@ -17,22 +17,18 @@ from dmsc_core.ratings.fedar_task import Examples, FedarTask
 from dmsc_core.ratings.finishing import finish
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, RatedTexts
-from dmsc_core.ratings.vectors import Vectors, from_glove
+from dmsc_core.ratings.vectors import from_glove
 from dmsc_core.ratings.word_pieces import Pieces
+from dmsc_core.results.verdicts import name_words
 from dmsc_core.runtime.batching import by_length, pad
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device
-from dmsc_core.schema import Array, Aspect
+from dmsc_core.schema import Array, Aspect, Progress
 from dmsc_core.text import Tokens, tokenize
 from dmsc_core.training.loop import Schedule, Watcher, fit
 from dmsc_core.training.settings import Trained, TrainSettings
 
-_MENTIONS = {
-    "trained": "Mentions follow the start model, which learned them from labelled sentences.",
-    "estimated": "Mentions are estimates, learned from cue words and not from labelled sentences.",
-    "none": "It does not tell whether an aspect is mentioned.",
-}
 _PER_ASPECT = ("attend.", "deliberate.", "base_vector", "query", "mention.2.", "classifier.")
 
 
@@ -40,10 +36,8 @@ def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> Fedar:
     """A network for new aspects, each beginning as the start model's aspect most alike in name."""
     old = start.network
     table = old.embedding.weight.detach().clone()
-    names = [" ".join(cue_words.name_words(aspect.name)) for aspect in start.aspects]
-    alike = cue_words.name_likeness(
-        Vectors(start.tokenizer, table), [a.name for a in aspects], names
-    )
+    names = [" ".join(name_words(aspect.name)) for aspect in start.aspects]
+    alike = mention_targets.name_likeness(start.vectors, [a.name for a in aspects], names)
     parents = [
         start.aspects.index(aspect) if aspect in start.aspects else int(row.argmax())
         for aspect, row in zip(aspects, alike, strict=True)
@@ -76,7 +70,7 @@ def _untrained(
         if aspects == start.aspects:
             return fresh
         return FixedModel(fresh.network, start.tokenizer, aspects)
-    words = Vectors(start.tokenizer, start.network.embedding.weight.detach().clone())
+    words = start.vectors
     if settings.vectors:
         words = from_glove(Path(settings.vectors))
     config = PAPER_SIZE if settings.paper_size else start.network.config
@@ -95,27 +89,30 @@ def _sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Arr
     return about
 
 
-def _about(
-    data: RatedTexts, tokens: Tokens, start: FixedModel, settings: TrainSettings
-) -> tuple[Array, dict[str, list[str]]]:
-    """Sentence targets: the start model's for aspects it knows, else from cue words."""
-    known = start.mentions != "none" and set(data.aspects) <= set(start.aspects)
-    cues: dict[str, list[str]] = {}
-    if known and not settings.cues:
+def _about(data: RatedTexts, tokens: Tokens, start: FixedModel, progress: Progress | None) -> Array:
+    """Sentence targets: the start model's for aspects it knows, else the general model's."""
+    if _knows(start, data.aspects):
         about = _sentence_mentions(start, tokens, start.pieces(tokens))
-        about = about[:, [start.aspects.index(aspect) for aspect in data.aspects]]
-    else:
-        learnable = np.where((data.split == TRAIN)[:, None], data.ratings, np.nan)
-        words = Vectors(start.tokenizer, start.network.embedding.weight.detach())
-        cues = cue_words.find_cues(tokens, data.aspects, learnable, words, settings.cues)
-        about = cue_words.cued_sentences(tokens, list(cues.values()))
+        return about[:, [start.aspects.index(aspect) for aspect in data.aspects]]
+    names = [aspect.name for aspect in data.aspects]
+    return mention_targets.estimate(data.texts, tokens, names, start.vectors, progress)
+
+
+def _knows(start: FixedModel, aspects: Sequence[Aspect]) -> bool:
+    return start.mentions != "none" and set(aspects) <= set(start.aspects)
+
+
+def _corrected(about: Array, data: RatedTexts, tokens: Tokens, settings: TrainSettings) -> Array:
+    """By the user's cue words, and then by their labels."""
+    cues = [settings.cues.get(aspect.name, []) for aspect in data.aspects]
+    about = np.maximum(about, mention_targets.cued_sentences(tokens, cues))
     text = np.zeros(len(about), dtype=int)
     text[tokens.sentence] = tokens.text
     found = np.zeros(data.mentioned.shape, dtype=np.float32)
     np.maximum.at(found, text, about)
     about[(data.mentioned == 0)[text]] = 0
     about[((data.mentioned == 1) & (found < 0.5))[text]] = np.nan  # somewhere, but where is unknown
-    return about, cues
+    return about
 
 
 def _schedule(data: RatedTexts, start: FixedModel, settings: TrainSettings) -> Schedule:
@@ -130,17 +127,20 @@ def _schedule(data: RatedTexts, start: FixedModel, settings: TrainSettings) -> S
     return Schedule(settings.epochs or epochs, settings.learning_rate or rate, seed=settings.seed)
 
 
-def _card(
-    model: FixedModel,
-    cues: dict[str, list[str]],
-    settings: TrainSettings,
-) -> str:
+def _card(model: FixedModel, start: FixedModel, settings: TrainSettings) -> str:
     aspects = ", ".join(f"{aspect.name} ({aspect.scale})" for aspect in model.aspects)
+    mentions = (
+        "Mentions are estimates, learned from what `general` finds in a sample of the reviews."
+    )
+    if model.mentions == "none":
+        mentions = "It does not tell whether an aspect is mentioned."
+    elif _knows(start, model.aspects):
+        mentions = "Mentions follow the start model's."
     lines = [
         f"A FEDAR model that rates English reviews on {aspects}. It was trained on "
         f"{settings.source}, starting from `{Path(settings.start).name}`, whose card credits its "
-        f"own data.\n\n{_MENTIONS[model.mentions]}\n",
-        *(f"- {aspect}: {', '.join(words)}" for aspect, words in cues.items()),
+        f"own data.\n\n{mentions}\n",
+        *(f"- Cue words for {name}: {', '.join(words)}" for name, words in settings.cues.items()),
     ]
     return "\n".join([*lines, card_ending(model.metrics)])
 
@@ -151,14 +151,19 @@ def train_fixed(
     *,
     state_file: Path | None = None,
     watch: Watcher | None = None,
+    progress: Progress | None = None,
+    targets: Array | None = None,
 ) -> Trained[FixedModel]:
-    """Fit on the train rows, choose and calibrate on the dev rows, and score the test rows."""
+    """Fit on the train rows, choose and calibrate on the dev rows, and score the test rows.
+
+    `targets` may say what each sentence outside the test speaks of, as (sentences, aspects).
+    """
     data.check(settings.cues)
     start = FixedModel.load(read_manifest(settings.start))
     model = _untrained(start, data.aspects, settings)
     seen = data.part(TRAIN, DEV, UNUSED)
     tokens = tokenize(seen.texts)
-    about, cues = _about(seen, tokens, start, settings)
+    about = _about(seen, tokens, start, progress) if targets is None else targets
     pieces = model.pieces(tokens)
     examples = Examples(
         pieces,
@@ -166,7 +171,7 @@ def train_fixed(
         overall=seen.overall.astype(np.float32),
         weight=np.ones(len(seen.texts), dtype=np.float32),
         sentence=tokens.sentence[pieces.token],
-        about=about,
+        about=_corrected(about, seen, tokens, settings),
     )
     train, dev = (np.flatnonzero(seen.split == part) for part in (TRAIN, DEV))
     if len(train) < 1000:  # unrated reviews still teach the mention output
@@ -179,7 +184,7 @@ def train_fixed(
     same = data.aspects == start.aspects and start.domain is not None
     model = replace(
         finish(model, task),
-        mentions="estimated" if cues else start.mentions,
+        mentions=start.mentions if _knows(start, data.aspects) else "estimated",
         domain=start.domain if same else describe(seen.texts),
     )
     if not model.network.config.mentions:
@@ -189,4 +194,4 @@ def train_fixed(
     found = appraise(data, on_test, model.read(sample).ratings)
     metrics = replace(model.metrics, held_out=found.held_out, warnings=found.warnings)
     model = replace(model, metrics=metrics)
-    return Trained(model, _card(model, cues, settings))
+    return Trained(model, _card(model, start, settings))

@@ -34,17 +34,17 @@ from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import DevScore, Schedule, Watcher, fit
 from dmsc_core.training.settings import Trained, TrainSettings
 
-BATCH, STEPS, FEWEST_EPOCHS, MOST_EPOCHS, LEARNING_RATE = 16, 200, 3, 30, 0.03
+BATCH, STEPS, FEWEST_EPOCHS, MOST_EPOCHS, LEARNING_RATE = 16, 200, 3, 30, 0.1
 MOST_ANSWERS = 500  # that a lesson is fitted to, which takes their cube in time
-OWN_SPREAD = 0.5  # of an aspect's own change, against the change that its scale shares
+OWN_SPREAD = 0.2  # of an aspect's own change, against the change that its scale shares
 SPREADS = {
     "deliberate": 0.02,
     "deliberate_bias": 0.02,
-    "blend": 0.5,
-    "gist": 0.05,
-    "classifier.hidden": 0.02,
+    "blend": 1.0,
+    "gist": 0.6,
+    "classifier.hidden": 0.06,
     "classifier.hidden_bias": 0.05,
-    "classifier.output": 0.1,
+    "classifier.output": 0.3,
     "classifier.output_bias": 1.0,
 }
 """How far each weight is expected to move: the standard deviation of a prior round its start."""

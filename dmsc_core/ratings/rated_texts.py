@@ -11,7 +11,7 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake.cells import as_text
 from dmsc_core.intake.ratings import read_ratings
-from dmsc_core.results.tables import NOT_MENTIONED
+from dmsc_core.results.tables import SENTIMENTS, SILENT
 from dmsc_core.results.verdicts import Labels, rating_columns, true_ratings
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Reviews, Rows
 
@@ -77,13 +77,21 @@ class RatedTexts:
             )
 
 
+def _labels(reviews: Reviews, column: str) -> pd.Series:
+    return as_text(reviews.table[column]).str.strip().str.lower().str.removeprefix("'")
+
+
 def with_sentiment_labels(reviews: Reviews, *, named: bool) -> Reviews:
     """With the label columns of a queue of named aspects as ratings from -1 to 1.
 
     The reader takes -1 for "not rated", and guesses no column without a 2 to be a rating. Unless
-    the aspects are known to be `named`, it takes a -1 to tell such a queue from one of 0s and 1s.
+    the aspects are known to be `named`, it takes our ids and a negative label to tell such a queue.
     """
-    columns = {name: as_text(reviews.table[name]) for name in reviews.table if name[:6] == "label_"}
+    if not named and "review_id" not in reviews.table:
+        return reviews
+    spelled = dict.fromkeys(SILENT, "") | {word: str(n) for word, n in SENTIMENTS.items()}
+    names = (name for name in reviews.table if name.startswith("label_"))
+    columns = {name: _labels(reviews, name).replace(spelled) for name in names}
     numbers = {n: pd.to_numeric(cells, errors="coerce") for n, cells in columns.items()}
     small = [name for name in columns if not (numbers[name] > 1).any()]
     if not named and not any((numbers[name] == -1).any() for name in small):
@@ -103,9 +111,9 @@ def _mentions(reviews: Reviews, aspects: Sequence[Aspect], ratings: Array) -> Ar
     mentioned = np.full(ratings.shape, np.nan)
     for k, aspect in enumerate(aspects):
         if (column := f"label_{aspect.name}") in reviews.table:
-            cells = as_text(reviews.table[column]).str.strip().str.lower()
+            cells = _labels(reviews, column)
             mentioned[((cells != "") & ~np.isnan(ratings[:, k])).to_numpy(), k] = 1
-            mentioned[(cells == NOT_MENTIONED).to_numpy(), k] = 0
+            mentioned[cells.isin(SILENT).to_numpy(), k] = 0
     return mentioned
 
 

@@ -13,6 +13,9 @@ from dmsc_core.results.verdicts import Labels, decide
 from dmsc_core.schema import Array, Aspect, Reviews
 
 NOT_MENTIONED = "not mentioned"
+SILENT = {NOT_MENTIONED, "not_mentioned", "nm", "n/a", "na", "none", "-"}
+SENTIMENTS = {"negative": -1, "neutral or mixed": 0, "neutral": 0, "mixed": 0, "positive": 1}
+"""What a label's cell may hold, besides a number."""
 SUFFIX = "_dmsc"
 """Added to one of our column names when the input already has a column of that name."""
 

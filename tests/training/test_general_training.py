@@ -73,7 +73,7 @@ def test_damaged_heads_are_named(trained, tmp_path):
 
 def test_a_filled_in_queue_teaches_mentions_and_a_few_labels_do_no_harm(general, tmp_path):
     good, bad = ["huge", "perfect", "great", "ideal"], ["terrible", "awful", "bad", "dreadful"]
-    rows = [(f"The size is {word}.", 1 if word in good else -1) for word in good + bad]
+    rows = [(f"The size is {word}.", "Positive" if word in good else -1) for word in good + bad]
     rows += [(f"The font size is {word}.", "not mentioned") for word in good + bad]
     pd.DataFrame(rows, columns=["review", "label_size"]).to_csv(path := tmp_path / "queue.csv")
     about = ["size=dimensions", "price"]

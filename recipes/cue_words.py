@@ -1,7 +1,7 @@
-"""Which sentences speak of an aspect, estimated where nobody has labelled that.
+"""The cue words from which the beer and doctor models learned mentions.
 
 A sentence counts if it holds one of the aspect's cue words. Cues are the words of the aspect's
-name, words close to those in the embedding table, any that the user gives, and words whose
+name, words close to those in the embedding table, any that are given, and words whose
 sentences' tone follows this aspect's rating more than the other aspects' ratings.
 """
 
@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import torch
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from dmsc_core.keywords.lexicon import find_keywords
 from dmsc_core.keywords.tagger import ASPECT, load_tagger
+from dmsc_core.ratings.mention_targets import lower_words, name_likeness
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.results.verdicts import name_words
 from dmsc_core.runtime.batching import piece_ids
@@ -28,24 +28,6 @@ SPELLED_ALIKE = 0.78  # the same, for a word of several pieces
 STRONG = 4.0  # z-score from which a word's tone counts as following an aspect
 MOST_LEARNED = 12
 NEAR = 4  # tokens on each side that give a word its tone
-
-
-def _lower(tokens: Tokens) -> tuple[Array, pd.Index]:
-    word, words = pd.factorize(np.array([form.lower() for form in tokens.forms], dtype=object))
-    return word[tokens.form], pd.Index(words)
-
-
-def _directions(vectors: Vectors, words: Sequence[str]) -> Array:
-    spelled = piece_ids(vectors.tokenizer, words)
-    means = torch.stack([vectors.table[ids or [0]].mean(0) for ids in spelled])
-    return torch.nn.functional.normalize(means).cpu().numpy()
-
-
-def name_likeness(vectors: Vectors, names: Sequence[str], words: Sequence[str]) -> Array:
-    """(names, words): each word's cosine with the closest word of each name."""
-    others = _directions(vectors, words)
-    parts = [[w for w in name_words(n) if w not in FUNCTION_WORDS] or [n] for n in names]
-    return np.stack([(_directions(vectors, part) @ others.T).max(0) for part in parts])
 
 
 def _follows(tokens: Tokens, word: Array, positions: Array) -> Array:
@@ -79,7 +61,7 @@ def find_cues(
     given: Mapping[str, Sequence[str]],
 ) -> dict[str, list[str]]:
     """Each aspect's cue words. `ratings` (N, K) is NaN wherever it must not be learned from."""
-    word, words = _lower(tokens)
+    word, words = lower_words(tokens)
     counts = np.bincount(word)
     usable = np.flatnonzero(words.str.isalpha() & ~words.isin(FUNCTION_WORDS) & (counts >= 2))
     if not len(usable):
@@ -107,12 +89,3 @@ def find_cues(
         own = [cue.strip().lower() for cue in given.get(aspect.name, ())]
         cues[aspect.name] = list(dict.fromkeys([*own, *words[usable[named]], *words[usable[best]]]))
     return cues
-
-
-def cued_sentences(tokens: Tokens, cues: Sequence[Sequence[str]]) -> Array:
-    """(sentences, aspects): 1 where a sentence holds a cue, or its plural."""
-    word, words = _lower(tokens)
-    about = np.zeros((tokens.sentence.max() + 1, len(cues)), dtype=np.float32)
-    for column, own in zip(about.T, cues, strict=True):
-        column[tokens.sentence[words.isin([*own, *(cue + "s" for cue in own)])[word]]] = 1
-    return about
