@@ -53,11 +53,8 @@ def measure(data: Path, split: str = "test", cache: str | None = None) -> Result
     encodings = list(encode_in_blocks(model, whole.texts, Path(cache) if cache else None, None))
     results: Results = {"reviews": len(whole.texts), "encoding": time.process_time() - began}
     seen, began = whole.part(TRAIN, DEV, UNUSED).texts, time.process_time()
-    names, vectors = (
-        [a.name for a in whole.aspects],
-        FixedModel.load(read_manifest("hotels")).vectors,
-    )
-    targets = estimate(seen, tokenize(seen), names, vectors)
+    vectors = FixedModel.load(read_manifest("hotels")).vectors
+    targets = estimate(seen, tokenize(seen), [aspect.name for aspect in whole.aspects], vectors)
     results["mention_targets"] = time.process_time() - began
     for rated in (*(with_only(whole, count) for count in FEW), whole):
         began = time.process_time()

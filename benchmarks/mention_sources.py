@@ -1,4 +1,4 @@
-"""Two ways to guess which sentences speak of an aspect, against sentences that people labelled."""
+"""Ways to guess which sentences speak of an aspect, against sentences that people labelled."""
 
 from __future__ import annotations
 
@@ -9,11 +9,16 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from benchmarks.common import Results
+from benchmarks.common import Results, main
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.ratings.mention_targets import ask_general, carry_over, cued_sentences, sample
+from dmsc_core.ratings.vectors import Vectors
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import SENTIMENT, Array, Aspect
 from dmsc_core.text import sentence_spans, tokenize
 from recipes import hotel_evidence
 from recipes.aspect_data import Row, public
+from recipes.cue_words import find_cues
 
 ROWS = {"shoes": 250, "books": 500, "keyboards": 64}  # of each split
 RATED_HOTELS = 3000
@@ -57,10 +62,8 @@ def corpora(data: Path) -> dict[str, Corpus]:
 
 def labelled(corpus: Corpus) -> tuple[Array, Array]:
     """The rows' sentences: (S, K) truth, NaN where a label has no span, and each one's split."""
-    truth, splits = [], []
-    for at, start, end in zip(
-        *sentence_spans(tokenize([r.text for r in corpus.rows])), strict=True
-    ):
+    truth, splits, tokens = [], [], tokenize([row.text for row in corpus.rows])
+    for at, start, end in zip(*sentence_spans(tokens), strict=True):
         row = corpus.rows[at]
         unknown = {*row.unknown, *(name for name in row.labels if not row.evidence.get(name))}
         marked = {a for a, spans in row.evidence.items() for s, e in spans if s < end and start < e}

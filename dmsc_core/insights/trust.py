@@ -54,7 +54,7 @@ def about_model(name: str, model: Manifest) -> list[str]:
         "are far steadier than single ratings."
     ]
     if model.mentions == "estimated":
-        notes.append("Whether a review mentions an aspect is an estimate, learned from cue words.")
+        notes.append("Whether a review mentions an aspect is an estimate, made without labels.")
     return notes
 
 

@@ -129,9 +129,7 @@ def _schedule(data: RatedTexts, start: FixedModel, settings: TrainSettings) -> S
 
 def _card(model: FixedModel, start: FixedModel, settings: TrainSettings) -> str:
     aspects = ", ".join(f"{aspect.name} ({aspect.scale})" for aspect in model.aspects)
-    mentions = (
-        "Mentions are estimates, learned from what `general` finds in a sample of the reviews."
-    )
+    mentions = "Mentions are estimates, learned from what `general` finds in a sample of reviews."
     if model.mentions == "none":
         mentions = "It does not tell whether an aspect is mentioned."
     elif _knows(start, model.aspects):

@@ -7,6 +7,7 @@ from makers import cafes, tiny_model
 import dmsc_core
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.ratings import mention_targets
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, file_aspects, rated_texts
 from dmsc_core.results.verdicts import Labels
@@ -100,6 +101,26 @@ def test_training_learns_the_users_own_aspects_and_scales(tmp_path):
     row = dmsc_core.analyze(["The coffee was disgusting."], model).iloc[0]
     assert row.pred_coffee == 1
     assert row.mentioned_coffee > 0.5 > row.mentioned_seating
+
+
+def test_mentions_carry_over_from_a_sample(hotels, monkeypatch):
+    monkeypatch.setattr(mention_targets, "SAMPLE_CHARACTERS", 1500)
+    texts, names = cafes(60).review.tolist(), ["coffee_rating", "seating"]
+    tokens = tokenize(texts)
+    assert 15 < len(mention_targets.sample(texts)) < 25
+    cued = mention_targets.cued_sentences(tokens, [[" Coffee"], ["seating", ""]])
+    assert cued.sum(0).tolist() == [60, 60]
+    about = mention_targets.estimate(texts, tokens, names, hotels.vectors)
+    assert np.array_equal(about > 0.5, cued)
+
+
+def test_a_cue_word_makes_a_mention(tmp_path):
+    options, folder = ReadOptions(aspects=("coffee",)), tmp_path / "m"
+    dmsc_core.train(cafes(60), folder, cues={"coffee": ["day"]}, epochs=15, options=options)
+    table = dmsc_core.analyze(["We went there on day 3.", "The seating is cramped."], folder)
+    assert table.mentioned_coffee[0] > 0.5 > table.mentioned_coffee[1]
+    assert "`general` finds" in (card := (folder / "README.md").read_text("utf-8"))
+    assert "Cue words for coffee: day" in card
 
 
 def test_glove_vectors_few_labels_and_collapse(tmp_path):

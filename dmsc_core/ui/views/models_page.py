@@ -43,8 +43,8 @@ def _detail(current: Current | None, name: str) -> None:
         scores.draw(name, model)
     if model.mentions == "estimated":
         st.caption(
-            "Whether a review mentions an aspect is an estimate here, learned from the "
-            "cue words in the model card."
+            "Whether a review mentions an aspect is an estimate here. The model card says how "
+            "it was learned."
         )
     card = model.folder / checkpoint.CARD
     if card.exists():
