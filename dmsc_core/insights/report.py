@@ -128,7 +128,7 @@ def render(
         unread=considered - int(rows.sum()),
         span=(dates.min(), dates.max()) if len(dates) else None,
         findings=findings,
-        card=list(card.itertuples()),
+        card=list(summaries.for_reading(card).itertuples()),
         ranking=list(ranking.itertuples()),
         detailed=detailed,
         praise={k: _side(reviews, findings, k, rows, praise=True) for k in detailed},

@@ -17,6 +17,7 @@ from dmsc_core.insights.intervals import (
 )
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import OPINION
+from dmsc_core.results.style import FEW
 from dmsc_core.schema import Mask, Reviews
 
 PERIODS = {"Week": "W", "Month": "M", "Quarter": "Q"}
@@ -38,6 +39,13 @@ def scorecard(findings: Findings, rows: Mask) -> pd.DataFrame:
         records.append((aspect.name, *ends, found.audited, sum(counts), share, counts))
     columns = ["topic", "mean", "low", "high", "audited", "mentions", "share", "counts"]
     return pd.DataFrame(records, columns=columns)
+
+
+def for_reading(card: pd.DataFrame) -> pd.DataFrame:
+    """A long `scorecard` with the most mentioned first. The index is still each topic's number."""
+    return (
+        card if len(card) <= FEW else card.sort_values("mentions", ascending=False, kind="stable")
+    )
 
 
 def opinion_words(findings: Findings, k: int, rows: Mask, *, praise: bool) -> pd.DataFrame:

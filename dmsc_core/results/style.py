@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import SupportsInt
 
 from dmsc_core.schema import POLARITIES, SENTIMENT, Aspect, Scale
@@ -18,10 +18,21 @@ PALETTE = (
 NEGATIVE, NEUTRAL, POSITIVE = "#d4593c", "#8b93a1", "#2f7fd1"
 POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=True))
 SENTIMENT_WORDS = ("negative", "neutral or mixed", "positive")
+FEW = 8
+"""Up to this many aspects are all drawn, in order. Of more, those that matter come first."""
 
 
 def colour(k: int) -> str:
     return PALETTE[k % len(PALETTE)]
+
+
+def colours(together: Iterable[int]) -> dict[int, str]:
+    """For aspects seen side by side: each one's own colour, or a free one if that is taken."""
+    found: dict[int, str] = {}
+    for k in together:
+        free = (one for one in (colour(k), *PALETTE) if one not in found.values())
+        found[k] = next(free, colour(k))
+    return found
 
 
 def side_colour(side: SupportsInt) -> str:

@@ -14,29 +14,31 @@ from dmsc_core.results.analysis import Analysis, highlighted
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
 
-FEW = 8
-"""Up to this many aspects are all drawn. Of more, a page draws those that matter there."""
-
 
 def ink(colour: str, strength: float | None = None) -> str:
     return f"--ink:{colour}" + ("" if strength is None else f";--strength:{strength:.2f}")
 
 
 def label(name: str, colour: str) -> Node:
-    return el("span.name", el("span.dot", style=ink(colour)), style.title(name))
+    return el("span.name.two-lines", el("span.dot", style=ink(colour)), style.title(name))
 
 
 def highlight(
-    text: str, start: Array, end: Array, weights: Array, aspects: Sequence[Aspect], shown: list[int]
+    text: str,
+    start: Array,
+    end: Array,
+    weights: Array,
+    aspects: Sequence[Aspect],
+    shown: dict[int, str],
 ) -> Node:
-    """The text with the words of the `shown` aspects marked. `weights` is (K, W).
+    """The text with the words of the `shown` aspects marked in their colours. `weights` is (K, W).
 
     A word that stands out for several aspects takes the colour of the one that weighs it most.
     """
     children: list[Child] = []
     at = 0
     if len(shown) and len(start):
-        own = weights[shown].astype(float)
+        own = weights[list(shown)].astype(float)
         own = own * highlighted(own)
         for word in np.flatnonzero(own.any(0)):
             best = int(own[:, word].argmax())
@@ -48,7 +50,7 @@ def highlight(
             marked = el(
                 "mark",
                 style.readable(text[start[word] : end[word]]),
-                style=ink(style.colour(shown[best]), own[best, word] / own[best].max()),
+                style=ink(list(shown.values())[best], own[best, word] / own[best].max()),
                 title="Share of attention: " + ", ".join(names),
             )
             children += [style.readable(text[at : start[word]]), marked]
@@ -56,7 +58,7 @@ def highlight(
     return el("div.text", *children, style.readable(text[at:]))
 
 
-def highlight_row(text: str, analysis: Analysis, row: int, shown: list[int]) -> Node:
+def highlight_row(text: str, analysis: Analysis, row: int, shown: dict[int, str]) -> Node:
     words, own = analysis.words, analysis.words.of(row)
     weights = words.attention[own].T
     return highlight(text, words.start[own], words.end[own], weights, analysis.aspects, shown)

@@ -8,6 +8,7 @@ from dmsc_core.insights import findings, summaries
 from dmsc_core.insights.intervals import corrected_mean, sample_mean, stands_out
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline.passes import Wanted, analyze
+from dmsc_core.results import style
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.schema import Aspect, Ratings
@@ -130,3 +131,12 @@ def test_the_most_telling_group_differs_beyond_chance():
     groups = pd.DataFrame({"differs": [False, True], "gap": [-2, 0.3], "mentions": [90, 20]})
     assert summaries.most_telling(groups).mentions == 20
     assert summaries.most_telling(groups.assign(differs=False)).mentions == 90
+
+
+def test_aspects_that_share_a_colour_get_different_ones_side_by_side():
+    assert style.colours([2, 5]) == {2: style.colour(2), 5: style.colour(5)}
+    assert style.colours([0, 10, 20]) == {
+        0: style.PALETTE[0],
+        10: style.PALETTE[1],
+        20: style.PALETTE[2],
+    }

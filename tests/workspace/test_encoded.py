@@ -4,11 +4,24 @@ import pytest
 from makers import cafes, wait_for
 
 from dmsc_core.intake import read_reviews
+from dmsc_core.labelling import queue
 from dmsc_core.models import load_general_model
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import PER_REVIEW, gather
-from dmsc_core.workspace import aspect_lists, datasets, jobs, parts, requests, stored, versions
+from dmsc_core.results.verdicts import Label
+from dmsc_core.schema import SENTIMENT, Aspect
+from dmsc_core.training.settings import TrainSettings
+from dmsc_core.workspace import (
+    aspect_lists,
+    datasets,
+    jobs,
+    labels,
+    parts,
+    requests,
+    stored,
+    versions,
+)
 from dmsc_core.workspace.encoded import Encoded
 
 
@@ -75,3 +88,22 @@ def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(w
     (first / "arrays.safetensors").write_bytes(b"junk")
     assert len(encoded.sample().rows) == 230
     assert len(parts.waiting(encoded.place, encoded.plan)) == 1
+
+
+def test_labels_train_a_model_from_general_that_keeps_the_phrases_and_the_encodings(workspace):
+    table, aspect = cafes(60), Aspect("seating", SENTIMENT)
+    reviews, about = read_reviews(table[["review"]]), (Named("seating", ("chairs",)),)
+    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=about)
+    given = [Label(row, aspect, 2 * int(good) - 1) for row, good in enumerate(table.seating)]
+    labels.save(workspace, dataset.id, given)
+    labels.draw_audit(workspace, dataset.id, pool := queue.audit_pool(reviews), pool)
+    job = requests.training(workspace, dataset, [aspect], TrainSettings("general"))
+    jobs.start(workspace, job)
+    assert wait_for(workspace, job.id).message == "Done"
+    assert versions.manifest(workspace, "cafes-v1").metrics.origin.audit.reviews == len(pool)
+    promoted = versions.promote(workspace, dataset, "cafes-v1")
+    assert promoted.about == about
+    assert (
+        requests.encoding(workspace, promoted).product
+        == requests.encoding(workspace, dataset).product
+    )

@@ -112,14 +112,15 @@ def _one_review(
     reviews, is_audit = current.reviews, row in current.pool
     text = el("div.text", style.readable(reviews.texts[row]))
     hints: list[int | str | None] = [None] * len(aspects)
+    shown: dict[int, str] = {}
     if analysis is not None:
         stated = latest("suggestions", current.analysis_key, lambda: decide(analysis).stated)[row]
-        shown = np.flatnonzero(~np.isnan(stated)).tolist()
+        shown = style.colours(np.flatnonzero(~np.isnan(stated)).tolist())
         text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
         if not is_audit:  # a suggestion would sway the labels that the model is tested on
             hints = ["none" if np.isnan(rating) else int(rating) for rating in stated]
     order = list(range(len(aspects)))
-    if len(order) > pieces.FEW:
+    if len(order) > style.FEW:
         order.sort(key=lambda k: hints[k] == "none")
     keys = (
         "1 for negative, 2 for neutral or mixed, 3 for positive"
@@ -142,7 +143,7 @@ def _one_review(
             {
                 "k": k,
                 "name": style.title(aspects[k].name),
-                "colour": style.colour(k),
+                "colour": shown.get(k, style.colour(k)),
                 "choices": _choices(aspects[k].scale),
                 "hint": hints[k],
             }

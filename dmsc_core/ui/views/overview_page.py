@@ -28,7 +28,8 @@ def _scorecard(board: Board) -> None:
     picked = board.picked("scorecard", {"topic": card.topic[card.mentions.idxmax()]})
     k, rating = board.index(picked), picked.get("rating")
     lines = []
-    for at, row in enumerate(card.itertuples()):
+    for row in summaries.for_reading(card).itertuples():
+        at = row.Index
         scale, colour, click = findings.aspects[at].scale, style.colour(at), {"topic": row.topic}
         interval = el("div.quiet", style.interval(row.low, row.high, scale) * (row.mentions > 1))
         share = pieces.noted(f"{row.share:.0%} ", f"({row.mentions:,})")

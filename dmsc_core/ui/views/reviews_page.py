@@ -52,7 +52,9 @@ class Shown:
         return self.model.version, self.about, self.text, self.overall
 
 
-def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) -> Node:
+def _card(
+    shown: Shown, seen: Explanation, said: Verdicts, k: int, colour: str, chosen: str
+) -> Node:
     name, scale, rating = seen.aspects[k].name, seen.aspects[k].scale, said.stated[k]
     chances = seen.probabilities[k, : scale.size]
     tallest = float(chances.max())
@@ -68,9 +70,9 @@ def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) 
     true = np.nan if shown.truth is None else shown.truth[k]
     return el(
         tag + ".chosen" * (name == chosen),
-        pieces.label(name, style.colour(k)),
+        pieces.label(name, colour),
         el("div.verdict", figure, el("span.quiet", note)),
-        pieces.columns(chances, scale, style.colour(k), true, tallest=tallest),
+        pieces.columns(chances, scale, colour, true, tallest=tallest),
         None
         if np.isnan(true)
         else el("div.quiet", f"Reviewer gave {style.rating_name(true, scale)}"),
@@ -81,7 +83,7 @@ def _card(shown: Shown, seen: Explanation, said: Verdicts, k: int, chosen: str) 
 
 def _drawn(seen: Explanation, said: Verdicts, chosen: str) -> list[int]:
     """Every aspect if they are few, or else those mentioned or chosen, and the likeliest."""
-    few, likeliest = len(seen.aspects) <= pieces.FEW, said.chance.argmax()
+    few, likeliest = len(seen.aspects) <= style.FEW, said.chance.argmax()
     return [
         k
         for k, aspect in enumerate(seen.aspects)
@@ -103,7 +105,7 @@ def _heatmap(shown: Shown, seen: Explanation, weights: Array, drawn: list[int]) 
     )
 
 
-def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]) -> None:
+def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int, str]) -> None:
     if not aspects:
         st.caption("No aspect is mentioned. Choose one above to check it anyway.")
         return
@@ -121,7 +123,7 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: list[int]
             for w in (found.highlighted, found.random)
         ]
         words = el("div.quiet.clip", ", ".join(found.words))
-        name = el("div", pieces.label(seen.aspects[k].name, style.colour(k)), words)
+        name = el("div", pieces.label(seen.aspects[k].name, aspects[k]), words)
         lines.append(el("div.row", name, el("span.name", figure(found.original)), *cells))
     header = ["Highlighted words", "Expected rating", "Without them", "Without random words"]
     markup.show(pieces.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
@@ -147,9 +149,9 @@ def _review(shown: Shown) -> None:
     chosen = widgets.pills("Highlight", [ALL, *names], "reviews:aspect", ALL, "All mentioned")
     page = st.container(border=True)
     said = decide(seen, shown.labels)
-    drawn = _drawn(seen, said, chosen)
+    drawn = style.colours(_drawn(seen, said, chosen))
     markup.show(
-        el("div.cards", *(_card(shown, seen, said, k, chosen) for k in drawn)),
+        el("div.cards", *(_card(shown, seen, said, k, drawn[k], chosen) for k in drawn)),
         key="cards",
         on_click=lambda click: state.put("reviews:aspect", click["aspect"]),
     )
@@ -163,14 +165,14 @@ def _review(shown: Shown) -> None:
             "Deliberate": seen.deliberate_attention,
         }
         weights = kinds[widgets.choose("Attention", list(kinds), "reviews:attention")]
-    lit = [names.index(chosen)] if chosen else np.flatnonzero(said.mentioned).tolist()
+    lit = {k: drawn[k] for k in drawn if (names[k] == chosen if chosen else said.mentioned[k])}
     with page:
         markup.show(
             pieces.highlight(shown.text, seen.start, seen.end, weights, seen.aspects, lit),
             key="text",
         )
     if detail == "Heatmap":
-        _heatmap(shown, seen, weights, drawn)
+        _heatmap(shown, seen, weights, list(drawn))
     else:
         _removal(shown, seen, weights, lit)
     if shown.model.mentions == "estimated":

@@ -19,24 +19,24 @@ VIEW = "segments"
 def _columns(board: Board, table: pd.DataFrame) -> list[str]:
     """Every topic if they are few, or else those that the user picks: at first, the commonest."""
     names = board.findings.names
-    if len(names) <= pieces.FEW:
+    if len(names) <= style.FEW:
         return names
     key = board.current.key(f"segments:topics:{board.findings.are_themes}")
     chosen = st.multiselect(
         "Columns",
         names,
         format_func=style.title,
-        max_selections=pieces.FEW,
-        placeholder=f"The {pieces.FEW} most mentioned",
+        max_selections=style.FEW,
+        placeholder=f"The {style.FEW} most mentioned",
         **state.kept(key, [], names),
     )
-    chosen = chosen or table.groupby("topic").mentions.sum().nlargest(pieces.FEW).index.tolist()
+    chosen = chosen or table.groupby("topic").mentions.sum().nlargest(style.FEW).index.tolist()
     return [name for name in names if name in chosen]
 
 
 def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
     findings, shown = board.findings, _columns(board, table)
-    names = (el("span.quiet.centre", style.title(name)) for name in shown)
+    names = (el("span.quiet.centre.two-lines", style.title(name), title=name) for name in shown)
     lines = [el("div.row.tight", el("span"), *names)]
     for group, size in sizes.items():
         cells = [

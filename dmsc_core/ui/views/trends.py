@@ -47,7 +47,9 @@ def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> No
         axis=alt.Axis(format=form, values=ticks),
     )
     colour = charts.coloured(
-        "name", [style.title(n) for n in shown], [style.colour(names.index(n)) for n in shown]
+        "name",
+        [style.title(n) for n in shown],
+        list(style.colours(map(names.index, shown)).values()),
     )
     title = style.mean_name(board.findings.aspects)
     tip = [

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dmsc_core.labelling import queue
 from dmsc_core.results import ranking, style
-from dmsc_core.results.analysis import AUDIENCES, Analysis
+from dmsc_core.results.analysis import AUDIENCES, MENTIONED, Analysis
 from dmsc_core.results.verdicts import true_ratings
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
@@ -40,22 +40,23 @@ def _selected(ranked: Rows, uncertainty: Array) -> Rows:
     ]
 
 
-def _card(analysis: Analysis, row: int, k: int) -> Node:
+def _card(analysis: Analysis, row: int, k: int, colour: str) -> Node:
     aspect, doubt = analysis.aspects[k], analysis.doubt[row]
     scale, chances = aspect.scale, analysis.probabilities[row, k]
     votes, best = analysis.votes[row, k, : scale.size], int(chances.argmax())
     says = f"{style.rating_name(scale.low + best, scale)}, {chances[best]:.0%} sure"
-    agree = votes[best]
-    if (silent := AUDIENCES - int(votes.sum())) > votes.max():
-        says, agree = "not mentioned", silent
+    silent = AUDIENCES - int(votes.sum())
+    agree = f"{votes[best]} of {AUDIENCES} agree" + f", {silent} see no mention" * bool(silent)
+    if silent and analysis.mentioned[row, k] < MENTIONED:
+        says, agree = "not mentioned", f"{silent} of {AUDIENCES} agree"
     return el(
         "div.card",
-        pieces.label(aspect.name, style.colour(k)),
+        pieces.label(aspect.name, colour),
         el("div", f"{doubt[k] / max(doubt.sum(), 1e-9):.0%}", el("span.quiet", " of the doubt")),
         el("div.quiet", f"Says {says}"),
         el("div.quiet", f"{analysis.mentioned[row, k]:.0%} chance of a mention"),
-        pieces.columns(votes, scale, style.colour(k), tip="{:g} audiences", tallest=AUDIENCES),
-        el("div.quiet", f"{agree} of {AUDIENCES} agree"),
+        pieces.columns(votes, scale, colour, tip="{:g} audiences", tallest=AUDIENCES),
+        el("div.quiet", agree),
     )
 
 
@@ -68,9 +69,11 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
         f"less certain than {int(below * 1000) / 10:g}% of reviews"
     )
     with st.container(border=True):
-        text = pieces.highlight_row(current.reviews.texts[row], analysis, row, order[:3])
+        text = pieces.highlight_row(
+            current.reviews.texts[row], analysis, row, style.colours(order[:3])
+        )
         markup.show(text, key="text")
-    cards = (_card(analysis, row, k) for k in order[: pieces.FEW])
+    cards = (_card(analysis, row, *pair) for pair in style.colours(order[: style.FEW]).items())
     markup.show(el("div.cards", *cards), key="doubts")
     st.caption(
         "The columns show how the audiences voted: slightly altered copies of the model. They may "
