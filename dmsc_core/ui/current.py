@@ -168,10 +168,12 @@ class Current:
         return stored.analysis_folder(self.workspace, self.dataset, model) if model else None
 
     @cached_property
-    def analysis_key(self) -> tuple[Path, int] | None:
+    def analysis_key(self) -> tuple[Path, int, int] | None:
         """Changes as parts are added. None while there are no results."""
         place = self.analysis_folder
-        return (place, place.stat().st_mtime_ns) if place and place.exists() else None
+        if place is None or not place.exists():
+            return None
+        return place, place.stat().st_mtime_ns, parts.count(place)
 
     @cached_property
     def analysis(self) -> Analysis | None:

@@ -61,10 +61,13 @@ def _follow(
 ) -> None:
     """`growing` counts the reviews that have results, of which `shown` are on screen."""
     job = jobs.find(workspace, wanted.id)
-    if job is None or job.state == jobs.DONE:  # done, yet more is wanted
+    outdated = job is not None and job.product != wanted.product
+    if job is None or (not job.active and (outdated or job.state == jobs.DONE)):
         jobs.start(workspace, wanted)
+    elif outdated:  # it gives way, and the page is then drawn again
+        jobs.cancel(workspace, job.id)
     elif not job.active:
-        return stopped(workspace, replace(job, request=wanted.request))
+        return stopped(workspace, job)
     return _watch(workspace, wanted.id, growing, shown)
 
 

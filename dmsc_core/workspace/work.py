@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,11 @@ def perform(report: Reporter) -> None:
     else:
         stored.drop_stale(workspace, keep=job)
         read = {jobs.ANALYSIS: _rate, jobs.ENCODING: _encode, jobs.TERMS: _find_terms}
-        read[job.kind](request, dataset, reviews, report)
+        try:
+            read[job.kind](request, dataset, reviews, report)
+        finally:
+            if datasets.find(workspace, dataset.id) is None:  # deleted while a part was written
+                shutil.rmtree(datasets.folder(workspace, dataset.id), ignore_errors=True)
 
 
 def _rate(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:

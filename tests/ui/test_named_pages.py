@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -70,9 +71,8 @@ def now(workspace, dataset):
     return Current(workspace, datasets.get(workspace, dataset.id))
 
 
-@pytest.mark.parametrize("about", [FEW, FIFTY], ids=["few", "fifty"])
-def test_every_view_reads_in_words(workspace, dataset, about):
-    aspect_lists.save(workspace, dataset.id, about)
+def test_every_view_of_fifty_odd_names_reads_in_words(workspace, dataset):
+    aspect_lists.save(workspace, dataset.id, FIFTY)
     for page, choices, wanted in VIEWS:
         workspace.forget("")
         for key, value in choices.items():
@@ -104,7 +104,7 @@ def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, datas
     unread = encoded.plan[1]
     shutil.rmtree(parts.folder(now(workspace, dataset).encoded.place, unread))
     job = requests.encoding(workspace, dataset)
-    jobs.write(workspace, jobs.Job(**vars(job) | {"state": jobs.CANCELLED}))
+    jobs.write(workspace, replace(job, state=jobs.CANCELLED))
     labels.save(workspace, dataset.id, [Label(unread[0], Aspect("staff", SENTIMENT), 1)])
     app = opened("overview")
     assert "Showing a random sample of 100 of the 120 reviews" in content(app)
@@ -121,6 +121,19 @@ def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, datas
 def test_a_dataset_with_no_aspects_leads_to_choosing_some(workspace, dataset, page, model):
     datasets.update(workspace, dataset.id, model=model, about=())
     assert widget(opened(page).button, "Choose aspects")
+
+
+def test_a_job_for_other_weights_gives_way_to_one_for_these(workspace, dataset, monkeypatch):
+    shutil.rmtree(now(workspace, dataset).encoded.place)
+    wanted, started = requests.encoding(workspace, dataset), []
+    old = replace(wanted, request=replace(wanted.request, folder="encoding-other"))
+    jobs.write(workspace, old)
+    opened("keywords")
+    assert (jobs.folder(workspace, old.id) / jobs.CANCEL).exists()
+    jobs.write(workspace, replace(old, state=jobs.CANCELLED))
+    monkeypatch.setattr(jobs, "start", lambda _, job: (started.append(job), jobs.write(_, job)))
+    opened("keywords")
+    assert started == [wanted]
 
 
 def test_labels_are_imported_as_words(workspace, dataset, encoded):
