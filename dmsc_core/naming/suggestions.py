@@ -9,6 +9,7 @@ from __future__ import annotations
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +32,7 @@ READY, SUGGESTED = 8, 18  # names in the first list, and in all
 MOST_TAGGED, MOST_NOUNS = 1500, 30  # sentences that are tagged, and nouns that are tried
 FEWEST = 3  # sentences that must hold a noun, and that a name must match
 NAMING = 0.1  # of a noun's uses, capitalised or after "this", make it a brand or the product
+TYPO = 0.8  # a noun spelled this much like such a name is that name
 STARTER = 3  # a starter set's name counts as if it were used this many times as often
 SHARED = 0.2  # what a sentence counts for once another name has it
 ALIKE = 0.5  # two names' sentences in common, of all they have, that make them one
@@ -77,6 +79,7 @@ def count_nouns(sentences: Sequence[Doc]) -> Counter[str]:
         for noun, count in inside.items()
         if max(capitalised[noun], after_this[noun]) >= max(2, NAMING * count)
     }
+    own_names |= {n for n in uses if uses[n] >= FEWEST and get_close_matches(n, own_names, 1, TYPO)}
     kept = {
         name: count
         for name, count in uses.items()

@@ -54,6 +54,7 @@ def test_name_three_aspects_read_them_teach_one_export_and_restart(page, tmp_pat
         box.fill(", ".join(NAMES))
         box.press("Enter")
         expect(page.locator(".row .dot")).to_have_count(3)
+        expect(box).to_have_value("")
         expect(page.locator(".quote").first).to_contain_text(re.compile("battery", re.I))
 
         press(page, "Teach")

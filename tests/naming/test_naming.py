@@ -72,6 +72,7 @@ def test_nouns_leave_out_the_product_its_brand_and_vague_words():
         "I like this kettle.",
         "The handle is loose.",
         "I wrote to Boilwell about it.",
+        "I asked the boilwel.",
         "The thing is good.",
         "The water filter is small.",
     ]

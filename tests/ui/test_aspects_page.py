@@ -77,10 +77,7 @@ def test_a_refused_name_says_why_and_stays_in_its_box(workspace, dataset, listed
         assert (app.text_input[0].value, listed()) == (typed, (Named("wi-fi"),))
     app.text_input[0].set_value("fees=charges, subscription")
     press(app, "Add")
-    assert (app.text_input[0].value, listed()[1]) == (
-        "",
-        Named("fees", ("charges", "subscription")),
-    )
+    assert listed()[1] == Named("fees", ("charges", "subscription"))
 
 
 def test_fifty_names_work_and_one_more_is_refused(workspace, dataset, listed):
@@ -96,7 +93,7 @@ def test_fifty_names_work_and_one_more_is_refused(workspace, dataset, listed):
 def test_a_renamed_aspect_keeps_its_answers_and_is_saved_as_a_model(workspace, dataset, general):
     aspect_lists.save(workspace, dataset.id, [Named("power")])
     aspect_lists.answer(workspace, dataset.id, "power", 4, (0, 18), "Does what it says.", True)
-    workspace.remember("aspects:view", "Edit")
+    workspace.remember(f"{dataset.id}:aspects:view", "Edit")
     app = opened()
     for label, typed in (("Name", "battery"), ("Other ways", "charging, flat")):
         next(box for box in app.text_input if box.label.startswith(label)).set_value(typed)

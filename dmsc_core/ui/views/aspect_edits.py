@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from dmsc_core.errors import InputError
+from dmsc_core.errors import DmscError
 from dmsc_core.naming import lists
 from dmsc_core.naming.suggestions import READY, starter_sets
 from dmsc_core.ratings.about import Named
@@ -22,7 +22,7 @@ from dmsc_core.workspace import aspect_lists, datasets, versions
 
 List = tuple[Named, ...]
 CHOSEN, VIEW = "aspects:chosen", "aspects:view"
-_REFUSAL = "aspects:refusal"
+_ADDED, _PUT_BACK, _REFUSAL = "aspects:added", "aspects:put back", "aspects:refusal"
 
 
 class Change(NamedTuple):
@@ -45,7 +45,7 @@ def _change(current: Current, said: str, edit: Callable[[List], Sequence[Named]]
 
 def _show(current: Current, named: Named) -> None:
     state.put(current.key(CHOSEN), named.name)
-    state.put(VIEW, "Examples")
+    state.put(current.key(VIEW), "Examples")
 
 
 def add(current: Current, new: List) -> None:
@@ -73,17 +73,22 @@ def undo_line(current: Current) -> None:
 
 
 def add_box(current: Current) -> None:
-    """What is typed stays in the box unless it is added."""
+    """The browser clears the box at once, for the next name. One that is refused is put back."""
     key = current.key("new aspect")
 
     def submit() -> None:
+        # Streamlit submits text that was put back as empty, until it is edited.
+        put_back = st.session_state.pop(_PUT_BACK, "")
+        typed = st.session_state[key] or put_back
+        if st.session_state.pop(_ADDED, False) and not typed:  # Enter, pressed twice
+            return
         try:
-            add(current, lists.from_typed(st.session_state[key]))
-            st.session_state[key] = ""
-        except InputError as error:
-            st.session_state[_REFUSAL] = str(error)
+            add(current, lists.from_typed(typed))
+            st.session_state[_ADDED] = True
+        except DmscError as error:
+            st.session_state.update({key: typed, _PUT_BACK: typed, _REFUSAL: str(error)})
 
-    with st.form("add aspect", border=False), st.container(horizontal=True):
+    with st.form("add aspect", clear_on_submit=True, border=False), st.container(horizontal=True):
         st.text_input(
             "New aspect",
             key=key,
@@ -91,7 +96,7 @@ def add_box(current: Current) -> None:
             label_visibility="collapsed",
             autocomplete="off",
         )
-        st.form_submit_button("Add", icon=":material/add:", on_click=state.reported(submit))
+        st.form_submit_button("Add", icon=":material/add:", on_click=submit)
     if refusal := st.session_state.pop(_REFUSAL, None):
         st.error(as_text(refusal))
 
@@ -125,7 +130,7 @@ def edit_form(current: Current, named: Named) -> None:
     new = Named(" ".join(name.split()), split_list(phrases))
     try:
         aspect_lists.rename(current.workspace, current.dataset.id, named.name, new)
-    except InputError as error:
+    except DmscError as error:
         st.error(as_text(str(error)))
         return
     _show(current, new)

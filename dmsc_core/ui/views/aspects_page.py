@@ -120,8 +120,9 @@ def _examples(matches: Matches, k: int) -> None:
 def _uncovered(sample: Sample, found: Tally) -> None:
     st.subheader("None of these", anchor=False)
     st.caption(
-        f"No aspect on the list is mentioned in {len(found.uncovered):,} of "
-        f"{widgets.count(found.reviews, 'review')}. If they share a subject, add it."
+        f"Reviews that mention no aspect on the list: {len(found.uncovered):,} of "
+        f"{found.reviews:,}. Some only praise or blame in general. "
+        "If others share a subject, add it."
     )
     texts = preview.missed(sample.encoding.sentences.texts, found.uncovered, UNCOVERED_EXAMPLES)
     shown = [_quote(text, style.NEUTRAL) for text in texts]
@@ -132,7 +133,7 @@ def _detail(current: Current, sample: Sample, matches: Matches, found: Tally, k:
     named, count = current.about[k], int(found.mentions[k])
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(widgets.named(named.name), anchor=False)
-        view = widgets.choose("View", ["Examples", "Teach", "Edit"], VIEW)
+        view = widgets.choose("View", ["Examples", "Teach", "Edit"], current.key(VIEW))
     sampled = " in a random sample" * (found.reviews < int(current.reviews.readable.sum()))
     st.caption(f"Mentioned in {count:,} of {widgets.count(found.reviews, 'review')}{sampled}.")
     if view == "Teach":
