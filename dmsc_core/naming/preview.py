@@ -49,8 +49,10 @@ class Tally:
 
 
 def tally(matches: Matches) -> Tally:
+    """A mention complains, or praises, if that is likelier than not given that it is one."""
+    counted = matches.mentioned >= MENTIONED
     mentions, complaints, praise = (
-        matches.of_texts(chances) >= MENTIONED
+        matches.of_texts(counted & (2 * chances >= matches.mentioned))
         for chances in (matches.mentioned, matches.complaint, matches.praise)
     )
     uncovered = np.flatnonzero(~mentions.any(1))

@@ -19,7 +19,7 @@ from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.views import aspect_edits, teach
 from dmsc_core.ui.views.aspect_edits import CHOSEN, VIEW
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import aspect_lists
+from dmsc_core.workspace import aspect_lists, parts
 from dmsc_core.workspace.encoded import Sample
 
 EXAMPLES, UNCOVERED_EXAMPLES, LONGEST_EXAMPLE = 4, 8, 300
@@ -187,9 +187,10 @@ def draw() -> None:
         if sample is None:
             st.caption("A list is suggested as soon as the first reviews are read.")
             return
+        whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
         suggested = latest(
             "suggested",
-            sample.key,
+            (current.encoded.place, whole),  # not at every part, which would stall the teaching
             lambda: suggest(general_model(current.general, ()), sample.encoding),
             "Finding what the reviews speak of",
         )

@@ -34,6 +34,7 @@ class Sitting:
     """One tab's teaching of one aspect. The question on screen stays until it is answered."""
 
     last_count: int = 0
+    sample: int = 0  # the reviews that `last_count` is of
     question: Question | None = None
     history: list[Step] = field(default_factory=list)
     turn: int = 0
@@ -90,6 +91,8 @@ def draw(current: Current, matches: Matches, rows: Rows, k: int, count: int) -> 
     """`count` of the sample's reviews, which are `rows` of the dataset, match aspect `k`."""
     named, key = current.about[k], current.key(f"teaching:{current.about[k].name}")
     sitting = st.session_state.setdefault(key, Sitting())
+    if sitting.sample != len(rows):
+        sitting.sample, sitting.last_count = len(rows), count
     if sitting.question is None:
         asked = {answer.sentence for answer in named.answers}
         asked |= {step.question.sentence for step in sitting.history}
@@ -107,8 +110,9 @@ def draw(current: Current, matches: Matches, rows: Rows, k: int, count: int) -> 
             state.reported(lambda click: _act(current, sitting, named.name, count, click)),
         )
     left, right = st.columns(2)
-    moved = count - sitting.last_count if sitting.turn else 0
-    left.metric("Matching reviews", f"{count:,}", moved or None, delta_color="off")
+    left.metric(
+        "Matching reviews", f"{count:,}", count - sitting.last_count or None, delta_color="off"
+    )
     right.metric("Your answers", len(named.answers))
     st.caption(
         "These are the sentences that the model is least sure of. Each answer is saved at once, "
