@@ -52,3 +52,10 @@ def sample():
 @pytest.fixture(scope="session")
 def analysed(sample, hotels):
     return analyze(sample, hotels, Wanted(tagger="tagger", rivals=True))
+
+
+@pytest.fixture(autouse=True)
+def no_component_scan(monkeypatch):
+    """AppTest reads every installed package's metadata on each run, for components we don't use."""
+    scan = "streamlit.components.v2.manifest_scanner.scan_component_manifests"
+    monkeypatch.setattr(scan, lambda *_, **__: [])
