@@ -78,7 +78,8 @@ def sample_first(reviews: Reviews) -> list[Rows]:
 def sample_of(reviews: Reviews, plan: Sequence[Rows]) -> list[Rows]:
     """The first parts: few enough to hold encoded, and to rate while a person waits."""
     wanted = _how_many(reviews, np.concatenate(plan), SAMPLE) if plan else 0
-    return list(plan[: np.searchsorted(np.cumsum([len(rows) for rows in plan]), wanted) + 1])
+    last = int(np.searchsorted(np.cumsum([len(rows) for rows in plan]), wanted))
+    return list(plan[: last + 1])
 
 
 def with_random(found: Analysis, reviews: Reviews, rows: Rows) -> Analysis:

@@ -132,7 +132,8 @@ def need_analysis(current: Current) -> Analysis | None:
     """The ratings so far. If they are not all there, the reason is drawn, or the progress."""
     name, results = current.dataset.model, current.analysis_folder
     if name is None or results is None or not current.rated:
-        return need_aspects()
+        need_aspects()
+        return None
     if current.is_named:
         _need_list(current, results)
     elif current.analysis is None:
