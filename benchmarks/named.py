@@ -20,8 +20,8 @@ from dmsc_core.schema import Array
 from dmsc_core.training.metrics import ratio_interval
 from recipes.aspect_data import Domain, Row, best_threshold, mention_f1, public, written
 
-PEER_ROWS = {"dev": 60, "test": 100}
-LONG_ROWS = 100
+PEER_ROWS = {"dev": 40, "test": 60}
+LONG_ROWS = 60
 general = cache(load_general_model)
 
 

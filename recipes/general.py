@@ -18,10 +18,11 @@ from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import split
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import save_model
+from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import best_threshold, public, written
 from recipes.common import card_in, report
-from recipes.general_task import GeneralTask
+from recipes.general_task import CLASSES, GeneralTask
 from recipes.vocabulary import pruned_encoder
 
 SCHEDULE = Schedule(epochs=2, learning_rate=1.2e-4)
@@ -57,16 +58,22 @@ def save(reader: Reader, folder: Path) -> None:
     save_model(folder, network.state_dict(), reader.tokenizer, settings, card_in(folder))
 
 
-def set_threshold(data: Path, folder: Path) -> None:
-    """Shift the mention logit so that a half is the best threshold on the unseen domains' dev."""
-    model, chances, truth = load_general_model(folder), [], []
+def calibrate(data: Path, folder: Path) -> None:
+    """On the unseen domains' dev rows. A shift makes a half the best threshold for a mention."""
+    model, found, labels = load_general_model(folder), [], []
     for domain in public(data, "unseen"):
         rows = domain.part("dev", short=True)
         asked = model.about([Named(name) for name in domain.wordings])
-        chances.append(asked.read([row.text for row in rows]).mentioned)
-        truth.append(domain.labels(rows) != "")
-    shift = -round(float(special.logit(best_threshold(chances, truth))), 2)
-    settings = replace(model.settings, mention_scaling=Platt(shift=shift))
+        found.append(asked.read([row.text for row in rows]))
+        labels.append(domain.labels(rows))
+    threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
+    chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
+    classes = [[CLASSES.get(label, -1)] for own in labels for label in own.ravel()]
+    settings = replace(
+        model.settings,
+        mention_scaling=Platt(shift=round(float(special.logit(1 - threshold)), 2)),
+        text_only=fit_scaling(torch.from_numpy(chances).log(), torch.tensor(classes)),
+    )
     replace(model, settings=settings).save(folder, card_in(folder))
 
 
@@ -79,7 +86,7 @@ def main(data: Path, folder: Path, state_file: Path) -> None:
     start_keys(task)
     fit(task, SCHEDULE, state_file=state_file, watch=report)
     save(reader, folder)
-    set_threshold(data, folder)
+    calibrate(data, folder)
 
 
 if __name__ == "__main__":

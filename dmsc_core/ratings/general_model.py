@@ -161,10 +161,11 @@ class GeneralModel:
                     column[at] = SURE if answers[sentence] else -SURE
         return seen._replace(mention=torch.from_numpy(mention).to(self.reader.device))
 
-    @staticmethod
-    def _matches(sentences: Sentences, seen: Reading) -> Matches:
+    def _matches(self, sentences: Sentences, seen: Reading) -> Matches:
+        # Complaint and praise lean as the ratings do, whose ends are two classes apart.
+        tone = seen.tone + self.settings.text_only.tilt * seen.tone.new_tensor([-2, 2])
         mentioned = seen.mention.sigmoid()
-        complaint, praise = (mentioned[..., None] * seen.tone.sigmoid()).unbind(-1)
+        complaint, praise = (mentioned[..., None] * tone.sigmoid()).unbind(-1)
         return Matches(sentences, *(of.cpu().numpy() for of in (mentioned, complaint, praise)))
 
     def match(self, encoding: Encoding) -> Matches:

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from tokenizers import Tokenizer
 from torch.nn.utils.rnn import pad_sequence
 
@@ -75,9 +76,12 @@ class Reader:
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     @torch.inference_mode()
     def ask(self, name: str) -> Queries:
-        batch = self.pieces(tokenize([name])).batch(np.array([0]), self.device)
+        """The mean of two wordings, which is steadier: a lone word is often ambiguous."""
+        batch = self.pieces(tokenize([name, f"the {name}"])).batch(np.arange(2), self.device)
         inputs, mask = self.network.embed(batch)
-        return self.network.ask(batch, self.network.encoder(inputs, mask), mask)
+        both = self.network.ask(batch, self.network.encoder(inputs, mask), mask)
+        meaning, keys = (F.normalize(of.sum(0, keepdim=True)) for of in both[:2])
+        return Queries(meaning, keys, both.spelling[:1])
 
     def read(self, encoding: Encoding, wordings: Sequence[Sequence[str]]) -> Reading:
         """Of each aspect, by the wording that fits each sentence best. Attention is (M, K)."""

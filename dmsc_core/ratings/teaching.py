@@ -10,8 +10,9 @@ from scipy import special
 
 from dmsc_core.schema import Array
 
-MEANING_VARIANCE, SHIFT_VARIANCE = 16.0, 0.5  # of the priors on a lesson's weights and its shift
-HALF_TRUSTED = 10  # answers at which the priors are half as wide as they become
+MEANING_VARIANCE, SHIFT_VARIANCE = 16.0, 2.0  # of the priors on a lesson's weights and its shift
+HALF_TRUSTED = 30  # answers at which the priors are half as wide as they become
+YES_WEIGHT = 2.0  # as in the model's own training: a yes is the rarer answer
 SURE = 8.0  # the logit of a sentence that was itself answered
 _NEWTON_STEPS = 12
 
@@ -32,18 +33,19 @@ class Lesson:
 
 def fit_lesson(meaning: Array, logits: Array, yes: Array) -> Lesson:
     """From n answered sentences. scikit-learn's solvers take no offset, so this is Newton's."""
-    trust = len(yes) / (len(yes) + HALF_TRUSTED)
-    inputs = np.column_stack([meaning, np.ones(len(yes))])
-    prior = trust * np.append(np.full(meaning.shape[1], MEANING_VARIANCE), SHIFT_VARIANCE)
-    kernel, dual = (inputs * prior) @ inputs.T, np.zeros(len(yes))
+    count, weight = len(yes), np.where(yes, YES_WEIGHT, 1.0)
+    centre = meaning.sum(0, dtype=float) / max(count, 1)  # what they all share tells nothing
+    inputs = np.column_stack([meaning - centre, np.ones(count)])
+    prior = np.append(np.full(len(centre), MEANING_VARIANCE), SHIFT_VARIANCE)
+    prior *= count / (count + HALF_TRUSTED)
+    kernel, dual = (inputs * prior) @ inputs.T, np.zeros(count)
     for _ in range(_NEWTON_STEPS):
         chance = special.expit(logits + kernel @ dual)
-        curvature = np.maximum(
-            chance * (1 - chance), 0.1
-        )  # the floor keeps steps from overshooting
-        dual += np.linalg.solve(np.eye(len(yes)) + curvature[:, None] * kernel, yes - chance - dual)
-    weights = (prior * (dual @ inputs)).round(5).tolist()
-    return Lesson(tuple(weights[:-1]), weights[-1])
+        curvature = weight * np.maximum(chance * (1 - chance), 0.1)  # a floor, or steps overshoot
+        slope = weight * (yes - chance) - dual
+        dual += np.linalg.solve(np.eye(count) + curvature[:, None] * kernel, slope)
+    weights, shift = np.split(prior * (dual @ inputs), [-1])
+    return Lesson(tuple(weights.round(5).tolist()), round(float(shift[0] - weights @ centre), 5))
 
 
 def least_certain(chances: Array, sentences: list[str], asked: Collection[str]) -> int | None:

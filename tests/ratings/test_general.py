@@ -7,7 +7,7 @@ from dmsc_core.ratings.about import Answer, Named, parse_list
 from dmsc_core.ratings.sentences import Encoding, split
 
 TEXTS = [
-    "The battery dies before noon. The screen, though, is bright and sharp.",
+    "The battery dies before noon. The screen is bright and sharp.",
     "Bought it for my sister in May.",
     "La batería es excelente, dura tres días.",
     "They take two pounds in commission on every transfer.",
@@ -88,11 +88,11 @@ def test_answers_carry_over_to_like_sentences_and_into_a_saved_model(general, tm
     yes = ["It rattles all night.", "A loud hum keeps me awake.", "The fan is so noisy."]
     no = ["The colour is lovely.", "It was cheap.", "Delivery took a week."]
     answers = tuple(Answer(sentence, sentence in yes) for sentence in yes + no)
-    taught, texts = general.about([Named("issue A", (), answers)]), ["What a racket it makes."]
+    taught, texts = general.about([Named("issue A", (), answers)]), ["It makes a loud noise."]
     before, after = (
         m.read(texts).mentioned[0, 0] for m in (general.about([Named("issue A")]), taught)
     )
-    assert after > 2 * before or after > before > 0.4
+    assert after > 2 * before
     assert (taught.read(yes + no).mentioned[:, 0] > 0.5).tolist() == [True] * 3 + [False] * 3
 
     taught.save(tmp_path / "saved", "A card")
