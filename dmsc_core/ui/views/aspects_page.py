@@ -56,10 +56,9 @@ def _table(current: Current, found: Tally, chosen: str) -> None:
         return [el("span.name", figure), pieces.track(part, colour)]
 
     def line(k: int, named: Named) -> Node:
-        taught = named.answers and widgets.count(len(named.answers), "answer")
-        note = " · ".join(
-            filter(None, [named.phrases and f"or {', '.join(named.phrases)}", taught])
-        )
+        phrases = f"or {', '.join(named.phrases)}" if named.phrases else ""
+        taught = widgets.count(len(named.answers), "answer") if named.answers else ""
+        note = " · ".join(filter(None, [phrases, taught]))
         label = f"Remove {named.name}"
         return pieces.row(
             el("div", pieces.label(named.name, style.colour(k)), el("div.quiet.one-line", note)),
@@ -187,11 +186,12 @@ def draw() -> None:
         if sample is None:
             st.caption("A list is suggested as soon as the first reviews are read.")
             return
+        encoding = sample.encoding
         whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
         suggested = latest(
             "suggested",
             (current.encoded.place, whole),  # not at every part, which would stall the teaching
-            lambda: suggest(general_model(current.general, ()), sample.encoding),
+            lambda: suggest(general_model(current.general, ()), encoding),
             "Finding what the reviews speak of",
         )
     if not current.about and not state.get(current.key("aspects:begun")):
