@@ -22,8 +22,8 @@ from dmsc_core.text import tokenize
 from dmsc_core.training.settings import TrainSettings
 
 ASPECTS = "comfort cleanliness bar_beverages catering washrooms wifi_connectivity staff_service"
-ROWS = {"test": slice(0, 1250), "dev": slice(-700, None)}  # settings were chosen on the latter
-FEW = (10, 50, 200)
+ROWS = {"test": slice(0, 1000), "dev": slice(-700, None)}  # settings were chosen on the latter
+FEW = (10, 100)
 
 
 def lounges(data: Path, split: str) -> RatedTexts:

@@ -57,7 +57,8 @@ def from_ratings(
 ) -> Findings:
     """From text alone: a prediction that had seen the overall rating would only echo it."""
     unaided = replace(analysis, probabilities=analysis.text_only)
-    said, guessed = decide(unaided, labels), decide(unaided)
+    guessed = decide(unaided)
+    said = decide(unaided, labels) if labels else guessed
     return Findings(
         aspects=analysis.aspects,
         are_themes=False,

@@ -7,10 +7,9 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -100,6 +99,11 @@ def argilla_settings(aspects: Sequence[Aspect]) -> str:
     return json.dumps(settings, indent=1, ensure_ascii=False) + "\n"
 
 
+def _json_list(items: Iterable[str]) -> str:
+    """One a line, each dumped already: a long queue of 50 aspects is a gigabyte as objects."""
+    return "[\n" + ",\n".join(items) + "\n]\n"
+
+
 @dataclass(frozen=True, eq=False)
 class LabellingQueue:
     """Rows to label, in order. Given an analysis, all but those in `audit` carry suggestions."""
@@ -139,11 +143,11 @@ class LabellingQueue:
             score = round((place + 1) / len(self.rows), 6)
             data = {"text": self.reviews.texts[row], "review_id": self.reviews.ids[row]}
             prediction = {"model_version": AGENT, "score": score, "result": result}
-            tasks.append({"data": data, "predictions": [prediction]})
-        return json.dumps(tasks, indent=1) + "\n"
+            tasks.append(json.dumps({"data": data, "predictions": [prediction]}))
+        return _json_list(tasks)
 
     def argilla_records(self) -> str:
-        records: list[dict[str, Any]] = [
+        records = (
             {
                 "id": self.reviews.ids[row],
                 "fields": {"text": self.reviews.texts[row]},
@@ -154,8 +158,8 @@ class LabellingQueue:
                 },
             }
             for place, (row, suggested) in enumerate(self._suggestions())
-        ]
-        return json.dumps(records, indent=1) + "\n"
+        )
+        return _json_list(map(json.dumps, records))
 
     def tool_files(self, tool: str) -> tuple[str, tuple[str, str]]:
         """What a tool imports, and the ending and text of the settings file that goes with it."""

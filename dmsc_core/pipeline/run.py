@@ -81,14 +81,6 @@ class Run:
             yield chunk, passes.analyze(chunk, model, wanted, advance)
             first += len(chunk)
 
-    def _whole(self, model: RatingModel, wanted: Wanted) -> tuple[Reviews, Analysis]:
-        """Without the words, which take most of the memory."""
-        chunks, parts = [], []
-        for chunk, analysis in self._analyses(model, wanted):
-            chunks.append(chunk)
-            parts.append(analysis.without_words())
-        return join_reviews(chunks), concatenate(parts)
-
     def results(
         self, model: AnyModel | None, *, overall: bool, evidence: bool
     ) -> Iterator[pd.DataFrame]:
@@ -115,11 +107,17 @@ class Run:
             yield akr.tally_all(analysis.words, verdicts, chunk.readable)
 
     def queue(self, model: AnyModel | None, *, top: str | int, overall: bool) -> LabellingQueue:
-        queue.how_many(top, self.total)  # a bad value is refused before the work, not after it
-        reviews, analysis = self._whole(self._load(model), Wanted(overall))
-        ranked = queue.by_doubt(reviews, analysis)
-        rows = ranked[: queue.how_many(top, len(ranked))].tolist()
-        return LabellingQueue(reviews, rows, analysis.aspects, analysis)
+        """Only the least certain reviews so far are held: with 50 names, all would not fit."""
+        most, candidates = queue.how_many(top, self.total), 0
+        chunks, parts = list[Reviews](), list[Analysis]()
+        for chunk, found in self._analyses(self._load(model), Wanted(overall)):
+            candidates += int(queue.candidates(chunk).sum())
+            reviews = join_reviews([*chunks, chunk])
+            analysis = concatenate([*parts, found.without_words()])
+            kept = queue.by_doubt(reviews, analysis)[:most]
+            chunks, parts = [reviews.take(kept)], [analysis.take(kept)]
+        rows = list(range(queue.how_many(top, candidates)))
+        return LabellingQueue(chunks[0], rows, analysis.aspects, parts[0])
 
     def evaluate(self, model: AnyModel | None, *, overall: bool) -> Evaluation:
         from dmsc_core.training import baselines, metrics
@@ -132,7 +130,8 @@ class Run:
                 "There are no true ratings to score against. The file needs a column named after "
                 f"at least one of the model's aspects: {', '.join(a.name for a in model.aspects)}."
             )
-        _, analysis = replace(self, chunks=[reviews])._whole(model, Wanted(overall, rivals=True))
+        analyses = replace(self, chunks=[reviews])._analyses(model, Wanted(overall, rivals=True))
+        analysis = concatenate([part.without_words() for _, part in analyses])
         commonest = baselines.majority(truth, model.aspects, len(truth))
         simple = {baselines.MAJORITY: commonest}
         if reviews.overall is not None:

@@ -128,10 +128,14 @@ class Analysis:
             **{name: placed(getattr(self, name)) for name in PER_REVIEW},
         )
 
+    def take(self, rows: Rows) -> Analysis:
+        """These reviews' results, without their words."""
+        rivals = {name: score[rows] for name, score in self.rivals.items()}
+        taken = {name: getattr(self, name)[rows] for name in PER_REVIEW}
+        return replace(self.without_words(), rivals=rivals, **taken)
+
     def without_rows(self) -> Analysis:
-        rivals = {name: score[:0] for name, score in self.rivals.items()}
-        none = {name: getattr(self, name)[:0] for name in PER_REVIEW}
-        return replace(self.without_words(), rivals=rivals, **none)
+        return self.take(np.arange(0))
 
     def without_words(self) -> Analysis:
         none = {name: getattr(self.words, name)[:0].copy() for name in PER_WORD}

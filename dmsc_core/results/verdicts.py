@@ -62,22 +62,58 @@ class Labels:
 class Verdicts:
     """All (N, K), or (K,) for one review. A label stands in for each prediction, as certain.
 
-    Attributes:
-        rating, mean, confidence: The likeliest rating, the expected one, and the former's chance.
-        chance: That the review mentions the aspect.
-        complaint, praise: The chances that it criticises the aspect, and that it praises it.
-        truth: The label if there is one, else the file's own rating; NaN if neither.
+    Each figure is worked out when it is first asked for: all of them would fill the memory.
     """
 
-    aspects: tuple[Aspect, ...]
-    labelled: Mask
-    rating: Array
-    mean: Array
-    confidence: Array
-    chance: Array
-    complaint: Array
-    praise: Array
-    truth: Array
+    found: Analysis | Explanation
+    labels: Labels
+    in_file: Array
+
+    @property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return self.found.aspects
+
+    @property
+    def labelled(self) -> Mask:
+        return self.labels.given
+
+    @cached_property
+    def rating(self) -> Array:
+        """The likeliest."""
+        return self.labels.over(likeliest(self.found.probabilities, self.aspects))
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.labels.over(expected(self.found.probabilities, self.aspects))
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The chance of `rating`."""
+        return np.where(self.labelled, 1.0, self.found.probabilities.max(-1))
+
+    @cached_property
+    def chance(self) -> Array:
+        """That the review mentions the aspect."""
+        return self.labels.over_mentions(self.found.mentioned)
+
+    @cached_property
+    def _side(self) -> Array:
+        pairs = zip(self.aspects, self.labels.rating.T, strict=True)
+        return np.stack([aspect.scale.side(rating) for aspect, rating in pairs]).T
+
+    @cached_property
+    def complaint(self) -> Array:
+        """The chance that the review criticises the aspect."""
+        return np.where(self.labelled, self._side < 0, self.found.complaint)
+
+    @cached_property
+    def praise(self) -> Array:
+        return np.where(self.labelled, self._side > 0, self.found.praise)
+
+    @cached_property
+    def truth(self) -> Array:
+        """The label if there is one, else the file's own rating; NaN if neither."""
+        return self.labels.over(self.in_file)
 
     @cached_property
     def mentioned(self) -> Mask:
@@ -136,18 +172,6 @@ def decide(
     found: Analysis | Explanation, labels: Labels | None = None, truth: Array | None = None
 ) -> Verdicts:
     """The one place where a label overrides a prediction. `truth` is from `true_ratings`."""
-    unknown = np.full(found.mentioned.shape, np.nan)
+    unknown = np.broadcast_to(np.nan, found.mentioned.shape)
     labels = labels or Labels(np.zeros(unknown.shape, bool), unknown)
-    pairs = zip(found.aspects, labels.rating.T, strict=True)
-    side = np.stack([aspect.scale.side(rating).astype(np.float32) for aspect, rating in pairs]).T
-    return Verdicts(
-        aspects=found.aspects,
-        labelled=labels.given,
-        rating=labels.over(likeliest(found.probabilities, found.aspects)),
-        mean=labels.over(expected(found.probabilities, found.aspects)),
-        confidence=np.where(labels.given, 1.0, found.probabilities.max(-1)),
-        chance=labels.over_mentions(found.mentioned),
-        complaint=np.where(labels.given, side < 0, found.complaint),
-        praise=np.where(labels.given, side > 0, found.praise),
-        truth=labels.over(unknown if truth is None else truth),
-    )
+    return Verdicts(found, labels, unknown if truth is None else truth)
