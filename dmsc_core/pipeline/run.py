@@ -33,6 +33,7 @@ from dmsc_core.terms.term_parts import join_parts
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
 REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
+REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more
 AnyModel = Model | Path | str
 """A shipped name, a folder, or a model that is loaded already."""
 
@@ -171,8 +172,9 @@ class Run:
         notes += filter(None, [trust.misfit(reviews.texts, manifest.domain)])
         if manifest.rates:
             rater, whole = self._load(model), replace(self, chunks=[reviews])
-            every = sum(map(len, reviews.texts)) * len(rater.aspects) // REPORT_TEXT + 1
-            if every > 1:
+            size, every = sum(map(len, reviews.texts)), 1
+            if size * len(rater.aspects) > REPORT_TEXT:
+                every = size // REPORT_SAMPLE + 2
                 notes.append(f"Clouds and highlights come from one review in {every}.")
             analyses = whole._analyses(rater, Wanted(tagger=SHIPPED))
             found = findings.from_ratings(concatenate([_thinned(a, every) for _, a in analyses]))
