@@ -73,7 +73,7 @@ def pruned_encoder() -> tuple[Bert, Tokenizer]:
     ]
     spec["model"]["vocab"] = [[pieces[number][0], round(pieces[number][1], 4)] for number in kept]
     spec["model"]["vocab"][spec["model"]["unk_id"]][0] = "[UNK]"
-    bare = dict.fromkeys(["pre_tokenizer", "post_processor"]) | {"added_tokens": []}
+    bare: dict[str, Any] = {"pre_tokenizer": None, "post_processor": None, "added_tokens": []}
     tokenizer = Tokenizer.from_str(json.dumps(spec | bare))
     # It is given one token at a time, and only a word has a space before it.
     tokenizer.normalizer = normalizers.Sequence(

@@ -21,7 +21,7 @@ from dmsc_core.results.style import rating_name
 from dmsc_core.results.tables import NOT_MENTIONED, queue_table
 from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
-from dmsc_core.schema import Aspect, Reviews
+from dmsc_core.schema import SENTIMENT, Aspect, Reviews
 
 LABEL_STUDIO, ARGILLA = "label-studio", "argilla"
 AGENT = "dmsc-workbench"
@@ -41,13 +41,14 @@ def queue_format(path: Path, asked: str | None) -> str:
 def control_names(aspects: Sequence[Aspect]) -> list[str]:
     """A name for each aspect that both tools accept, and that is none of a task's own keys.
 
-    One in another script ends in a checksum, so that it does not depend on its place in the list.
+    A list of named aspects may change while its queue is out, so a name there in another script
+    ends in a checksum, and does not depend on its place.
     """
     taken = {"text", "review", "review_id", "id"}
     names = []
     for aspect in aspects:
         name = re.sub(r"[^a-z0-9]+", "_", aspect.name.lower()).strip("_") or "aspect"
-        if not aspect.name.isascii():
+        if aspect.scale == SENTIMENT and not aspect.name.isascii():
             name += f"_{zlib.crc32(aspect.name.encode()):08x}"
         while name in taken:
             name += "_rating"

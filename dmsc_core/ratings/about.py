@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,10 @@ class Answer:
 
     sentence: str
     yes: bool
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(f"{self.yes} {self.sentence}".encode(errors="replace"))
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,19 @@ BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and hel
 
 @dataclass(frozen=True)
 class Listed:
-    """An aspect as a model holds it, and as `config.json` does. `asked_as` stands for its name."""
+    """An aspect as a model holds it, and as `config.json` does.
+
+    Attributes:
+        learned: The checksums of the answers behind the lesson, so that none counts twice.
+        asked_as: What stands for its name as a query.
+    """
 
     name: str
     low: int = SENTIMENT.low
     high: int = SENTIMENT.high
     phrases: tuple[str, ...] = ()
     lesson: Lesson | None = None
+    learned: tuple[int, ...] = ()
     asked_as: str = ""
 
     def taught(self, lesson: Lesson) -> Listed:
@@ -121,17 +127,19 @@ class GeneralModel:
     def _learn(self, named: Named) -> Listed:
         saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
         listed = replace(saved, phrases=named.phrases or saved.phrases)
-        if not named.answers:
+        answers = [answer for answer in named.answers if answer.checksum not in saved.learned]
+        if not answers:
             return listed
         alone = self.listing([listed])
-        encodings = [self.reader.encode_one(answer.sentence) for answer in named.answers]
+        encodings = [self.reader.encode_one(answer.sentence) for answer in answers]
         logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
         lesson = fit_lesson(
             np.stack([e.meaning[own.argmax()] for e, own in zip(encodings, logits, strict=True)]),
             np.array([own.max() for own in logits]),
-            np.array([answer.yes for answer in named.answers]),
+            np.array([answer.yes for answer in answers]),
         )
-        return listed.taught(lesson)
+        learned = (*saved.learned, *(answer.checksum for answer in answers))
+        return replace(listed.taught(lesson), learned=learned)
 
     def about(self, aspects: Sequence[Named]) -> GeneralModel:
         """The same network for these aspects. One that was saved with it keeps what it learned."""

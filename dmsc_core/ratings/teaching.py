@@ -25,7 +25,7 @@ class Lesson:
     shift: float
 
     def __call__(self, meaning: Array) -> Array:
-        return meaning.astype(np.float32) @ np.float32(self.weights) + self.shift
+        return meaning.astype(np.float32) @ np.array(self.weights, np.float32) + self.shift
 
     def __add__(self, other: Lesson) -> Lesson:
         return Lesson(tuple(np.add(self.weights, other.weights).tolist()), self.shift + other.shift)

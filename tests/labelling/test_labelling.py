@@ -173,5 +173,6 @@ def test_three_step_labels_come_back_from_words_and_from_a_saved_minus_one(form)
 
 def test_the_tools_offer_words_under_names_that_do_not_depend_on_the_lists_order():
     assert 'value="neutral or mixed"' in label_studio_config(THREE_STEP)
-    aspects = [Aspect("价格"), Aspect("服务")]
+    aspects = [Aspect("价格", SENTIMENT), Aspect("服务", SENTIMENT)]
+    assert control_names([Aspect("qualité")]) == ["qualit"]  # as released
     assert control_names(aspects) == control_names(aspects[::-1])[::-1]

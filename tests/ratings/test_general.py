@@ -97,7 +97,9 @@ def test_answers_carry_over_to_like_sentences_and_into_a_saved_model(general, tm
 
     taught.save(tmp_path / "saved", "A card")
     assert "rattles" not in (tmp_path / "saved" / "config.json").read_text()
-    assert load_rating_model(tmp_path / "saved").read(texts).mentioned[0, 0] == pytest.approx(after)
+    saved = load_rating_model(tmp_path / "saved")
+    for again in (saved, saved.about([Named("issue A", (), answers)])):
+        assert again.read(texts).mentioned[0, 0] == pytest.approx(after)
 
 
 def test_misuse_says_what_to_do(general, model):
