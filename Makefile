@@ -11,7 +11,7 @@ setup: .venv/installed
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make run PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r requirements.txt -e '.[dev]'
+	$(BIN)/python -m pip install --no-compile -r requirements.txt -e '.[dev]'
 	touch $@
 
 # Two processes of one thread each: torch's threads stall when they must share cores.

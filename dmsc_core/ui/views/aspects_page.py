@@ -187,7 +187,7 @@ def draw() -> None:
             st.caption("A list is suggested as soon as the first reviews are read.")
             return
         encoding = sample.encoding
-        whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
+        whole, model = len(sample.rows) == parts.size(current.encoded.sample_plan), current.general
         suggested = latest(
             "suggested",
             (current.encoded.place, whole),  # not at every part, which would stall the teaching
