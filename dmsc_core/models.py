@@ -103,7 +103,7 @@ def load_general_model(model: Model | str | Path = GENERAL_MODEL) -> GeneralMode
 
 
 def load_term_model(model: Model | str | Path, *, trainable: bool = False) -> TermModel:
-    """Unless `trainable`, the encoder multiplies in int8 where the processor allows."""
+    """Unless `trainable`, the encoder multiplies in int8 on a CPU."""
     if not isinstance(model, str | Path):
         checkpoint.check_kind(model.kind, rates=False)
         return cast("TermModel", model)

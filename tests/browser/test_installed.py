@@ -71,4 +71,4 @@ def test_the_installed_command_runs_the_same_dashboard_and_models(source, tmp_pa
         expect(page.locator(".quote mark").first).to_be_visible()
         go(page, "Models")
         press(page, "Benchmarks")
-        expect(page.get_by_role("columnheader", name="Accuracy").first).to_be_visible()
+        expect(page.get_by_role("columnheader", name="Mention F1").first).to_be_visible()

@@ -12,6 +12,7 @@ from dmsc_core.keywords.akr import keyword_table
 from dmsc_core.paths import SAMPLE
 from dmsc_core.pipeline import partitions
 from dmsc_core.pipeline.partitions import Batch, Task
+from dmsc_core.ratings.about import parse_list
 
 
 @pytest.fixture
@@ -79,6 +80,17 @@ def test_terms_and_keywords_on_a_cluster_equal_those_of_one_process(folder, tmp_
     assert tables[0][0].row.max() > 15
     pd.testing.assert_frame_equal(tables[0][0], tables[1][0], atol=0.02)
     pd.testing.assert_frame_equal(tables[0][1], tables[1][1], atol=1e-4)
+
+
+def test_named_aspects_on_a_cluster_equal_those_of_one_process(folder, tmp_path, cluster):
+    about = ["breakfast", "staff=reception"]
+    task = Task("analyze", "general", about=parse_list(about)).pinned()
+    batch = Batch(folder / "b.tsv", ReadOptions(), task, cluster.scheduler_address, print, print)
+    assert batch.write(tmp_path / "out") == (4, 0)
+    there = pd.read_parquet(tmp_path / "out").drop(columns="source_file")
+    pd.testing.assert_frame_equal(
+        there, dmsc_core.analyze(folder / "b.tsv", about=about), atol=1e-3
+    )
 
 
 def test_results_are_the_same_when_a_worker_is_killed_midway(folder, tmp_path, cluster):

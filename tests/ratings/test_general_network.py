@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given, seed
 from hypothesis import strategies as st
+from makers import WORDS, tiny_tokenizer
 
 from dmsc_core.ratings.bert import Bert, BertShape
 from dmsc_core.ratings.general_network import (
@@ -15,9 +16,13 @@ from dmsc_core.ratings.general_network import (
     shares,
     strongest,
 )
+from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import LONGEST, split
 from dmsc_core.text import tokenize
-from recipes.aspect_data import parse_line, written
+from dmsc_core.training.loop import Schedule, fit
+from recipes.aspect_data import Domain, parse_line, written
+from recipes.general import start_keys
+from recipes.general_task import FROZEN_LAYERS, GeneralTask
 from recipes.vocabulary import as_bert
 
 
@@ -81,6 +86,24 @@ def test_no_token_is_lost_and_no_sentence_is_too_long(runs):
     sizes = np.diff(found.tokens.bounds)
     assert 1 <= sizes.min() <= sizes.max() <= LONGEST
     assert np.repeat(found.row, sizes).tolist() == tokenize(texts).text.tolist()
+
+
+def test_the_recipe_learns_a_domain_and_leaves_the_lower_layers_alone():
+    lines = ["[room+ The room was good].", "[food- bad food] but [room- a bad room].", "very ."]
+    rows = [parse_line(line, "train") for line in lines]
+    wordings = {"room": ["room"], "food": ["food"]}
+    torch.manual_seed(0)
+    encoder = Bert(BertShape(len(WORDS.split()), 8, FROZEN_LAYERS + 1, 2))
+    encoder.embedding.weight.data.normal_()
+    reader = Reader(General(GeneralConfig(4, 3), encoder), tiny_tokenizer())
+    domains = [Domain(name, wordings, rows) for name in ("public", "written")]
+    task, frozen = GeneralTask(reader, domains, {"public": 2}), encoder.layers[0].state_dict()
+    before = {name: weight.clone() for name, weight in frozen.items()}
+    start_keys(task)
+    fit(task, Schedule(epochs=60, learning_rate=1e-2))
+    seen = task.read([row.text for row in rows], list(wordings))
+    assert (seen.reading.mention > 0).tolist() == [[True, False], [True, True], [False, False]]
+    assert all(torch.equal(before[name], frozen[name]) for name in frozen)
 
 
 def test_a_written_line_gives_labels_and_spans():

@@ -186,12 +186,12 @@ def draw() -> None:
         if sample is None:
             st.caption("A list is suggested as soon as the first reviews are read.")
             return
-        encoding = sample.encoding
-        whole, model = len(sample.rows) == parts.size(current.encoded.sample_plan), current.general
+        encoding, model = sample.encoding, current.general
+        whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
         suggested = latest(
             "suggested",
             (current.encoded.place, whole),  # not at every part, which would stall the teaching
-            lambda: suggest(general_model(current.general, ()), encoding),
+            lambda: suggest(general_model(model, ()), encoding),
             "Finding what the reviews speak of",
         )
     if not current.about and not state.get(current.key("aspects:begun")):
