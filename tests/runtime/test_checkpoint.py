@@ -12,6 +12,8 @@ from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.ratings.vectors import from_glove
 from dmsc_core.runtime import checkpoint
 
+FILES = [name for name in checkpoint.FILES if name != checkpoint.HEADS]  # only general has heads
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -31,10 +33,10 @@ def test_a_saved_model_gives_the_same_results(folder):
         tiny_model().read(texts).probabilities,
         atol=1e-3,
     )
-    assert sorted(path.name for path in folder.iterdir()) == sorted(checkpoint.FILES)
+    assert sorted(path.name for path in folder.iterdir()) == sorted(FILES)
 
 
-@pytest.mark.parametrize("name", [name for name in checkpoint.FILES if name != "README.md"])
+@pytest.mark.parametrize("name", [name for name in FILES if name != "README.md"])
 def test_a_cut_off_file_is_called_damage(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:-20])
     with pytest.raises(ModelError, match="is damaged"):
@@ -77,7 +79,7 @@ def test_code_named_in_an_encoders_settings_is_not_run(tmp_path):
 
 
 def test_a_wrong_name_or_kind_says_what_would_do():
-    with pytest.raises(ModelError, match="beer, doctors, hotels, terms"):
+    with pytest.raises(ModelError, match="beer, doctors, general, hotels, terms"):
         load_model("hotel")
     with pytest.raises(ModelError, match="dmsc terms"):
         load_rating_model("terms")
