@@ -1,8 +1,9 @@
-"""Named aspects beside the NLI peer, and the whole command's memory on a large file."""
+"""Named aspects beside the NLI peer; or with `memory` after OUT.json, on a large file."""
 
 from __future__ import annotations
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,14 @@ import pandas as pd
 from benchmarks import nli_peer
 from benchmarks.common import Results, main, seconds
 from benchmarks.speed import command
-from dmsc_core.models import load_rating_model
+from dmsc_core.models import load_general_model, load_rating_model
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import parse_list
+from dmsc_core.runtime.weights import load_weights, save_model
 from recipes.aspect_data import public
 
 NAMES = "price,quality,comfort,design,delivery,customer service,ease of use,durability".split(",")  # noqa: SIM905
-REVIEWS, PEER_REVIEWS = 400, 16
+REVIEWS, PEER_REVIEWS, LARGE = 400, 16, 100_000
 
 
 def against_peer(data: Path) -> Results:
@@ -39,17 +41,30 @@ def against_peer(data: Path) -> Results:
     }
 
 
-def measure(data: Path, large: str = "100000") -> Results:
-    results = against_peer(data)
-    if int(large):
-        apps = next(domain for domain in public(data, "seen") if domain.name == "services")
-        texts = pd.Series([row.text for row in apps.rows], name="review")
-        with tempfile.TemporaryDirectory() as folder:
-            source, out = Path(folder, "reviews.csv"), Path(folder, "out.csv")
-            texts.sample(int(large), replace=True, random_state=0).to_csv(source, index=False)
-            about = [f"--about={name}" for name in NAMES]
-            results[f"analyze {large}"] = command("analyze", source, "-o", out, *about)
+def _without_layers(folder: Path) -> None:
+    """A copy that makes arrays of the same sizes, in a small part of the time."""
+    model = load_general_model()
+    settings = replace(model.settings, encoder=replace(model.settings.encoder, layers=0))
+    state = {n: t for n, t in load_weights(model.folder).items() if ".layers." not in n}
+    save_model(folder, state, model.reader.tokenizer, settings, "")
+
+
+def memory(data: Path) -> Results:
+    """The large file is read without the encoder's layers, and a small one shows what they add."""
+    apps = next(domain for domain in public(data, "seen") if domain.name == "services")
+    texts, results = pd.Series([row.text for row in apps.rows], name="review"), {}
+    with tempfile.TemporaryDirectory() as folder:
+        source, out, thin = (Path(folder, name) for name in ("in.csv", "out.csv", "thin"))
+        _without_layers(thin)
+        for count, model in ((300, Path(GENERAL_MODEL)), (300, thin), (LARGE, thin)):
+            texts.sample(count, replace=True, random_state=0).to_csv(source, index=False)
+            options = ["--model", str(model), *(f"--about={name}" for name in NAMES)]
+            results[f"{model.name} {count}"] = command("analyze", source, "-o", out, *options)
     return results
+
+
+def measure(data: Path, part: str = "speed") -> Results:
+    return {"speed": against_peer, "memory": memory}[part](data)
 
 
 if __name__ == "__main__":
