@@ -9,6 +9,14 @@ from dmsc_core.paths import SAMPLE
 from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.workspace import store
 
+MAIN = sys.modules["__main__"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """AppTest leaves its page as `__main__`, which a spawned Dask worker would then run."""
+    sys.modules["__main__"] = MAIN
+
 
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):

@@ -24,7 +24,7 @@ from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Array, Progress, Rows
 from dmsc_core.text import FUNCTION_WORDS, Tokens
 
-SAMPLE_CHARACTERS = 150_000  # under a minute of one core
+SAMPLE_CHARACTERS = 150_000  # about a minute of one core
 LIKENESS_WEIGHT, LOOSENESS = 5, 3  # a cosine against a word's presence, and scikit-learn's C
 
 
