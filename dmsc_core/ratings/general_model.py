@@ -180,6 +180,10 @@ class GeneralModel:
         """Sentence by sentence."""
         return self._matches(encoding.sentences, self._read(encoding))
 
+    def tone(self, encoding: Encoding) -> Array:
+        """(S, 2) the chances that a sentence complains, and that it praises, whatever of."""
+        return self.reader.read(encoding, [["experience"]]).tone[:, 0].sigmoid().cpu().numpy()
+
     def notes(self, encoding: Encoding, seen: Reading | None = None) -> Notes:
         """What the aspects' own heads read."""
         seen, sentences = seen or self._read(encoding), encoding.sentences

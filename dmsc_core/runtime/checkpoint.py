@@ -25,6 +25,10 @@ WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
 HEADS = "heads.safetensors"  # only in a model that was trained from the general one
 FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS, HEADS)
 RATINGS, GENERAL, TERMS = "ratings", "general", "terms"
+GENERAL_LANGUAGES = (
+    *("en", "es", "fr", "de", "it", "pt", "nl", "pl", "cs", "ru", "tr"),
+    *("sv", "da", "no", "fi", "ro", "hu", "sk", "uk", "bg", "ca", "id", "el"),
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,15 @@ class Manifest:
     @property
     def takes_names(self) -> bool:
         return self.kind == GENERAL
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return languages_of(self.kind)
+
+
+def languages_of(kind: str) -> tuple[str, ...]:
+    """The ISO codes of those that a kind of model reads."""
+    return GENERAL_LANGUAGES if kind == GENERAL else ("en",)
 
 
 @contextmanager
