@@ -4,6 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+FEWEST_TO_TELL = 30
+
+
+def too_few(count: int, things: str = "reviews") -> str | None:
+    """What to say in place of an interval or a verdict that would rest on this many."""
+    if count >= FEWEST_TO_TELL:
+        return None
+    return f"Too few to tell: that takes {FEWEST_TO_TELL} {things}, and this has {count}."
+
 
 @dataclass(frozen=True)
 class Score:
@@ -84,7 +93,9 @@ class Comparison:
 
     @property
     def winner(self) -> Score | None:
-        """None if it is too close to call."""
+        """None if it is too close to call, or there are too few reviews to tell."""
+        if too_few(self.reviews):
+            return None
         return self.new if self.interval[0] > 0 else self.old if self.interval[1] < 0 else None
 
 

@@ -1,0 +1,78 @@
+"""Which texts are held out, and which a model was trained on. Both go by a hash of the text."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import Array, Mask
+
+HELD_OUT = 0.2
+
+
+def fingerprints(texts: Iterable[str]) -> Array:
+    """64 bits a text, whatever its case and spacing. Models store these: never change the rule."""
+    plain = (" ".join(text.casefold().split()).encode(errors="replace") for text in texts)
+    return np.frombuffer(b"".join(hashlib.sha256(text).digest()[:8] for text in plain), "<u8")
+
+
+def lots(texts: Iterable[str]) -> Array:
+    """A random number from 0 to 1 for each text, which nothing but the text decides."""
+    return fingerprints(texts) / 2.0**64
+
+
+def is_held_out(texts: Iterable[str]) -> Mask:
+    return lots(texts) < HELD_OUT
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedOn:
+    """The fingerprints of the texts that a model, or any that it started from, learned from.
+
+    Attributes:
+        complete: False if one of those models kept no record.
+    """
+
+    marks: Array = field(default_factory=lambda: fingerprints([]))
+    complete: bool = True
+
+    def holds(self, texts: Iterable[str]) -> Mask:
+        return np.isin(fingerprints(texts), self.marks)
+
+    def plus(self, texts: Iterable[str]) -> TrainedOn:
+        return replace(self, marks=np.union1d(self.marks, fingerprints(texts)))
+
+    def write(self, folder: Path) -> None:
+        arrays = {"marks": self.marks, "complete": np.array([self.complete])}
+        (folder / checkpoint.TRAINED_ON).write_bytes(save(arrays))
+
+    def warnings(self, dropped: int) -> list[str]:
+        """For a training from this model, whose test lost `dropped` texts to `holds`."""
+        seen = (
+            f"The start model was trained on {dropped:,} of the held-out texts, "
+            "so those are not scored."
+        )
+        unknown = (
+            "An earlier model that this one comes from kept no record of what it was trained on. "
+            "If that included held-out texts, these scores are too high."
+        )
+        return [seen] * bool(dropped) + [unknown] * (not self.complete)
+
+
+def trained_on(model: Manifest) -> TrainedOn:
+    """Shipped models, and lists saved from `general`, have seen none of a user's reviews."""
+    path = model.folder / checkpoint.TRAINED_ON
+    if not path.exists():
+        shipped = model.folder.resolve().parent == CHECKPOINTS.resolve()
+        return TrainedOn(complete=shipped or model.takes_names)
+    with checkpoint.reading(model.folder):
+        arrays = load_file(path)
+        return TrainedOn(arrays["marks"], bool(arrays["complete"][0]))
