@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,6 +25,17 @@ OK = "ok"
 EMPTY = "empty"
 NO_WORDS = "no_words"
 NOT_ENGLISH = "not_english"
+UNSUPPORTED_LANGUAGE = "unsupported_language"
+WHY_LEFT_OUT = {
+    EMPTY: "empty",
+    NO_WORDS: "without words",
+    NOT_ENGLISH: "not in English",
+    UNSUPPORTED_LANGUAGE: "in a language that the model does not read",
+}
+
+ENGLISH = "en"
+LANGUAGE = "language"
+"""The column of results, and the segment, that holds each review's language."""
 
 POLARITIES = ("negative", "neutral", "positive")
 
@@ -122,7 +134,9 @@ class Reviews:
         table: Every input row and column, untouched, indexed from 0.
         texts: The text columns joined with a line feed. All offsets point into these.
         ids: Unique and stable: the same row of the same file always has the same id.
-        status: `ok`, or why a model cannot read the row: `empty`, `no_words`, `not_english`.
+        status: `ok`, or why a model cannot read the row: `empty`, `no_words`, `not_english`, or
+            after `read_in`, `unsupported_language`.
+        language: An ISO 639 code such as `es`, or "" where there are no words.
         duplicate: Whether an earlier row has the same text.
         ratings: The file's aspect ratings, by column name.
         dates: `datetime64[s]`, NaT where a row has none.
@@ -134,6 +148,7 @@ class Reviews:
     ids: list[str]
     status: Array
     duplicate: Mask
+    language: Array
     overall: Ratings | None = None
     ratings: dict[str, Ratings] = field(default_factory=dict)
     dates: Array | None = None
@@ -146,6 +161,31 @@ class Reviews:
     def readable(self) -> Mask:
         return np.asarray(self.status == OK)
 
+    def read_in(self, languages: Collection[str]) -> Reviews:
+        """With the statuses for a model that reads these languages."""
+        foreign = NOT_ENGLISH if set(languages) == {ENGLISH} else UNSUPPORTED_LANGUAGE
+        status = np.where(self.language == "", self.status, foreign)
+        status[pd.Index(self.language).isin(languages)] = OK
+        return replace(self, status=status)
+
+    @property
+    def languages(self) -> list[str]:
+        """The commonest first."""
+        return [code for code, _ in Counter(self.language.tolist()).most_common() if code]
+
+    @property
+    def segments(self) -> tuple[str, ...]:
+        """What to compare by: with `language` if over 1% of the reviews are not in the main one."""
+        counts = Counter(filter(None, self.language.tolist()))
+        mixed = max(counts.values(), default=0) < 0.99 * counts.total()
+        return tuple(dict.fromkeys([*self.columns.segments, *[LANGUAGE] * mixed]))
+
+    def segment(self, name: str) -> pd.Series:
+        """A column of the table, or the detected `language` unless the file has such a segment."""
+        if name == LANGUAGE and name not in self.columns.segments:
+            return pd.Series(self.language, name=name, dtype="str")
+        return self.table[name]
+
     def take(self, rows: Rows) -> Reviews:
         """The reviews at these positions, in this order."""
         return replace(
@@ -155,6 +195,7 @@ class Reviews:
             ids=[self.ids[row] for row in rows],
             status=self.status[rows],
             duplicate=self.duplicate[rows],
+            language=self.language[rows],
             overall=None if self.overall is None else self.overall.take(rows),
             ratings={name: column.take(rows) for name, column in self.ratings.items()},
             dates=None if self.dates is None else self.dates[rows],
@@ -180,6 +221,7 @@ def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
         ids=[review_id for chunk in chunks for review_id in chunk.ids],
         status=joined(lambda chunk: chunk.status),
         duplicate=joined(lambda chunk: chunk.duplicate),
+        language=joined(lambda chunk: chunk.language),
         overall=first.overall and Ratings(joined(lambda c: c.overall.values), first.overall.scale),
         ratings={name: column(name, ratings) for name, ratings in first.ratings.items()},
         dates=None if first.dates is None else joined(lambda chunk: chunk.dates),

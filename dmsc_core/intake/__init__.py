@@ -2,6 +2,7 @@
 
 from dmsc_core.intake.columns import guess_columns
 from dmsc_core.intake.dates import dates_are_ambiguous
+from dmsc_core.intake.languages import language_name
 from dmsc_core.intake.merge import combine
 from dmsc_core.intake.options import ReadOptions
 from dmsc_core.intake.reader import read_table
@@ -19,6 +20,7 @@ __all__ = [
     "dates_are_ambiguous",
     "guess_columns",
     "is_term_data",
+    "language_name",
     "read_reviews",
     "read_table",
     "read_terms",

@@ -69,6 +69,10 @@ def is_known(name: str) -> bool:
 
 def is_exported(name: str, header: Container[str]) -> bool:
     """Whether this is one of the columns that an analysis adds. `complaint_text` alone is not."""
+    if name.startswith("language"):
+        return name == "language_dmsc" or (
+            name == "language" and "uncertainty" in header and "language_dmsc" not in header
+        )
     side = re.fullmatch("(?:complaint|praise)_(.+)", name)
     return bool(_EXPORTED.fullmatch(name) or (side and f"pred_{side[1]}" in header))
 

@@ -15,16 +15,27 @@ from dmsc_core.intake import limits, names
 from dmsc_core.intake.cells import arrow_strings, as_text, count_rows, quoted, string_column
 from dmsc_core.intake.columns import guess_columns, unread_prose
 from dmsc_core.intake.dates import read_dates
+from dmsc_core.intake.languages import LanguageTally, describe_languages
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Profile
 from dmsc_core.intake.ratings import ENOUGH, read_ratings
 from dmsc_core.intake.reader import read_table
 from dmsc_core.intake.source import Source, errors_about
-from dmsc_core.intake.texts import join_texts, status_of
-from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Array, Columns, Ratings, Reviews
+from dmsc_core.intake.texts import first_words, join_texts
+from dmsc_core.schema import (
+    EMPTY,
+    ENGLISH,
+    NO_WORDS,
+    NOT_ENGLISH,
+    OK,
+    Array,
+    Columns,
+    Ratings,
+    Reviews,
+)
 
 _CHUNK_CHARS = 20_000_000
-_PROBLEMS = {EMPTY: "is empty", NO_WORDS: "has no words", NOT_ENGLISH: "is not English"}
+_PROBLEMS = {EMPTY: "is empty", NO_WORDS: "has no words"}
 
 
 def to_reviews(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Reviews:
@@ -81,6 +92,7 @@ class _Survey:
     ids: pd.Series
     status: Array
     duplicate: Array
+    language: Array
     ratings: dict[str, Ratings]
     dates: Array | None
     warnings: tuple[str, ...]
@@ -95,6 +107,7 @@ class _Survey:
             ids=self.ids.iloc[rows].tolist(),
             status=self.status[rows],
             duplicate=self.duplicate[rows],
+            language=self.language[rows],
             overall=rated[self.columns.overall] if self.columns.overall else None,
             ratings={name: rated[name] for name in self.columns.aspects},
             dates=None if self.dates is None else self.dates[rows],
@@ -123,11 +136,17 @@ def _survey(frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str]) -> 
         )
 
     lengths = _lengths(frame, columns.text)
-    status, digests = _scan(frame, columns.text, lengths)
+    status, language, digests = _scan(frame, columns.text, lengths)
     duplicate = pd.Series(digests).duplicated().to_numpy() & (status != EMPTY)
     for kind, problem in _PROBLEMS.items():
         if (flags := status == kind).any():
             warnings.append(f"The text {problem} in {count_rows(flags)}; kept, but not analysed.")
+    if (foreign := status == NOT_ENGLISH).any():
+        warnings.append(
+            f"The text is not English in {count_rows(foreign)}: "
+            f"{describe_languages(language[foreign])}. Aspects that you name are found in many "
+            "languages; the other models leave these rows out."
+        )
     if duplicate.any():
         warnings.append(f"The text repeats an earlier row's in {count_rows(duplicate)}.")
 
@@ -139,7 +158,9 @@ def _survey(frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str]) -> 
     warnings += found
     ids, found = _ids(frame, columns.id, digests)
     warnings += found
-    return _Survey(frame, columns, lengths, ids, status, duplicate, ratings, dates, tuple(warnings))
+    return _Survey(
+        frame, columns, lengths, ids, status, duplicate, language, ratings, dates, tuple(warnings)
+    )
 
 
 def _lengths(frame: pd.DataFrame, text: Sequence[str]) -> Array:
@@ -163,14 +184,18 @@ def _chunks(lengths: Array, rows: int) -> Iterator[slice]:
         start = stop
 
 
-def _scan(frame: pd.DataFrame, text: Sequence[str], lengths: Array) -> tuple[Array, Array]:
-    """Each review's status, and a 64-bit hash of its text."""
-    status, digests = [], bytearray()
+def _scan(frame: pd.DataFrame, text: Sequence[str], lengths: Array) -> tuple[Array, Array, Array]:
+    """Each review's status, its language, and a 64-bit hash of its text."""
+    statuses, tally, digests = [], LanguageTally(), bytearray()
     for rows in _chunks(lengths, 10_000):
         for review in join_texts(frame.iloc[rows], text):
-            status.append(status_of(review))
+            words = first_words(review)
+            statuses.append(EMPTY if words is None else OK if words else NO_WORDS)
+            tally.add(words or [])
             digests += blake2b(review.encode(errors="replace"), digest_size=8).digest()
-    return np.array(status, dtype=object), np.frombuffer(digests, ">u8").astype(np.uint64)
+    status, language = np.array(statuses, dtype=object), tally.decide()
+    status[(status == OK) & (language != ENGLISH)] = NOT_ENGLISH
+    return status, language, np.frombuffer(digests, ">u8").astype(np.uint64)
 
 
 def _ratings(

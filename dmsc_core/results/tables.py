@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, decide
-from dmsc_core.schema import Array, Aspect, Reviews
+from dmsc_core.schema import LANGUAGE, Array, Aspect, Reviews
 
 NOT_MENTIONED = "not mentioned"
 SILENT = {NOT_MENTIONED, "not_mentioned", "nm", "n/a", "na", "none", "-"}
@@ -81,6 +81,7 @@ def results_table(
     }
     ours: dict[str, Any] = {
         "status": pd.array(reviews.status, dtype="str"),
+        LANGUAGE: pd.array(reviews.language, dtype="str"),
         "uncertainty": _rounded(analysis.uncertainty),
     }
     for k, aspect in enumerate(analysis.aspects):

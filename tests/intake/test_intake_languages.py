@@ -1,0 +1,57 @@
+"""Each review's language, and the statuses and the segment that follow from it."""
+
+import numpy as np
+
+from dmsc_core.intake import read_reviews
+
+SAID = {
+    "en": "The room was clean but we waited an hour at the desk.",
+    "es": "La habitación estaba limpia pero esperamos una hora en recepción.",
+    "fr": "La chambre était propre mais nous avons attendu une heure.",
+    "de": "Das Bad war sauber, aber wir mussten lange warten.",
+    "it": "La camera era pulita ma abbiamo aspettato un'ora.",
+    "pt": "O quarto estava limpo mas esperámos uma hora na receção.",
+    "nl": "De kamer was schoon maar ik had een uur gewacht.",
+    "pl": "Pokój był czysty, ale czekaliśmy godzinę w recepcji.",
+    "cs": "Pokoj byl čistý, ale na recepci jsme čekali hodinu.",
+    "ru": "Номер был чистым, но мы час ждали у стойки.",
+    "tr": "Oda temizdi ama resepsiyonda bir saat bekledik.",
+    "hi": "कमरा साफ था लेकिन हमें एक घंटा इंतजार करना पड़ा।",
+    "": "👍",
+}
+
+
+def test_languages_mixed_in_one_file():
+    reviews = read_reviews(list(SAID.values()))
+    assert reviews.language.tolist() == reviews.segment("language").tolist() == list(SAID)
+    assert reviews.segments == ("language",)
+    assert "not English in 11 rows (first: data row 2): 1 Spanish, 1 French" in reviews.warnings[1]
+
+
+def test_a_short_review_leans_on_its_file():
+    for code in ("en", "es", "pt"):
+        reviews = read_reviews(
+            [SAID[code]] * 30 + ["Excelente" if code != "en" else "Normal", "Very good", "Ужасно"]
+        )
+        assert reviews.language[-3:].tolist() == [code, "en", "ru"]
+        assert reviews.languages[0] == code
+
+
+def test_statuses_depend_on_the_model():
+    reviews = read_reviews([SAID["en"], SAID["es"], SAID["hi"], "👍", ""])
+    english = ["ok", "not_english", "not_english", "no_words", "empty"]
+    wider = reviews.read_in(("en", "es"))
+    assert wider.status.tolist() == ["ok", "ok", "unsupported_language", "no_words", "empty"]
+    assert reviews.status.tolist() == wider.read_in(("en",)).status.tolist() == english
+    assert wider.take(np.array([2, 1])).language.tolist() == ["hi", "es"]
+
+
+def test_a_stray_language_makes_no_segment():
+    assert read_reviews([SAID["en"]] * 150 + [SAID["fr"]]).segments == ()
+
+
+def test_the_files_own_language_column_stays_the_segment():
+    rows = [f"{SAID[code]} {n}\t{code.upper()}" for n, code in enumerate(["en", "fr"] * 3)]
+    reviews = read_reviews("\n".join(["text\tlanguage", *rows]).encode())
+    assert reviews.segments == ("language",)
+    assert reviews.segment("language").tolist() == ["EN", "FR"] * 3
