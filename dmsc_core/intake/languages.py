@@ -35,10 +35,10 @@ _CANDIDATES = 5
 _FULL = 6
 """With this many words, a review counts in full toward its file's languages."""
 _SURE = 0.7
-_FLOOR = 0.02
+_FLOOR = 0.003
 """The detector's probability for English, in Latin letters, is taken as at least this / words²."""
 _ENGLISH_WORD = 100.0
-_POWER = 0.35
+_POWER = 0.3
 """The detector's probabilities are raised to this × the number of words, up to `_FULL`."""
 _UNSEEN = {ENGLISH: 3.0, "common": 0.03, "named": 0.003, "other": 0.0003}
 """How many reviews each kind of language is credited with, before the file is looked at."""
@@ -69,14 +69,18 @@ class LanguageTally:
         self._candidates, self._likelihoods = array("B"), array("f")
 
     def add(self, words: list[str]) -> None:
-        found = _probabilities(words) if words else {"": 1.0}
-        weight = min(len(words), _FULL)
+        self._record(_probabilities(words) if words else {"": 1.0}, min(len(words), _FULL))
+
+    def add_known(self, code: str) -> None:
+        self._record({code: 1.0}, _FULL)
+
+    def _record(self, found: dict[str, float], words: int) -> None:
         ranked = sorted(found, key=found.__getitem__, reverse=True)
         if found[ranked[0]] >= _SURE:
-            self._sure[ranked[0]] += weight**2
+            self._sure[ranked[0]] += words**2
         for code in (ranked + ranked[-1:] * _CANDIDATES)[: _CANDIDATES + 1]:
             self._candidates.append(self._codes.setdefault(code, len(self._codes)))
-            self._likelihoods.append(found[code] ** (_POWER * (weight + 1)))
+            self._likelihoods.append(found[code] ** (_POWER * (words + 1)))
 
     def decide(self) -> Array:
         prior = np.array([self._sure[code] / _FULL**2 + _unseen(code) for code in self._codes])
@@ -96,7 +100,8 @@ def _probabilities(words: list[str]) -> dict[str, float]:
     if 8 * len(english) >= len(words) and len(set(english)) >= 3:
         return {ENGLISH: 1.0}  # spares most English reviews the detector's time
     plain = " ".join(words)
-    found = {guess["lang"]: guess["score"] for guess in _detector().detect(plain, k=_CANDIDATES)}
+    guesses = _detector().detect(f"{plain.capitalize()}.", k=_CANDIDATES)  # it knows sentences best
+    found = {guess["lang"]: guess["score"] for guess in guesses}
     if plain.isascii() or 2 * len(_LATIN.findall(plain)) >= len(plain) - plain.count(" "):
         chance = max(found.get(ENGLISH, 0), _FLOOR / len(words) ** 2)
         found[ENGLISH] = chance * _ENGLISH_WORD ** (len(english) / len(words))

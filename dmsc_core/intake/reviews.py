@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -15,19 +15,17 @@ from dmsc_core.intake import limits, names
 from dmsc_core.intake.cells import arrow_strings, as_text, count_rows, quoted, string_column
 from dmsc_core.intake.columns import guess_columns, unread_prose
 from dmsc_core.intake.dates import read_dates
-from dmsc_core.intake.languages import LanguageTally, describe_languages
+from dmsc_core.intake.languages import describe_languages
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Profile
 from dmsc_core.intake.ratings import ENOUGH, read_ratings
 from dmsc_core.intake.reader import read_table
 from dmsc_core.intake.source import Source, errors_about
-from dmsc_core.intake.texts import first_words, join_texts
+from dmsc_core.intake.texts import join_texts, scan_texts
 from dmsc_core.schema import (
     EMPTY,
-    ENGLISH,
     NO_WORDS,
     NOT_ENGLISH,
-    OK,
     Array,
     Columns,
     Ratings,
@@ -38,8 +36,11 @@ _CHUNK_CHARS = 20_000_000
 _PROBLEMS = {EMPTY: "is empty", NO_WORDS: "has no words"}
 
 
-def to_reviews(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Reviews:
-    return _survey(frame, options, ()).reviews(slice(None))
+def to_reviews(
+    frame: pd.DataFrame, options: ReadOptions = GUESS, known: Array | None = None
+) -> Reviews:
+    """`known` has each row's language where it was found before, and None where it was not."""
+    return _survey(frame, options, (), known).reviews(slice(None))
 
 
 def read_reviews(
@@ -121,7 +122,9 @@ def _survey_file(source: Source, name: str | None, options: ReadOptions) -> _Sur
         return _survey(table.frame, options, table.notes)
 
 
-def _survey(frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str]) -> _Survey:
+def _survey(
+    frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str], known: Array | None = None
+) -> _Survey:
     if frame.empty:
         raise InputError("There are no reviews to read. Give at least one.")
     limits.check_shape(*frame.shape)
@@ -136,7 +139,8 @@ def _survey(frame: pd.DataFrame, options: ReadOptions, notes: Sequence[str]) -> 
         )
 
     lengths = _lengths(frame, columns.text)
-    status, language, digests = _scan(frame, columns.text, lengths)
+    status, language = scan_texts(_each_text(frame, columns.text, lengths), known)
+    digests = _digests(_each_text(frame, columns.text, lengths))
     duplicate = pd.Series(digests).duplicated().to_numpy() & (status != EMPTY)
     for kind, problem in _PROBLEMS.items():
         if (flags := status == kind).any():
@@ -184,18 +188,15 @@ def _chunks(lengths: Array, rows: int) -> Iterator[slice]:
         start = stop
 
 
-def _scan(frame: pd.DataFrame, text: Sequence[str], lengths: Array) -> tuple[Array, Array, Array]:
-    """Each review's status, its language, and a 64-bit hash of its text."""
-    statuses, tally, digests = [], LanguageTally(), bytearray()
+def _each_text(frame: pd.DataFrame, text: Sequence[str], lengths: Array) -> Iterator[str]:
     for rows in _chunks(lengths, 10_000):
-        for review in join_texts(frame.iloc[rows], text):
-            words = first_words(review)
-            statuses.append(EMPTY if words is None else OK if words else NO_WORDS)
-            tally.add(words or [])
-            digests += blake2b(review.encode(errors="replace"), digest_size=8).digest()
-    status, language = np.array(statuses, dtype=object), tally.decide()
-    status[(status == OK) & (language != ENGLISH)] = NOT_ENGLISH
-    return status, language, np.frombuffer(digests, ">u8").astype(np.uint64)
+        yield from join_texts(frame.iloc[rows], text)
+
+
+def _digests(texts: Iterable[str]) -> Array:
+    """A 64-bit hash of each text."""
+    hashes = (blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
+    return np.frombuffer(b"".join(hashes), ">u8").astype(np.uint64)
 
 
 def _ratings(

@@ -1,15 +1,18 @@
-"""The text of each review, and whether it has words."""
+"""The text of each review, and whether a model can read it."""
 
 from __future__ import annotations
 
 import html
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from dmsc_core.intake.cells import as_text
+from dmsc_core.intake.languages import LanguageTally
+from dmsc_core.schema import EMPTY, ENGLISH, NO_WORDS, NOT_ENGLISH, OK, Array
 
 _SAMPLE_CHARS = 600
 _MARKUP = re.compile(r"</?(?:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>", re.IGNORECASE)
@@ -35,7 +38,30 @@ def join_texts(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     return ["\n".join(filter(str.strip, cells)) for cells in zip(*parts, strict=True)]
 
 
-def first_words(text: str) -> list[str] | None:
+def scan_texts(texts: Iterable[str], known: Array | None = None) -> tuple[Array, Array]:
+    """Each text's status for an English-only model, and its language.
+
+    `known` has the languages that were found before, and None for the others.
+    """
+    statuses, tally = [], LanguageTally()
+    for row, text in enumerate(texts):
+        if known is not None and known[row]:
+            statuses.append(OK)
+            tally.add_known(known[row])
+        else:
+            words = _first_words(text)
+            statuses.append(EMPTY if words is None else OK if words else NO_WORDS)
+            tally.add(words or [])
+    status, language = np.array(statuses, dtype=object), tally.decide()
+    status[(status == OK) & (language != ENGLISH)] = NOT_ENGLISH
+    return status, language
+
+
+def status_of(text: str) -> str:
+    return str(scan_texts([text])[0][0])
+
+
+def _first_words(text: str) -> list[str] | None:
     """Enough of a review's words to tell its language, in lower case. None if it is empty."""
     if all(map(is_placeholder, text.split("\n"))):
         return None

@@ -1,8 +1,9 @@
 """Each review's language, and the statuses and the segment that follow from it."""
 
 import numpy as np
+import pandas as pd
 
-from dmsc_core.intake import read_reviews
+from dmsc_core.intake import read_reviews, to_reviews
 
 SAID = {
     "en": "The room was clean but we waited an hour at the desk.",
@@ -55,3 +56,10 @@ def test_the_files_own_language_column_stays_the_segment():
     reviews = read_reviews("\n".join(["text\tlanguage", *rows]).encode())
     assert reviews.segments == ("language",)
     assert reviews.segment("language").tolist() == ["EN", "FR"] * 3
+
+
+def test_languages_found_before_stand():
+    frame = pd.DataFrame({"text": [SAID["en"], SAID["fr"], "👍"]})
+    reviews = to_reviews(frame, known=np.array(["de", None, ""]))
+    assert reviews.language.tolist() == ["de", "fr", ""]
+    assert reviews.status.tolist() == ["not_english", "not_english", "no_words"]
