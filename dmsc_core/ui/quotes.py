@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ import streamlit as st
 from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
-from dmsc_core.schema import Array, Mask, Reviews, Rows
+from dmsc_core.schema import Array, Mask, Reviews, Rows, Span
 from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current
-from dmsc_core.ui.markup import el
+from dmsc_core.ui.markup import Node, el
 
 PAGE = 8
 _OPEN, _MORE = "open review", "more quotes"
@@ -28,20 +29,61 @@ def about(reviews: Reviews, row: int) -> str:
         parts.append(f"{day.day} {day:%b %Y}")
     if reviews.overall is not None and not np.isnan(reviews.overall.values[row]):
         parts.append(f"overall {reviews.overall.values[row]:g}/{reviews.overall.scale.high}")
-    return " · ".join(part for part in parts if part not in ("", "nan", "<NA>")) or f"Row {row + 1}"
+    return " · ".join(part for part in parts if part not in ("", "nan", "<NA>")) or f"#{row + 1}"
 
 
-def _open_if_asked(current: Current, *, themes: bool) -> None:
-    """Go to the review that a quote was clicked for. A callback cannot switch pages itself."""
-    if (row := st.session_state.pop(_OPEN, None)) is None:
-        return
-    state.put(current.key("row"), row)
-    if themes:
+def link(row: int, span: Span, aspect: str | None = None, *, term: bool = False) -> dict[str, Any]:
+    """What a click sends to open a review at a passage: on the Terms page if it is a `term`."""
+    return {"open": int(row), "span": [int(at) for at in span], "aspect": aspect, "term": term}
+
+
+def _open(current: Current, asked: dict[str, Any]) -> None:
+    state.put(current.key("row"), asked["open"])
+    state.put(current.key("find"), "")
+    state.put(current.key("passage"), [asked["open"], *asked["span"]])
+    if asked["term"]:
         state.put("terms:view", "One review")
+        state.put("terms:targets", {})
         st.switch_page("pages/terms.py")
     state.put("reviews:source", "From the file")
     state.put("reviews:order", "File order")
+    state.put("reviews:aspect", asked["aspect"] or "")
     st.switch_page("pages/reviews.py")
+
+
+def opened_at(current: Current, row: int) -> Span | None:
+    """The passage that a link opened this review at."""
+    linked, start, end = state.get(current.key("passage"), (-1, 0, 0))
+    return (start, end) if linked == row and end <= len(current.reviews.texts[row]) else None
+
+
+def show(
+    current: Current, node: Node, *, key: str, on_click: Callable[[Any], None] | None = None
+) -> None:
+    """Draw a tree that holds links. Any other click goes to `on_click`."""
+
+    def clicked(click: Any) -> None:
+        if isinstance(click, dict) and "open" in click:
+            st.session_state[_OPEN] = click  # a callback cannot switch pages itself
+        elif on_click:
+            on_click(click)
+
+    if (asked := st.session_state.pop(_OPEN, None)) is not None:
+        _open(current, asked)
+    markup.show(node, key=key, on_click=clicked)
+
+
+def card(
+    current: Current, said: Quote, colour: str, aspect: str | None = None, *, themes: bool = False
+) -> Node:
+    """A quote that opens its review. A theme's opens at its strongest word."""
+    lengths = [len(text) for text, _ in said.runs]
+    start = current.reviews.texts[said.row].find("".join(text for text, _ in said.runs))
+    if themes and said.runs:
+        strongest = int(np.argmax([strength for _, strength in said.runs]))
+        start, lengths = start + sum(lengths[:strongest]), [lengths[strongest]]
+    opens = link(said.row, (start, start + sum(lengths)), aspect, term=themes)
+    return pieces.quoted(said, colour, about(current.reviews, said.row)) | {"click": opens}
 
 
 def listing(
@@ -50,21 +92,14 @@ def listing(
     make: Callable[[int], tuple[Quote, str]],
     *,
     subject: object,
-    themes: bool,
+    aspect: str | None = None,
+    themes: bool = False,
 ) -> None:
     """Quotes a page at a time. `make` gives one and its colour; a new `subject` starts afresh."""
-    _open_if_asked(current, themes=themes)
     seen, shown = st.session_state.get(_MORE, (subject, PAGE))
     shown = min(shown if seen == subject else PAGE, total)
-    found = (make(at) for at in range(shown))
-    nodes = [
-        pieces.quoted(said, colour, about(current.reviews, said.row)) for said, colour in found
-    ]
-    markup.show(
-        el("div", *nodes),
-        key="quotes",
-        on_click=lambda c: st.session_state.update({_OPEN: c["row"]}),
-    )
+    nodes = [card(current, *make(at), aspect, themes=themes) for at in range(shown)]
+    show(current, el("div", *nodes), key="quotes")
     if shown < total:
         label, more = f"Show more ({total - shown:,} left)", {_MORE: (subject, shown + 2 * PAGE)}
         st.button(label, type="tertiary", on_click=lambda: st.session_state.update(more))
@@ -78,7 +113,14 @@ def _sentences(current: Current, findings: Findings, k: int, rows: Rows, offsets
     found = f"{widgets.count(len(rows), 'review')}. Click one to open it."
     st.caption(found if len(rows) else "No review fits.")
     subject = (k, len(rows), offsets[:3].tolist())
-    listing(current, len(rows), make, subject=subject, themes=findings.are_themes)
+    listing(
+        current,
+        len(rows),
+        make,
+        subject=subject,
+        aspect=findings.names[k],
+        themes=findings.are_themes,
+    )
 
 
 def of_topic(
