@@ -279,6 +279,8 @@ class GeneralModel:
         with whole_folder(folder) as draft:
             for name in (checkpoint.WEIGHTS, checkpoint.EMBEDDINGS, checkpoint.TOKENIZER):
                 shutil.copyfile(self.folder / name, draft / name)
+            if (seen := self.folder / checkpoint.TRAINED_ON).exists():
+                shutil.copyfile(seen, draft / seen.name)
             (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
             settings = replace(self.settings, metrics=self.metrics, heads=None)
             if self.own:

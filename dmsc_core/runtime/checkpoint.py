@@ -23,7 +23,8 @@ FORMAT_VERSION = 1
 CONFIG, CARD, TOKENIZER = "config.json", "README.md", "tokenizer.json"
 WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
 HEADS = "heads.safetensors"  # only in a model that was trained from the general one
-FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS, HEADS)
+TRAINED_ON = "trained_on.safetensors"  # only in a user's model
+FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS, HEADS, TRAINED_ON)
 RATINGS, GENERAL, TERMS = "ratings", "general", "terms"
 GENERAL_LANGUAGES = (
     *("en", "es", "fr", "de", "it", "pt", "nl", "pl", "cs", "ru", "tr"),

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from dmsc_core.errors import InputError
 from dmsc_core.paths import DEFAULT_MODEL
+from dmsc_core.runtime.held_out import TrainedOn
 
 M = TypeVar("M")
 
@@ -50,3 +51,4 @@ class Trained(Generic[M]):
 
     model: M
     card: str
+    seen: TrainedOn = field(default_factory=TrainedOn)
