@@ -45,7 +45,7 @@ def test_analyze_keeps_the_input_and_adds_the_promised_columns(dmsc):
     assert dmsc("analyze", "in.csv", "-o", "out.csv").out == ""
     table = pd.read_csv("out.csv", dtype={"id": str})
     assert list(table.columns[:11]) == [
-        "id", "review", "stars", "room", "review_id", "status", "uncertainty",
+        "id", "review", "stars", "room", "review_id", "status", "language", "uncertainty",
         "pred_value", "mean_value", "conf_value", "mentioned_value",
     ]  # fmt: skip
     assert table.shape == (3, 7 + 6 * 7)
