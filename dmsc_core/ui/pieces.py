@@ -30,17 +30,19 @@ def highlight(
     weights: Array,
     aspects: Sequence[Aspect],
     shown: dict[int, str],
+    within: slice = slice(None),
 ) -> Node:
     """The text with the words of the `shown` aspects marked in their colours. `weights` is (K, W).
 
     A word that stands out for several aspects takes the colour of the one that weighs it most.
+    Only the characters `within` are drawn.
     """
     children: list[Child] = []
-    at = 0
+    at, stop, _ = within.indices(len(text))
     if len(shown) and len(start):
         own = weights[list(shown)].astype(float)
         own = own * highlighted(own)
-        for word in np.flatnonzero(own.any(0)):
+        for word in np.flatnonzero(own.any(0) & (start >= at) & (end <= stop)):
             best = int(own[:, word].argmax())
             names = [
                 f"{style.title(aspects[k].name)} {own[place, word]:.0%}"
@@ -55,7 +57,7 @@ def highlight(
             )
             children += [style.readable(text[at : start[word]]), marked]
             at = end[word]
-    return el("div.text", *children, style.readable(text[at:]))
+    return el("div.text", *children, style.readable(text[at:stop]))
 
 
 def highlight_row(text: str, analysis: Analysis, row: int, shown: dict[int, str]) -> Node:
