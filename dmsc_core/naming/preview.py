@@ -10,7 +10,7 @@ import numpy as np
 
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
-from dmsc_core.results.analysis import MENTIONED
+from dmsc_core.results.analysis import MENTIONED, voiced
 from dmsc_core.schema import Array, Rows
 
 if TYPE_CHECKING:
@@ -49,11 +49,9 @@ class Tally:
 
 
 def tally(matches: Matches) -> Tally:
-    """A mention complains, or praises, if that is likelier than not given that it is one."""
-    counted = matches.mentioned >= MENTIONED
-    mentions, complaints, praise = (
-        matches.of_texts(counted & (2 * chances >= matches.mentioned))
-        for chances in (matches.mentioned, matches.complaint, matches.praise)
+    mentions = matches.of_texts(matches.mentioned) >= MENTIONED
+    complaints, praise = (
+        voiced(matches.of_texts(of)) for of in (matches.complaint, matches.praise)
     )
     uncovered = np.flatnonzero(~mentions.any(1))
     return Tally(len(mentions), mentions.sum(0), complaints.sum(0), praise.sum(0), uncovered)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from dmsc_core.schema import Array, Rows
-from dmsc_core.text import Tokens, tokenize
+from dmsc_core.text import Tokens, passages, tokenize
 
 LONGEST = 48  # tokens; a longer sentence is read in equal parts
 
@@ -40,11 +40,11 @@ class Sentences:
 
 
 def split(texts: Sequence[str]) -> Sentences:
-    """Every text must hold a token."""
+    """Into `text.passages`. Every text must hold a token."""
     tokens = tokenize(texts)
-    size = np.bincount(tokens.sentence)[tokens.sentence]
-    first = np.flatnonzero(np.diff(tokens.sentence, prepend=-1))
-    within = np.arange(len(size)) - first[tokens.sentence]
+    passage = passages(tokens)
+    size = np.bincount(passage)[passage]
+    within = np.arange(len(size)) - np.flatnonzero(np.diff(passage, prepend=-1))[passage]
     part = within * -(-size // LONGEST) // size
     opens = np.flatnonzero((within == 0) | (np.diff(part, prepend=0) != 0))
     cut = replace(tokens, bounds=np.append(opens, len(size)))

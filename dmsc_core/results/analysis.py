@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,7 @@ class Words:
         attention: (words, aspects), summing to 1 over each review's words.
         keyword: The word's row in `vocabulary`, or -1 if it is no keyword.
         vocabulary: Columns `word` (a lemma, with its negation) and `kind`.
+        opens: Whether the word is the first attended one of its clause. Set with the keywords.
     """
 
     row: Array
@@ -36,12 +37,14 @@ class Words:
     attention: Array
     keyword: Array
     vocabulary: pd.DataFrame
+    opens: Array = field(default_factory=lambda: np.zeros(0, bool))
 
     @classmethod
     def untagged(cls, row: Array, start: Array, end: Array, attention: Array) -> Words:
         """As a model gives them: with no keywords yet."""
         vocabulary = pd.DataFrame({"word": [], "kind": []}, dtype="str")
-        return cls(row, start, end, attention, np.full(len(row), -1, np.int32), vocabulary)
+        keyword, opens = np.full(len(row), -1, np.int32), np.zeros(len(row), bool)
+        return cls(row, start, end, attention, keyword, vocabulary, opens)
 
     def of(self, row: int) -> slice:
         first, last = np.searchsorted(self.row, np.array([row, row + 1], dtype=self.row.dtype))
@@ -179,6 +182,11 @@ def expected(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
     return probabilities @ np.arange(probabilities.shape[-1]) + _lows(aspects)
 
 
+def voiced(chance: Array) -> Mask:
+    """Which chances of a complaint, or of praise, count as one. Each is also a mention."""
+    return chance >= MENTIONED
+
+
 def sides(probabilities: Array, aspects: Sequence[Aspect]) -> tuple[Array, Array]:
     """(N, K) the chances of a rating below the middle of its scale, and above it."""
     middle = np.array([(aspect.scale.size - 1) / 2 for aspect in aspects])[:, None]
@@ -218,7 +226,7 @@ def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis 
         pairs = zip(own.vocabulary.word.tolist(), own.vocabulary.kind.tolist(), strict=True)
         renumber = np.array([*(entries.setdefault(pair, len(entries)) for pair in pairs), -1])
         words.start[at], words.end[at], words.attention[at] = own.start, own.end, own.attention
-        words.keyword[at] = renumber[own.keyword]
+        words.keyword[at], words.opens[at] = renumber[own.keyword], own.opens
     if whole is None:
         return None
     vocabulary = pd.DataFrame(list(entries), columns=["word", "kind"], dtype="str")
@@ -247,7 +255,7 @@ def concatenate(parts: Sequence[Analysis]) -> Analysis:
         row=np.concatenate(rows),
         keyword=np.concatenate(keywords),
         vocabulary=known.drop_duplicates(ignore_index=True),
-        **joined([part.words for part in parts], ("start", "end", "attention")),
+        **joined([part.words for part in parts], ("start", "end", "attention", "opens")),
     )
     rivals = {name: np.concatenate([p.rivals[name] for p in parts]) for name in parts[0].rivals}
     return Analysis(parts[0].aspects, rivals=rivals, words=words, **joined(parts, PER_REVIEW))

@@ -19,7 +19,7 @@ def matches():
 def test_a_review_counts_once_however_many_of_its_sentences_match(matches):
     found = preview.tally(matches)
     assert (found.reviews, found.mentions.tolist()) == (4, [2, 1])
-    assert (found.complaints.tolist(), found.praise.tolist()) == ([2, 1], [0, 0])
+    assert (found.complaints.tolist(), found.praise.tolist()) == ([2, 0], [0, 0])
     assert found.uncovered.tolist() == [2, 3]
 
 

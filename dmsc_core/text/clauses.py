@@ -1,0 +1,95 @@
+"""Clauses, found without a parser: the stretches of a sentence that each make one statement."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dmsc_core.schema import Array, Mask
+from dmsc_core.text.sentence_starts import after, before
+from dmsc_core.text.spelling import FUNCTION_WORDS, is_word, word_set
+from dmsc_core.text.tokens import Tokens
+
+FEWEST_WORDS = 3  # on each side of a cut between passages
+_CONTRASTS = word_set(
+    """; but although though however whereas except pero aunque cependant pourtant aber jedoch
+    obwohl allerdings però tuttavia porém embora contudo maar hoewel echter jednak lecz chociaż
+    avšak ačkoli но однако хотя зато fakat ancak"""
+)
+# Another word in another language, or in another place: these need a comma or a subject too.
+_WEAK_CONTRASTS = word_set("yet while mais ma mas ale ama а")
+_JOINERS = word_set(", and y et und e и ve - – —")
+_SUBJECTS = word_set(
+    """the i we it they he she there my our their le la les il je nous on c'est pas lo gli non o os
+    não nie el los las der die das het"""
+)
+_REFERRING = word_set("it it's its they they're he she this that that's not pas non não nie")
+_VERBS = word_set(
+    """is are was were am has have had do does did will would can could isn't aren't wasn't weren't
+    don't doesn't didn't won't can't couldn't it's es son era estaba está fue est sont était étaient
+    ist sind war waren è sono erano é são estava foi zijn jest są był była było byl byla bylo jsou
+    был была было были"""
+)
+_PLURAL_VERBS = word_set("are were aren't weren't have son sont étaient sind waren sono erano são")
+_NO_CONTENT = (FUNCTION_WORDS | _VERBS | _SUBJECTS | _JOINERS) | word_set(
+    "very really quite too not no always extremely rather pretty super bit little most more"
+)
+
+
+def _statements(tokens: Tokens, starts: Mask) -> Mask:
+    """The commas and "and"s that stand between two statements, and not inside a list."""
+    hyphen = tokens.among({"-", "–"}) & tokens.joined
+    joiner = tokens.among(_JOINERS) & ~hyphen
+    opens = starts | (joiner & ~before(joiner))
+    stretch, first = np.cumsum(opens) - 1, np.flatnonzero(opens)
+    leads = ~joiner & (opens | before(joiner))
+
+    def count(marks: Mask) -> Array:
+        return np.bincount(stretch[marks], minlength=len(first))
+
+    is_verb = tokens.among(_VERBS)
+    content = count(tokens.where(is_word) & ~tokens.among(_NO_CONTENT) & ~before(hyphen))
+    verb, subject = count(is_verb) > 0, count(leads & tokens.among(_SUBJECTS)) > 0
+    whole = (verb & (count(leads & is_verb) == 0)) | (subject & (content >= 2))
+    # Whether a verb has come since the last sure start: "was clean, quiet and the bed was soft".
+    verbs = np.cumsum(verb) - verb
+    stated = verbs > np.maximum.accumulate(np.where(starts[first], verbs, 0))
+    comma = tokens.among({","})[first]
+    shared = (count(tokens.among(_PLURAL_VERBS)) > 0) & ~comma  # "bed size and view were good"
+    phrases = ~stated & before(content >= 2) & (content >= 2) & ~shared  # "Great view, tiny room"
+    cuts = np.zeros(len(opens), bool)
+    cuts[first] = (stated & whole) | phrases
+    return cuts
+
+
+def _turns(tokens: Tokens, sentence: Mask) -> Mask:
+    """Where a sentence turns, at "but" or a semicolon."""
+    comma, subject = tokens.among({",", ";"}), tokens.among(_SUBJECTS)
+    weak = tokens.among(_WEAK_CONTRASTS) & (before(comma) | after(subject))
+    return (tokens.among(_CONTRASTS) | weak) & ~sentence & after(tokens.where(is_word) & ~sentence)
+
+
+def _numbered(tokens: Tokens, sentence: Mask, cuts: Mask) -> Array:
+    """A conjunction opens its clause, and a comma ends the one before."""
+    late = cuts & ~sentence & tokens.among({",", ";"})
+    return np.cumsum(sentence | (cuts & ~late) | before(late), dtype=np.int32) - 1
+
+
+def clauses(tokens: Tokens) -> Array:
+    """Each token's clause, numbered through all the texts."""
+    sentence = np.diff(tokens.sentence, prepend=-1) > 0
+    turns = _turns(tokens, sentence)
+    return _numbered(tokens, sentence, turns | _statements(tokens, sentence | turns))
+
+
+def passages(tokens: Tokens) -> Array:
+    """Each token's passage: a sentence, cut where it turns to a subject of its own.
+
+    A passage can be read alone, so "The battery is big but it dies fast" is one.
+    """
+    sentence = np.diff(tokens.sentence, prepend=-1) > 0
+    turns = _turns(tokens, sentence)
+    stretch = np.cumsum(sentence | turns) - 1
+    long = np.bincount(stretch, tokens.where(is_word) & ~turns) >= FEWEST_WORDS
+    verb = np.bincount(stretch, tokens.among(_VERBS) & ~before(turns)) > 0
+    own = (verb[stretch] | after(tokens.among(_SUBJECTS))) & ~after(tokens.among(_REFERRING))
+    return _numbered(tokens, sentence, turns & own & (long & before(long))[stretch])
