@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.common import Results, main
 from dmsc_core.insights import summaries
 from dmsc_core.insights.findings import Findings, from_ratings
-from dmsc_core.insights.intervals import corrected_mean, sample_mean
+from dmsc_core.insights.old_intervals import corrected_mean, sample_mean
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
 from dmsc_core.pipeline.passes import analyze

@@ -108,10 +108,15 @@ def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Fi
 
 @dataclass(frozen=True)
 class Quote:
-    """A sentence of the review in `row`, as runs of text with a highlight's strength, 0 to 1."""
+    """The `span` of the review in `row`, as runs of text with a highlight's strength, 0 to 1."""
 
     row: int
+    span: Span
     runs: tuple[tuple[str, float], ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.runs)
 
 
 def cut(
@@ -135,7 +140,8 @@ def quote(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quot
         shown = np.flatnonzero((highlighted(weights) & (weights > 0)) | (start == offset))
         strength = np.where(start == offset, 1.0, weights / max(weights.max(), 1e-9))
         marks = [(int(start[w]), int(end[w]), float(strength[w])) for w in shown]
-    return Quote(row, cut(text, sentence_at(text, offset), marks))
+    span = sentence_at(text, offset)
+    return Quote(row, span, cut(text, span, marks))
 
 
 def quote_term(reviews: Reviews, part: TermPart, number: int) -> Quote:
@@ -143,7 +149,8 @@ def quote_term(reviews: Reviews, part: TermPart, number: int) -> Quote:
     term, cues = part.terms.iloc[number], part.cues[part.cues.term == number]
     faint = ((start, end, 0.1) for start, end in zip(cues.start, cues.end, strict=True))
     text, marks = reviews.texts[term.row], sorted([(term.start, term.end, 1.0), *faint])
-    return Quote(term.row, cut(text, sentence_at(text, term.start), marks))
+    span = sentence_at(text, term.start)
+    return Quote(term.row, span, cut(text, span, marks))
 
 
 def by_rating(findings: Findings, rows: Mask, k: int | None, *, lowest: bool) -> Rows:

@@ -1,105 +1,149 @@
-"""95% intervals for a mean, and a test for differences that noise does not pass."""
+"""95% intervals for means, shares and their differences, in which repeated reviews count once."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Mask, Scale
 
 ALPHA = 0.05
 FEWEST_AUDITED = 15
 FEWEST_TO_JUDGE = 10
 FEWEST_TO_PLOT = 5
+FEWEST_TO_LIST = 3
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`audited` counts the labels that corrected it. With none, it covers sampling error only."""
+    """Of `count` reviews. Unless `audited` labels corrected it, it covers sampling error only."""
 
     mean: float
     low: float
     high: float
+    count: int
     audited: int = 0
 
 
-def t_factor(count: int | Array) -> Array:
-    return np.asarray(special.stdtrit(np.asarray(count) - 1, 1 - ALPHA / 2))
+@dataclass(frozen=True)
+class Gap:
+    """A difference of two means. It is not `judged` if either side has too few reviews."""
+
+    size: float
+    low: float
+    high: float
+    judged: bool
+
+    @property
+    def differs(self) -> bool:
+        return self.judged and (self.low > 0 or self.high < 0)
 
 
-def margin_of(spread: float | Array, count: int | Array) -> Array:
-    """Half a t interval. Where all values agree, which is no certainty, the rule of three."""
-    some = np.maximum(count, 1)
-    return np.where(spread == 0, 3 / some, t_factor(count) * spread / np.sqrt(some))
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Of some values, with one entry a group. `copies` adds up how often each review is there."""
+
+    count: Array
+    total: Array
+    squares: Array
+    copies: Array
+
+    @property
+    def mean(self) -> Array:
+        return self.total / np.where(self.count > 0, self.count, np.nan)
+
+    @property
+    def scatter(self) -> Array:
+        """The sum of squared distances from the mean."""
+        return np.maximum(self.squares - self.total**2 / np.maximum(self.count, 1), 0)
+
+    @property
+    def variance(self) -> Array:
+        return self.scatter / np.maximum(self.count - 1, 1)
+
+    @property
+    def distinct(self) -> Array:
+        """As many unrelated reviews as would tell as much: Kish's effective size."""
+        return self.count**2 / np.maximum(self.copies, 1)
+
+    def rest(self) -> Sums:
+        """For each group, all the others."""
+        return Sums(*(part.sum() - part for part in astuple(self)))
 
 
-def sample_mean(values: Array) -> Estimate:
-    """Of the values that are not NaN."""
-    values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return Estimate(float(values[0]) if len(values) else np.nan, np.nan, np.nan)
-    mean = float(values.mean())
-    reach = float(margin_of(values.std(ddof=1), len(values)))
-    return Estimate(mean, mean - reach, mean + reach)
+def t_factor(freedom: float | Array, tests: int = 1) -> Array:
+    """For intervals that hold together, all `tests` of them, in 95% of samples (Bonferroni)."""
+    return np.asarray(special.stdtrit(freedom, 1 - ALPHA / 2 / max(tests, 1)))
 
 
-def corrected_mean(predicted: Array, audited: Array, labels: Array) -> Estimate | None:
+def _estimates(sums: Sums, low: Array, high: Array) -> list[Estimate]:
+    columns = (sums.mean, low, high, sums.count.astype(int))
+    return [Estimate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def means(sums: Sums, scale: Scale) -> list[Estimate]:
+    """With t intervals. Where all values agree, which is no certainty, the rule of three."""
+    size = np.where(sums.distinct > 1, sums.distinct, np.nan)
+    reach = t_factor(size - 1) * np.sqrt(sums.variance / size)
+    reach = np.where(sums.variance < 1e-9, 3 * (scale.high - scale.low) / size, reach)
+    return _estimates(sums, *np.clip([sums.mean - reach, sums.mean + reach], scale.low, scale.high))
+
+
+def shares(sums: Sums) -> list[Estimate]:
+    """Of values that are 0 or 1, with Wilson's intervals."""
+    share, pull = sums.mean, special.ndtri(1 - ALPHA / 2) ** 2 / np.maximum(sums.distinct, 1)
+    middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return _estimates(sums, *(np.array([middle - reach, middle + reach]) / (1 + pull)).clip(0, 1))
+
+
+def gap_variance(first: Sums, second: Sums) -> Array:
+    """Each side's spread is at least that of both together: a few alike ratings prove little."""
+    both = Sums(*(a + b for a, b in zip(astuple(first), astuple(second), strict=True)))
+    a, b = (np.maximum(s.variance, both.variance) / s.distinct.clip(min=1) for s in (first, second))
+    return np.asarray(a + b)
+
+
+def can_judge(first: Sums, second: Sums) -> Mask:
+    return np.asarray(np.minimum(first.distinct, second.distinct) >= FEWEST_TO_JUDGE)
+
+
+def gaps(first: Sums, second: Sums, tests: int = 1) -> list[Gap]:
+    """`second` less `first`. Chance makes any of `tests` such gaps differ in 5% of samples."""
+    size, freedom = second.mean - first.mean, np.maximum(first.distinct + second.distinct - 2, 1)
+    reach = t_factor(freedom, tests) * np.sqrt(gap_variance(first, second) + 1e-12)
+    columns = (size, size - reach, size + reach, can_judge(first, second))
+    return [Gap(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def corrected_mean(
+    predicted: Array, known: Array, labelled: Mask, audited: Mask
+) -> Estimate | None:
     """Prediction-powered inference for the mean rating among reviews that mention an aspect.
 
     That mean is a ratio, and the model errs in both of its parts: in the ratings, and in which
-    reviews mention the aspect. Each part is the mean prediction over all reviews plus the mean
-    error over the audit; the interval is by the delta method. None if the audit is too small.
+    reviews mention the aspect. In each part a labelled review counts as labelled, and any other as
+    predicted plus the mean error over the audit. The interval is by the delta method. None if the
+    audit is too small.
 
     Args:
         predicted: (N,) NaN where the model finds no mention.
-        audited: (N,) which reviews were labelled, having been drawn at random.
-        labels: (N,) their ratings, NaN for "not mentioned".
+        known: (N,) the same with every label in its place, NaN for "not mentioned".
+        audited: (N,) those of the `labelled` reviews that were drawn at random.
     """
-    guess, truth = predicted[audited], labels[audited]
-    informative = int((~np.isnan(truth)).sum())
+    guess, truth = predicted[audited], known[audited]
+    informative, unlabelled = int((~np.isnan(truth)).sum()), np.mean(~labelled)
     if informative < FEWEST_AUDITED:
         return None
-    share = np.mean(~np.isnan(predicted)) + np.mean(np.isnan(guess)) - np.mean(np.isnan(truth))
+    share = np.mean(~np.isnan(known))
+    share += unlabelled * (np.mean(np.isnan(guess)) - np.mean(np.isnan(truth)))
     if share <= 0:
         return None
-    total = np.nan_to_num(predicted).mean() + (np.nan_to_num(truth) - np.nan_to_num(guess)).mean()
-    mean = float(total / share)
-    everywhere, said, true = (np.nan_to_num(x - mean) for x in (predicted, guess, truth))
-    # The audit is part of the whole, so only the unaudited share of the model's error is unknown.
-    unknown = (true - said).var(ddof=1) * (1 / len(truth) - 1 / len(predicted))
-    sampling = max(true.var(ddof=1), everywhere.var(ddof=1)) / len(predicted)
-    margin = float(t_factor(informative) * np.sqrt(unknown + sampling) / share)
-    return Estimate(mean, mean - margin, mean + margin, informative)
-
-
-def stands_out(values: Array, group: Array, groups: int) -> Array:
-    """(groups, K): whether a group's mean differs from the rest's by more than chance explains.
-
-    The bar is the largest standardised gap in the whole table when the groups are shuffled
-    (Westfall and Young's max-T), so that chance marks any cell at all in 5% of tables, however
-    many cells there are and however skewed the ratings.
-
-    Args:
-        values: (N, K), NaN where a review does not mention the topic.
-        group: (N,) from 0 to `groups - 1`.
-    """
-    present = ~np.isnan(values)
-    totals = present.sum(0).clip(min=1)
-    centred = np.where(present, values - np.nansum(values, 0) / totals, 0)
-    variance = (centred**2).sum(0) / totals
-    both = np.hstack([centred, present])
-    ones, steps = np.ones(len(group)), np.arange(len(group) + 1)
-
-    def gaps(assigned: Array) -> Array:
-        members = sparse.csc_matrix((ones, assigned, steps), shape=(groups, len(group)))
-        sums, counts = np.hsplit(members @ both, 2)
-        spread = np.sqrt(variance * counts * (1 - counts / totals)) + 1e-9
-        judged = (counts >= FEWEST_TO_JUDGE) & (totals - counts >= FEWEST_TO_JUDGE)
-        return np.abs(sums) / spread * judged
-
-    rng = np.random.default_rng(0)
-    shuffles = 399 if len(group) <= 20_000 else 99
-    largest = np.sort([gaps(rng.permutation(group)).max(initial=0) for _ in range(shuffles)])
-    return np.asarray(gaps(group) > largest[-round(ALPHA * (shuffles + 1))] + 1e-6)
+    error = np.mean(np.nan_to_num(truth) - np.nan_to_num(guess))
+    mean = float((np.nan_to_num(known).mean() + unlabelled * error) / share)
+    everywhere, said, true = (np.nan_to_num(x - mean) for x in (known, guess, truth))
+    unknown = (true - said).var(ddof=1) * unlabelled * (unlabelled / len(truth) + 1 / len(known))
+    sampling = max(true.var(ddof=1), everywhere.var(ddof=1)) / len(known)
+    reach = float(t_factor(informative - 1) * np.sqrt(unknown + sampling) / share)
+    return Estimate(mean, mean - reach, mean + reach, int((~np.isnan(known)).sum()), informative)

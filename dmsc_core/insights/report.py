@@ -14,7 +14,7 @@ import pandas as pd
 
 from dmsc_core.insights import summaries, trust
 from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
-from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.old_intervals import FEWEST_TO_PLOT
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews

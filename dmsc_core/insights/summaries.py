@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.intervals import (
+from dmsc_core.insights.old_intervals import (
     ALPHA,
     FEWEST_TO_JUDGE,
     corrected_mean,

@@ -18,6 +18,11 @@ PALETTE = (
 NEGATIVE, NEUTRAL, POSITIVE = "#d4593c", "#8b93a1", "#2f7fd1"
 POLARITY_COLOURS = dict(zip(POLARITIES, (NEGATIVE, NEUTRAL, POSITIVE), strict=True))
 SENTIMENT_WORDS = ("negative", "neutral or mixed", "positive")
+NET_SENTIMENT = (
+    "Net sentiment runs from −1, all negative, to +1, all positive. Each review that mentions "
+    "something counts once."
+)
+SPARK_BOX = "-2 -2 104 28"
 FEW = 8
 """Up to this many aspects are all drawn, in order. Of more, those that matter come first."""
 
@@ -71,15 +76,35 @@ def out_of(scale: Scale) -> str:
     return "" if scale == SENTIMENT else f" / {scale.high}"
 
 
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.99 < share < 1 else f"{share:.0%}"
+
+
 def figure(value: float, scale: Scale) -> str:
     """A mean rating, or a signed net sentiment."""
     if value != value:
         return "–"
-    return f"{value:+.2f}".replace("-", "−") if scale == SENTIMENT else f"{value:.2f}"
+    return signed(value) if scale == SENTIMENT else f"{value:.2f}"
 
 
 def interval(low: float, high: float, scale: Scale) -> str:
     return f"{figure(low, scale)} to {figure(high, scale)}"
+
+
+def spark_points(shares: Iterable[float]) -> str:
+    """For a polyline in `SPARK_BOX`. A NaN is passed over."""
+    heights = list(shares)
+    top = max((height for height in heights if height > 0), default=1)
+    steps = max(len(heights) - 1, 1)
+    return " ".join(
+        f"{100 * at / steps:.1f},{24 * (1 - height / top):.1f}"
+        for at, height in enumerate(heights)
+        if height == height
+    )
 
 
 def readable(text: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation, expected, likeliest
+from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation, expected, likeliest, voiced
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
 
 _FILLER = frozenset({"rating", "ratings", "score", "scores", "star", "stars", "label"})
@@ -109,6 +109,14 @@ class Verdicts:
     @cached_property
     def praise(self) -> Array:
         return np.where(self.labelled, self._side > 0, self.found.praise)
+
+    @cached_property
+    def complains(self) -> Mask:
+        return voiced(self.complaint)
+
+    @cached_property
+    def praises(self) -> Mask:
+        return voiced(self.praise)
 
     @cached_property
     def truth(self) -> Array:

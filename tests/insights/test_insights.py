@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dmsc_core.insights import findings, summaries
-from dmsc_core.insights.intervals import corrected_mean, sample_mean, stands_out
+from dmsc_core.insights.old_intervals import corrected_mean, sample_mean, stands_out
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline.passes import Wanted, analyze
 from dmsc_core.results import style

@@ -10,7 +10,7 @@ import streamlit as st
 
 from dmsc_core.insights import report, summaries, trust
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE
+from dmsc_core.insights.old_intervals import FEWEST_TO_JUDGE
 from dmsc_core.keywords.tagger import OPINION
 from dmsc_core.results import style
 from dmsc_core.schema import SENTIMENT

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import summaries
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE
+from dmsc_core.insights.old_intervals import FEWEST_TO_JUDGE
 from dmsc_core.results import style
 from dmsc_core.ui import pieces, state, widgets
 from dmsc_core.ui.markup import Node, el

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import summaries
-from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.old_intervals import FEWEST_TO_PLOT
 from dmsc_core.results import style
 from dmsc_core.schema import Array, Mask
 from dmsc_core.ui import charts, pieces, state, widgets

@@ -1,0 +1,169 @@
+"""Reviews split into periods, or into the groups of a segment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.insights.intervals import Sums
+from dmsc_core.intake import language_name
+from dmsc_core.schema import LANGUAGE, Array, Mask, Reviews
+
+SIZES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+MOST_PERIODS, REVIEWS_A_PERIOD = 24, 25
+MOST_GROUPS = 30
+BLANK, OTHERS = "(blank)", "(all others)"
+SHORTEST_REPEAT = 20
+"""Different people write the same shorter text, such as "Great app"."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def remembered(function: Function) -> Function:
+    """For a function of some reviews: each result is kept as long as they are."""
+    results: WeakKeyDictionary[Reviews, dict[object, Any]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def recall(reviews: Reviews, *arguments: object) -> Any:
+        own = results.setdefault(reviews, {})
+        if arguments not in own:
+            own[arguments] = function(reviews, *arguments)
+        return own[arguments]
+
+    return cast(Function, recall)
+
+
+@remembered
+def originals(reviews: Reviews) -> Array:
+    """(N,) the row that each review repeats, or its own."""
+    first: dict[str, int] = {}
+    rows = [
+        first.setdefault(text, row) if len(text) >= SHORTEST_REPEAT else row
+        for row, text in enumerate(reviews.texts)
+    ]
+    return np.array(rows, dtype=np.int64)
+
+
+def once(reviews: Reviews, rows: Mask) -> Mask:
+    """These rows, without those that repeat another of them."""
+    kept = rows.copy()
+    kept[rows] = ~pd.Index(originals(reviews)[rows]).duplicated()
+    return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """
+    Attributes:
+        code: (N,) each review's place in `names`, or -1 if it is in no group.
+        copies: (N,) how often each review is in its group.
+        periods: One for each name, if the groups are periods.
+    """
+
+    names: list[str]
+    code: Array
+    copies: Array
+    periods: pd.PeriodIndex | None = None
+
+    @classmethod
+    def of(
+        cls, reviews: Reviews, names: list[str], code: Array, periods: pd.PeriodIndex | None = None
+    ) -> Groups:
+        same = pd.factorize(originals(reviews) * (len(names) + 1) + code)[0]
+        return cls(names, code, np.bincount(same)[same], periods)
+
+    def rows(self, name: str) -> Mask:
+        return np.asarray(self.code == self.names.index(name))
+
+    def count(self, rows: Mask | bool = True) -> Array:
+        """How many of these reviews each group has."""
+        return np.bincount(self.code[(self.code >= 0) & rows], minlength=len(self.names))
+
+    def sums(self, values: Array, known: Mask) -> Sums:
+        kept = np.flatnonzero(known & (self.code >= 0))
+        code, own = self.code[kept], values[kept].astype(float)
+        parts = (None, own, own**2, self.copies[kept])
+        return Sums(*(np.bincount(code, part, len(self.names)).astype(float) for part in parts))
+
+
+def as_one(reviews: Reviews, rows: Mask) -> Groups:
+    return Groups.of(reviews, [""], np.where(rows, 0, -1))
+
+
+def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Array, Array]:
+    """A group for each pair that occurs, and its place in `first` and in `second`."""
+    inside = (first.code >= 0) & (second.code >= 0)
+    code, width = np.full(len(inside), -1), max(len(second.names), 1)
+    pairs, code[inside] = np.unique((first.code * width + second.code)[inside], return_inverse=True)
+    a, b = np.divmod(pairs, width)
+    names = [f"{first.names[i]}, {second.names[j]}" for i, j in zip(a, b, strict=True)]
+    return Groups.of(reviews, names, code), a, b
+
+
+def sizes_of(reviews: Reviews) -> list[str]:
+    """The periods that the dates can tell apart, the finest first."""
+    sizes = list(SIZES)
+    return (
+        [] if reviews.dates is None else sizes[sizes.index(getattr(reviews, "date_unit", "day")) :]
+    )
+
+
+@remembered
+def _periods(reviews: Reviews, size: str) -> pd.PeriodIndex:
+    return pd.DatetimeIndex(reviews.dates).to_period(SIZES[size])
+
+
+def period_name(period: pd.Period, size: str) -> str:
+    start = period.start_time
+    day = f"{start.day} {start:%b %Y}"
+    names = (day, f"Week of {day}", f"{start:%b %Y}", f"Q{start.quarter} {start.year}", start.year)
+    return str(names[list(SIZES).index(size)])
+
+
+def by_period(reviews: Reviews, size: str, rows: Mask) -> Groups:
+    """The periods that hold any of these rows, in order."""
+    code = np.full(len(rows), -1)
+    code[rows], periods = _periods(reviews, size)[rows].factorize(sort=True)
+    return Groups.of(reviews, [period_name(period, size) for period in periods], code, periods)
+
+
+def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
+    """The finest period that leaves enough reviews in each, or else that gives the fewest."""
+    counts = {size: _periods(reviews, size)[rows].nunique() for size in sizes_of(reviews)}
+    most = min(MOST_PERIODS, rows.sum() / REVIEWS_A_PERIOD)
+    several = [size for size, count in counts.items() if count > 1]
+    fitting = (size for size in several if counts[size] <= most)
+    return next(fitting, several[-1] if several else None)
+
+
+@remembered
+def segment_columns(reviews: Reviews) -> tuple[str, ...]:
+    return reviews.segments
+
+
+@remembered
+def segment(reviews: Reviews, column: str) -> pd.Categorical:
+    """Each review's group. The categories are in order for ratings, else the commonest first."""
+    names = reviews.segment(column).astype("str").fillna("").str.strip()
+    if column == LANGUAGE and column not in reviews.columns.segments:
+        names = names.map({code: language_name(code) for code in reviews.languages}).fillna("")
+    order = names[names != ""].value_counts().index.tolist()
+    return pd.Categorical(names.replace("", BLANK), list(dict.fromkeys([*order, BLANK])))
+
+
+def by_segment(reviews: Reviews, column: str, rows: Mask, most: int | None = MOST_GROUPS) -> Groups:
+    """The groups that hold any of these rows. Past the `most` largest, the rest are one."""
+    found = segment(reviews, column)
+    counts = np.bincount(found.codes[rows], minlength=len(found.categories))
+    present = np.count_nonzero(counts)
+    kept = np.sort(np.argsort(-counts, kind="stable")[:present][:most])
+    place = np.full(len(counts), len(kept))
+    place[kept] = np.arange(len(kept))
+    names = [*found.categories[kept], *[OTHERS] * int(len(kept) < present)]
+    return Groups.of(reviews, names, np.where(rows, place[found.codes], -1))

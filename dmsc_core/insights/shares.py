@@ -1,0 +1,68 @@
+"""Of any set of reviews, such as a topic's: its trend, where it is commonest, and its rating.
+
+`among` is the reviews that could be in the set, and `hit` those that are.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.insights import groups, intervals, measures
+from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.scope import Filter, recent_periods
+from dmsc_core.results import style
+from dmsc_core.schema import Mask, Reviews
+
+
+def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None = None) -> pd.DataFrame:
+    """Columns `period`, `start`, `reviews`, `count`, `share`, `low` and `high`."""
+    columns = ["period", "start", "reviews", "count", "share", "low", "high"]
+    if (size := size or groups.fitting_size(reviews, among)) is None:
+        return pd.DataFrame(columns=columns)
+    found = groups.by_period(reviews, size, among)
+    means = measures.share("", hit, among).means(found)
+    rows = zip(found.names, pd.PeriodIndex(found.periods), found.count(hit), means, strict=True)
+    return pd.DataFrame(
+        [(name, at.start_time, e.count, n, e.mean, e.low, e.high) for name, at, n, e in rows],
+        columns=columns,
+    )
+
+
+def direction(reviews: Reviews, among: Mask, hit: Mask, tests: int = 1) -> str:
+    """Such as "up from 3% to 9% in 2024". Empty if chance, over `tests` such sets, explains it."""
+    size = groups.fitting_size(reviews, among)
+    periods = recent_periods(reviews, Filter(), size) if size else None
+    if periods is None:
+        return ""
+    before, after = (groups.as_one(reviews, d.rows(reviews)).sums(hit, among) for d in periods)
+    (gap,) = intervals.gaps(before, after, tests)
+    way = "up" if gap.size > 0 else "down"
+    ends = f"from {style.percent(before.mean[0])} to {style.percent(after.mean[0])}"
+    return f"{way} {ends} in {periods[1]}" * gap.differs
+
+
+def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:
+    """The groups where it is commoner than chance explains, the widest gap first.
+
+    Columns `column`, `group`, `count`, `share` and `elsewhere`.
+    """
+    splits = {c: groups.by_segment(reviews, c, among) for c in groups.segment_columns(reviews)}
+    sums = {column: split.sums(hit, among) for column, split in splits.items()}
+    tests = sum(int(intervals.can_judge(own.rest(), own).sum()) for own in sums.values())
+    found = [
+        (column, name, int(own.total[at]), own.mean[at], own.mean[at] - gap.size)
+        for column, own in sums.items()
+        for at, gap in enumerate(intervals.gaps(own.rest(), own, tests))
+        if gap.differs and gap.size > 0 and own.total[at] >= FEWEST_TO_LIST
+        if (name := splits[column].names[at]) not in (groups.BLANK, groups.OTHERS)
+    ]
+    found.sort(key=lambda row: row[-1] - row[-2])
+    return pd.DataFrame(found, columns=["column", "group", "count", "share", "elsewhere"])
+
+
+def mean_overall(reviews: Reviews, hit: Mask) -> Estimate:
+    """All NaN if none of them has an overall rating."""
+    if reviews.overall is None:
+        return Estimate(np.nan, np.nan, np.nan, 0)
+    return measures.headline(reviews)[0].means(groups.as_one(reviews, hit))[0]
