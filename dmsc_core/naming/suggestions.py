@@ -20,7 +20,7 @@ from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.schema import Array, Mask
-from dmsc_core.text import FUNCTION_WORDS, blank_markup, word_set
+from dmsc_core.text import FUNCTION_WORDS, tokenize, transcribe, word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -95,7 +95,7 @@ def candidates(sentences: Sequence[str]) -> dict[Named, int]:
     """Each with the number of sentences that use its words."""
     distinct = list(dict.fromkeys(sentences))
     spread = distinct[:: -(-len(distinct) // MOST_TAGGED)]
-    tagged = list(load_tagger().pipe(map(blank_markup, spread)))
+    tagged = list(load_tagger().pipe(read.text for read in transcribe(tokenize(spread))))
     held = [_telling(" ".join(f"{t.text} {t.lemma_}" for t in sentence)) for sentence in tagged]
     found = {}
     for named in dict.fromkeys(named for listed in starter_sets().values() for named in listed):

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from dmsc_core.schema import Array
 from dmsc_core.terms.pwmha import Sentences
-from dmsc_core.text import blank_markup, sentence_spans, tokenize
+from dmsc_core.text import sentence_spans, tokenize, transcribe
 
 WINDOW = 110
 SHORT_TEXT = 48  # pieces; a text this short is read as one sentence
@@ -79,12 +79,14 @@ class Passage:
 
 
 def split_pieces(tokenizer: Tokenizer, texts: Sequence[str]) -> list[PieceText]:
-    text, start, _ = sentence_spans(tokenize(texts))
+    tokens = tokenize(texts)
+    (text, start, _), read = sentence_spans(tokens), transcribe(tokens)
     bounds = np.searchsorted(text, np.arange(len(texts) + 1))
     wholes = []
-    for row, found in enumerate(tokenizer.encode_batch([blank_markup(t) for t in texts])):
+    for row, found in enumerate(tokenizer.encode_batch([one.text for one in read])):
         ids = found.ids
         begins, ends = np.array(found.offsets, dtype=np.int64)[1:-1].T
+        begins, ends = read[row].start[begins], read[row].end[ends - 1]
         opens = np.diff(np.array(found.word_ids[1:-1], dtype=np.int64), prepend=-1) != 0
         breaks = np.array([0, len(begins)])
         if len(begins) > SHORT_TEXT:
