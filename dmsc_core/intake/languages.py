@@ -69,7 +69,8 @@ class LanguageTally:
         self._candidates, self._likelihoods = array("B"), array("f")
 
     def add(self, words: list[str]) -> None:
-        self._record(_probabilities(words) if words else {"": 1.0}, min(len(words), _FULL))
+        weight = min(len(words), sum(map(len, words)) // 3, _FULL)
+        self._record(_probabilities(words) if words else {"": 1.0}, weight)
 
     def add_known(self, code: str) -> None:
         self._record({code: 1.0}, _FULL)
