@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+import signal
+import sys
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,16 +14,47 @@ from pathlib import Path
 
 from dmsc_core.errors import StorageError
 
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
+
 
 def _draft_of(path: Path) -> Path:
     return path.with_name(f".draft-{uuid.uuid4().hex[:12]}{path.suffix}")
 
 
 def _refusal(path: Path, error: OSError) -> StorageError:
+    fix = (
+        "Close it in any other program" if isinstance(error, PermissionError) else "Free some space"
+    )
     return StorageError(
         f"Could not save {path}: {error.strerror or error}. Nothing was changed. "
-        "Free some space, or choose a place you can write to."
+        f"{fix}, or choose a place you can write to."
     )
+
+
+def _move(source: Path, target: Path) -> None:
+    """Windows refuses while either is open, which a reader or a virus scanner soon ends."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Make SIGTERM unwind as Ctrl-C does, so that drafts are removed. For the main thread."""
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # a second one would cut the clearing up short
+        print("Stopped. No unfinished file was kept.", file=sys.stderr)
+        sys.exit(128 + number)
+
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager
@@ -32,7 +66,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        _move(draft, path)
     except OSError as error:
         raise _refusal(path, error) from error
     finally:
@@ -48,12 +82,12 @@ def whole_folder(path: Path) -> Iterator[Path]:
         draft.mkdir(parents=True)
         yield draft
         if path.exists():
-            path.rename(old)
-        draft.rename(path)
+            _move(path, old)
+        _move(draft, path)
     except OSError as error:
-        if old.exists():
-            old.rename(path)
         raise _refusal(path, error) from error
     finally:
+        if old.exists() and not path.exists():  # stopped between the two moves
+            old.rename(path)
         shutil.rmtree(draft, ignore_errors=True)
         shutil.rmtree(old, ignore_errors=True)
