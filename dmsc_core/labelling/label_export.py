@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-import re
 import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +14,14 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
+from dmsc_core.labelling import sheets
+from dmsc_core.labelling.controls import control_names
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.style import rating_name
 from dmsc_core.results.tables import NOT_MENTIONED, queue_table
 from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
-from dmsc_core.schema import SENTIMENT, Aspect, Reviews
+from dmsc_core.schema import Aspect, Reviews
 
 LABEL_STUDIO, ARGILLA = "label-studio", "argilla"
 AGENT = "dmsc-workbench"
@@ -38,25 +38,6 @@ def queue_format(path: Path, asked: str | None) -> str:
     return form
 
 
-def control_names(aspects: Sequence[Aspect]) -> list[str]:
-    """A name for each aspect that both tools accept, and that is none of a task's own keys.
-
-    A list of named aspects may change while its queue is out, so a name there in another script
-    ends in a checksum, and does not depend on its place.
-    """
-    taken = {"text", "review", "review_id", "id"}
-    names = []
-    for aspect in aspects:
-        name = re.sub(r"[^a-z0-9]+", "_", aspect.name.lower()).strip("_") or "aspect"
-        if aspect.scale == SENTIMENT and not aspect.name.isascii():
-            name += f"_{zlib.crc32(aspect.name.encode()):08x}"
-        while name in taken:
-            name += "_rating"
-        taken.add(name)
-        names.append(name)
-    return names
-
-
 def _choices(aspect: Aspect) -> list[str]:
     return [*(rating_name(r, aspect.scale) for r in aspect.scale.values), NOT_MENTIONED]
 
@@ -64,6 +45,7 @@ def _choices(aspect: Aspect) -> list[str]:
 def label_studio_config(aspects: Sequence[Aspect]) -> str:
     view = ElementTree.Element("View")
     ElementTree.SubElement(view, "Text", name="review", value="$text")
+    ElementTree.SubElement(view, "Header", value=sheets.SILENCE, size="6")
     for aspect, name in zip(aspects, control_names(aspects), strict=True):
         # Label Studio reads "$word" in a value as a field of the task.
         ElementTree.SubElement(view, "Header", value=aspect.name.replace("$", "＄"))
@@ -92,9 +74,11 @@ def argilla_settings(aspects: Sequence[Aspect]) -> str:
     ]
     text = {"type": "text", "use_markdown": False}
     settings = {
-        "guidelines": f"Rate each aspect as the writer would, or choose '{NOT_MENTIONED}'.",
+        "guidelines": f"Rate each aspect as the writer would. {sheets.SILENCE} Sort by Place.",
         "fields": [{"name": "text", "title": "Review", "required": True, "settings": text}],
         "questions": questions,
+        # Argilla serves records in an order of its own, and sorts only by declared metadata.
+        "metadata": [{"name": "place", "title": "Place", "settings": {"type": "integer"}}],
         "allow_extra_metadata": True,
     }
     return json.dumps(settings, indent=1, ensure_ascii=False) + "\n"
@@ -118,19 +102,16 @@ class LabellingQueue:
     def _suggestions(self) -> Iterator[tuple[int, dict[str, tuple[str, float]]]]:
         """Each row, with a choice and its probability by control name."""
         said = None if self.analysis is None else decide(self.analysis)
+        names = control_names(self.aspects)
         for row in self.rows:
             suggested = {}
-            for k, name in enumerate(control_names(self.aspects)):
+            for k, aspect in enumerate(self.aspects):
                 if said is None or row in self.audit:
                     break
-                suggested[name] = (
-                    (
-                        rating_name(said.rating[row, k], self.aspects[k].scale),
-                        float(said.confidence[row, k]),
-                    )
-                    if said.mentioned[row, k]
-                    else (NOT_MENTIONED, 1 - float(said.chance[row, k]))
+                sure = (
+                    said.confidence[row, k] if said.mentioned[row, k] else 1 - said.chance[row, k]
                 )
+                suggested[names[k]] = sheets.answer(said.stated[row, k], aspect.scale), float(sure)
             yield row, suggested
 
     def label_studio_tasks(self) -> str:
@@ -169,7 +150,15 @@ class LabellingQueue:
         return self.argilla_records(), (".settings.json", argilla_settings(self.aspects))
 
     def table(self) -> pd.DataFrame:
-        return queue_table(self.reviews, self.rows, self.aspects, self.analysis, audit=self.audit)
+        table = queue_table(self.reviews, self.rows, self.aspects, self.analysis, audit=self.audit)
+        if self.analysis is None:
+            return sheets.explained(table, self.aspects)
+        rows = [suggested for _, suggested in self._suggestions()]
+        columns = {
+            aspect.name: [row[name][0] if row else "" for row in rows]
+            for aspect, name in zip(self.aspects, control_names(self.aspects), strict=True)
+        }
+        return sheets.explained(table, self.aspects, columns)
 
     def write(self, path: Path, form: str) -> Path | None:
         """Returns where a tool's settings file went, beside `path`."""
@@ -178,9 +167,9 @@ class LabellingQueue:
             return None
         items, (ending, settings) = self.tool_files(form)
         beside = path.with_name(path.stem + ending)
-        for place, content in ((beside, settings), (path, items)):
-            with whole_file(place) as draft:
-                draft.write_text(content, encoding="utf-8")
+        with whole_file(beside) as second, whole_file(path) as first:
+            first.write_text(items, encoding="utf-8")
+            second.write_text(settings, encoding="utf-8")
         return beside
 
     def download(self, form: str) -> bytes:

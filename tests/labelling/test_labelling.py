@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import read_reviews
-from dmsc_core.labelling.label_export import LabellingQueue, control_names, label_studio_config
+from dmsc_core.labelling.controls import control_names
+from dmsc_core.labelling.label_export import LabellingQueue, argilla_settings, label_studio_config
 from dmsc_core.labelling.label_import import plan_import
 from dmsc_core.results.tables import labels_table, results_table
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import SENTIMENT, Aspect
+from dmsc_core.schema import SENTIMENT, Aspect, Scale
 
 ASPECTS = (Aspect("room"), Aspect("Check in"))
 REVIEWS = read_reviews(
@@ -97,7 +98,7 @@ def test_argilla_counts_only_submitted_responses():
 
 def test_files_that_hold_no_labels_say_why():
     with pytest.raises(InputError, match="no review_id column"):
-        plan(b"text,label_room\nNice room,4\n")
+        plan(b"note,label_room\nseen it,4\n")
     with pytest.raises(InputError, match="no finished labels"):
         plan(b"review_id,room,label_room\nc,4,\n")
 
@@ -136,10 +137,14 @@ def test_tasks_come_least_certain_first_and_audit_rows_carry_no_guess(sample, an
 
 
 def test_controls_never_collide_with_task_keys_or_each_other():
-    aspects = [Aspect("Text"), Aspect('a "b" <c>'), Aspect("a b c")]
-    assert control_names(aspects) == ["text_rating", "a_b_c", "a_b_c_rating"]
+    names = ["Text", "lead time", "place", "room", 'a "b" <c>', "a b c", "id", "id rating"]
+    aspects = [Aspect(name) for name in names]
+    controls = control_names(aspects)
+    assert controls[:4] == ["text_rating", "lead_time_rating", "place_rating", "room"]
+    assert len({*controls, "id"}) == 9
+    assert control_names(aspects[::-1]) == controls[::-1]
     config = ElementTree.parse(io.StringIO(label_studio_config(aspects)))
-    assert [header.get("value") for header in config.iter("Header")] == [a.name for a in aspects]
+    assert [header.get("value") for header in config.iter("Header")][1:] == names
 
 
 def test_a_label_replaces_the_prediction_in_exports(sample, analysed):
@@ -165,7 +170,7 @@ def test_three_step_labels_come_back_from_words_and_from_a_saved_minus_one(form)
     sheet["label_fees, charges/tips"] = ["−1", "mixed", "5"]
     found = imported(sheet)
     assert [label.rating for label in found.new] == [-1, -1, 0, 0, 1]
-    assert "Use negative, neutral, mixed, positive" in found.rejected[0].problem
+    assert "Use negative, neutral, mixed or positive" in found.rejected[0].problem
     saved = Labels.none(3, 2)
     saved.given[1, 0], saved.rating[1, 0] = True, -1
     assert said(imported(labels_table(REVIEWS, THREE_STEP, saved)).new) == {(1, "价格"): -1}
@@ -174,5 +179,92 @@ def test_three_step_labels_come_back_from_words_and_from_a_saved_minus_one(form)
 def test_the_tools_offer_words_under_names_that_do_not_depend_on_the_lists_order():
     assert 'value="neutral or mixed"' in label_studio_config(THREE_STEP)
     aspects = [Aspect("价格", SENTIMENT), Aspect("服务", SENTIMENT)]
-    assert control_names([Aspect("qualité")]) == ["qualit"]  # as released
     assert control_names(aspects) == control_names(aspects[::-1])[::-1]
+
+
+CLASHING = tuple(
+    Aspect(name) for name in ("place", "lead time", "label design", "design", "qualité")
+)
+RELEASED = ["place", "lead_time", "label_design", "design", "qualit"]
+
+
+def exports(controls):
+    """One review rated 1 to 5, as each tool writes it, with its own keys over ours."""
+    answers = dict(zip(controls, "12345", strict=True))
+    data = {"text": "Fine stay", "review_id": "c"}
+    results = [choice(*pair) for pair in answers.items()]
+    theirs = {"id": 7, "annotator": 1, "annotation_id": 2, "lead_time": 3.0}
+    responses = {f"{name}.responses": [value] for name, value in answers.items()}
+    statuses = {f"{name}.status": ["submitted"] for name in responses}
+    unanswered = {"id": "007", "text": "Nice room", "place": 2, "_server_id": "x"}
+    return {
+        "full": [{"id": 7, "data": data, "annotations": [{"result": results}]}],
+        "flat": [data | answers | theirs],
+        "argilla": [data | {"id": "c", "place": 4} | responses | statuses, unanswered],
+    }
+
+
+@pytest.mark.parametrize("tool", ["full", "flat", "argilla"])
+@pytest.mark.parametrize("controls", [control_names(CLASHING), RELEASED])
+def test_aspects_named_like_a_tools_own_keys_come_back_rightly_or_with_a_message(tool, controls):
+    content = json.dumps(exports(controls)[tool]).encode()
+    found = plan_import(content, "x.json", REVIEWS, CLASHING, Labels.none(3, 5))
+    wanted = {(2, aspect.name): rating for rating, aspect in enumerate(CLASHING, start=1)}
+    if (tool, controls) == ("flat", RELEASED):
+        del wanted[2, "lead time"]
+        assert "lead time has no answers" in found.rejected.pop().problem
+    assert (said(found.new), found.rejected) == (wanted, [])
+
+
+def test_argilla_can_sort_by_the_place_in_the_queue():
+    records = json.loads(LabellingQueue(REVIEWS, [2, 0], ASPECTS, None).argilla_records())
+    (declared,) = json.loads(argilla_settings(ASPECTS))["metadata"]
+    assert declared["settings"]["type"] == "integer"
+    assert [(r["id"], r["metadata"][declared["name"]]) for r in records] == [("c", 1), ("007", 2)]
+
+
+def month(ids, texts):
+    return read_reviews(pd.DataFrame({"review_id": ids, "review": texts}))
+
+
+@pytest.mark.parametrize("ids", [["1", "2", "3"], ["R01", "R02", "R03"], ["k7x", "b2q", "z9m"]])
+@pytest.mark.parametrize("column", ["review", "Comment"])
+def test_a_sheet_from_another_export_is_matched_by_text_and_never_by_a_reused_id(ids, column):
+    texts = ["The room was small", "- Lovely  staff", "We would stay again"]
+    sheet = pd.DataFrame({"review_id": ids, column: [texts[2], "Noisy all night", texts[1]]})
+    content = table_bytes(sheet.assign(label_room=[5, 1, 4]), "csv")
+    found = plan_import(content, "may.csv", month(ids, texts), ASPECTS, Labels.none(3, 2))
+    assert said(found.new) == {(2, "room"): 5, (1, "room"): 4}
+    assert [problem.place for problem in found.rejected] == ["row 3"]
+
+
+def test_row_numbers_alone_are_refused_and_a_real_id_survives_spoiled_accents():
+    texts = ["The café was très good", "The room was small"]
+
+    def imported(ids, content):
+        return plan_import(content, "q.csv", month(ids, texts), ASPECTS, Labels.none(2, 2))
+
+    with pytest.raises(InputError, match="only row numbers"):
+        imported(["1", "2"], b"review_id,label_room\n1,4\n")
+    spoiled = b"review_id,review,label_room\nk7x,The caf? was tr?s good,4\n"
+    assert said(imported(["k7x", "b2q"], spoiled).new) == {(0, "room"): 4}
+
+
+def test_the_sheet_states_its_scale_and_is_refused_on_another():
+    sheet = LabellingQueue(REVIEWS, [0], ASPECTS, None).table().assign(label_room=1)
+    assert "from 1 (worst) to 5 (best)" in sheet.how_to_label[0]
+    assert "'not mentioned'" in sheet.how_to_label[0]
+    for scale in (SENTIMENT, Scale(1, 10)):
+        with pytest.raises(InputError, match="rates room on another scale"):
+            plan_import(table_bytes(sheet, "csv"), "q", REVIEWS, [Aspect("room", scale)], None)
+
+
+def test_the_sheet_and_the_tools_suggest_alike_and_a_filled_sheet_reads_as_before(sample, analysed):
+    found = LabellingQueue(sample, range(40), analysed.aspects, analysed)
+    sheet, records = found.table(), json.loads(found.argilla_records())
+    assert sheet.suggested_room.tolist() == [r["suggestions"]["room"]["value"] for r in records]
+    silent = sheet.suggested_room == "not mentioned"
+    assert 0 < silent.sum() < 40
+    assert silent.tolist() == (analysed.mentioned[:40, 1] < 0.5).tolist()
+    again = read_reviews(table_bytes(sheet.assign(label_room=sheet.pred_room), "csv"))
+    assert (again.columns.text, again.columns.aspects) == (("review",), ("label_room",))
