@@ -8,11 +8,12 @@ import warnings
 from dmsc_core.cli import printing
 from dmsc_core.cli.commands import app
 from dmsc_core.errors import DmscError, DmscWarning
+from dmsc_core.files import stopping_cleanly
 
 
 def main() -> None:
     try:
-        with warnings.catch_warnings(action="always", category=DmscWarning):
+        with stopping_cleanly(), warnings.catch_warnings(action="always", category=DmscWarning):
             warnings.showwarning = lambda message, *_, **__: printing.warn(str(message))
             app(prog_name="dmsc")
     except DmscError as error:

@@ -51,7 +51,9 @@ QUANTITY = word_set(
 )
 NOT_RATING = QUANTITY | ID | word_set("version average avg month day week quarter floor code class")
 _KNOWN = BODY | TITLE | RATING | ID | word_set("pros cons overall date name author reviewer")
-_EXPORTED = re.compile(r"(pred|mean|conf|mentioned)_.*|(uncertainty|status|evidence)([_.]\w+)?")
+_EXPORTED = re.compile(
+    r"(pred|mean|conf|mentioned)_.*|(uncertainty|status|evidence|how_to_label)([_.]\w+)?"
+)
 
 
 def words(name: str) -> frozenset[str]:
@@ -73,7 +75,7 @@ def is_exported(name: str, header: Container[str]) -> bool:
         return name == "language_dmsc" or (
             name == "language" and "uncertainty" in header and "language_dmsc" not in header
         )
-    side = re.fullmatch("(?:complaint|praise)_(.+)", name)
+    side = re.fullmatch("(?:complaint|praise|suggested)_(.+)", name)
     return bool(_EXPORTED.fullmatch(name) or (side and f"pred_{side[1]}" in header))
 
 
