@@ -36,5 +36,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const root = build(data, (value) => setTriggerValue("click", value), false);
   root.classList.add("root");
   const old = parentElement.querySelector(".root");
+  const [view, scrolled] = [old?.dataset.view, old?.scrollTop];
   old ? old.replaceWith(root) : parentElement.append(root);
+  if (!root.dataset.view) return;
+  // A box that scrolls opens at what matters in it, and stays put until it shows something else.
+  const wanted = root.querySelector(".passage, mark.chosen") ?? root.querySelector("mark");
+  const top = wanted ? wanted.offsetTop - root.clientHeight / 3 : 0;
+  root.scrollTop = view === root.dataset.view ? scrolled : top;
 }

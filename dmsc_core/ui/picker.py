@@ -3,17 +3,63 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dmsc_core.results import style
-from dmsc_core.schema import Rows
+from dmsc_core.schema import Reviews, Rows
+from dmsc_core.text import containing
 from dmsc_core.ui import markup, pieces, quotes, state
-from dmsc_core.ui.current import Current
+from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 
 PAGE = 8
+
+
+def caption(reviews: Reviews, row: int) -> str:
+    return " · ".join(dict.fromkeys([f"#{row + 1}", quotes.about(reviews, row)]))
+
+
+def _matches(reviews: Reviews, rows: Rows, asked: str) -> Rows:
+    """The review with that id or number, whatever the filters, then those `rows` with the words."""
+    number = asked.removeprefix("#")
+    exact = [row for row, own in enumerate(reviews.ids) if own == asked]
+    if number.isdecimal() and len(number) < 10 and 0 < int(number) <= len(reviews):
+        exact.append(int(number) - 1)
+    worded = rows[containing([reviews.texts[row] for row in rows], asked)]
+    return pd.unique(np.array([*exact, *worded], dtype=np.intp))
+
+
+def find(current: Current, rows: Rows) -> Rows:
+    """A box that narrows `rows`. Emptied, it leaves the list open at the review that was found."""
+    kept = state.kept(current.key("find"), "")
+    asked = st.text_input(
+        "Go to a review",
+        placeholder="Number, id or words",
+        icon=":material/arrow_forward:",
+        label_visibility="collapsed",
+        **from_the_top(current, kept, unless_empty=True),
+    ).strip()
+    if not asked:
+        return rows
+    key = (current.reading, asked, hash(rows.tobytes()))
+    return latest("found reviews", key, lambda: _matches(current.reviews, rows, asked))
+
+
+def from_the_top(
+    current: Current, kept: dict[str, Any], *, unless_empty: bool = False
+) -> dict[str, Any]:
+    """`state.kept`'s arguments, for a widget whose change starts the list afresh."""
+
+    def changed() -> None:
+        kept["on_change"]()
+        if st.session_state[kept["key"]] or not unless_empty:
+            state.put(current.key("row"), -1)
+
+    return kept | {"on_change": changed}
 
 
 def pick_review(
@@ -21,15 +67,16 @@ def pick_review(
 ) -> int | None:
     """Draw the page of `rows` that holds the chosen review, and return that review."""
     if not len(rows):
-        st.info("No review passes the filters.")
+        st.info("No review fits. Widen the filters or the search.")
         return None
     key, reviews = current.key(key), current.reviews
     place = int(np.argmax(rows == state.get(key, -1)))
+    state.put(key, int(rows[place]))  # or new results could put another review in its place
     first = place // PAGE * PAGE
     lines = []
     for row in rows[first : first + PAGE].tolist():
         text = el("div.clip", style.readable(reviews.texts[row][:240]) or "(empty)")
-        about = el("div.quiet.one-line", note(row) if note else quotes.about(reviews, row))
+        about = el("div.quiet.one-line", note(row) if note else caption(reviews, row))
         lines.append(
             pieces.row(el("div", text, about), chosen=row == rows[place], click={"row": row})
         )

@@ -14,17 +14,26 @@ from dmsc_core.intake.texts import status_of
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Analysis, Explanation
+from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, SENTIMENT, Array, Mask, Rows
+from dmsc_core.schema import NOT_ENGLISH, OK, SENTIMENT, Array, Mask, Rows, Span
 from dmsc_core.text import split_list
-from dmsc_core.ui import charts, filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import (
+    filters,
+    markup,
+    picker,
+    pieces,
+    progress,
+    quotes,
+    state,
+    widgets,
+    word_charts,
+)
 from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
-from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.picker import pick_review
-from dmsc_core.ui.widgets import as_text, named
+from dmsc_core.ui.markup import Child, Node, el
+from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import versions
 
 ALL = ""
@@ -46,6 +55,7 @@ class Shown:
     truth: Array | None = None
     labels: Labels | None = None
     overall: float | None = None
+    passage: Span | None = None
 
     @property
     def key(self) -> object:
@@ -68,6 +78,12 @@ def _card(
         word = style.rating_name(rating, scale).capitalize()
         tag, figure = "div.card", el("span.name" if scale == SENTIMENT else "span.big", word)
     true = np.nan if shown.truth is None else shown.truth[k]
+    sides = {"Complaint": (said.complaint[k], -1), "Praise": (said.praise[k], 1)}
+    chips = [
+        el("span.chip", word, style=pieces.ink(style.side_colour(side)))
+        for word, (chance, side) in sides.items()
+        if chance >= MENTIONED
+    ]
     return el(
         tag + ".chosen" * (name == chosen),
         pieces.label(name, colour),
@@ -76,6 +92,7 @@ def _card(
         None
         if np.isnan(true)
         else el("div.quiet", f"Reviewer gave {style.rating_name(true, scale)}"),
+        el("div", *chips),
         click={"aspect": ALL if name == chosen else name},
         title=f"Chance that it is mentioned: {seen.mentioned[k]:.0%}",
     )
@@ -91,18 +108,25 @@ def _drawn(seen: Explanation, said: Verdicts, chosen: str) -> list[int]:
     ]
 
 
+def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) -> Node:
+    """The highlights, with any passage set off, in a box that keeps the cards in sight."""
+
+    def part(start: int, end: int | None) -> list[Child]:
+        marked = (shown.text, seen.start, seen.end, weights, seen.aspects, lit)
+        return pieces.highlight(*marked, slice(start, end))["children"]
+
+    start, end = shown.passage or (0, 0)
+    passage = el("span.passage", *part(start, end)) if shown.passage else None
+    view = {"data-view": str(hash((shown.text, shown.passage, *lit)))}
+    return el("div.text", *part(0, start), passage, *part(end, None), **view)
+
+
 def _heatmap(shown: Shown, seen: Explanation, weights: Array, drawn: list[int]) -> None:
     words = [style.readable(shown.text[a:b]) for a, b in zip(seen.start, seen.end, strict=True)]
-    parts = np.array_split(np.arange(len(words)), -(-len(words) // charts.WORDS_A_ROW))
-    part = parts[0]
-    if len(parts) > 1:
-        part = parts[
-            st.slider("Part of the review", 1, len(parts), key=f"part:{hash(shown.text)}") - 1
-        ]
+    at = int(np.searchsorted(seen.start, shown.passage[0])) if shown.passage else 0
+    part = word_charts.window(len(words), at, word_charts.WIDE, key=str(hash(shown.text)))
     names, weights = [style.title(seen.aspects[k].name) for k in drawn], weights[drawn]
-    charts.heatmap(
-        weights[:, part], names, [words[w] for w in part], key="heatmap", top=float(weights.max())
-    )
+    word_charts.heatmap(weights[:, part], names, words[part], key="heatmap", top=weights.max())
 
 
 def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int, str]) -> None:
@@ -167,10 +191,7 @@ def _review(shown: Shown) -> None:
         weights = kinds[widgets.choose("Attention", list(kinds), "reviews:attention")]
     lit = {k: drawn[k] for k in drawn if (names[k] == chosen if chosen else said.mentioned[k])}
     with page:
-        markup.show(
-            pieces.highlight(shown.text, seen.start, seen.end, weights, seen.aspects, lit),
-            key="text",
-        )
+        markup.show(_text(shown, seen, weights, lit), key="text")
     if detail == "Heatmap":
         _heatmap(shown, seen, weights, list(drawn))
     else:
@@ -180,19 +201,22 @@ def _review(shown: Shown) -> None:
 
 
 def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
-    kept = state.kept("reviews:order", ORDERS[0], ORDERS)
+    kept = picker.from_the_top(current, state.kept("reviews:order", ORDERS[0], ORDERS))
     order = st.selectbox("Order", ORDERS, label_visibility="collapsed", **kept)
-    if order not in ORDERS[1:3]:
-        in_order = order == ORDERS[0]
-        return (
-            np.flatnonzero(rows)
-            if in_order
-            else least_certain(analysis.uncertainty, rows & analysis.read)
-        )
-    findings, chosen = current.rating_findings(analysis), state.get("reviews:aspect", ALL)
-    k = findings.names.index(chosen) if chosen in findings.names else None
-    if k is not None:
-        st.caption(f"Those that mention {named(chosen).lower()}, by its rating.")
+    if order == ORDERS[0]:
+        return np.flatnonzero(rows)
+    if order == ORDERS[-1]:
+        return least_certain(analysis.uncertainty, rows & analysis.read)
+    findings = current.rating_findings(analysis)
+    names = [ALL, *findings.names]
+    by = st.selectbox(
+        "Rated on",
+        names,
+        format_func=lambda name: f"On {style.title(name).lower() or 'all that they mention'}",
+        label_visibility="collapsed",
+        **picker.from_the_top(current, state.kept("reviews:order by", ALL, names)),
+    )
+    k = findings.names.index(by) if by else None
     return by_rating(findings, rows, k, lowest=order == ORDERS[1])
 
 
@@ -202,7 +226,8 @@ def _from_file(current: Current) -> None:
         return
     left, right = st.columns([2, 5], gap="medium")
     with left:
-        row = pick_review(current, _ordered(current, analysis, selection.rows))
+        rows = picker.find(current, _ordered(current, analysis, selection.rows))
+        row = picker.pick_review(current, rows)
     if row is None:
         return
     reviews, labels = current.reviews, current.labels(analysis.aspects)
@@ -210,10 +235,10 @@ def _from_file(current: Current) -> None:
     overall = one.overall.position.item() if one.overall and current.dataset.use_overall else None
     truth = true_ratings(one, analysis.aspects)[0]
     with right:
-        st.caption(as_text(quotes.about(reviews, row)))
-        _review(
-            Shown(reviews.texts[row], current.model, current.about, truth, labels.of(row), overall)
-        )
+        own_id = f" · id {reviews.ids[row]}" if reviews.columns.id else ""
+        st.caption(as_text(picker.caption(reviews, row) + own_id))
+        known = (truth, labels.of(row), overall, quotes.opened_at(current, row))
+        _review(Shown(reviews.texts[row], current.model, current.about, *known))
 
 
 def _typed(current: Current | None) -> None:

@@ -16,10 +16,9 @@ from dmsc_core.schema import NOT_ENGLISH, OK, POLARITIES, Span
 from dmsc_core.terms.targets import listed_spans
 from dmsc_core.terms.term_results import TermView
 from dmsc_core.text import is_word, tokenize
-from dmsc_core.ui import charts, filters, markup, pieces, state, widgets
+from dmsc_core.ui import filters, markup, picker, pieces, quotes, state, widgets, word_charts
 from dmsc_core.ui.current import Current, choose_dataset, latest, term_model
 from dmsc_core.ui.markup import Child, el
-from dmsc_core.ui.picker import pick_review
 from dmsc_core.ui.views import theme_list
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import versions
@@ -54,10 +53,11 @@ def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.No
         )
         children += [style.readable(text[at:start]), word]
         at = end
-    return el("div.text.selectable", *children, style.readable(text[at:]))
+    view = {"data-view": str(hash((text, *targets)))}
+    return el("div.text.selectable", *children, style.readable(text[at:]), **view)
 
 
-def _target(text: str, span: Span, view: TermView, slot: int) -> None:
+def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None:
     polarity = POLARITIES[int(view.probabilities.argmax())]
     colour = style.POLARITY_COLOURS[polarity]
     st.subheader(f"“{as_text(text[span[0] : span[1]][:60])}” is {polarity}", anchor=False)
@@ -71,19 +71,28 @@ def _target(text: str, span: Span, view: TermView, slot: int) -> None:
         key=f"chances:{slot}",
     )
     words = [style.readable(text[a:b]) for a, b in zip(view.start, view.end, strict=True)]
+    at = int(view.is_target.argmax())
+    part = word_charts.window(len(words), at, most, key=f"{slot}:{hash(text)}:{span}")
     st.markdown(
         "**Position weights**",
         help="1 at the target, falling to 0.5 at the far end of the sentence.",
     )
-    charts.position_curve(words, view.position, view.is_target, colour, key=f"position:{slot}")
+    word_charts.position_curve(
+        words[part], view.position[part], view.is_target[part], colour, key=f"position:{slot}"
+    )
     st.markdown("**Attention from the target**")
     mean = view.attention.mean(0)
     names = [*(f"Head {n + 1}" for n in range(len(view.attention))), "Mean", "Mean × position"]
     weights = np.vstack([view.attention, mean, mean * view.position])
-    charts.heatmap(weights, names, words, key=f"attention:{slot}")
+    word_charts.heatmap(
+        weights[:, part], names, words[part], key=f"attention:{slot}", top=weights.max()
+    )
 
 
-def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> None:
+def _one_text(
+    text: str, manifest: Manifest, listed: tuple[str, ...] = (), near: Span | None = None
+) -> None:
+    """Until a word is clicked, the target is the term nearest to `near`, or the first."""
     if (status := status_of(text)) != OK:
         english = status != NOT_ENGLISH
         st.info("There are no words here to read." if english else "This is not in English.")
@@ -105,6 +114,7 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
     saved = state.get("terms:targets", {})
     clicked = [tuple(span) for span in saved["spans"]] if saved.get("text") == text else []
     spare = [span for span in zip(found.start, found.end, strict=True) if span not in clicked]
+    spare.sort(key=lambda span: abs(span[0] - near[0]) if near else 0)
     targets: list[Any] = (clicked[-most:] + spare)[:most]
 
     def click(value: dict[str, list[int]]) -> None:
@@ -119,11 +129,12 @@ def _one_text(text: str, manifest: Manifest, listed: tuple[str, ...] = ()) -> No
     if not targets:
         st.info("No term was found. Click any word to ask about it.")
         return
+    width = word_charts.WIDE if len(targets) == 1 else word_charts.NARROW
     for slot, (column, span) in enumerate(
         zip(st.columns(len(targets), gap="large"), sorted(targets), strict=True)
     ):
         with column:
-            _target(text, span, model.explain(text, span), slot)
+            _target(text, span, model.explain(text, span), slot, width)
 
 
 def _typed(current: Current | None) -> None:
@@ -152,8 +163,9 @@ def draw() -> None:
         return theme_list.draw(current, selection)
     left, right = st.columns([2, 5], gap="medium")
     with left:
-        row = pick_review(current, np.flatnonzero(selection.rows))
+        row = picker.pick_review(current, picker.find(current, np.flatnonzero(selection.rows)))
     if row is not None:
         with right:
-            _one_text(current.reviews.texts[row], current.term_model, current.dataset.listed_terms)
+            text, listed = current.reviews.texts[row], current.dataset.listed_terms
+            _one_text(text, current.term_model, listed, quotes.opened_at(current, row))
     return None
