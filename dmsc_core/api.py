@@ -49,6 +49,8 @@ def _reviews(source: Source, options: ReadOptions = GUESS) -> Reviews:
 
 def _rated(source: Source, options: ReadOptions, named: bool) -> Reviews:
     reviews = _reviews(source, options)
+    if named:
+        reviews = reviews.read_in(checkpoint.GENERAL_LANGUAGES)
     rated = with_sentiment_labels(reviews, named=named)
     for message in rated.warnings[len(reviews.warnings) :]:
         _warn(message)

@@ -24,7 +24,7 @@ from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import GENERAL, read_manifest
+from dmsc_core.runtime.checkpoint import GENERAL, languages_of, read_manifest
 from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms import themes
@@ -71,8 +71,8 @@ class Run:
                 "Named aspects are rated from the text alone: the overall rating is no input."
             )
             wanted = replace(wanted, overall=False)
-        first = 0
-        for chunk in (part for whole in self.chunks for part in passes.chunks(whole)):
+        first, wholes = 0, (whole.read_in(languages_of(model.kind)) for whole in self.chunks)
+        for chunk in (part for whole in wholes for part in passes.chunks(whole)):
             if first == 0 and (problem := trust.misfit(chunk.texts, model.domain)):
                 self.warn(
                     f'{problem} Name your own, as in --about "price" --about "delivery", '
@@ -125,6 +125,7 @@ class Run:
 
         reviews = join_reviews(list(self.chunks))
         model = self._load(model or choose_model(reviews.texts, must_rate=True))
+        reviews = reviews.read_in(languages_of(model.kind))
         truth = np.where(reviews.readable[:, None], true_ratings(reviews, model.aspects), np.nan)
         if np.isnan(truth).all():
             raise InputError(
@@ -164,10 +165,11 @@ class Run:
         from dmsc_core.insights.report import render
 
         reviews = join_reviews(list(self.chunks))
-        if not reviews.readable.any():
-            raise InputError(f"{name} has no review in English to report on. Check --text.")
         model = model or choose_model(reviews.texts)
         manifest = read_manifest(model)
+        reviews = reviews.read_in(manifest.languages)
+        if not reviews.readable.any():
+            raise InputError(f"{name} has no review that this model can read. Check --text.")
         notes = trust.about_model(manifest.folder.resolve().name, manifest)
         notes += filter(None, [trust.misfit(reviews.texts, manifest.domain)])
         if manifest.rates:
