@@ -10,9 +10,8 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import Model, load_model
 from dmsc_core.paths import code_version
+from dmsc_core.pipeline.cluster import on_cluster
 from dmsc_core.pipeline.run import Run
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.tables import our_name
@@ -94,46 +94,6 @@ def process(task: Task, part: Part) -> tuple[Any, list[str]]:
     return table.assign(**{our_name("source_file", table.columns): part.source}), warnings
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install this package with its [cluster] extra."
-        ) from None
-    try:
-        client = Client(address, timeout=15)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answered at {address} ({error}). Check the address."
-        ) from error
-    with client:
-        yield client
-
-
-def _on_cluster(address: str, task: Task, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
-    """In the order they finish. Dask runs a part again if its worker dies."""
-    with _cluster(address) as client:
-        from distributed import KilledWorker, wait
-
-        waiting, running = iter(parts), dict[Any, Part]()
-        while True:
-            room = 2 * max(sum(client.nthreads().values()), 1) - len(running)
-            for _, part in zip(range(room), waiting, strict=False):
-                running[client.submit(process, task, part, pure=False)] = part
-            if not running:
-                return
-            for future in wait(list(running), return_when="FIRST_COMPLETED").done:
-                try:
-                    yield running.pop(future), future.result()
-                except KilledWorker as error:
-                    raise InputError(
-                        "Workers kept dying on one part, most likely short of memory. "
-                        "Give each 2 GB and run this again: finished parts are kept."
-                    ) from error
-
-
 @dataclass(frozen=True)
 class Batch:
     """`task` must be pinned."""
@@ -164,10 +124,11 @@ class Batch:
                 first, done = first + len(reviews), done + len(reviews)
 
     def _results(self, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
-        here = ((part, process(self.task, part)) for part in parts)
-        for part, (result, warnings) in (
-            _on_cluster(self.scheduler, self.task, parts) if self.scheduler else here
-        ):
+        work = partial(process, self.task)
+        found: Iterator[tuple[Part, Any]] = ((part, work(part)) for part in parts)
+        if self.scheduler:
+            found = on_cluster(self.scheduler, work, parts, self.warn)
+        for part, (result, warnings) in found:
             for warning in warnings if part.first_row == 0 else []:
                 self.warn(f"{part.source}: {warning}")
             yield part, result

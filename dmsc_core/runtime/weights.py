@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -9,6 +11,7 @@ from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from dmsc_core.errors import DmscWarning
 from dmsc_core.files import whole_folder
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
@@ -67,8 +70,16 @@ def load_weights(folder: Path) -> dict[str, Tensor]:
     }
 
 
+@cache
 def best_device() -> torch.device:
+    """torch also sees a GPU that is too old for its build, full, or held by another program."""
     if not torch.cuda.is_available():
+        return torch.device("cpu")
+    try:
+        torch.ones(2, 2, device="cuda").matrix_power(2).cpu()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        warnings.warn(f"The GPU cannot be used ({cause}), so the CPU is.", DmscWarning, 2)
         return torch.device("cpu")
     # TF32 rounding varies with the kernel picked, which would tie a result to its batch.
     torch.backends.cudnn.allow_tf32 = False

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import pandas as pd
 import psutil
@@ -108,3 +109,29 @@ def test_results_are_the_same_when_a_worker_is_killed_midway(folder, tmp_path, c
     pd.testing.assert_frame_equal(
         *(pd.read_parquet(tmp_path / n) for n in ("here", "there")), atol=1e-3
     )
+
+
+def test_waiting_is_said_once_and_a_lost_scheduler_is_one_error(
+    folder, tmp_path, monkeypatch, capfd
+):
+    monkeypatch.setattr("dmsc_core.pipeline.cluster.PATIENCE", 2)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    said, out = [], tmp_path / "out"
+    with LocalCluster(n_workers=0, threads_per_worker=1, processes=False, **local) as empty:
+
+        def add_a_worker(message):
+            said.append(message)
+            empty.scale(1)
+
+        def stop_midway(done, _):
+            if done == 25:
+                empty.close()
+
+        batch = job(folder, scheduler=empty.scheduler_address, progress=stop_midway)
+        with pytest.raises(InputError, match="stopped answering"):
+            replace(batch, warn=add_a_worker).write(out)
+    assert [message.startswith("Waiting for a worker") for message in said] == [True]
+    assert "Traceback" not in capfd.readouterr().err
+    written, kept = job(folder).write(out)
+    assert kept >= 3
+    assert written + kept == 10

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 import torch
 
+from dmsc_core.errors import DmscWarning
 from dmsc_core.ratings import fixed_model
 from dmsc_core.runtime.cores import infer
+from dmsc_core.runtime.weights import best_device
 
 CPU = torch.device("cpu")
 
@@ -49,3 +51,13 @@ def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sam
     assert np.allclose(analysis.probabilities, same_analysis.probabilities, atol=1e-5)
     assert len(terms) > 20
     assert terms.equals(same_terms)
+
+
+def test_a_gpu_that_cannot_be_used_gives_the_cpu_and_a_note(monkeypatch):
+    def too_old(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nCompile with more")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", too_old)
+    with pytest.warns(DmscWarning, match=r"no kernel image is available\), so the CPU is"):
+        assert best_device.__wrapped__().type == "cpu"
