@@ -61,7 +61,8 @@ def on_cluster(
                     yield running.pop(future), future.result()
         except KilledWorker as error:
             raise InputError(
-                f"Workers kept dying on one part, most likely short of memory. Give each 2 GB and {RESUME}"
+                f"Workers kept dying on one part, most likely short of memory. "
+                f"Give each 2 GB and {RESUME}"
             ) from error
         except (OSError, CancelledError, ClosedClientError) as error:
             raise InputError(

@@ -86,6 +86,9 @@ def split_pieces(tokenizer: Tokenizer, texts: Sequence[str]) -> list[PieceText]:
     for row, found in enumerate(tokenizer.encode_batch([one.text for one in read])):
         ids = found.ids
         begins, ends = np.array(found.offsets, dtype=np.int64)[1:-1].T
+        # SentencePiece counts the space before a word as part of its first piece.
+        solid = np.flatnonzero([*(not c.isspace() for c in read[row].text), True])
+        begins = np.minimum(solid[solid.searchsorted(begins)], ends - 1)
         begins, ends = read[row].start[begins], read[row].end[ends - 1]
         opens = np.diff(np.array(found.word_ids[1:-1], dtype=np.int64), prepend=-1) != 0
         breaks = np.array([0, len(begins)])

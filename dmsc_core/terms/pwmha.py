@@ -143,7 +143,7 @@ class PwMha(nn.Module):
         """(S, T, width) states that know of no target."""
         pieces, mask = sentences
         if self.config.encoding != MARKED:
-            return self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+            return self.encoder(input_ids=pieces, attention_mask=mask.long()).last_hidden_state
         shared = self.layers[: -self.config.target_layers]
         return self._through(shared, self.encoder.embeddings(pieces), mask)
 

@@ -16,7 +16,6 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from dmsc_core.errors import ModelError
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.batching import by_length
@@ -27,6 +26,7 @@ from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
 from dmsc_core.schema import POLARITIES, Array, Progress, Span
 from dmsc_core.terms.decoding import by_word, decode, strongest_words
+from dmsc_core.terms.encoders import fetch_encoder
 from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
 from dmsc_core.terms.pwmha import MARKED, PAIR, SPLITTABLE, PwMha, PwMhaConfig, Sentences, Verdict
 from dmsc_core.terms.term_results import CUES, Terms, TermView
@@ -213,28 +213,10 @@ class TermModel:
         cls, name: str, config: PwMhaConfig, *, layers: int | None = None
     ) -> TermModel:
         """An untrained model on a Hugging Face encoder, or on its first `layers` layers."""
-        from transformers import AutoConfig, AutoModel, AutoTokenizer
-
-        try:
-            shape = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            shape.num_hidden_layers = layers or shape.num_hidden_layers
-            shape.attention_probs_dropout_prob = 0.0  # lets the fused attention kernel train too
-            encoder = AutoModel.from_pretrained(
-                name, config=shape, trust_remote_code=False, dtype=torch.float32
-            )
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise ModelError(
-                f"Could not load the encoder '{name}': {str(error).splitlines()[0]} "
-                "Give a Hugging Face name or a folder of a BERT-family model."
-            ) from error
-        encoder.pooler = None
-        if config.encoding == MARKED and shape.model_type not in SPLITTABLE:
+        encoder, tokenizer = fetch_encoder(name, layers)
+        if config.encoding == MARKED and encoder.config.model_type not in SPLITTABLE:
             config = replace(config, encoding=PAIR)
-        backend = tokenizer.backend_tokenizer
-        backend.no_padding()
-        backend.no_truncation()
-        return cls(PwMha(config, encoder).to(best_device()), backend)
+        return cls(PwMha(config, encoder).to(best_device()), tokenizer)
 
     def save(self, folder: Path, card: str) -> None:
         network, encoder = self.network, _shape(self.network.encoder.config.to_dict())
