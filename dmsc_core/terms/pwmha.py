@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 MARKED, PAIR, SEPARATE = "marked", "pair", "separate"
 OUTSIDE, BEGIN, INSIDE = range(3)
@@ -75,6 +74,11 @@ def _pack(values: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
     return values.take_along_dim(order[..., None], 1), keep.gather(1, order)
 
 
+def _closing(mask: Tensor) -> Tensor:
+    """True on each row's last real piece."""
+    return mask & ~nn.functional.pad(mask[:, 1:], (0, 1))
+
+
 class MultiHeadAttention(nn.Module):
     """Equations 1 to 4."""
 
@@ -131,13 +135,14 @@ class PwMha(nn.Module):
         return states
 
     def _encode(
-        self, rows: list[Tensor], types: list[Tensor] | None = None
+        self, pieces: Tensor, keep: Tensor, second: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-        inputs = {"input_ids": pad_sequence(rows, batch_first=True), "attention_mask": mask}
-        if types and getattr(self.encoder.config, "type_vocab_size", 0) > 1:
-            inputs["token_type_ids"] = pad_sequence(types, batch_first=True)
-        return self.encoder(**inputs).last_hidden_state, mask.bool()
+        """States of the kept pieces, and their mask. `second` (N, 1) is where a pair divides."""
+        ids, mask = _pack(pieces[..., None], keep)
+        inputs = {"input_ids": ids[..., 0] * mask, "attention_mask": mask.long()}
+        if second is not None and getattr(self.encoder.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = ((mask.cumsum(1) > second) & mask).long()
+        return self.encoder(**inputs).last_hidden_state, mask
 
     def read(self, sentences: Sentences) -> Tensor:
         """(S, T, width) states that know of no target."""
@@ -155,12 +160,9 @@ class PwMha(nn.Module):
 
     def paired(self, sentences: Sentences, target: Tensor) -> Tensor:
         """(N, T, width) context states from `[CLS] context [SEP] target [SEP]`."""
-        joined, types = [], []
-        for pieces, real, marks in zip(*sentences, target, strict=True):
-            row = pieces[real]
-            joined.append(torch.cat([row, pieces[marks], row[-1:]]))
-            types.append((torch.arange(len(joined[-1]), device=row.device) >= len(row)).long())
-        context = self._encode(joined, types)[0]
+        pieces, mask = sentences
+        keep = torch.cat([mask, target | _closing(mask)], 1)
+        context = self._encode(pieces.repeat(1, 2), keep, mask.sum(1, keepdim=True))[0]
         return nn.functional.pad(context, (0, 0, 0, target.shape[1] - context.shape[1]))
 
     def _informed(
@@ -168,11 +170,9 @@ class PwMha(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Context states, target states and the target's mask."""
         if self.config.encoding == SEPARATE:
-            names = [
-                torch.cat([pieces[:1], pieces[marks], pieces[real][-1:]])
-                for pieces, real, marks in zip(*sentences, target, strict=True)
-            ]
-            return states, *self._encode(names)
+            keep = target | _closing(sentences.mask)
+            keep[:, 0] = True
+            return states, *self._encode(sentences.pieces, keep)
         if self.config.encoding == PAIR:
             context = self.paired(sentences, target)
         else:

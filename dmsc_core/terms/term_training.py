@@ -14,7 +14,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import TermSentence
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Metrics, PolarityScores, TermEvaluation
-from dmsc_core.schema import POLARITIES
+from dmsc_core.schema import POLARITIES, Array
 from dmsc_core.terms.pwmha import PwMhaConfig
 from dmsc_core.terms.term_model import TermModel
 from dmsc_core.terms.term_task import Source, TermTask
@@ -41,7 +41,8 @@ def extraction_scores(
     )
 
 
-def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> PolarityScores:
+def judge(model: TermModel, sentences: Sequence[TermSentence]) -> Array:
+    """(3, terms): each labelled term's sentence, its true polarity and the model's."""
     judged = [[term for term in sentence.terms if term.polarity] for sentence in sentences]
     if not any(judged):
         raise InputError("No term has a polarity to score against: negative, neutral or positive.")
@@ -50,7 +51,7 @@ def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> Pola
     said = dict(
         zip(zip(table.row, table.start, table.end, strict=True), table.polarity, strict=True)
     )
-    rows, true, predicted = np.array(
+    return np.array(
         [
             (row, POLARITIES.index(str(t.polarity)), POLARITIES.index(said[row, t.start, t.end]))
             for row, terms in enumerate(judged)
@@ -58,6 +59,10 @@ def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> Pola
             if (row, t.start, t.end) in said
         ]
     ).T
+
+
+def polarity_scores(model: TermModel, sentences: Sequence[TermSentence]) -> PolarityScores:
+    rows, true, predicted = judge(model, sentences)
     return PolarityScores(
         len(true),
         float(np.mean(true == predicted)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -70,7 +70,7 @@ class Task(Protocol):
         """None if there is no dev data. The last epoch is then kept."""
 
 
-def _optimizers(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def optimizers_for(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
     groups = task.parameter_groups(schedule.learning_rate)
     plain = [group for group in groups if not group.get("muon")]
     matrices = [group for group in groups if group.get("muon")]
@@ -83,6 +83,18 @@ def rate_share(step: int, steps: int) -> float:
     return min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
 
 
+def take_step(task: Task, rows: Array, rates: Sequence[LambdaLR]) -> Tensor:
+    """Learn from one batch, and give its loss."""
+    loss = task.loss(rows)
+    task.network.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(task.network.parameters(), 2.0)
+    for rate in rates:
+        rate.optimizer.step()
+        rate.step()
+    return loss
+
+
 def fit(
     task: Task, schedule: Schedule, *, state_file: Path | None = None, watch: Watcher | None = None
 ) -> tuple[Epoch, ...]:
@@ -93,7 +105,7 @@ def fit(
     """
     network = task.network
     trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-    optimizers = _optimizers(task, schedule)
+    optimizers = optimizers_for(task, schedule)
     plan = [task.batches(np.random.default_rng([schedule.seed, n])) for n in range(schedule.epochs)]
     history: list[Epoch] = []
     best: dict[str, Tensor] = {}
@@ -114,14 +126,7 @@ def fit(
         network.train()
         total = 0.0
         for done, rows in enumerate(plan[number], start=1):
-            loss = task.loss(rows)
-            network.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(trained.values(), 2.0)
-            for rate in rates:
-                rate.optimizer.step()
-                rate.step()
-            total += loss.item()
+            total += take_step(task, rows, rates).item()
             step += 1
             left = (time.monotonic() - began) / (step - first_step) * (steps - step)
             if watch:
