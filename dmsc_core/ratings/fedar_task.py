@@ -115,7 +115,7 @@ class FedarTask:
         return [self.train[groups[i]] for i in rng.permutation(len(groups))]
 
     def tensor(self, values: Array) -> Tensor:
-        return torch.from_numpy(values).to(self.device)
+        return torch.from_numpy(values).to(self.device, non_blocking=True)
 
     def ratings_loss(self, classifier: torch.nn.Module, summary: Tensor, rows: Array) -> Tensor:
         """With and without the overall rating, so that one model serves both uses."""

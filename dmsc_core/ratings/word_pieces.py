@@ -45,8 +45,8 @@ class Pieces:
         ids, _ = pad(self.ids, self.bounds[rows], lengths)
         first, mask = pad(self.first, *self.words_of(rows))
         last, _ = pad(self.last, *self.words_of(rows))
-        numbers = (torch.from_numpy(a).long().to(device) for a in (ids, lengths, first, last))
-        return Batch(*numbers, mask=torch.from_numpy(mask).to(device))  # type: ignore[misc]
+        arrays = *(a.astype(np.int64) for a in (ids, lengths, first, last)), mask
+        return Batch(*(torch.from_numpy(a).to(device, non_blocking=True) for a in arrays))
 
 
 def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool) -> Pieces:
