@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from dmsc_core.errors import InputError
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
@@ -31,6 +32,21 @@ def lots(texts: Iterable[str]) -> Array:
 
 def is_held_out(texts: Iterable[str]) -> Mask:
     return lots(texts) < HELD_OUT
+
+
+def also_tested(
+    texts: Sequence[str], test: Sequence[str], among: Mask | bool = True
+) -> tuple[Mask, list[str]]:
+    """The training texts to leave out, and a warning if any. `among` are those with labels."""
+    shared = np.isin(fingerprints(texts), fingerprints(test))
+    count = int((shared & among).sum())
+    if count and not (~shared & among).any():
+        raise InputError(
+            "Every text to train on is also in the test file, so none would be held out. "
+            "Give --test other reviews, or leave it out and a fifth is held out for you."
+        )
+    note = f"Left out of training, as the test file has them too: {count:,} of the texts."
+    return shared, [note] * bool(count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +92,13 @@ def trained_on(model: Manifest) -> TrainedOn:
     with checkpoint.reading(model.folder):
         arrays = load_file(path)
         return TrainedOn(arrays["marks"], bool(arrays["complete"][0]))
+
+
+def flattery(model: Path | str, texts: Sequence[str]) -> list[str]:
+    """A warning if a model is to be scored on texts that it was trained on."""
+    count = int(trained_on(checkpoint.read_manifest(model)).holds(texts).sum())
+    note = (
+        f"This model was trained on {count:,} of these {len(texts):,} texts, so its scores here "
+        "are too high. Score it on other reviews."
+    )
+    return [note] * bool(count)
