@@ -1,22 +1,29 @@
-"""AKR: keywords ranked by the attention they draw (equations 9 to 11)."""
+"""AKR: keywords ranked by the attention they draw (equations 9 to 11).
+
+Unless the `plain` equations are asked for, an opinion word counts only in the aspect's own
+clauses and on the side that it leans to, and a word of one review never leads.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.keywords.tagger import ASPECT, OPINION
+from dmsc_core.keywords.tagger import ASPECT, EITHER, OPINION
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
-from dmsc_core.schema import Array, Mask
+from dmsc_core.schema import Array, Aspect, Mask
 
 COLUMNS = ["aspect", "kind", "rating", "word", "score", "count"]
-LEAN = 1.5
+LEAN = 1.5  # times the other side's share of reviews
+OWN = 0.2  # of the attention on the aspect's strongest clause in the review
+DOUBT = 2  # reviews in which a word has half its score
+LEADERS = 5
 
 
 def default_gamma(reviews: int) -> float:
@@ -30,117 +37,166 @@ def grouped_by(any_true_rating: bool) -> str:
     return "Opinions are grouped by predicted ratings."
 
 
+def steadied(score: pd.Series, seen: pd.Series) -> pd.Series:
+    """Scores shrunk for words `seen` in few reviews; those of one stay behind the `LEADERS`."""
+    score, once = score * seen / (seen + DOUBT), seen == 1
+    room = 0.99 * score[~once].nlargest(LEADERS).min() / score[once].max()
+    return score.where(~once, score * room) if room < 1 else score
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """Equation 10's sums over one corpus. Tallies of a corpus's parts add up to the whole's.
 
     Attributes:
-        sums: Columns `word`, `attention` and `count`.
+        sums: Columns `word`, `attention`, `count` and `seen`, the number of reviews with the word.
     """
 
     sums: pd.DataFrame
     reviews: int
+    plain: bool
 
     def __add__(self, other: Tally) -> Tally:
         sums = pd.concat([self.sums, other.sums]).groupby("word", as_index=False).sum()
-        return Tally(sums, self.reviews + other.reviews)
+        return Tally(sums, self.reviews + other.reviews, self.plain)
 
     def leaning(self, other: Tally) -> Tally:
-        """Only the words that draw more attention a review here than in `other`.
+        """Only the words that a clearly larger share of the reviews use here than in `other`.
 
         Equation 11 alone lists "friendly" among complaints, since it is everywhere.
         """
-        elsewhere = other.sums.set_index("word").attention.reindex(self.sums.word, fill_value=0)
-        leans = self.sums.attention * other.reviews >= LEAN * self.reviews * elsewhere.to_numpy()
-        return Tally(self.sums[leans], self.reviews)
+        elsewhere = other.sums.set_index("word").seen.reindex(self.sums.word, fill_value=0)
+        leans = self.sums.seen * other.reviews >= LEAN * self.reviews * elsewhere.to_numpy()
+        return self if self.plain else replace(self, sums=self.sums[leans])
 
-    def ranked(self, gamma: float | None = None, stop_words: Collection[str] = ()) -> pd.DataFrame:
+    def ranked(self, gamma: float | None = None) -> pd.DataFrame:
         """Columns `word`, `score` and `count`, best first."""
         gamma = default_gamma(self.reviews) if gamma is None else gamma
-        sums, stops = self.sums, [word.strip().lower() for word in stop_words]
-        bare = sums.word.str.replace(r"^(not|no) ", "", regex=True)
-        sums = sums[(sums.attention > 0) & ~sums.word.isin(stops) & ~bare.isin(stops)]
-        scored = sums.assign(score=sums.attention / (sums["count"] + gamma))
+        sums = self.sums[self.sums.attention > 0]
+        score = sums.attention / (sums["count"] + gamma)
+        scored = sums.assign(score=score if self.plain else steadied(score, sums.seen))
         best = scored.sort_values(["score", "word"], ascending=[False, True], ignore_index=True)
         return best[["word", "score", "count"]]
 
 
-def tally(words: Words, aspect: int, kind: str, rows: Mask) -> Tally:
+def _counted(words: Words, aspect: int, kind: str, rows: Mask, plain: bool) -> Array:
+    """Which words count as keywords of this kind for an aspect, in the reviews `rows`."""
+    kept = np.flatnonzero(rows[words.row])
+    if kind == OPINION and not plain and len(kept) and words.opens.any():
+        first = np.flatnonzero(words.opens[kept])
+        mass = np.add.reduceat(words.attention[kept, aspect], first, dtype=np.float32)
+        strongest = pd.Series(mass).groupby(words.row[kept[first]]).transform("max").to_numpy()
+        kept = kept[np.repeat(mass >= OWN * strongest, np.diff(first, append=len(kept)))]
+    return kept[np.append(words.vocabulary.kind.isin([kind, EITHER]), False)[words.keyword[kept]]]
+
+
+def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = False) -> Tally:
     """Sum one aspect's attention over the reviews that the mask `rows` keeps."""
-    kept = np.flatnonzero(rows[words.row] & (words.keyword >= 0))
-    keyword, size = words.keyword[kept], len(words.vocabulary)
-    sums = words.vocabulary.assign(
-        attention=np.bincount(keyword, words.attention[kept, aspect], minlength=size),
-        count=np.bincount(keyword, minlength=size),
-    )
-    sums = sums[(sums.kind == kind) & (sums["count"] > 0)]
-    return Tally(sums.drop(columns="kind"), int(rows.sum()))
+    kept = _counted(words, aspect, kind, rows, plain)
+    entry, keyword = pd.factorize(words.keyword[kept])
+    name, names = pd.factorize(words.vocabulary.word.iloc[keyword])  # one, if two languages have it
+    word, size = name[entry], len(names)
+    in_review = pd.unique(words.row[kept].astype(np.int64) * size + word) % max(size, 1)
+    sums = {
+        "word": names,
+        "attention": np.bincount(word, words.attention[kept, aspect], minlength=size),
+        "count": np.bincount(word, minlength=size),
+        "seen": np.bincount(in_review, minlength=size),
+    }
+    return Tally(pd.DataFrame(sums), int(rows.sum()), plain)
 
 
-Group = tuple[str, str, int | None]
-"""An aspect's name, a kind of keyword and, for opinions, a rating."""
+def sides(
+    words: Words,
+    k: int,
+    praising: Mask,
+    complaining: Mask,
+    *,
+    gamma: float | None = None,
+    plain: bool = False,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The ranked opinion words of the reviews that praise an aspect, and of those that complain."""
+    high, low = (tally(words, k, OPINION, rows, plain=plain) for rows in (praising, complaining))
+    return high.leaning(low).ranked(gamma), low.leaning(high).ranked(gamma)
+
+
+@dataclass(frozen=True, eq=False)
+class AspectTallies:
+    """One aspect's nouns, and its opinion words for each rating of its scale."""
+
+    aspect: Aspect
+    nouns: Tally
+    opinions: dict[int, Tally]
+
+    def __add__(self, other: AspectTallies) -> AspectTallies:
+        opinions = {rating: own + other.opinions[rating] for rating, own in self.opinions.items()}
+        return AspectTallies(self.aspect, self.nouns + other.nouns, opinions)
+
+    def rated(self, rating: int) -> Tally:
+        """The words of one rating that lean away from the other side of the scale."""
+        side, own = self.aspect.scale.side, self.opinions[rating]
+        opposed = [one for other, one in self.opinions.items() if side(other) * side(rating) < 0]
+        return own.leaning(reduce(Tally.__add__, opposed)) if opposed else own
 
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
-    """Every group's tally for some reviews, and whether any true rating shaped the groups."""
+    """Every aspect's tallies for some reviews, and whether any true rating shaped the groups."""
 
-    groups: dict[Group, Tally]
+    aspects: list[AspectTallies]
     rated: bool
 
     def __add__(self, other: Tallies) -> Tallies:
-        groups = {group: own + other.groups[group] for group, own in self.groups.items()}
-        return Tallies(groups, self.rated or other.rated)
+        aspects = [own + more for own, more in zip(self.aspects, other.aspects, strict=True)]
+        return Tallies(aspects, self.rated or other.rated)
 
 
-def reviews_about(
-    verdicts: Verdicts, k: int, *, rating: int | None = None, side: int | None = None
-) -> Mask:
-    """Those that mention an aspect: all, or with one rating, or on one `Scale.side`."""
-    about, grouping = verdicts.mentioned[:, k], verdicts.grouping[:, k]
-    if side is not None:
-        return about & (verdicts.aspects[k].scale.side(grouping) == side)
-    return about if rating is None else about & (grouping == rating)
+def rated_as(verdicts: Verdicts, k: int, rating: int) -> Mask:
+    """The reviews that mention an aspect, and are grouped under this rating of it."""
+    return np.asarray(verdicts.mentioned[:, k] & (verdicts.grouping[:, k] == rating))
 
 
-def tally_all(words: Words, verdicts: Verdicts, rows: Mask) -> Tallies:
-    """Every aspect's nouns, and its opinion words by rating, in the reviews that mention it."""
-    groups: dict[Group, Tally] = {}
-    for k, aspect in enumerate(verdicts.aspects):
-        groups[aspect.name, ASPECT, None] = tally(
-            words, k, ASPECT, rows & reviews_about(verdicts, k)
-        )
-        for rating in aspect.scale.values:
-            rated = rows & reviews_about(verdicts, k, rating=rating)
-            groups[aspect.name, OPINION, rating] = tally(words, k, OPINION, rated)
-    return Tallies(groups, rated=not np.isnan(verdicts.truth[rows]).all())
+def tally_aspect(
+    words: Words, verdicts: Verdicts, k: int, rows: Mask, *, plain: bool = False
+) -> AspectTallies:
+    aspect, count = verdicts.aspects[k], partial(tally, words, k, plain=plain)
+    opinions = {r: count(OPINION, rows & rated_as(verdicts, k, r)) for r in aspect.scale.values}
+    return AspectTallies(aspect, count(ASPECT, rows & verdicts.mentioned[:, k]), opinions)
+
+
+def tally_all(words: Words, verdicts: Verdicts, rows: Mask, *, plain: bool = False) -> Tallies:
+    numbers = range(len(verdicts.aspects))
+    aspects = [tally_aspect(words, verdicts, k, rows, plain=plain) for k in numbers]
+    return Tallies(aspects, rated=not np.isnan(verdicts.truth[rows]).all())
 
 
 def keyword_table(
     parts: Iterable[Tallies],
     *,
     gamma: float | None = None,
-    stop_words: Collection[str] = (),
+    stop_words: Iterable[str] = (),
     top: int = 100,
 ) -> pd.DataFrame:
     """The best `top` words of each group. `attrs["grouped_by"]` says which ratings were used."""
     if (gamma is not None and not gamma >= 0) or top < 1:
         raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
-    whole = reduce(Tallies.__add__, parts)
-    tables = [
-        found.ranked(gamma, stop_words).head(top).assign(aspect=aspect, kind=kind, rating=rating)
-        for (aspect, kind, rating), found in whole.groups.items()
-    ]
+    whole, tables = reduce(Tallies.__add__, parts), []
+    for own in whole.aspects:
+        for rating in (None, *own.opinions):
+            kind, found = (ASPECT, own.nouns) if rating is None else (OPINION, own.rated(rating))
+            best = found.ranked(gamma)
+            best = best[~best.word.isin(stop_words)].head(top)
+            tables.append(best.assign(aspect=own.aspect.name, kind=kind, rating=rating))
     table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64"})
     table.attrs["grouped_by"] = grouped_by(whole.rated)
     return table
 
 
-def occurrences(words: Words, aspect: int, word: str, kind: str, rows: Mask) -> Array:
+def occurrences(
+    words: Words, aspect: int, word: str, kind: str, rows: Mask, *, plain: bool = False
+) -> Array:
     """The words behind a keyword, most attended first and one a review."""
-    vocabulary = words.vocabulary
-    entry = np.flatnonzero((vocabulary.word == word) & (vocabulary.kind == kind))
-    found = np.flatnonzero(np.isin(words.keyword, entry))
-    found = found[rows[words.row[found]]]
+    found = _counted(words, aspect, kind, rows, plain)
+    found = found[(words.vocabulary.word == word).to_numpy()[words.keyword[found]]]
     found = found[np.argsort(-words.attention[found, aspect], kind="stable")]
     return found[np.sort(np.unique(words.row[found], return_index=True)[1])]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from dmsc_core.keywords.tagger import ASPECT, OTHER, Entry, look_up
+from dmsc_core.keywords.foreign import foreign_keywords
+from dmsc_core.keywords.tagger import ASPECT, EITHER, OTHER, Entry, look_up
 from dmsc_core.results.analysis import Words
-from dmsc_core.schema import Array
-from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word, tokenize, word_set
+from dmsc_core.schema import ENGLISH, Array, Mask
+from dmsc_core.text import FUNCTION_WORDS, Tokens, boilerplate, clauses, is_word, tokenize, word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,6 +33,7 @@ _LINKS = word_set(
 )
 _CARRY_ON = (FUNCTION_WORDS - {"and", "then", "which", "who"}) | _DEGREE | _LINKS
 _REACH = 6
+RAREST = 400_000  # a word rarer than one in so many could rank nowhere, and is not worth tagging
 
 # Words that pass as nouns or opinions and say nothing of a review's subject.
 _EMPTY = (FUNCTION_WORDS | _NEGATORS | _DEGREE | _LINKS) | word_set(
@@ -96,8 +98,33 @@ def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Arra
     return np.array(numbers, dtype=np.int32)[use], vocabulary
 
 
-def tag_keywords(tagger: Language, words: Words, texts: Sequence[str]) -> Words:
-    """A model's attended words, with the keyword that each is."""
+def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
+    spelling = pd.factorize(np.array(tokens.folded, dtype=object))[0][tokens.form[token]]
+    common = np.bincount(spelling)[spelling] * RAREST >= len(token)
+    return np.asarray(common & ~tokens.among(_EMPTY)[token])
+
+
+def tag_keywords(
+    tagger: Language, words: Words, texts: Sequence[str], languages: Array | None = None
+) -> Words:
+    """A model's attended words, with their keywords and clauses. `languages` are the texts'."""
     tokens = tokenize(texts)
-    keyword, vocabulary = find_keywords(tagger, tokens, tokens.at(words.row, words.start))
-    return replace(words, keyword=keyword, vocabulary=vocabulary)
+    token = tokens.at(words.row, words.start)
+    codes = np.full(len(texts), ENGLISH) if languages is None else languages
+    usable, keyword = ~boilerplate(tokens)[token], np.full(len(token), -1, np.int32)
+    english = usable & (codes == ENGLISH)[words.row] & _worth_tagging(tokens, token)
+    keyword[english], vocabulary = find_keywords(tagger, tokens, token[english])
+    names = np.full(len(tokens.form), "", dtype=object)
+    for code in set(codes) - {ENGLISH}:
+        own = np.flatnonzero((codes == code)[tokens.text])
+        names[own] = foreign_keywords(code, tokens, own)
+    foreign = usable & (names[token] != "")
+    number, distinct = pd.factorize(names[token[foreign]])
+    keyword[foreign] = len(vocabulary) + number
+    more = pd.DataFrame({"word": distinct, "kind": EITHER}, dtype="str")
+    return replace(
+        words,
+        keyword=keyword,
+        vocabulary=pd.concat([vocabulary, more], ignore_index=True),
+        opens=np.diff(clauses(tokens)[token], prepend=-1) != 0,
+    )

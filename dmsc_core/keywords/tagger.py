@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -20,10 +21,11 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 ASPECT, OPINION, OTHER = "aspect", "opinion", ""
+EITHER = "either"  # the kind of a keyword in a language that has no tagger
 KINDS = {"NOUN": ASPECT, "PROPN": ASPECT, "ADJ": OPINION, "ADV": OPINION, "VERB": OPINION}
 SHIPPED = "tagger"
-CONTEXT = 3  # tokens on each side: all that the shipped pipeline's three layers can see
-MOST_SAMPLES = 9
+CONTEXT = 2  # tokens on each side
+COMMON = 5  # occurrences from which a word is tagged more than once
 _WINDOWS_A_DOC = 100
 
 
@@ -57,49 +59,50 @@ def load_tagger(name: str = SHIPPED) -> Language:
     return tagger
 
 
-def _samples(word: Array) -> Array:
-    """Evenly spread occurrences of each word, more for a common word than for a rare one."""
-    order = np.argsort(word, kind="stable")
-    counts = np.unique(word, return_counts=True)[1]
-    wanted = np.minimum(2 * np.log2(counts).astype(int) // 3 * 2 + 1, MOST_SAMPLES)
-    number = np.arange(wanted.sum()) - np.repeat(np.cumsum(wanted) - wanted, wanted)
-    within = ((number + 0.5) * np.repeat(counts / wanted, wanted)).astype(int)
-    return order[np.repeat(np.cumsum(counts) - counts, wanted) + within]
-
-
 def _describes(participle: Token) -> bool:
     """As in "is dated" and "nicely appointed", where the lemmas "date" and "appoint" mislead."""
     before = participle.nbor(-1)
-    return before.pos_ in ("AUX", "ADV", "DET", "ADJ") and before.lemma_ != "have"
+    led = before.pos_ in ("AUX", "ADV", "DET", "ADJ") and before.lemma_ != "have"
+    return participle.pos_ == "ADJ" or (participle.pos_ == "VERB" and led)
+
+
+def _tag(tagger: Language, tokens: Tokens, at: Array) -> Iterator[Entry]:
+    """Each of these tokens, tagged in a short window."""
+    from spacy.tokens import Doc
+
+    places, owner = at[:, None] + np.arange(-CONTEXT, CONTEXT + 1), tokens.text[at][:, None]
+    inside = (places >= tokens.bounds[owner]) & (places < tokens.bounds[owner + 1])
+    forms = np.array([form or "." for form in tokens.forms] + ["."], dtype=object)
+    windows = forms[np.where(inside, tokens.form[places * inside], -1)]
+    starts = range(0, len(windows), _WINDOWS_A_DOC)
+    docs = (Doc(tagger.vocab, windows[a : a + _WINDOWS_A_DOC].ravel().tolist()) for a in starts)
+    for doc in tagger.pipe(docs, batch_size=4):
+        for token in (doc[centre] for centre in range(CONTEXT, len(doc), windows.shape[1])):
+            lemma = (token.lemma_ or token.text).lower().removesuffix("'s")
+            if token.lower_.endswith("ed") and _describes(token):
+                lemma = token.lower_
+            yield Entry(lemma, KINDS.get(token.pos_, OTHER))
 
 
 def look_up(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, list[Entry]]:
     """For the tokens numbered in `wanted`: each one's index into the list of entries.
 
-    A word's entry is the majority verdict on a few of its occurrences, each tagged in a short
-    window. Tagging every token would take longer than rating the reviews.
+    Tagging every token would take longer than rating the reviews. So a word is tagged once, a
+    common word twice, and only where those two differ does it get the majority verdict of five.
     """
-    from spacy.tokens import Doc
+    spelling = pd.factorize(np.array(tokens.folded, dtype=object))[0]
+    word = pd.factorize(spelling[tokens.form[wanted]])[0]
+    order, counts = np.argsort(word, kind="stable"), np.bincount(word)
+    first = np.cumsum(counts) - counts
+    votes = [Counter[Entry]() for _ in counts]
 
-    lower, spellings = pd.factorize(np.array([form.lower() for form in tokens.forms], dtype=object))
-    word, present = pd.factorize(lower[tokens.form[wanted]])
-    if not len(wanted):
-        return word, []
-    chosen = _samples(word)
-    places = wanted[chosen][:, None] + np.arange(-CONTEXT, CONTEXT + 1)
-    owner = tokens.text[wanted[chosen]][:, None]
-    inside = (places >= tokens.bounds[owner]) & (places < tokens.bounds[owner + 1])
-    forms = np.array([form or "." for form in tokens.forms] + ["."], dtype=object)
-    windows = forms[np.where(inside, tokens.form[places * inside], -1)]
+    def vote(words: Array, shares: tuple[float, ...]) -> None:
+        picked = first[words, None] + (counts[words, None] * shares).astype(int)
+        entries = _tag(tagger, tokens, wanted[order[picked.ravel()]])
+        for number, entry in zip(words.repeat(len(shares)).tolist(), entries, strict=True):
+            votes[number][entry] += 1
 
-    votes: dict[int, Counter[Entry]] = defaultdict(Counter)
-    starts = range(0, len(windows), _WINDOWS_A_DOC)
-    docs = (Doc(tagger.vocab, windows[at : at + _WINDOWS_A_DOC].ravel().tolist()) for at in starts)
-    for at, doc in zip(starts, tagger.pipe(docs, batch_size=4), strict=True):
-        for offset, number in enumerate(word[chosen[at : at + _WINDOWS_A_DOC]].tolist()):
-            token = doc[offset * windows.shape[1] + CONTEXT]
-            lemma = (token.lemma_ or spellings[present[number]]).lower().removesuffix("'s")
-            if token.lower_.endswith("ed") and token.pos_ == "VERB" and _describes(token):
-                lemma = token.lower_
-            votes[number][Entry(lemma, KINDS.get(token.pos_, OTHER))] += 1
-    return word, [votes[number].most_common(1)[0][0] for number in range(len(present))]
+    vote(np.arange(len(counts)), (0.5,))
+    vote(np.flatnonzero(counts >= COMMON), (0.1,))
+    vote(np.flatnonzero([len(own) > 1 for own in votes]), (0.3, 0.7, 0.9))
+    return word, [own.most_common(1)[0][0] for own in votes]

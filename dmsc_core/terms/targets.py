@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 
 from dmsc_core.errors import InputError
+from dmsc_core.keywords.hiding import phrase_pattern
 from dmsc_core.schema import Reviews, Span
 
 
 def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[Span]]:
     """Every whole-word occurrence of the terms, in any case, singular or plural; longest first."""
-    names = sorted({term.strip() for term in terms if term.strip()}, key=len, reverse=True)
-    if not names:
+    if not any(map(str.strip, terms)):
         raise InputError("The list of terms is empty. Give at least one word.")
-    either = "|".join(r"\s+".join(map(re.escape, name.split())) for name in names)
-    pattern = re.compile(rf"(?<!\w)(?:{either})(?:e?s)?(?!\w)", re.IGNORECASE)
+    pattern = phrase_pattern(terms)
     return [[found.span() for found in pattern.finditer(text)] for text in texts]
 
 

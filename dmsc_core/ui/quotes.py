@@ -77,12 +77,12 @@ def card(
     current: Current, said: Quote, colour: str, aspect: str | None = None, *, themes: bool = False
 ) -> Node:
     """A quote that opens its review. A theme's opens at its strongest word."""
-    lengths = [len(text) for text, _ in said.runs]
-    start = current.reviews.texts[said.row].find("".join(text for text, _ in said.runs))
+    span = said.span
     if themes and said.runs:
         strongest = int(np.argmax([strength for _, strength in said.runs]))
-        start, lengths = start + sum(lengths[:strongest]), [lengths[strongest]]
-    opens = link(said.row, (start, start + sum(lengths)), aspect, term=themes)
+        start = span[0] + sum(len(text) for text, _ in said.runs[:strongest])
+        span = start, start + len(said.runs[strongest][0])
+    opens = link(said.row, span, aspect, term=themes)
     return pieces.quoted(said, colour, about(current.reviews, said.row)) | {"click": opens}
 
 
@@ -105,10 +105,12 @@ def listing(
         st.button(label, type="tertiary", on_click=lambda: st.session_state.update(more))
 
 
-def _sentences(current: Current, findings: Findings, k: int, rows: Rows, offsets: Array) -> None:
+def _sentences(
+    current: Current, findings: Findings, k: int, rows: Rows, offsets: Array, colour: str = ""
+) -> None:
     def make(at: int) -> tuple[Quote, str]:
         said = quote(current.reviews, findings.words, k, int(rows[at]), int(offsets[at]))
-        return said, style.side_colour(findings.side[rows[at], k])
+        return said, colour or style.side_colour(findings.side[rows[at], k])
 
     found = f"{widgets.count(len(rows), 'review')}. Click one to open it."
     st.caption(found if len(rows) else "No review fits.")
@@ -130,6 +132,17 @@ def of_topic(
     _sentences(current, findings, k, found, findings.focus[found, k])
 
 
-def of_word(current: Current, findings: Findings, k: int, word: str, kind: str, rows: Mask) -> None:
-    found = akr.occurrences(findings.words, k, word, kind, rows)
-    _sentences(current, findings, k, findings.words.row[found], findings.words.start[found])
+def of_word(
+    current: Current,
+    findings: Findings,
+    k: int,
+    word: str,
+    kind: str,
+    rows: Mask,
+    *,
+    colour: str = "",
+    plain: bool = False,
+) -> None:
+    """With no `colour`, each quote has that of its review's rating."""
+    words, found = findings.words, akr.occurrences(findings.words, k, word, kind, rows, plain=plain)
+    _sentences(current, findings, k, words.row[found], words.start[found], colour)

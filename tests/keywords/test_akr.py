@@ -1,16 +1,22 @@
+import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import ImageFont
 
 from dmsc_core.errors import ModelError
-from dmsc_core.keywords import akr
-from dmsc_core.keywords.lexicon import find_keywords, negated
+from dmsc_core.keywords import akr, clouds, foreign
+from dmsc_core.keywords.hiding import hide
+from dmsc_core.keywords.lexicon import find_keywords, negated, tag_keywords
 from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import decide
+from dmsc_core.runtime.checkpoint import GENERAL_LANGUAGES
+from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
 
 WORDS = Words(
@@ -22,6 +28,19 @@ WORDS = Words(
     vocabulary=pd.DataFrame({"word": ["bed", "view", "big"], "kind": ["aspect"] * 2 + ["opinion"]}),
 )
 BOTH, FIRST = np.array([True, True]), np.array([True, False])
+ONE = np.array([True])
+
+
+def attended(texts, weights=None, languages=None):
+    """Every token, with its keyword, and one aspect's attention by its spelling."""
+    tokens = tokenize(texts)
+    attention = np.array([[(weights or {}).get(tokens.forms[form], 0.0)] for form in tokens.form])
+    words = Words.untagged(tokens.text, tokens.start, tokens.end, attention)
+    return tag_keywords(load_tagger(), words, texts, np.array(languages or ["en"] * len(texts)))
+
+
+def spelled(words):
+    return words.vocabulary.word.iloc[words.keyword[words.keyword >= 0]].tolist()
 
 
 def keywords(text, tagger="tagger"):
@@ -31,13 +50,13 @@ def keywords(text, tagger="tagger"):
 
 
 def test_scores_are_equations_9_and_10():
-    ranked = akr.tally(WORDS, 0, "aspect", BOTH).ranked(gamma=2)
+    ranked = akr.tally(WORDS, 0, "aspect", BOTH, plain=True).ranked(gamma=2)
     assert ranked.word.tolist() == ["view", "bed"]
     assert ranked.score.tolist() == pytest.approx([(0.3 + 0.9) / (2 + 2), (0.5 + 0.2) / (2 + 2)])
 
 
 def test_equation_11_counts_within_the_rated_reviews_only():
-    ranked = akr.tally(WORDS, 0, "aspect", FIRST).ranked(gamma=2)
+    ranked = akr.tally(WORDS, 0, "aspect", FIRST, plain=True).ranked(gamma=2)
     assert ranked.score.tolist() == pytest.approx([0.7 / 4, 0.3 / 3])
 
 
@@ -49,15 +68,87 @@ def test_tallies_of_parts_add_up_to_the_whole():
 def test_leaning_keeps_the_words_that_tell_two_sides_apart():
     first, second = (akr.tally(WORDS, 0, "aspect", rows) for rows in (FIRST, ~FIRST))
     assert first.leaning(second).ranked().word.tolist() == ["bed"]
-    assert second.leaning(first).ranked().word.tolist() == ["view"]
+    assert second.leaning(first).ranked().empty
+    plain = akr.tally(WORDS, 0, "aspect", FIRST, plain=True)
+    assert plain.leaning(second).ranked().word.tolist() == ["bed", "view"]
+
+
+def test_an_opinion_word_counts_only_in_the_aspects_own_clauses():
+    text = "The screen is lovely but the battery is awful."
+    words = attended([text], {"lovely": 0.1, "battery": 0.4, "awful": 0.5})
+    assert akr.tally(words, 0, "opinion", ONE).ranked().word.tolist() == ["awful"]
+    assert len(akr.occurrences(words, 0, "lovely", "opinion", ONE)) == 0
+    plain = akr.tally(words, 0, "opinion", ONE, plain=True)
+    assert plain.ranked().word.tolist() == ["awful", "lovely"]
+
+
+def test_words_of_one_review_keep_their_order_behind_the_repeated_ones():
+    scores = akr.steadied(pd.Series([9.0, 4.5, 0.4, 0.3]), pd.Series([1, 1, 2, 4]))
+    assert scores.tolist() == pytest.approx([0.198, 0.099, 0.2, 0.2])
+    assert akr.steadied(pd.Series([0.6, 0.3]), pd.Series([1, 1])).tolist() == pytest.approx(
+        [0.2, 0.1]
+    )
+
+
+def test_a_ratings_words_lean_away_from_the_other_side_of_the_scale():
+    def tally(**seen):
+        sums = pd.DataFrame({"word": list(seen), "attention": 1.0, "seen": seen.values()})
+        return akr.Tally(sums.assign(count=sums.seen), 10, False)
+
+    by_rating = {1: tally(rude=6, kind=2), 2: tally(rude=2, kind=2), 3: tally(rude=2, kind=8)}
+    own = akr.AspectTallies(Aspect("staff", Scale(1, 3)), tally(), by_rating)
+    found = [own.rated(rating).sums.word.tolist() for rating in (1, 2, 3)]
+    assert found == [["rude"], ["rude", "kind"], ["kind"]]
+
+
+def test_what_a_site_adds_to_every_review_gives_no_keyword():
+    things = ["bed", "pool", "view", "bar", "room", "town", "soup"] * 5
+    months = ["March", "June", "July"] * 8
+    texts = [f"{' '.join(things[n : n + 7])}Stayed in {m} 2024" for n, m in enumerate(months)]
+    found = set(spelled(attended(texts)))
+    assert {"bed", "soup"} <= found
+    assert not {"stay", "march", "june", "bedstayed"} & found
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "wanted"),
+    [
+        ("es", "Los hoteles de la zona no son limpios", ["hotel", "zona", "no limpio"]),
+        ("it", "Dell'albergo non si parla bene", ["albergo", "non parlare", "bene"]),
+        ("fr", "L'ascenseur ne marche pas et c'est tout", ["ascenseur", "pas marche"]),
+    ],
+)  # fmt: skip
+def test_other_languages_have_their_own_stop_words_lemmas_and_negation(language, text, wanted):
+    assert spelled(attended([text, "The rooms"], languages=[language, "en"])) == [*wanted, "room"]
+
+
+def test_every_language_that_is_read_has_negators_and_the_font_has_its_letters():
+    rules = tomllib.loads(Path(foreign.__file__).with_name("languages.toml").read_text("utf-8"))
+    assert {*rules, "en"} == set(GENERAL_LANGUAGES)
+    assert all(foreign._language(code).stop_words for code in rules)
+    font = ImageFont.truetype(clouds.FONT, 20)
+    missing = bytes(font.getmask("\u4e2d"))
+    assert all(bytes(font.getmask(letter)) != missing for letter in "ñçßąłřůğışőțжёїґλά")
+
+
+@pytest.mark.parametrize(
+    ("hidden", "left"),
+    [
+        (["Battery"], ["front", "desk", "desk", "not clean"]),
+        (["batteries", "clean"], ["front", "desk", "desk"]),
+        (["front desks", "not clean"], ["battery", "battery", "desk"]),
+    ],
+)
+def test_a_word_is_hidden_in_its_plural_its_negation_and_as_a_phrase(hidden, left):
+    texts = ["The battery and the batteries at the front desk", "The desk was not clean"]
+    assert spelled(hide(attended(texts), texts, hidden)) == left
 
 
 def test_a_participle_that_describes_is_not_cut_to_its_verb():
     assert "appointed" in keywords("The room was nicely appointed.")
 
 
-def test_stop_words_and_empty_filters():
-    assert akr.tally(WORDS, 0, "aspect", BOTH).ranked(stop_words=[" View"]).word.tolist() == ["bed"]
+def test_empty_filters():
     assert akr.tally(WORDS, 0, "aspect", ~BOTH).ranked().empty
 
 
@@ -112,10 +203,9 @@ def test_a_word_belongs_to_the_aspect_that_attends_to_it_most():
     assert replace(WORDS, attention=attention).owners.tolist() == [1, 0, 1]
 
 
-def test_a_clouds_reviews_follow_true_ratings_where_there_are_any(analysed):
+def test_a_ratings_reviews_follow_true_ratings_where_there_are_any(analysed):
     truth = np.full(analysed.mentioned.shape, np.nan)
-    row = np.flatnonzero(akr.reviews_about(decide(analysed), 1, side=1))[0]
+    row = np.flatnonzero(akr.rated_as(decide(analysed), 1, 5))[0]
     truth[row, 1] = 2
     verdicts = decide(analysed, truth=truth)
-    asked = ({}, {"side": 1}, {"side": -1}, {"rating": 2})
-    assert [akr.reviews_about(verdicts, 1, **how)[row] for how in asked] == [1, 0, 1, 1]
+    assert [akr.rated_as(verdicts, 1, rating)[row] for rating in (2, 5)] == [True, False]

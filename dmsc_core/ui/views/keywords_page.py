@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,19 +10,27 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dmsc_core.intake import language_name
 from dmsc_core.keywords import akr, clouds
 from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results import style
+from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import Mask
-from dmsc_core.text import split_list
-from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
+from dmsc_core.schema import ENGLISH, Mask, Scale
+from dmsc_core.ui import hidden_words, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text
 
 PRAISE_AND_COMPLAINTS, BY_RATING = "Praise and complaints", "By rating"
 SUBJECTS = "What it is about"
+LISTED = 200
+
+
+@dataclass(frozen=True)
+class Settings:
+    gamma: float | None
+    plain: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,30 +39,37 @@ class Cloud:
     kind: str
     colour: str
     rows: Mask
+    ranked: pd.DataFrame
 
 
-def _clouds(verdicts: Verdicts, k: int, rows: Mask, view: str) -> list[Cloud]:
-    scale, about = verdicts.aspects[k].scale, partial(akr.reviews_about, verdicts, k)
-    if view == SUBJECTS:
-        return [Cloud("Aspect words", ASPECT, style.colour(k), rows & about())]
-    if view == BY_RATING:
-        name = partial(style.rating_name, scale=scale)
-        chosen = widgets.choose(
-            "Rating",
-            list(scale.values),
-            f"keywords:rating:{scale}",
-            show=lambda rating: name(rating).capitalize(),
-            hide_label=False,
+def _clouds(
+    words: Words, verdicts: Verdicts, k: int, rows: Mask, view: str | int, how: Settings
+) -> list[Cloud]:
+    """`view` is one of the views, or a rating."""
+    if isinstance(view, int):
+        scale, found = (
+            verdicts.aspects[k].scale,
+            akr.tally_aspect(words, verdicts, k, rows, plain=how.plain),
         )
-        colour = style.side_colour(scale.side(chosen))
-        return [Cloud(f"Rated {name(chosen)}", OPINION, colour, rows & about(rating=chosen))]
+        title, colour = (
+            f"Rated {style.rating_name(view, scale)}",
+            style.side_colour(scale.side(view)),
+        )
+        rows = rows & akr.rated_as(verdicts, k, view)
+        return [Cloud(title, OPINION, colour, rows, found.rated(view).ranked(how.gamma))]
+    if view == SUBJECTS:
+        rows = rows & verdicts.mentioned[:, k]
+        ranked = akr.tally(words, k, ASPECT, rows, plain=how.plain).ranked(how.gamma)
+        return [Cloud("Aspect words", ASPECT, style.colour(k), rows, ranked)]
+    high, low = rows & verdicts.praises[:, k], rows & verdicts.complains[:, k]
+    praise, complaints = akr.sides(words, k, high, low, gamma=how.gamma, plain=how.plain)
     return [
-        Cloud("Praise", OPINION, style.POSITIVE, rows & about(side=1)),
-        Cloud("Complaints", OPINION, style.NEGATIVE, rows & about(side=-1)),
+        Cloud("Praise", OPINION, style.POSITIVE, high, praise),
+        Cloud("Complaints", OPINION, style.NEGATIVE, low, complaints),
     ]
 
 
-def _settings(current: Current) -> tuple[float | None, tuple[str, ...]]:
+def _settings() -> Settings:
     with st.popover("Settings", icon=":material/tune:"):
         gamma = st.number_input(
             "Gamma",
@@ -65,23 +80,43 @@ def _settings(current: Current) -> tuple[float | None, tuple[str, ...]]:
             help="Small values favour rare, telling words. Large ones favour common words.",
             **state.kept("keywords:gamma", None),
         )
-        stops = st.text_area(
-            "Stop words",
-            placeholder="product, really, great",
-            **state.kept(current.key("stop words"), ""),
+        plain = st.toggle(
+            "The paper's plain equations",
+            help="Counts words from other aspects' clauses too, keeps those that praise and "
+            "complaints share, and lets a word of one review lead.",
+            **state.kept("keywords:plain", False),
         )
-        st.toggle(
-            "Keep praise and complaints apart",
-            help="Leaves out the words that both use about as much.",
-            **state.kept("keywords:lean", True),
-        )
-    return gamma, split_list(stops)
+    return Settings(gamma, plain)
 
 
-def _draw_cloud(
-    current: Current, cloud: Cloud, ranked: pd.DataFrame, aspect: str, chosen: str | None
-) -> None:
-    scores = clouds.scores_of(ranked)
+def _in_language(current: Current, rows: Mask) -> tuple[Mask, list[str]]:
+    """The rows in the chosen language, or in all, and the languages that those are in."""
+    language = current.reviews.language
+    counts = pd.Series(language[rows]).value_counts()
+    if len(counts) < 2:
+        return rows, counts.index.tolist()
+    names = {"": "All languages"} | {c: f"{language_name(c)} ({n:,})" for c, n in counts.items()}
+    kept = state.kept(current.key("keywords:language"), "", names)
+    code = st.selectbox(
+        "Language", names, format_func=names.get, label_visibility="collapsed", width=200, **kept
+    )
+    return (rows & (language == code), [code]) if code else (rows, counts.index.tolist())
+
+
+def _view(scale: Scale) -> str | int:
+    view = widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view")
+    if view != BY_RATING:
+        return view
+    return widgets.choose(
+        "Rating",
+        list(scale.values),
+        f"keywords:rating:{scale}",
+        show=lambda rating: style.rating_name(rating, scale).capitalize(),
+    )
+
+
+def _draw_cloud(current: Current, cloud: Cloud, aspect: str, chosen: str | None) -> None:
+    scores = clouds.scores_of(cloud.ranked)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             reviews = widgets.count(int(cloud.rows.sum()), "review")
@@ -97,8 +132,8 @@ def _draw_cloud(
         )
 
 
-def _table(current: Current, cloud: Cloud, ranked: pd.DataFrame, aspect: str) -> None:
-    key, top = f"ranked:{aspect}:{cloud.title}", ranked.head(200)
+def _table(current: Current, cloud: Cloud, aspect: str) -> None:
+    key, top = f"ranked:{aspect}:{cloud.title}", cloud.ranked.head(LISTED)
 
     def picked() -> None:
         for row, _ in st.session_state[key].selection.cells:
@@ -132,45 +167,52 @@ def draw() -> None:
         return
     current, selection, analysis = ready
     words, verdicts = analysis.words, current.verdicts(analysis)
-    with actions:
-        gamma, stops = _settings(current)
-
-        def everything() -> bytes:
-            tallies = akr.tally_all(words, verdicts, selection.rows)
-            return table_bytes(akr.keyword_table([tallies], gamma=gamma, stop_words=stops), "csv")
-
-        widgets.download("CSV", everything, "keywords.csv", help="Every aspect's ranked words.")
     names = [aspect.name for aspect in analysis.aspects]
     busiest = names[int(verdicts.mentioned.sum(0).argmax())]
     aspect = widgets.pills("Aspect", names, "keywords:aspect", busiest)
     k = names.index(aspect)
-    view = widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view")
-    shown = _clouds(verdicts, k, selection.rows, view)
-    key = (current.revision, selection.described, k, [cloud.title for cloud in shown])
-    tallies = latest(
-        "tallies", key, lambda: [akr.tally(words, k, cloud.kind, cloud.rows) for cloud in shown]
-    )
-    if view == PRAISE_AND_COMPLAINTS and state.get("keywords:lean", True):
-        tallies = [tallies[0].leaning(tallies[1]), tallies[1].leaning(tallies[0])]
-    rankings = [tally.ranked(gamma, stops) for tally in tallies]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = _view(analysis.aspects[k].scale)
+        rows, languages = _in_language(current, selection.rows)
+    with actions:
+        hidden_words.editor(current)
+        how = _settings()
 
-    found = [(at, word) for at, ranked in enumerate(rankings) for word in ranked.word.head(200)]
+        def everything() -> bytes:
+            tallies = akr.tally_all(words, verdicts, rows, plain=how.plain)
+            return table_bytes(akr.keyword_table([tallies], gamma=how.gamma), "csv")
+
+        widgets.download("CSV", everything, "keywords.csv", help="Every aspect's ranked words.")
+    key = (current.revision, selection.described, languages, k, view, how)
+    shown = latest("clouds", key, lambda: _clouds(words, verdicts, k, rows, view, how))
+
+    found = [(cloud, word) for cloud in shown for word in cloud.ranked.word.head(LISTED)]
     saved = state.get(current.key("keyword"))
-    clicked = [(at, word) for at, word in found if [aspect, shown[at].title, word] == saved]
-    at, word = (clicked or found or [(0, None)])[0]
-    for place, column in enumerate(st.columns(len(shown))):
+    clicked = [(cloud, word) for cloud, word in found if [aspect, cloud.title, word] == saved]
+    chosen, word = (clicked or found or [(shown[0], None)])[0]
+    for cloud, column in zip(shown, st.columns(len(shown)), strict=True):
         with column:
-            _draw_cloud(
-                current, shown[place], rankings[place], aspect, word if place == at else None
-            )
-    if view != SUBJECTS:
+            _draw_cloud(current, cloud, aspect, word if cloud is chosen else None)
+    if isinstance(view, int):
         st.caption(akr.grouped_by(not np.isnan(verdicts.truth[:, k]).all()))
+    if set(languages) - {ENGLISH}:
+        st.caption("Outside English, nouns and opinion words are not told apart.")
     if word is None:
         return
     left, right = st.columns([2, 3], gap="large")
     with left:
-        _table(current, shown[at], rankings[at], aspect)
+        _table(current, chosen, aspect)
     with right:
-        st.markdown(f"**Sentences with “{as_text(word)}”**")
-        findings = replace(current.rating_findings(analysis), rating=verdicts.grouping)
-        quotes.of_word(current, findings, k, word, shown[at].kind, shown[at].rows)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**Sentences with “{as_text(word)}”**", width="stretch")
+            hidden_words.button(current, word)
+        quotes.of_word(
+            current,
+            current.rating_findings(analysis),
+            k,
+            word,
+            chosen.kind,
+            chosen.rows,
+            colour=chosen.colour * (chosen.kind == OPINION),
+            plain=how.plain,
+        )

@@ -1,0 +1,80 @@
+"""Words that the user names: how they are found in a text, and hidden from results."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.results.analysis import Words
+from dmsc_core.schema import Array, Mask
+
+_PLURALS = (
+    ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("man", "men"), ("child", "children"),
+    ("person", "people"), ("foot", "feet"), ("tooth", "teeth"), ("mouse", "mice"),
+    *((end, f"{end}es") for end in ("ss", "us", "x", "z", "ch", "sh", "o")), ("", "s"),
+)  # fmt: skip
+
+
+def _numbers(word: str) -> list[str]:
+    """A word, and what may be its singular and its plural. Some are no words, and match nothing."""
+    lower, turns = word.lower(), (*_PLURALS, *(pair[::-1] for pair in _PLURALS))
+    others = (lower.removesuffix(old) + new for old, new in turns if lower.endswith(old))
+    return [word, *(other for other in others if len(other) > 2)]
+
+
+def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of them as whole words, in any case, singular or plural; the longest first."""
+    spellings = {
+        r"[\s-]+".join(map(re.escape, [*words[:-1], last]))
+        for words in filter(None, map(str.split, phrases))
+        for last in _numbers(words[-1])
+    }
+    either = "|".join(sorted(spellings, key=len, reverse=True)) or "(?!)"
+    return re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE)
+
+
+def _within(texts: Sequence[str], phrases: Collection[str], row: Array, start: Array) -> Mask:
+    """Which of these characters lie in one of the phrases."""
+    if not phrases:
+        return np.zeros(len(row), bool)
+    pattern = phrase_pattern(phrases)
+    edges = [
+        (number << 32) + edge
+        for number, text in enumerate(texts)
+        for found in pattern.finditer(text)
+        for edge in found.span()
+    ]
+    places = (row.astype(np.int64) << 32) + start
+    return np.asarray(np.searchsorted(np.array(edges, np.int64), places, side="right") % 2 == 1)
+
+
+def _covered(hidden: Collection[str], names: Collection[str]) -> tuple[Mask, list[str]]:
+    """Which names hold a hidden word or phrase, and the entries that must be sought in the texts.
+
+    Those are the ones that are no name: "loved" is listed as "love", and "front desk" as two words.
+    """
+    pattern, known = phrase_pattern(hidden), set(names)
+    named = np.array([bool(pattern.search(name)) for name in names], dtype=bool)
+    return named, [entry for entry in hidden if entry.strip().lower() not in known]
+
+
+def is_hidden(
+    texts: Sequence[str], hidden: Collection[str], names: pd.Series, row: Array, start: Array
+) -> Mask:
+    """Which of some occurrences, each with the name that it is listed under, are hidden."""
+    name, distinct = pd.factorize(names)
+    named, sought = _covered(hidden, distinct)
+    return np.asarray(named[name] | _within(texts, sought, row, start))
+
+
+def hide(words: Words, texts: Sequence[str], hidden: Collection[str]) -> Words:
+    """With the hidden words no longer keywords, so that no cloud, list or download has them."""
+    if not hidden:
+        return words
+    named, sought = _covered(hidden, words.vocabulary.word)
+    gone = np.append(named, False)[words.keyword] | _within(texts, sought, words.row, words.start)
+    return replace(words, keyword=np.where(gone, -1, words.keyword))
