@@ -22,6 +22,7 @@ from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.held_out import flattery
 from dmsc_core.schema import Progress, Reviews
 from dmsc_core.training.settings import Trained, TrainSettings
 
@@ -179,13 +180,21 @@ def evaluate(
     if model is None and _holds_terms(reviews):
         model = DEFAULT_TERM_MODEL
     loaded = load_model(model) if isinstance(model, Path | str) else model
+
+    def check(texts: Sequence[str]) -> None:
+        for message in flattery(model, texts) if isinstance(model, Path | str) else ():
+            _warn(message)
+
     if loaded is None or loaded.kind != checkpoint.TERMS:
         general = loaded is not None and loaded.kind == checkpoint.GENERAL
-        run = _run(_rated(reviews, options, general), progress, named)
-        return to_data(run.evaluate(loaded, overall=overall))
+        rated = _rated(reviews, options, general)
+        check(rated.texts)
+        return to_data(_run(rated, progress, named).evaluate(loaded, overall=overall))
     from dmsc_core.terms.term_training import evaluate_terms
 
-    return to_data(evaluate_terms(load_term_model(loaded), _term_sentences(reviews, options)))
+    sentences = _term_sentences(reviews, options)
+    check([sentence.text for sentence in sentences])
+    return to_data(evaluate_terms(load_term_model(loaded), sentences))
 
 
 def _holds_terms(source: Source) -> bool:

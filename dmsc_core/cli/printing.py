@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
+from dmsc_core.runtime.scores import too_few
+
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
@@ -43,6 +45,9 @@ def _score(score: dict[str, Any]) -> list[str]:
 def evaluation(result: dict[str, Any]) -> None:
     low, high = result["accuracy_interval"]
     accuracy = f"accuracy {result['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
+    unit = "terms" if "terms" in result else "reviews"
+    if doubt := too_few(result[unit], unit):
+        accuracy = f"accuracy {result['accuracy']:.1%} ({doubt})"
     if "terms" in result:
         print(f"{result['terms']:,} terms: {accuracy}, macro-F1 {result['macro_f1']:.1%}")
         print(f"Always the commonest polarity: {result['majority']:.1%}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ import torch
 from dmsc_core.errors import InputError
 from dmsc_core.intake import TermSentence
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.runtime.scores import Metrics, PolarityScores, TermEvaluation
+from dmsc_core.runtime.held_out import TrainedOn, also_tested, trained_on
+from dmsc_core.runtime.scores import Metrics, PolarityScores, TermEvaluation, too_few
 from dmsc_core.schema import POLARITIES, Array
 from dmsc_core.terms.pwmha import PwMhaConfig
 from dmsc_core.terms.term_model import TermModel
@@ -115,6 +117,10 @@ def _card(result: TermEvaluation | None, settings: TrainSettings) -> str:
     return card
 
 
+def _texts(sentences: Sequence[TermSentence]) -> list[str]:
+    return [sentence.text for sentence in sentences]
+
+
 def train_terms(
     sentences: Sequence[TermSentence],
     dev: Sequence[TermSentence] | None,
@@ -128,7 +134,13 @@ def train_terms(
         raise InputError("--paper-size, --vectors and --cue are for ratings, not labelled terms.")
     if test is None:
         sentences, test = split_off(sentences, 20, "test")
-    if dev is None:
+    before = TrainedOn() if settings.encoder else trained_on(read_manifest(settings.start))
+    shared, warnings = also_tested(_texts(sentences), _texts(test))
+    sentences, seen = list(compress(sentences, ~shared)), before.holds(_texts(test))
+    test, warnings = list(compress(test, ~seen)), warnings + before.warnings(int(seen.sum()))
+    if dev is not None:
+        dev = list(compress(dev, ~TrainedOn().plus(_texts(test)).holds(_texts(dev))))
+    else:
         sentences, dev = split_off(sentences, 10)
     terms = sum(bool(term.polarity) for sentence in sentences for term in sentence.terms)
     if terms < FEWEST_TERMS:
@@ -149,4 +161,6 @@ def train_terms(
     model, held_out = calibrated(model, task), None
     if any(term.polarity for sentence in test for term in sentence.terms):
         held_out = evaluate_terms(model, test)
-    return Trained(replace(model, metrics=Metrics(held_out)), _card(held_out, settings))
+        warnings += filter(None, [too_few(held_out.terms, "held-out terms")])
+    model = replace(model, metrics=Metrics(held_out, warnings=warnings))
+    return Trained(model, _card(held_out, settings), before.plus(_texts([*sentences, *dev])))

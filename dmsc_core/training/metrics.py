@@ -60,8 +60,9 @@ def ratio_interval(sums: Array, counts: Array) -> tuple[float, float]:
         return sums.sum(axis) / counts.sum(axis)
 
     reviews = sums[counts > 0], counts[counts > 0]
-    if len(reviews[0]) == 1:  # which scipy refuses to resample
-        return float(ratio(*reviews)), float(ratio(*reviews))
+    if np.ptp(reviews[0] / reviews[1]) == 0:  # resampling would claim certainty
+        share, unseen = float(ratio(*reviews)), 1 - 0.025 ** (1 / len(reviews[0]))
+        return share * (1 - unseen), share + (1 - share) * unseen
     low, high = bootstrap(
         reviews, ratio, paired=True, method="percentile", n_resamples=RESAMPLES, batch=20, rng=0
     ).confidence_interval

@@ -60,4 +60,9 @@ def test_an_interval_resamples_whole_reviews():
     low, high = metrics.ratio_interval(np.tile([5, 0], 200), np.full(400, 5))
     margin = 1.96 * 0.5 / 400**0.5
     assert (low, high) == pytest.approx((0.5 - margin, 0.5 + margin), abs=0.005)
-    assert metrics.ratio_interval(np.array([1, 0]), np.array([4, 0])) == (0.25, 0.25)
+
+
+def test_reviews_that_are_all_right_give_the_exact_binomial_interval():
+    assert metrics.ratio_interval(np.ones(7), np.ones(7)) == pytest.approx((0.5904, 1), abs=1e-4)
+    one = metrics.ratio_interval(np.array([1, 0]), np.array([4, 0]))
+    assert one == pytest.approx((0.00625, 0.98125))
