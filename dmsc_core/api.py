@@ -104,6 +104,7 @@ def keywords(
     overall: bool = False,
     gamma: float | None = None,
     stop_words: Sequence[str] = (),
+    plain: bool = False,
     top: int = 100,
     tagger: str = SHIPPED,
     progress: Progress | None = None,
@@ -112,6 +113,8 @@ def keywords(
 
     Args:
         gamma: Larger values favour common words. None suits it to the number of reviews.
+        stop_words: Words and phrases to leave out, with their plurals.
+        plain: Use the paper's equations alone, which count the words of every clause.
         tagger: The name of an installed spaCy pipeline to use in place of the shipped one.
 
     >>> words = keywords(["The staff were rude.", "Friendly staff, and a big room."])
@@ -119,8 +122,10 @@ def keywords(
     'staff'
     """
     model = model_for(model, named := _named(about))
-    tallies = _run(reviews, progress, named).tallies(model, overall=overall, tagger=tagger)
-    return keyword_table(tallies, gamma=gamma, stop_words=stop_words, top=top)
+    tallies = _run(reviews, progress, named).tallies(
+        model, overall=overall, tagger=tagger, hidden=stop_words, plain=plain
+    )
+    return keyword_table(tallies, gamma=gamma, top=top)
 
 
 def queue(

@@ -136,8 +136,9 @@ def keywords(
     about_file: AboutFile = None,
     gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
     stop_word: Annotated[
-        list[str] | None, typer.Option(help="Leave a word out; repeatable.")
+        list[str] | None, typer.Option(help="Leave a word or phrase out; repeatable.")
     ] = None,
+    plain: Annotated[bool, typer.Option("--plain", help="The paper's equations alone.")] = False,
     top: Annotated[int, typer.Option(help="Words a group.")] = 100,
     tagger: Annotated[str, typer.Option(help="An installed spaCy pipeline.")] = "tagger",
     scheduler: Scheduler = None,
@@ -152,9 +153,17 @@ def keywords(
     model = model_for(model, named) or DEFAULT_MODEL
     check_output(file, output)
     format_of(output)
-    task = Task(KEYWORDS, model, bool(options.overall), tagger=tagger, about=named)
+    task = Task(
+        KEYWORDS,
+        model,
+        bool(options.overall),
+        tagger=tagger,
+        about=named,
+        hidden=tuple(stop_word or ()),
+        plain=plain,
+    )
     with batch(file, options, scheduler, task) as parts:
-        table = keyword_table(parts.tallies(), gamma=gamma, stop_words=stop_word or (), top=top)
+        table = keyword_table(parts.tallies(), gamma=gamma, top=top)
     write_table([table], output)
     printing.warn(table.attrs["grouped_by"])
     printing.say(f"Wrote {output}")

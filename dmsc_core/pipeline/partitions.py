@@ -49,6 +49,8 @@ class Task:
     terms: tuple[str, ...] = ()
     tagger: str = SHIPPED
     about: tuple[Named, ...] = ()
+    hidden: tuple[str, ...] = ()
+    plain: bool = False
     versions: tuple[str, ...] = ()
 
     def pinned(self) -> Task:
@@ -85,7 +87,10 @@ def process(task: Task, part: Part) -> tuple[Any, list[str]]:
     warnings: list[str] = []
     run = Run([part.reviews], len(part.reviews), None, warnings.append, task.about)
     if task.command == KEYWORDS:
-        return list(run.tallies(model, overall=task.overall, tagger=task.tagger)), warnings
+        tallies = run.tallies(
+            model, overall=task.overall, tagger=task.tagger, hidden=task.hidden, plain=task.plain
+        )
+        return list(tallies), warnings
     if task.command == TERMS:
         tables = run.terms(model, task.terms, first=part.first_row)
     else:

@@ -12,6 +12,7 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.insights import findings, trust
 from dmsc_core.keywords import akr
+from dmsc_core.keywords.hiding import hide
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
@@ -101,11 +102,18 @@ class Run:
                 yield table
 
     def tallies(
-        self, model: AnyModel | None, *, overall: bool, tagger: str
+        self,
+        model: AnyModel | None,
+        *,
+        overall: bool,
+        tagger: str,
+        hidden: Sequence[str],
+        plain: bool,
     ) -> Iterator[akr.Tallies]:
         for chunk, analysis in self._analyses(self._load(model), Wanted(overall, tagger)):
             verdicts = decide(analysis, truth=true_ratings(chunk, analysis.aspects))
-            yield akr.tally_all(analysis.words, verdicts, chunk.readable)
+            words = hide(analysis.words, chunk.texts, hidden)
+            yield akr.tally_all(words, verdicts, chunk.readable, plain=plain)
 
     def queue(self, model: AnyModel | None, *, top: str | int, overall: bool) -> LabellingQueue:
         """Only the least certain reviews so far are held: with 50 names, all would not fit."""
