@@ -64,14 +64,20 @@ def _how_many(reviews: Reviews, rows: Rows, most: int) -> int:
     return min(int(np.searchsorted(lengths, most * CHARACTERS_A_ROW)) + 1, len(lengths))
 
 
-def sample_first(reviews: Reviews) -> list[Rows]:
-    """The readable rows in random order and growing parts: whatever is done is a fair sample."""
+def sample_first(
+    reviews: Reviews, waiting: Rows | None = None, first: int = FIRST_PART
+) -> list[Rows]:
+    """The readable rows in random order and growing parts: whatever is done is a fair sample.
+
+    With `waiting`, the parts that those rows are still to fill.
+    """
     order = np.random.default_rng(0).permutation(np.flatnonzero(reviews.readable))
-    plan, done = [], 0
-    while done < len(order):
-        size = _how_many(reviews, order[done:], int(np.clip(done // 2, FIRST_PART, LARGEST_PART)))
-        plan.append(order[done : done + size])
-        done += size
+    plan, total = [], len(order)
+    order = order if waiting is None else order[np.isin(order, waiting)]
+    while len(order):
+        most = max(min((total - len(order)) // 2, LARGEST_PART), first)
+        rows, order = np.split(order, [_how_many(reviews, order, most)])
+        plan.append(rows)
     return plan
 
 
@@ -100,7 +106,9 @@ def _rate(reviews: Reviews, model: RatingModel, wanted: Wanted, progress: Progre
     if wanted.rivals:
         found = with_random(found, reviews, rows)
     if tagger is not None:
-        found = replace(found, words=tag_keywords(tagger, found.words, texts))
+        found = replace(
+            found, words=tag_keywords(tagger, found.words, texts, reviews.language[rows])
+        )
     progress(len(reviews), len(reviews))
     return found.spread(rows, len(reviews))
 

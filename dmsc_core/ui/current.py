@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 import streamlit as st
 
 from dmsc_core.insights import findings, trust
 from dmsc_core.insights.findings import Findings
+from dmsc_core.keywords import hiding
 from dmsc_core.labelling import queue
 from dmsc_core.models import RatingModel, load_general_model, load_rating_model, load_term_model
-from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import Aspect, Reviews, Rows
+from dmsc_core.schema import ENGLISH, Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.terms import themes
-from dmsc_core.terms.term_parts import TermPart, join_parts
-from dmsc_core.ui import state
-from dmsc_core.workspace import aspect_lists, datasets, labels, parts, stored, versions
+from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.ui import hidden_words, state
+from dmsc_core.workspace import additions, aspect_lists, datasets, labels, parts, stored, versions
+from dmsc_core.workspace.additions import Addition
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.encoded import Encoded, Sample
+from dmsc_core.workspace.parts import Parts
 from dmsc_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
@@ -89,12 +92,47 @@ class Current:
 
     @cached_property
     def reading(self) -> tuple[object, ...]:
-        return self.workspace.folder, self.dataset.id, self.dataset.options
+        return (
+            self.workspace.folder,
+            self.dataset.id,
+            self.dataset.edition,
+            self.dataset.options,
+            self._languages,
+        )
+
+    @property
+    def _languages(self) -> tuple[str, ...]:
+        return self.model.languages if self.model else (ENGLISH,)
+
+    @cached_property
+    def _as_read(self) -> Reviews:
+        load = partial(datasets.load_reviews, self.workspace, self.dataset)
+        return latest("table", self.reading[:-1], load, "Opening the reviews")
 
     @cached_property
     def reviews(self) -> Reviews:
-        load = partial(datasets.load_reviews, self.workspace, self.dataset)
-        return latest("reviews", self.reading, load, "Opening the reviews")
+        """Readable if the dataset's model reads their language."""
+        return latest("reviews", self.reading, partial(self._as_read.read_in, self._languages))
+
+    @cached_property
+    def digests(self) -> Array:
+        """A hash of each review's text."""
+        return latest("digests", self.reading, partial(parts.digests, self.reviews.texts))
+
+    @cached_property
+    def latest_addition(self) -> Addition | None:
+        return additions.latest(self.workspace, self.dataset)
+
+    @property
+    def added(self) -> Mask | None:
+        """The reviews that the latest addition brought."""
+        addition = self.latest_addition
+        return np.arange(self.dataset.rows) >= addition.first if addition else None
+
+    @cached_property
+    def second_look(self) -> dict[int, str]:
+        """By row, the text that a review had when it was labelled, if that has changed since."""
+        return additions.second_look(self.workspace, self.dataset)
 
     @cached_property
     def model(self) -> Manifest | None:
@@ -137,20 +175,20 @@ class Current:
         return tuple(Aspect(named.name, scale) for named in self.about if scale) or self.rated
 
     @cached_property
-    def plan(self) -> list[Rows]:
-        return latest("plan", self.reading, lambda: passes.sample_first(self.reviews))
-
-    @cached_property
     def encoded(self) -> Encoded:
         place = stored.encoding_folder(self.workspace, self.dataset, self.general)
-        return latest("encoded", (place, self.reading), lambda: Encoded(place, self.reviews))
+
+        def build() -> Encoded:
+            return Encoded(place, self.reviews.read_in(self.general.languages))
+
+        return latest("encoded", (place, self.reading), build)
 
     @property
     def sample(self) -> Sample | None:
         """As much of it as is encoded."""
-        place, plan = self.encoded.place, self.encoded.sample_plan
-        ready = len(parts.finished(place, plan))
-        return latest("sample", (place, ready), self.encoded.sample) if ready else None
+        encoded = self.encoded
+        ready = [encoded.parts.mark(part.rows) for part in encoded.finished(encoded.sample_plan)]
+        return latest("sample", (encoded.place, ready), encoded.sample) if ready else None
 
     @cached_property
     def misfit(self) -> str | None:
@@ -161,35 +199,43 @@ class Current:
         return latest("misfit", key, lambda: trust.misfit(self.reviews.texts, model.domain))
 
     @cached_property
-    def analysis_folder(self) -> Path | None:
-        model = self.model
-        if model and model.takes_names:
-            return self.encoded.list_folder(model, self.about, self.dataset.tagger)
-        return stored.analysis_folder(self.workspace, self.dataset, model) if model else None
+    def analysis_parts(self) -> Parts | None:
+        model, dataset = self.model, self.dataset
+        if model is None:
+            return None
+        if model.takes_names:
+            return self.encoded.results(model, self.about, dataset.tagger)
+        place = stored.analysis_folder(self.workspace, dataset, model)
+        return stored.parts_in(place, self.reviews, self.digests, overall=dataset.use_overall)
 
     @cached_property
-    def analysis_key(self) -> tuple[Path, int, int] | None:
-        """Changes as parts are added. None while there are no results."""
-        place = self.analysis_folder
-        if place is None or not place.exists():
-            return None
-        return place, place.stat().st_mtime_ns, parts.count(place)
+    def analysis_key(self) -> tuple[object, ...]:
+        """Changes as reviews and parts are added."""
+        return self.reading, self.analysis_parts and self.analysis_parts.stamp()
 
     @cached_property
     def analysis(self) -> Analysis | None:
         """The results so far. None without aspects, or while there are none yet."""
-        if self.analysis_key is None:
+        if self.analysis_parts is None:
             return None
-        load = self.encoded.analysis if self.is_named else stored.load_analysis
-        return latest(
-            "analysis", self.analysis_key, partial(load, self.analysis_key[0], self.rated)
-        )
+        load = partial(stored.load_analysis, self.analysis_parts, self.rated)
+        found = latest("analysis", self.analysis_key, load)
+        if found is None or not self.hidden:
+            return found
+        hide = partial(hiding.hide, found.words, self.reviews.texts, self.hidden)
+        key = (self.analysis_key, self.hidden)
+        return latest("shown analysis", key, lambda: replace(found, words=hide()))
+
+    @cached_property
+    def hidden(self) -> tuple[str, ...]:
+        """The words that are left out of `analysis` and `terms`."""
+        return hidden_words.listed(self)
 
     @cached_property
     def revision(self) -> tuple[object, ...]:
         """Changes with anything that results on screen depend on."""
         saves = labels.revision(self.workspace, self.dataset.id)
-        return self.reading, self.analysis_key, saves, self.dataset.audit_drawn
+        return self.analysis_key, self.hidden, saves, self.dataset.audit_drawn
 
     def labels(self, aspects: tuple[Aspect, ...]) -> Labels:
         key = (self.revision, aspects)
@@ -218,22 +264,18 @@ class Current:
         return versions.manifest(self.workspace, self.dataset.term_model)
 
     @cached_property
-    def terms_folder(self) -> Path:
-        return stored.terms_folder(self.workspace, self.dataset, self.term_model)
+    def term_parts(self) -> Parts:
+        place = stored.terms_folder(self.workspace, self.dataset, self.term_model)
+        return stored.parts_in(place, self._as_read, self.digests)
 
     @cached_property
-    def _term_files(self) -> tuple[Path, int]:
-        return self.terms_folder, parts.count(self.terms_folder)
+    def _term_files(self) -> tuple[object, ...]:
+        return self.reading, self.term_parts.stamp()
 
     @cached_property
     def terms(self) -> TermPart | None:
         """All the parts that are finished."""
-
-        def load() -> TermPart | None:
-            found = stored.load_term_parts(self.terms_folder, self.plan)
-            return join_parts(found) if found else None
-
-        return latest("terms", self._term_files, load) if self._term_files[1] else None
+        return latest("terms", self._term_files, partial(stored.load_terms, self.term_parts))
 
     @cached_property
     def _theme_edits(self) -> dict[str, str]:
@@ -241,7 +283,7 @@ class Current:
 
     @property
     def theme_revision(self) -> tuple[object, ...]:
-        return self.reading, self._term_files, self._theme_edits
+        return self._term_files, self._theme_edits
 
     def found_themes(self, terms: TermPart) -> dict[str, str]:
         return latest("themes", self._term_files, lambda: themes.group(terms))
@@ -261,19 +303,10 @@ class Current:
 def choose_dataset() -> Current | None:
     """The dataset chosen in the sidebar; None if the workspace has none."""
     workspace = state.workspace()
-    found = {dataset.id: dataset for dataset in datasets.every(workspace)}
+    found = datasets.titles(workspace)
     if not found:
         return None
-    names = [dataset.name for dataset in found.values()]
-
-    def name(dataset_id: str) -> str:
-        dataset = found[dataset_id]
-        twin = names.count(dataset.name) > 1
-        return (
-            f"{dataset.name} ({dataset.created[:10]}, {dataset_id[:4]})" if twin else dataset.name
-        )
-
-    kept = state.kept("dataset", next(iter(found)), found)
-    return Current(
-        workspace, found[st.sidebar.selectbox("Dataset", found, format_func=name, **kept)]
-    )
+    titles = {dataset.id: title for title, dataset in found.items()}
+    kept = state.kept("dataset", next(iter(titles)), titles)
+    chosen = st.sidebar.selectbox("Dataset", titles, format_func=titles.__getitem__, **kept)
+    return Current(workspace, found[titles[chosen]])

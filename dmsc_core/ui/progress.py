@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import streamlit as st
 
@@ -17,6 +16,7 @@ from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, jobs, parts, requests
 from dmsc_core.workspace.encoded import Sample
 from dmsc_core.workspace.jobs import Job
+from dmsc_core.workspace.parts import Parts
 from dmsc_core.workspace.store import Workspace
 
 
@@ -71,13 +71,15 @@ def _follow(
     return _watch(workspace, wanted.id, growing, shown)
 
 
-def _follow_parts(current: Current, wanted: Job, place: Path, shown: int) -> None:
+def follow_parts(current: Current, wanted: Job, store: Parts, shown: int) -> None:
     """The job's progress, unless all the reviews are `shown`."""
-    plan = current.plan
-    if shown < parts.size(plan):
-        _follow(current.workspace, wanted, lambda: parts.size(parts.finished(place, plan)), shown)
-        if shown:
-            st.caption(trust.about_sample(shown, parts.size(plan)))
+    total = int(store.wanted.sum())
+    if shown < total:
+        _follow(current.workspace, wanted, lambda: total - store.left(), shown)
+        if shown and current.latest_addition:  # what is missing is then no random part
+            st.caption(f"Left out until they are read: {widgets.count(total - shown, 'review')}.")
+        elif shown:
+            st.caption(trust.about_sample(shown, total))
 
 
 def need_dataset() -> Current | None:
@@ -92,31 +94,30 @@ def need_dataset() -> Current | None:
 def need_sample(current: Current) -> Sample | None:
     """A random sample of the reviews, encoded. It grows, under its progress, to about 1,000."""
     encoded = current.encoded
-    place, plan = encoded.place, encoded.sample_plan
+    plan = encoded.sample_plan
 
     def ready() -> int:
         """Nothing until there are two parts: one is too little to suggest names from."""
-        return 0 if parts.waiting(place, plan[:2]) else parts.size(parts.finished(place, plan))
+        count = len(encoded.finished(plan))
+        return 0 if count < len(plan[:2]) else parts.size(plan[:count])
 
     found = current.sample if ready() else None
     shown = len(found.rows) if found else 0
-    if shown < parts.size(plan) or parts.waiting(place, encoded.plan if current.is_named else []):
+    if shown < parts.size(plan) or (current.is_named and encoded.parts.left()):
         _follow(
             current.workspace, requests.encoding(current.workspace, current.dataset), ready, shown
         )
     return found
 
 
-def _need_list(current: Current, results: Path) -> None:
+def _rate_sample(current: Current, results: Parts) -> None:
     """The page rates what is encoded of the sample itself, which is quicker than a new worker."""
     encoded = current.encoded
     if unrated := encoded.unrated(results, encoded.sample_plan):
         model = current.general_model
         with st.spinner("Applying your aspects"):
-            for rows in unrated:
-                encoded.rate(rows, model, current.dataset.tagger, results)
-    shown = 0 if current.analysis is None else int(current.analysis.read.sum())
-    _follow_parts(current, requests.encoding(current.workspace, current.dataset), results, shown)
+            for part in unrated:
+                encoded.rate(part, model, current.dataset.tagger, results)
 
 
 def need_aspects() -> None:
@@ -130,18 +131,21 @@ def need_aspects() -> None:
 
 def need_analysis(current: Current) -> Analysis | None:
     """The ratings so far. If they are not all there, the reason is drawn, or the progress."""
-    name, results = current.dataset.model, current.analysis_folder
-    if name is None or results is None or not current.rated:
+    results = current.analysis_parts
+    if results is None or not current.rated:
         need_aspects()
         return None
     if current.is_named:
-        _need_list(current, results)
-    elif current.analysis is None:
-        _follow(current.workspace, requests.analysis(current.workspace, current.dataset, name))
-    elif current.misfit:
+        _rate_sample(current, results)
+    shown = 0 if current.analysis is None else int(current.analysis.read.sum())
+    follow_parts(current, requests.ratings(current.workspace, current.dataset), results, shown)
+    problem = shown and current.misfit
+    if not results.wanted.any():
+        problem = f"None of these reviews is in a language that {current.dataset.model} reads."
+    if problem:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(as_text(current.misfit))
-            if st.button("Name your own aspects"):
+            st.warning(as_text(problem))
+            if not current.is_named and st.button("Name your own aspects"):
                 aspect_lists.use(current.workspace, current.dataset)
                 st.switch_page("pages/aspects.py")
     return current.analysis
@@ -162,7 +166,9 @@ def need_terms(current: Current) -> TermPart | None:
     """The terms found so far, under the run's progress if it has not finished."""
     found = current.terms
     read = 0 if found is None else len(found.rows)
-    if read == parts.size(current.plan):
+    if not current.term_parts.wanted.any():
+        st.info("Terms are found only in English, and none of these reviews is in English.")
+    if read == current.term_parts.wanted.sum():
         return found
     wanted = requests.terms(current.workspace, current.dataset)
     if current.dataset.model and jobs.find(current.workspace, wanted.id) is None:
@@ -172,5 +178,5 @@ def need_terms(current: Current) -> TermPart | None:
                 "Find terms and themes", jobs.start, current.workspace, wanted, type="primary"
             )
         return found
-    _follow_parts(current, wanted, current.terms_folder, read)
+    follow_parts(current, wanted, current.term_parts, read)
     return found

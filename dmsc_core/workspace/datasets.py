@@ -4,33 +4,39 @@ from __future__ import annotations
 
 import hashlib
 import json
-import shutil
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from dmsc_core.errors import StorageError
+from dmsc_core.errors import InputError, StorageError
 from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions, to_reviews
+from dmsc_core.intake.cells import quoted
+from dmsc_core.intake.texts import join_texts
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.paths import DEFAULT_TERM_MODEL
+from dmsc_core.paths import DEFAULT_TERM_MODEL, code_version
 from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Reviews, Scale
-from dmsc_core.workspace import jobs
-from dmsc_core.workspace.store import Workspace
+from dmsc_core.schema import Array, Reviews, Scale
+from dmsc_core.workspace import parts
+from dmsc_core.workspace.store import Workspace, now
+
+LONGEST_NAME = 120
+LANGUAGES = "languages"
 
 
 @dataclass(frozen=True)
 class Dataset:
     """
     Attributes:
-        id: A hash of the table, so the same upload finds its labels again.
+        id: A hash of the first upload, so the same upload finds its labels again.
         options: Every column's role spelled out, so that a later release's guesses change nothing.
         model: The rating model in use, or None if the reviews are only read for terms.
         about: The named aspects, without their answers. They are rated if `model` takes names.
@@ -38,6 +44,8 @@ class Dataset:
         label_scale: Set if the named aspects are being labelled on a scale of the user's own.
         listed_terms: Terms to judge in place of those that the tagger finds.
         audit_drawn: How many reviews of the audit pool have been handed out.
+        edition: Names the table as the latest addition left it; "" for the first upload.
+        deleted: When it was put in the bin.
     """
 
     id: str
@@ -56,6 +64,8 @@ class Dataset:
     term_model: str = DEFAULT_TERM_MODEL
     listed_terms: tuple[str, ...] = ()
     audit_drawn: int = 0
+    edition: str = ""
+    deleted: str | None = None
 
 
 _AS_JSON = ("options", "notes", "about", "previous_about", "label_scale", "listed_terms")
@@ -91,7 +101,16 @@ def folder(workspace: Workspace, dataset_id: str) -> Path:
     return workspace.datasets / dataset_id
 
 
-def _fingerprint(table: pd.DataFrame) -> str:
+def table_file(workspace: Workspace, dataset_id: str, edition: str) -> Path:
+    return folder(workspace, dataset_id) / f"table{edition and '-'}{edition}.parquet"
+
+
+def save_table(table: pd.DataFrame, path: Path) -> None:
+    with whole_file(path) as draft:
+        table.to_parquet(draft, index=False)
+
+
+def fingerprint(table: pd.DataFrame) -> str:
     digest = hashlib.sha256(json.dumps(list(table.columns)).encode())
     for first in range(0, len(table), 10_000):
         rows = table.iloc[first : first + 10_000].to_csv(
@@ -109,14 +128,13 @@ def add(
     day_first: bool | None = None,
     **choices: Any,
 ) -> Dataset:
-    """Save an upload. If the table is there already, its choices change and its labels stay."""
-    created = datetime.now(UTC).isoformat(timespec="seconds")
+    """Save an upload. If it is there already, even in the bin, all about it stays as it was."""
     options = settled(reviews, day_first)
-    dataset = Dataset(_fingerprint(reviews.table), name, len(reviews), created, options, **choices)
-    with whole_file(folder(workspace, dataset.id) / "table.parquet") as draft:
-        reviews.table.to_parquet(draft, index=False)
-    if find(workspace, dataset.id):
-        return update(workspace, dataset.id, options=options, **choices)
+    dataset = Dataset(fingerprint(reviews.table), name, len(reviews), now(), options, **choices)
+    save_table(reviews.table, table_file(workspace, dataset.id, ""))
+    if find(workspace, dataset.id, binned=True):
+        return update(workspace, dataset.id, deleted=None)
+    _remember_languages(workspace, dataset.id, parts.digests(reviews.texts), reviews.language)
     row = _to_row(dataset)
     with workspace.database(write=True) as db:
         places = ", ".join(f":{key}" for key in row)
@@ -124,21 +142,49 @@ def add(
     return dataset
 
 
-def every(workspace: Workspace) -> list[Dataset]:
-    """Newest first."""
+def every(workspace: Workspace, *, binned: bool = False) -> list[Dataset]:
+    """Newest first. With `binned`, those in the bin too."""
     with workspace.database() as db:
-        return [_from_row(row) for row in db.execute("SELECT * FROM datasets ORDER BY rowid DESC")]
+        found = map(_from_row, db.execute("SELECT * FROM datasets ORDER BY rowid DESC"))
+        return [dataset for dataset in found if binned or not dataset.deleted]
 
 
-def find(workspace: Workspace, dataset_id: str) -> Dataset | None:
-    return next((dataset for dataset in every(workspace) if dataset.id == dataset_id), None)
+def find(workspace: Workspace, dataset_id: str, *, binned: bool = False) -> Dataset | None:
+    return next((d for d in every(workspace, binned=binned) if d.id == dataset_id), None)
 
 
 def get(workspace: Workspace, dataset_id: str) -> Dataset:
     dataset = find(workspace, dataset_id)
     if dataset is None:
-        raise StorageError("That dataset has been deleted. Upload its file again.")
+        raise StorageError("That dataset has been deleted. Restore it from the Data page's bin.")
     return dataset
+
+
+def titles(workspace: Workspace) -> dict[str, Dataset]:
+    """The datasets by the names that the dashboard shows, which tell namesakes apart."""
+    found = every(workspace)
+    names = [dataset.name for dataset in found]
+    return {
+        f"{d.name} ({d.created[:10]}, {d.id[:4]})" if names.count(d.name) > 1 else d.name: d
+        for d in found
+    }
+
+
+def by_title(workspace: Workspace, title: str) -> Dataset:
+    found = titles(workspace)
+    if title in found:
+        return found[title]
+    fix = f"Choose one of {quoted(list(found))}." if found else "Upload one on the Data page."
+    raise InputError(f"The workspace {workspace.folder} has no dataset called '{title}'. {fix}")
+
+
+def rename(workspace: Workspace, dataset_id: str, name: str) -> Dataset:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"Give the dataset a name of 1 to {LONGEST_NAME} characters.")
+    if any(other.name == name and other.id != dataset_id for other in every(workspace)):
+        raise InputError(f"Another dataset is called '{name}'. Choose another name.")
+    return update(workspace, dataset_id, name=name)
 
 
 def write(db: sqlite3.Connection, dataset_id: str, **changes: Any) -> None:
@@ -156,28 +202,45 @@ def update(workspace: Workspace, dataset_id: str, **changes: Any) -> Dataset:
     return get(workspace, dataset_id)
 
 
-def delete(workspace: Workspace, dataset_id: str) -> None:
-    """With its results, labels, themes and jobs. Models trained on it stay."""
-    for job in jobs.every(workspace):
-        if job.dataset == dataset_id:
-            jobs.discard(workspace, job.id)
-    with workspace.database(write=True) as db:
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
-    workspace.forget(dataset_id)
-    shutil.rmtree(folder(workspace, dataset_id), ignore_errors=True)
+def load_table(workspace: Workspace, dataset: Dataset) -> pd.DataFrame:
+    path = table_file(workspace, dataset.id, dataset.edition)
+    try:
+        return pq.read_table(path).to_pandas(
+            types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
+        )
+    except (OSError, pa.ArrowException) as error:
+        fix = "Undo the last addition, and add it" if dataset.edition else "Upload the same file"
+        raise StorageError(
+            f"The saved copy of {dataset.name} cannot be read ({path}). "
+            f"{fix} again: its labels are kept."
+        ) from error
+
+
+def _languages_folder(workspace: Workspace, dataset_id: str) -> Path:
+    return folder(workspace, dataset_id) / f"{LANGUAGES}-{code_version()}"
+
+
+def _remember_languages(
+    workspace: Workspace, dataset_id: str, digests: Array, codes: Array
+) -> None:
+    found = pd.DataFrame({"digest": digests, "code": codes}).drop_duplicates("digest")
+    with suppress(StorageError):  # on a full disk, browsing must still work
+        save_table(found, _languages_folder(workspace, dataset_id) / "codes.parquet")
 
 
 def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
-    path = folder(workspace, dataset.id) / "table.parquet"
-    try:
-        table = pd.read_parquet(path)
-    except (OSError, pa.ArrowException) as error:
-        raise StorageError(
-            f"The saved copy of {dataset.name} cannot be read ({path}). "
-            "Upload the same file again: its labels are kept."
-        ) from error
-    return to_reviews(table, dataset.options)
+    """Each text's language, which is the slow part of reading a table, is detected only once."""
+    table = load_table(workspace, dataset)
+    digests = parts.digests(join_texts(table, dataset.options.text or ()))
+    known = np.full(len(table), None)
+    place = _languages_folder(workspace, dataset.id)
+    if (seen := parts.intact(place, lambda at: pd.read_parquet(at / "codes.parquet"))) is not None:
+        at = pd.Index(seen.digest).get_indexer(pd.Index(digests))
+        known[at >= 0] = seen.code.to_numpy(object)[at[at >= 0]]
+    reviews = to_reviews(table, dataset.options, known=known)
+    if None in known:
+        _remember_languages(workspace, dataset.id, digests, reviews.language)
+    return reviews
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:

@@ -5,16 +5,15 @@ Only one part's encoding is ever in memory, or the sample's.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from filelock import FileLock
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from dmsc_core.files import whole_folder
 from dmsc_core.keywords.lexicon import tag_keywords
@@ -23,18 +22,19 @@ from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Encoding, split
 from dmsc_core.records import to_data
-from dmsc_core.results.analysis import Analysis, Words, gather
+from dmsc_core.results.analysis import PER_WORD, Words
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import Aspect, Progress, Reviews, Rows
+from dmsc_core.schema import Array, Progress, Reviews, Rows
 from dmsc_core.text import Texts
-from dmsc_core.workspace import parts, stored
+from dmsc_core.workspace import stored
+from dmsc_core.workspace.parts import Part, Parts, intact, write_arrays
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
 
 KEPT_LISTS = 2
-_ARRAYS = ("meaning", "keys", "states")
-_FILE, _VOCABULARY = "arrays.safetensors", "vocabulary.parquet"
+_OF_SENTENCES, _OF_WORDS = ("meaning",), ("keys", "states")
+_FILE = "arrays.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Sample:
 
     rows: Rows
     encoding: Encoding
-    key: tuple[Path, int]
+    key: tuple[Path, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,84 +54,89 @@ class Encoded:
     reviews: Reviews
 
     @cached_property
-    def plan(self) -> list[Rows]:
-        return passes.sample_first(self.reviews)
+    def parts(self) -> Parts:
+        return stored.parts_in(self.place, self.reviews)
 
-    @cached_property
+    @property
+    def plan(self) -> list[Rows]:
+        """The rows of the parts that are encoded, and then of those to come."""
+        coming = passes.sample_first(self.reviews, self.parts.waiting())
+        return [*(part.rows for part in self.parts.finished()), *coming]
+
+    @property
     def sample_plan(self) -> list[Rows]:
         return passes.sample_of(self.reviews, self.plan)
+
+    def finished(self, plan: Sequence[Rows]) -> list[Part]:
+        """The parts that are encoded, of `plan` or `sample_plan`."""
+        return self.parts.finished()[: len(plan)]
 
     def _texts(self, rows: Rows) -> Texts:
         return Texts(self.reviews.texts[row] for row in rows)
 
     def encode(self, rows: Rows, model: GeneralModel, progress: Progress | None = None) -> None:
         found = model.encode(self._texts(rows), progress)
-        with whole_folder(parts.folder(self.place, rows)) as draft:
-            (draft / _FILE).write_bytes(save({name: getattr(found, name) for name in _ARRAYS}))
+        row, tokens = found.sentences.row, found.sentences.tokens
+        words = np.diff(model.reader.pieces(tokens).word_bounds)
+        owners = {"sentence_row": row, "word_row": np.repeat(row, words).astype(np.int32)}
+        with self.parts.new(rows) as draft:
+            arrays = {name: getattr(found, name) for name in _OF_SENTENCES + _OF_WORDS}
+            write_arrays(arrays | owners, draft / _FILE)
 
-    def _load(self, plan: Sequence[Rows]) -> tuple[Rows, Encoding] | None:
-        """Those of the parts that are there, as one."""
-        found = [
-            (rows, arrays)
-            for rows in parts.finished(self.place, plan)
-            if (arrays := parts.intact(parts.folder(self.place, rows), _arrays))
-        ]
+    def _load(self, wanted: Sequence[Part]) -> tuple[Rows, Encoding] | None:
+        """Those of the parts that are intact, as one."""
+        found = [(part.rows, arrays) for part in wanted if (arrays := _arrays(part))]
         if not found:
             return None
         rows = np.concatenate([own for own, _ in found])
-        joined = (np.concatenate([arrays[name] for _, arrays in found]) for name in _ARRAYS)
-        return rows, Encoding(split(self._texts(rows)), *joined)
+        joined = {name: np.concatenate([own[name] for _, own in found]) for name in found[0][1]}
+        return rows, Encoding(split(self._texts(rows)), **joined)
+
+    def each(self) -> Iterator[tuple[Rows, Encoding]]:
+        """The parts that are encoded, one at a time."""
+        return filter(None, (self._load([part]) for part in self.parts.finished()))
 
     def sample(self) -> Sample | None:
         """As much of the sample as is encoded."""
-        found = self._load(self.sample_plan)
-        return found and Sample(*found, key=(self.place, len(found[0])))
+        found = self._load(self.finished(self.sample_plan))
+        return found and Sample(*found, key=(self.place, self.parts.mark(found[0])))
 
-    def list_folder(self, model: Manifest, about: Sequence[Named], tagger: str) -> Path:
-        return self.place / f"list-{stored.key([model.version, tagger, *map(to_data, about)])}"
+    def results(self, model: Manifest, about: Sequence[Named], tagger: str) -> Parts:
+        """Where a list's results are."""
+        name = f"list-{stored.key([model.version, tagger, *map(to_data, about)])}"
+        return replace(self.parts, place=self.place / name)
 
-    def unrated(self, results: Path, plan: Sequence[Rows]) -> list[Rows]:
-        """The parts that are encoded, and not yet in a list's folder."""
-        return parts.waiting(results, parts.finished(self.place, plan))
+    def unrated(self, results: Parts, plan: Sequence[Rows]) -> list[Part]:
+        """The parts that are encoded, and not yet among a list's results."""
+        done = results.done()
+        return [part for part in self.finished(plan) if not done[part.rows].all()]
 
     def _tagged(self, words: Words, texts: Sequence[str], rows: Rows, tagger: str) -> Words:
         """Every list attends to the same words, so they are tagged once."""
-
-        def load(place: Path) -> Words:
-            vocabulary = pd.read_parquet(place / _VOCABULARY)
-            return replace(words, vocabulary=vocabulary, **_arrays(place))
-
-        place = parts.folder(self.place / f"keywords-{stored.key(tagger)}", rows)
-        if (tagged := parts.intact(place, load)) is None:
-            tagged = tag_keywords(load_tagger(tagger), words, texts)
-            with whole_folder(place) as draft:
-                (draft / _FILE).write_bytes(save({"keyword": tagged.keyword}))
-                tagged.vocabulary.to_parquet(draft / _VOCABULARY)
+        place = self.place / f"keywords-{stored.key(tagger)}" / self.parts.mark(rows)
+        if tags := intact(place, stored.load_words):
+            return replace(words, **tags)
+        tagged = tag_keywords(load_tagger(tagger), words, texts, self.reviews.language[rows])
+        with whole_folder(place) as draft:
+            stored.save_words(tagged, [name for name in PER_WORD if name != "attention"], draft)
         return tagged
 
-    def rate(self, rows: Rows, model: GeneralModel, tagger: str, results: Path) -> None:
-        """Add one encoded part to a list's folder. A page and a worker may both try."""
+    def rate(self, part: Part, model: GeneralModel, tagger: str, results: Parts) -> None:
+        """Add one encoded part to a list's results. A page and a worker may both try."""
         with FileLock(self.place / "lock"):
-            if parts.folder(results, rows).exists() or not (loaded := self._load([rows])):
+            if results.done()[part.rows].all() or not (loaded := self._load([part])):
                 return
-            encoding = loaded[1]
+            rows, encoding = loaded
             found = passes.with_random(model.rate(encoding, rivals=True), self.reviews, rows)
             words = self._tagged(found.words, encoding.sentences.texts, rows, tagger)
-            stored.write_analysis(replace(found, words=words), parts.folder(results, rows))
+            stored.save_analysis(replace(found, words=words), results, rows)
             stored.keep_newest(self.place, "list", KEPT_LISTS)
 
-    def analysis(self, results: Path, aspects: Sequence[Aspect]) -> Analysis | None:
-        """All the parts in a list's folder, as one. The other reviews are left unread."""
-        counts = np.zeros(len(self.reviews), dtype=np.int64)
-        for rows in parts.finished(results, self.plan):
-            if (own := stored.word_rows(parts.folder(results, rows))) is not None:
-                counts[rows] = np.bincount(own, minlength=len(rows))
-        plan = [rows for rows in self.plan if counts[rows].any()]
-        loaded = (
-            (rows, stored.load_analysis(parts.folder(results, rows), aspects)) for rows in plan
-        )
-        return gather(((rows, part) for rows, part in loaded if part is not None), counts)
 
-
-def _arrays(place: Path) -> dict[str, np.ndarray]:
-    return load_file(place / _FILE)
+def _arrays(part: Part) -> dict[str, Array] | None:
+    """Without the reviews that it no longer counts for."""
+    arrays = intact(part.folder, lambda folder: load_file(folder / _FILE))
+    if arrays is None:
+        return None
+    sentences, words = (part.kept[arrays.pop(name)] for name in ("sentence_row", "word_row"))
+    return {name: own[words if name in _OF_WORDS else sentences] for name, own in arrays.items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 from dmsc_core.intake import ReadOptions
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import aspect_lists, jobs, labels, stored, versions
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
@@ -36,11 +36,26 @@ def encoding(workspace: Workspace, dataset: Dataset) -> Job:
     return replace(job, id=f"{dataset.id}-{jobs.ENCODING}")
 
 
+def ratings(workspace: Workspace, dataset: Dataset) -> Job:
+    """The one that rates the reviews with the dataset's model."""
+    if dataset.model and not versions.manifest(workspace, dataset.model).takes_names:
+        return analysis(workspace, dataset, dataset.model)
+    return encoding(workspace, dataset)
+
+
 def terms(workspace: Workspace, dataset: Dataset) -> Job:
     place = stored.terms_folder(
         workspace, dataset, versions.manifest(workspace, dataset.term_model)
     )
     return _reading(jobs.TERMS, dataset, dataset.term_model, place)
+
+
+def due(workspace: Workspace, dataset: Dataset) -> list[Job]:
+    """Those that bring every kind of result that the dataset has up to date."""
+    found = [ratings(workspace, dataset)] if dataset.model else []
+    if not dataset.model or any(datasets.folder(workspace, dataset.id).glob(f"{jobs.TERMS}-*")):
+        found.append(terms(workspace, dataset))
+    return found
 
 
 def training(

@@ -1,34 +1,35 @@
-"""Stored results, as Parquet. A result's folder is named after all it depends on, the code too."""
+"""Stored results. A result's folder is named after all it depends on, the code too."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
+from safetensors.numpy import load_file
 
-from dmsc_core.files import whole_folder
 from dmsc_core.paths import code_version
-from dmsc_core.results.analysis import PER_REVIEW, PER_WORD, Analysis, Words
+from dmsc_core.results.analysis import PER_REVIEW, PER_WORD, Analysis, Words, gather
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import Array, Aspect, Rows
-from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
+from dmsc_core.terms.term_parts import TermPart, join_parts
 from dmsc_core.workspace import datasets, jobs, parts
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
+from dmsc_core.workspace.parts import Parts
 from dmsc_core.workspace.store import Workspace
 
 KEPT, KEPT_ENCODINGS = 3, 2
 """How many analyses and encodings of a dataset stay on disk, so that rolling back is instant."""
-_RIVAL = "rival:"
+_RIVAL, _COUNTS = "rival ", "words"
+_REVIEWS, _WORDS, _VOCABULARY = "reviews.safetensors", "words.safetensors", "vocabulary.parquet"
 
 
 def key(inputs: object) -> str:
@@ -59,6 +60,16 @@ def terms_folder(workspace: Workspace, dataset: Dataset, model: Manifest) -> Pat
     )
 
 
+def parts_in(
+    place: Path, reviews: Reviews, digests: Array | None = None, *, overall: bool = False
+) -> Parts:
+    """For the readable reviews. With `overall`, a result depends on that rating as on the text."""
+    digests = parts.digests(reviews.texts) if digests is None else digests
+    if overall and reviews.overall:
+        digests = digests ^ pd.util.hash_array(np.nan_to_num(reviews.overall.values, nan=-99))
+    return Parts(place, digests, reviews.readable)
+
+
 def drop_stale(workspace: Workspace, keep: Job) -> None:
     """Remove the results that other versions of the code made, and their jobs.
 
@@ -71,7 +82,7 @@ def drop_stale(workspace: Workspace, keep: Job) -> None:
     for job in jobs.every(workspace):
         if job.kind != jobs.TRAINING and stale(job.product):
             jobs.discard(workspace, job.id)
-    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS):
+    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS, datasets.LANGUAGES):
         for place in workspace.datasets.glob(f"*/{kind}-*"):
             if stale(place.name):
                 shutil.rmtree(place, ignore_errors=True)
@@ -82,73 +93,83 @@ def keep_newest(parent: Path, kind: str, count: int) -> None:
         shutil.rmtree(old, ignore_errors=True)
 
 
-def _write(arrays: Mapping[str, Array], path: Path) -> None:
-    """Arrays of one length as columns, with any further axes spread over more columns."""
-    columns: dict[str, Array] = {}
-    for name, values in arrays.items():
-        flat = values.reshape(len(values), int(np.prod(values.shape[1:])))
-        columns |= {
-            f"{name}/{at}": np.ascontiguousarray(column) for at, column in enumerate(flat.T)
-        }
-    shapes = json.dumps({name: values.shape[1:] for name, values in arrays.items()})
-    pq.write_table(pa.table(columns, metadata={"shapes": shapes}), path, use_dictionary=False)
+def _only(analysis: Analysis, kept: Mask) -> Analysis:
+    if kept.all():
+        return analysis
+    words = analysis.words
+    own = {name: getattr(words, name)[kept[words.row]] for name in PER_WORD}
+    own["row"] = (np.cumsum(kept, dtype=np.int32) - 1)[own["row"]]
+    return replace(analysis.take(np.flatnonzero(kept)), words=replace(words, **own))
 
 
-def _read(path: Path, only: Sequence[str] = ()) -> dict[str, Array]:
-    arrays = {}
-    with pq.ParquetFile(path) as file:
-        shapes = json.loads(file.schema_arrow.metadata[b"shapes"])
-        for name in only or shapes:
-            shape = shapes[name]
-            table = file.read([f"{name}/{at}" for at in range(int(np.prod(shape)))])
-            stacked = np.column_stack([column.to_numpy() for column in table.columns])
-            arrays[name] = stacked.reshape(len(stacked), *shape)
-    return arrays
+def save_analysis(analysis: Analysis, store: Parts, rows: Rows) -> None:
+    """The analysis of just these rows."""
+    arrays = {name: getattr(analysis, name) for name in PER_REVIEW}
+    arrays |= {
+        f"{_RIVAL}{at}:{name}": own for at, (name, own) in enumerate(analysis.rivals.items())
+    }
+    arrays[_COUNTS] = np.bincount(analysis.words.row, minlength=len(rows))
+    with store.new(rows) as draft:
+        parts.write_arrays(arrays, draft / _REVIEWS)
+        save_words(analysis.words, PER_WORD, draft)
 
 
-def write_analysis(analysis: Analysis, place: Path) -> None:
-    rivals = {_RIVAL + name: score for name, score in analysis.rivals.items()}
-    with whole_folder(place) as draft:
-        _write({n: getattr(analysis, n) for n in PER_REVIEW} | rivals, draft / "reviews.parquet")
-        _write({n: getattr(analysis.words, n) for n in PER_WORD}, draft / "words.parquet")
-        analysis.words.vocabulary.to_parquet(draft / "vocabulary.parquet")
+def save_words(words: Words, names: Sequence[str], folder: Path) -> None:
+    parts.write_arrays({name: getattr(words, name) for name in names}, folder / _WORDS)
+    words.vocabulary.to_parquet(folder / _VOCABULARY)
 
 
-def save_analysis(analysis: Analysis, place: Path) -> None:
-    write_analysis(analysis, place)
-    keep_newest(place.parent, jobs.ANALYSIS, KEPT)
+def load_words(folder: Path) -> dict[str, Any]:
+    """The fields that `save_words` wrote."""
+    return {**load_file(folder / _WORDS), "vocabulary": pd.read_parquet(folder / _VOCABULARY)}
 
 
-def load_analysis(place: Path, aspects: Sequence[Aspect]) -> Analysis | None:
-    def load(place: Path) -> Analysis:
-        arrays = _read(place / "reviews.parquet")
-        vocabulary = pd.read_parquet(place / "vocabulary.parquet")
-        words = Words(vocabulary=vocabulary, **_read(place / "words.parquet"))
-        rivals = {n.removeprefix(_RIVAL): a for n, a in arrays.items() if n.startswith(_RIVAL)}
-        own = {name: arrays[name] for name in PER_REVIEW}
-        return Analysis(tuple(aspects), rivals=rivals, words=words, **own)
+def load_analysis(store: Parts, aspects: Sequence[Aspect]) -> Analysis | None:
+    """All the parts as one. The other reviews are left unread."""
+    found = [
+        (part, arrays)
+        for part in store.finished()
+        if (arrays := parts.intact(part.folder, lambda folder: load_file(folder / _REVIEWS)))
+    ]
+    counts = np.zeros(len(store.wanted), dtype=np.int64)
+    for part, arrays in found:
+        counts[part.rows] = arrays.pop(_COUNTS)[part.kept]
 
-    return parts.intact(place, load)
+    def each() -> Iterator[tuple[Rows, Analysis]]:
+        for part, arrays in found:
+            if words := parts.intact(part.folder, load_words):
+                names = sorted(name for name in arrays if name.startswith(_RIVAL))
+                rivals = {name.partition(":")[2]: arrays.pop(name) for name in names}
+                own = Analysis(tuple(aspects), rivals=rivals, words=Words(**words), **arrays)
+                yield part.rows, _only(own, part.kept)
+
+    whole = gather(each(), counts)
+    damaged = not all(part.folder.exists() for part, _ in found)
+    return load_analysis(store, aspects) if damaged else whole
 
 
-def word_rows(place: Path) -> Array | None:
-    """`Words.row` of a stored analysis, without reading the rest."""
-    return parts.intact(place, lambda at: _read(at / "words.parquet", ["row"])["row"])
+def save_term_part(found: TermPart, store: Parts) -> None:
+    with store.new(found.rows) as draft:
+        found.terms.to_parquet(draft / "terms.parquet")
+        found.cues.to_parquet(draft / "cues.parquet")
+        pd.DataFrame({"lemma": found.lemmas}, dtype="str").to_parquet(draft / "lemmas.parquet")
+        parts.write_arrays({"vectors": found.vectors}, draft / "lemmas.safetensors")
 
 
-def save_term_part(part: TermPart, place: Path) -> None:
-    with whole_folder(parts.folder(place, part.rows)) as draft:
-        part.terms.to_parquet(draft / "terms.parquet")
-        part.cues.to_parquet(draft / "cues.parquet")
-        _write({"lemma": part.lemmas, "vector": part.vectors}, draft / "lemmas.parquet")
+def load_terms(store: Parts) -> TermPart | None:
+    """All the parts as one."""
 
+    def load(rows: Rows, folder: Path) -> TermPart:
+        terms, cues, lemmas = (
+            pd.read_parquet(folder / f"{name}.parquet") for name in ("terms", "cues", "lemmas")
+        )
+        kept = terms.row.isin(rows).to_numpy()
+        cues = cues[kept[cues.term]]
+        cues = cues.assign(term=(np.cumsum(kept) - 1)[cues.term])
+        used = lemmas.lemma.isin(terms.lemma[kept]).to_numpy()
+        vectors = load_file(folder / "lemmas.safetensors")["vectors"]
+        return TermPart(rows, terms[kept], cues, lemmas.lemma[used].to_numpy(object), vectors[used])
 
-def load_term_parts(place: Path, plan: Sequence[Rows]) -> list[TermPart]:
-    def load(rows: Rows, path: Path) -> TermPart:
-        lemmas = _read(path / "lemmas.parquet")
-        terms, cues = (pd.read_parquet(path / f"{name}.parquet") for name in ("terms", "cues"))
-        return TermPart(rows, terms, cues, lemmas["lemma"], lemmas["vector"])
-
-    there = parts.finished(place, plan)
-    found = (parts.intact(parts.folder(place, rows), partial(load, rows)) for rows in there)
-    return [part for part in found if part is not None]
+    loaded = (parts.intact(part.folder, partial(load, part.rows)) for part in store.finished())
+    found = [part for part in loaded if part is not None]
+    return join_parts(found) if found else None

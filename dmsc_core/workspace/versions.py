@@ -34,6 +34,10 @@ def own(workspace: Workspace) -> list[str]:
     return [path.name for path in sorted(found, key=lambda path: path.stat().st_mtime)]
 
 
+def binned(workspace: Workspace) -> list[str]:
+    return sorted(path.name for path in workspace.bin.glob("[!.]*"))
+
+
 def location(workspace: Workspace, name: str) -> Path:
     """Own models' names end in a version number, so none can hide a shipped one."""
     return checkpoint.locate(name) if name in checkpoint.shipped() else workspace.models / name
@@ -59,7 +63,8 @@ def next_name(workspace: Workspace, title: str) -> str:
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower().partition(".")[0]).strip("-")[:40]
     stem = re.sub(r"-v\d+$", "", stem).strip("-") or "model"
     planned = [job.product for job in jobs.every(workspace) if job.kind == jobs.TRAINING]
-    found = (re.fullmatch(rf"{stem}-v(\d+)", name) for name in own(workspace) + planned)
+    taken = own(workspace) + binned(workspace) + planned
+    found = (re.fullmatch(rf"{stem}-v(\d+)", name) for name in taken)
     return f"{stem}-v{max((int(match[1]) for match in found if match), default=0) + 1}"
 
 
@@ -116,20 +121,6 @@ def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
             return add_folder(workspace, Path(scratch), title)
         except ModelError as error:
             raise ModelError(str(error).replace(scratch, title)) from error
-
-
-def delete(workspace: Workspace, name: str) -> None:
-    if name not in own(workspace):
-        raise ModelError(f"'{name}' is not one of your own models, so it cannot be deleted.")
-    everything = datasets.every(workspace)
-    if users := [d.name for d in everything if name in (d.model, d.term_model)]:
-        raise ModelError(
-            f"{name} is in use for {', '.join(users)}. Choose another model there first."
-        )
-    for dataset in everything:
-        if dataset.previous_model == name:
-            datasets.update(workspace, dataset.id, previous_model=None)
-    shutil.rmtree(workspace.models / name)
 
 
 def saved_list(model: Manifest) -> tuple[Named, ...]:

@@ -6,6 +6,8 @@ import shutil
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from dmsc_core.labelling import queue
 from dmsc_core.models import load_general_model, load_rating_model, load_term_model
 from dmsc_core.pipeline import passes
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
 def perform(report: Reporter) -> None:
     workspace, job, request = report.workspace, report.job, report.job.request
     dataset = replace(datasets.get(workspace, job.dataset), options=request.options)
-    reviews = datasets.load_reviews(workspace, dataset)
+    model = request.settings.start if isinstance(request, TrainRequest) else request.model
+    languages = versions.manifest(workspace, model).languages
+    reviews = datasets.load_reviews(workspace, dataset).read_in(languages)
     if isinstance(request, TrainRequest):
         _train(request, dataset, reviews, report)
     else:
@@ -34,20 +38,26 @@ def perform(report: Reporter) -> None:
         try:
             read[job.kind](request, dataset, reviews, report)
         finally:
-            if datasets.find(workspace, dataset.id) is None:  # deleted while a part was written
+            if not datasets.find(workspace, dataset.id, binned=True):  # removed in mid-part
                 shutil.rmtree(datasets.folder(workspace, dataset.id), ignore_errors=True)
 
 
 def _rate(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     place = datasets.folder(report.workspace, dataset.id) / request.folder
-    if place.exists():  # a page looked for it just before it was saved
+    store = stored.parts_in(place, reviews, overall=request.use_overall)
+    plan = passes.sample_first(reviews, store.waiting(), first=passes.CHUNK_ROWS)
+    if not plan:  # a page looked for it just before it was saved
         return
     model = load_rating_model(versions.location(report.workspace, request.model))
+    wanted, done = passes.Wanted(request.use_overall, request.tagger, rivals=True), 0
     report.stage("Rating reviews")
-    wanted = passes.Wanted(request.use_overall, request.tagger, rivals=True)
-    analysis = passes.analyze(reviews, model, wanted, report.progress)
-    report.stage("Saving")
-    stored.save_analysis(analysis, place)
+    for rows in map(np.sort, plan):
+        advance = within(report.progress, done, parts.size(plan))
+        found = passes.analyze(reviews.take(rows), model, wanted, advance)
+        report.stage("Rating reviews")  # a discarded job stops here, and leaves no folder behind
+        stored.save_analysis(found, store, rows)
+        done += len(rows)
+    stored.keep_newest(place.parent, jobs.ANALYSIS, stored.KEPT)
 
 
 def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
@@ -72,16 +82,16 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
             manifest, general = model, load_general_model(model.folder)
         in_use = name == now.model  # or else only the Aspects page looks, and at the sample
         plan = encoded.plan if in_use else encoded.sample_plan
-        before, results = results, encoded.list_folder(manifest, about, now.tagger)
-        waiting = parts.waiting(encoded.place, plan)
+        before, results = results, encoded.results(manifest, about, now.tagger)
+        waiting = plan[len(encoded.finished(plan)) :]
         unrated = encoded.unrated(results, plan) if about and in_use else []
         if not waiting and not unrated:
             return
         total = parts.size(plan)
-        done = total - parts.size(waiting or unrated)
+        done = total - parts.size(waiting or [part.rows for part in unrated])
         report.stage("Reading reviews" if waiting else "Applying your aspects")
         report.progress(done, total)
-        if waiting and (not unrated or before not in (None, results)):
+        if waiting and (not unrated or (before and before.place != results.place)):
             encoded.encode(waiting[0], general, within(report.progress, done, total))
         else:
             encoded.rate(unrated[0], general.about(about), now.tagger, results)
@@ -90,24 +100,25 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
 def _find_terms(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     place = datasets.folder(report.workspace, dataset.id) / request.folder
     model = load_term_model(versions.location(report.workspace, request.model))
+    store = stored.parts_in(place, reviews)
     report.stage("Finding terms")
     for part in passes.term_parts(
         reviews,
         model,
         tagger=request.tagger,
         listed=request.listed_terms,
-        waiting=parts.waiting(place, passes.sample_first(reviews)),
+        waiting=passes.sample_first(reviews, store.waiting()),
         progress=report.progress,
     ):
         report.stage("Finding terms")  # a discarded job stops here, and leaves no folder behind
-        stored.save_term_part(part, place)
+        stored.save_term_part(part, store)
 
 
 def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     from dmsc_core.pipeline import fitting
 
     workspace, aspects, start = report.workspace, request.aspects, request.settings.start
-    pool, state_file = queue.audit_pool(reviews), report.folder / "state.pt"
+    pool, state_file = queue.audit_pool(reviews), report.folder / f"state{dataset.edition}.pt"
     given = labels.load(workspace, dataset, aspects, up_to=request.labels_up_to)
     given = queue.unbiased(given, pool, dataset.audit_drawn)
     report.stage("Preparing")

@@ -58,9 +58,9 @@ def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(w
     dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(Named("tea"),))
     general, job = versions.manifest(workspace, "general"), requests.encoding(workspace, dataset)
     encoded = Encoded(stored.encoding_folder(workspace, dataset, general), reviews)
-    first = parts.folder(encoded.place, encoded.plan[0])
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda _: first.exists())
+    wait_for(workspace, job.id, lambda _: encoded.parts.stamp())
+    first = encoded.parts.finished()[0].folder
     jobs.cancel(workspace, job.id)
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
     assert 100 <= len(encoded.sample().rows) < 330
@@ -75,19 +75,19 @@ def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(w
     assert wait_for(workspace, job.id).message == "Done"
     assert first.stat().st_mtime_ns == written
 
-    results = encoded.list_folder(general, dataset.about, dataset.tagger)
+    results = encoded.results(general, dataset.about, dataset.tagger)
     aspects = aspect_lists.aspects_of(general, dataset.about)
-    found = encoded.analysis(results, aspects)
+    found = stored.load_analysis(results, aspects)
     direct = load_general_model().about(dataset.about).read(reviews.texts[:20])
     assert found.read.all()
     assert found.mentioned[:20] == pytest.approx(direct.mentioned, abs=0.02)
 
-    (parts.folder(results, encoded.plan[0]) / "reviews.parquet").write_bytes(b"junk")
-    assert encoded.analysis(results, aspects).read.sum() == 230
+    (results.finished()[0].folder / "words.safetensors").write_bytes(b"junk")
+    assert stored.load_analysis(results, aspects).read.sum() == 230
     assert len(encoded.unrated(results, encoded.plan)) == 1
     (first / "arrays.safetensors").write_bytes(b"junk")
     assert len(encoded.sample().rows) == 230
-    assert len(parts.waiting(encoded.place, encoded.plan)) == 1
+    assert encoded.parts.left() == 100
 
 
 def test_labels_train_a_model_from_general_that_keeps_the_phrases_and_the_encodings(workspace):

@@ -3,33 +3,30 @@ from makers import cafes, wait_for
 
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.labelling import queue
-from dmsc_core.pipeline.passes import sample_first
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.rated_texts import file_aspects
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import datasets, jobs, labels, parts, requests, stored, versions
+from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     dataset = datasets.add(workspace, "cafes", read_reviews(cafes(350)))
     job = requests.terms(workspace, dataset)
     place = stored.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
-    plan = sample_first(datasets.load_reviews(workspace, dataset))
+    store = stored.parts_in(place, datasets.load_reviews(workspace, dataset))
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda _: parts.count(place))
+    wait_for(workspace, job.id, lambda _: store.stamp())
     jobs.cancel(workspace, job.id)
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
-    first = stored.load_term_parts(place, plan)[0].rows
+    first = store.finished()[0].rows
     assert len(first) == 100
     assert first.max() > 300
 
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).state == jobs.DONE
-    assert sorted(row for part in stored.load_term_parts(place, plan) for row in part.rows) == list(
-        range(350)
-    )
+    assert sorted(stored.load_terms(store).rows) == list(range(350))
 
 
 def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace):

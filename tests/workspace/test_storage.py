@@ -14,7 +14,7 @@ from dmsc_core.labelling import queue
 from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
+from dmsc_core.workspace import datasets, jobs, labels, recycling, requests, stored, versions
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -54,22 +54,22 @@ def test_a_dataset_comes_back_and_the_same_upload_finds_its_labels(workspace, da
     assert (again.texts, again.ids, again.columns) == (sample.texts, sample.ids, sample.columns)
     assert np.array_equal(again.dates, sample.dates)
     same = datasets.add(restarted, "copy.csv", sample, model=None)
-    assert (same.id, same.model) == (dataset.id, None)
+    assert same == dataset
     assert labels.load(restarted, same, [ROOM]).rating[3, 0] == 2
 
 
-def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, tmp_path):
-    place = tmp_path / "analysis-1"
-    stored.save_analysis(analysed, place)
-    again = stored.load_analysis(place, analysed.aspects)
+def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, sample, tmp_path):
+    store = stored.parts_in(tmp_path / "analysis-1", sample)
+    stored.save_analysis(analysed, store, np.arange(len(sample)))
+    again = stored.load_analysis(store, analysed.aspects)
     assert all(np.array_equal(getattr(again, n), getattr(analysed, n)) for n in PER_REVIEW)
     assert all(
         np.array_equal(getattr(again.words, n), getattr(analysed.words, n)) for n in PER_WORD
     )
     assert list(again.rivals) == list(analysed.rivals)
-    (place / "words.parquet").write_bytes(b"junk")
-    assert stored.load_analysis(place, analysed.aspects) is None
-    assert not place.exists()
+    (store.finished()[0].folder / "words.safetensors").write_bytes(b"junk")
+    assert stored.load_analysis(store, analysed.aspects) is None
+    assert store.left() == len(sample)
 
 
 def test_new_code_asks_for_new_results_and_clears_the_old(workspace, dataset, monkeypatch):
@@ -142,9 +142,20 @@ def test_only_labels_drawn_at_random_count_as_audit(workspace, dataset):
     assert np.flatnonzero(queue.unbiased(given, pool, dataset.audit_drawn).given).tolist() == [1, 8]
 
 
-def test_deleting_a_dataset_removes_all_of_it(workspace, dataset):
+def test_a_deleted_dataset_can_be_restored_until_it_is_purged(workspace, dataset, sample):
     labels.save(workspace, dataset.id, [Label(0, ROOM, 5)])
-    datasets.delete(workspace, dataset.id)
+    recycling.purge_dataset(workspace, dataset.id)  # it is not in the bin, so it stays
+    for restore in (
+        lambda: recycling.restore_dataset(workspace, dataset.id),
+        lambda: datasets.add(workspace, "again.csv", sample),
+    ):
+        recycling.delete_dataset(workspace, dataset.id)
+        assert datasets.every(workspace) == []
+        restore()
+        assert datasets.every(workspace) == [dataset]
+    assert labels.load(workspace, dataset, [ROOM]).rating[0, 0] == 5
+    recycling.delete_dataset(workspace, dataset.id)
+    recycling.purge_dataset(workspace, dataset.id)
     assert datasets.every(workspace) == list(workspace.datasets.iterdir()) == []
     assert not labels.load(workspace, dataset, [ROOM]).given.any()
     with pytest.raises(StorageError, match="has been deleted"):
@@ -166,11 +177,17 @@ def test_models_are_loaded_promoted_rolled_back_and_deleted(workspace, dataset, 
     assert (name, copy) == ("my-model-v1", "my-model-v2")
     promoted = versions.promote(workspace, dataset, name)
     with pytest.raises(ModelError, match="in use for sample.csv"):
-        versions.delete(workspace, name)
+        recycling.delete_model(workspace, name)
     assert versions.promote(workspace, promoted, promoted.previous_model).model == "hotels"
-    versions.delete(workspace, name)
+    recycling.delete_model(workspace, name)
     assert versions.own(workspace) == [copy]
     assert datasets.get(workspace, dataset.id).previous_model is None
+    for _ in range(2):
+        recycling.delete_model(workspace, copy)
+    assert versions.next_name(workspace, name) == "my-model-v3"  # none in the bin is hidden
+    recycling.purge_model(workspace, name)
+    recycling.restore_model(workspace, copy)
+    assert (versions.own(workspace), versions.binned(workspace)) == ([copy], [])
 
 
 def test_an_archive_writes_only_a_models_own_files(workspace, tmp_path):

@@ -16,7 +16,7 @@ from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.views import upload
 from dmsc_core.ui.views.draft import Draft
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import datasets
+from dmsc_core.workspace import datasets, recycling
 
 SAMPLES = {
     "Try the product sample": ("Sample doorbell (model-written)", SAMPLE_PRODUCT, GENERAL_MODEL),
@@ -88,7 +88,10 @@ def _results(current: Current) -> None:
         with st.popover("Delete", icon=":material/delete:"):
             st.markdown("This removes the reviews, their results and **their labels** for good.")
             widgets.action(
-                "Delete this dataset", datasets.delete, current.workspace, current.dataset.id
+                "Delete this dataset",
+                recycling.delete_dataset,
+                current.workspace,
+                current.dataset.id,
             )
 
 

@@ -140,6 +140,9 @@ def _confirm(draft: Draft, actions: Any) -> None:
         if choices["tagger"] != SHIPPED:
             load_tagger(choices["tagger"])
         choices |= {"day_first": options.day_first, "notes": table.notes}
+        if draft.saved:
+            options = datasets.settled(reviews, choices.pop("day_first"))
+            land(datasets.update(state.workspace(), draft.saved.id, options=options, **choices))
         land(datasets.add(state.workspace(), table.name, reviews, **choices))
 
 

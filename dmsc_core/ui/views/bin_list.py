@@ -1,0 +1,46 @@
+"""What is in the bin, to restore or to remove for good."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from dmsc_core.ui import state, widgets
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import recycling, versions
+from dmsc_core.workspace.store import Workspace
+
+Step = Callable[[Workspace, str], None]
+
+
+def _list(workspace: Workspace, entries: dict[str, str], restore: Step, purge: Step) -> None:
+    """Each control is keyed by its entry, so a second click cannot reach the next one's."""
+    if not entries:
+        return
+    with st.expander(f"Bin ({len(entries)})", icon=":material/delete:"):
+        for key, title in entries.items():
+            with st.container(horizontal=True, vertical_alignment="center", key=f"bin:{key}"):
+                st.markdown(as_text(title), width="stretch")
+                widgets.action("Restore", restore, workspace, key, key=f"restore:{key}")
+                with st.popover("Remove for good", key=f"ask purge:{key}"):
+                    st.markdown(f"{as_text(title)}: **this cannot be undone.**")
+                    widgets.action("Remove it", purge, workspace, key, key=f"purge:{key}")
+
+
+def _reopen(workspace: Workspace, dataset_id: str) -> None:
+    recycling.restore_dataset(workspace, dataset_id)
+    state.put("dataset", dataset_id)
+
+
+def datasets(workspace: Workspace) -> None:
+    entries = {
+        dataset.id: f"{dataset.name}, with {widgets.count(dataset.rows, 'review')} and their labels"
+        for dataset in recycling.binned_datasets(workspace)
+    }
+    _list(workspace, entries, _reopen, recycling.purge_dataset)
+
+
+def models(workspace: Workspace) -> None:
+    entries = {name: name for name in versions.binned(workspace)}
+    _list(workspace, entries, recycling.restore_model, recycling.purge_model)

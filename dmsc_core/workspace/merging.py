@@ -1,0 +1,146 @@
+"""What a later export would add to a dataset's table, and change in it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.intake import ReadOptions, limits, names, to_reviews
+from dmsc_core.intake.cells import STRING, as_text, quoted
+from dmsc_core.intake.texts import join_texts
+from dmsc_core.schema import ENGLISH, Mask, Reviews, Rows
+from dmsc_core.workspace import identity, layouts
+
+
+def version(reviews: Reviews, row: int) -> str:
+    """A key for what a review says: its text and its ratings."""
+    ratings = filter(None, (reviews.overall, *reviews.ratings.values()))
+    said = [identity.plain(reviews.texts[row]), *(float(own.values[row]) for own in ratings)]
+    return hashlib.sha256(ascii(said).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Merge:
+    """
+    Attributes:
+        saved: The dataset's reviews.
+        fresh: The export's, under the dataset's column names; blank where it lacks one.
+        columns: The name in the dataset of each of the export's columns.
+        rows: For each of `fresh`, its row in `saved`, or `identity.NEW`.
+        edited: Which of `fresh` have another text or rating than they had.
+    """
+
+    saved: Reviews
+    fresh: Reviews
+    columns: dict[str, str]
+    rows: Rows
+    edited: Mask
+
+    @property
+    def new(self) -> Mask:
+        return np.asarray(self.rows == identity.NEW)
+
+    @property
+    def known(self) -> Mask:
+        return ~self.new & ~self.edited
+
+    @property
+    def notes(self) -> list[str]:
+        """How the export's columns differ, and what is wrong with its ratings and dates."""
+        own, there = self.saved.columns, self.saved.table.columns
+        notes = [
+            f"'{theirs}' is taken as '{ours}'."
+            for theirs, ours in self.columns.items()
+            if theirs != ours and ours in there
+        ]
+        if added := [name for name in self.columns.values() if name not in there]:
+            notes.append(f"The dataset gains {quoted(added)}.")
+        read = [name for name in (own.overall, *own.aspects, own.date) if name]
+        used = dict.fromkeys(filter(None, (*own.text, *read, own.id, *own.segments)))
+        if absent := [name for name in used if name not in self.columns.values()]:
+            notes.append(f"This file has no {quoted(absent)}, so its new reviews are blank there.")
+        about = tuple(f"'{name}'" for name in read if name not in absent)
+        return notes + [warning for warning in self.fresh.warnings if warning.startswith(about)]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The dataset's rows where they were, and then the new ones."""
+        limits.check_shape(len(self.saved) + int(self.new.sum()), len(self.fresh.table.columns))
+        return pd.DataFrame({name: self._column(name) for name in self.fresh.table}, copy=False)
+
+    def _column(self, name: str) -> pd.Series:
+        """A review that was there takes the export's cell if it was edited, or had none."""
+        old, new = _column_or_blank(self.saved.table, name), self.fresh.table[name]
+        there = np.flatnonzero(~self.new & (name in self.columns.values()))
+        before, after = as_text(old.iloc[self.rows[there]]), as_text(new.iloc[there])
+        if name in self.saved.columns.text:
+            differs = [
+                identity.plain(a) != identity.plain(b) for a, b in zip(before, after, strict=True)
+            ]
+            changed = there[self.edited[there] & np.array(differs, dtype=bool)]
+        else:
+            wanted = self.edited[there] | (before == "").to_numpy()
+            changed = there[wanted & (after != "").to_numpy()]
+        if not len(changed) and not self.new.any():
+            return old
+        if old.dtype != new.dtype:
+            old, new = as_text(old), as_text(new)
+        order = np.append(np.arange(len(old)), len(old) + np.flatnonzero(self.new))
+        order[self.rows[changed]] = len(old) + changed
+        return pd.concat([old, new], ignore_index=True).iloc[order].reset_index(drop=True)
+
+    @property
+    def changes(self) -> bool:
+        return bool(not self.known.all() or not self.table.equals(self.saved.table))
+
+
+def _column_or_blank(frame: pd.DataFrame, name: str) -> pd.Series:
+    return frame[name] if name in frame else pd.Series("", index=frame.index, dtype=STRING)
+
+
+def _differs(saved: Reviews, fresh: Reviews, rows: Rows) -> Mask:
+    """A rating that either lacks is no edit."""
+    flags, there = np.zeros(len(fresh), dtype=bool), np.flatnonzero(rows != identity.NEW)
+    pairs = ((saved.texts[rows[at]], fresh.texts[at]) for at in there)
+    flags[there] = [a != b and identity.plain(a) != identity.plain(b) for a, b in pairs]
+    ratings = ((r.overall, *r.ratings.values()) for r in (saved, fresh))
+    for old, new in zip(*ratings, strict=True):
+        if old and new:
+            flags[there] |= np.abs(old.values[rows[there]] - new.values[there]) > 1e-6
+    return flags
+
+
+def merge(
+    saved: Reviews,
+    options: ReadOptions,
+    frame: pd.DataFrame,
+    chosen: ReadOptions,
+    earlier: Collection[tuple[int, str]] = (),
+) -> Merge:
+    """`options` read the dataset, and `chosen` names any of the export's columns by their role.
+
+    `earlier` holds the rows and `version`s that edits replaced, so an older export undoes none.
+    """
+    columns = layouts.pair_columns(saved, frame, chosen)
+    shared = list(columns.values())
+    for name in frame:
+        columns.setdefault(name, names.free_name(name, {*saved.table, *columns.values()}))
+    frame = frame.rename(columns=columns)
+    order = dict.fromkeys([*saved.table, *frame])
+    frame = pd.DataFrame({name: _column_or_blank(frame, name) for name in order}, copy=False)
+    if chosen.day_first is not None:
+        options = replace(options, day_first=chosen.day_first)
+    fresh = to_reviews(frame, options, known=np.full(len(frame), ENGLISH, dtype=object))
+    compared = saved
+    if (text := [name for name in saved.columns.text if name in shared]) != [*saved.columns.text]:
+        compared = replace(saved, texts=join_texts(saved.table, text))
+    rows = identity.match(compared, fresh, shared)
+    edited = _differs(compared, fresh, rows)
+    for at in np.flatnonzero(edited):
+        edited[at] = (rows[at], version(fresh, at)) not in earlier
+    return Merge(saved, fresh, columns, rows, edited)
