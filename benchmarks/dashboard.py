@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 from playwright.sync_api import Locator, Page, expect, sync_playwright
@@ -20,7 +21,6 @@ from benchmarks.common import Results, hotel_reviews, main
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
 from dmsc_core.pipeline.passes import Wanted, analyze
-from dmsc_core.results.analysis import concatenate
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.workspace import datasets, stored
 from dmsc_core.workspace.store import VARIABLE, Workspace
@@ -76,9 +76,11 @@ def measure(data: Path, keep: str = "") -> Results:
         for copies in (1, 10):
             workspace = Workspace(Path(keep or scratch, str(copies)))
             whole = pd.concat([table.assign(text=table.text + "." * n) for n in range(copies)])
-            dataset = datasets.add(workspace, "Hotels", read_reviews(whole), model="hotels")
+            reviews = read_reviews(whole)
+            dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
             place = stored.analysis_folder(workspace, dataset, read_manifest("hotels"))
-            stored.save_analysis(concatenate([analysis] * copies), place)
+            for rows in np.split(np.arange(len(whole)), copies):
+                stored.save_analysis(analysis, stored.parts_in(place, reviews), rows)
             found[f"{len(whole)} reviews"] = walk(
                 browser.new_page(viewport={"width": 1366, "height": 900}), workspace
             )

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import jobs
+from dmsc_core.workspace import jobs, stored, versions
 
 WORDS = "[PAD] [UNK] [CLS] [SEP] the was but room staff food good bad not very . , ##s ##ly a"
 ASPECTS = (Aspect("room"), Aspect("staff", Scale(0, 1)))
@@ -45,6 +45,12 @@ def cafes(count, seed=0):
         text = " ".join([*rng.permutation(parts), f"We went there on day {number}."])
         rows.append((text, c + 1, s))
     return pd.DataFrame(rows, columns=["review", "coffee", "seating"])
+
+
+def keep_analysis(workspace, dataset, reviews, analysis):
+    """Store it, as the job of the dataset's fixed model would."""
+    place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, dataset.model))
+    stored.save_analysis(analysis, stored.parts_in(place, reviews), np.arange(len(reviews)))
 
 
 def wait_for(workspace, job_id, reached=lambda job: not job.active):

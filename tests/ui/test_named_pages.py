@@ -19,7 +19,7 @@ from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import SENTIMENT, Aspect
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, parts, requests, versions
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, requests, versions
 from dmsc_core.workspace.encoded import Encoded
 
 FEW = [Named("staff"), Named("breakfast", ("food",)), Named("room")]
@@ -102,7 +102,7 @@ def test_an_answer_reaches_the_results_and_the_reviews_are_not_encoded_again(
 
 def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, dataset, encoded):
     unread = encoded.plan[1]
-    shutil.rmtree(parts.folder(now(workspace, dataset).encoded.place, unread))
+    shutil.rmtree(now(workspace, dataset).encoded.parts.finished()[1].folder)
     job = requests.encoding(workspace, dataset)
     jobs.write(workspace, replace(job, state=jobs.CANCELLED))
     labels.save(workspace, dataset.id, [Label(unread[0], Aspect("staff", SENTIMENT), 1)])

@@ -2,6 +2,7 @@ import json
 
 import pandas as pd
 import pytest
+from makers import keep_analysis
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
@@ -60,11 +61,10 @@ def term_parts(terms_model, sample):
 def dataset(workspace, sample, analysed, term_parts, monkeypatch):
     """The sample with its results stored. A page that runs a model over the file again fails."""
     added = datasets.add(workspace, "sample.csv", sample, model="hotels")
-    stored.save_analysis(
-        analysed, stored.analysis_folder(workspace, added, read_manifest("hotels"))
-    )
+    keep_analysis(workspace, added, sample, analysed)
+    place = stored.terms_folder(workspace, added, read_manifest("terms"))
     for part in term_parts:
-        stored.save_term_part(part, stored.terms_folder(workspace, added, read_manifest("terms")))
+        stored.save_term_part(part, stored.parts_in(place, sample))
     for module, name in ((jobs, "start"), (passes, "_rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
     return added
