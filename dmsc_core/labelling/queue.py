@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels
+from dmsc_core.runtime.held_out import is_held_out, lots
 from dmsc_core.schema import Mask, Reviews, Rows
 
 AUDIT_EVERY = 5
@@ -42,14 +44,49 @@ def by_doubt(reviews: Reviews, analysis: Analysis, allowed: Mask | bool = True) 
 def shuffled(reviews: Reviews) -> Rows:
     """The candidates in a random order that depends only on their texts."""
     rows = np.flatnonzero(candidates(reviews))
-    keys = [hashlib.sha256(reviews.texts[row].encode(errors="replace")).digest() for row in rows]
-    return rows[sorted(range(len(rows)), key=keys.__getitem__)]
+    return rows[np.argsort(lots(reviews.texts[row] for row in rows), kind="stable")]
 
 
 def audit_pool(reviews: Reviews) -> Rows:
-    """The reviews set aside for testing, in the order they are handed out. Never trained on."""
+    """The held-out candidates, in the order they are handed out."""
     rows = shuffled(reviews)
-    return rows[: min(math.ceil(len(rows) / AUDIT_EVERY), max(30, min(len(rows) // 10, 400)))]
+    return rows[is_held_out(reviews.texts[row] for row in rows)]
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """The random sample that tests a model and corrects its means. Never trained on.
+
+    Attributes:
+        waiting: From `audit_pool`.
+        drawn: The reviews that have been handed out. They stay, whatever is added or edited.
+    """
+
+    waiting: Rows
+    drawn: Mask
+
+    @cached_property
+    def pool(self) -> Rows:
+        """Those drawn, then those to come."""
+        drawn, waiting = self.drawn, self.waiting
+        moved = np.setdiff1d(np.flatnonzero(drawn), waiting)
+        return np.concatenate([moved, waiting[drawn[waiting]], waiting[~drawn[waiting]]])
+
+    def labels(self, given: Labels) -> Labels:
+        """Only those that were asked for at random. One given out of doubt would bias a test."""
+        return given.only(self.drawn)
+
+    def count(self, given: Labels) -> int:
+        return int(self.labels(given).done.sum())
+
+    def up_to(self, rows: Sequence[int]) -> Rows:
+        """What is drawn by handing these out: any review before one of them was passed over."""
+        places = np.flatnonzero(np.isin(self.pool, rows))
+        return self.pool[: places.max(initial=-1) + 1]
+
+    def covered(self, done: Mask) -> Rows:
+        """The pool as far as it is labelled with no gap: a random sample, whoever chose it."""
+        return self.pool[np.logical_and.accumulate((done | self.drawn)[self.pool])]
 
 
 def with_audit(
@@ -59,7 +96,8 @@ def with_audit(
 
     `done` reviews have been labelled already, `audited` of them from the audit.
     """
-    waiting = [row for row in reversed(audit) if row not in picked]
+    taken = set(picked)
+    waiting = [row for row in reversed(audit) if row not in taken]
     queue: list[int] = []
     for row in picked:
         while waiting and audited < (done + len(queue) + 1) // AUDIT_EVERY:
@@ -72,18 +110,8 @@ def with_audit(
 def next_review(ranked: Rows, pool: Rows, done: Mask) -> int | None:
     """The first of `ranked` that is not `done`, or an audit review when one is due."""
     picked = ranked[~done[ranked] & ~np.isin(ranked, pool)][:1].tolist()
-    audit, audited = pool[~done[pool]].tolist(), int(done[pool].sum())
+    audit, audited = pool[~done[pool]][:1].tolist(), int(done[pool].sum())
     return next(iter(with_audit(picked, audit, done=int(done.sum()), audited=audited)), None)
-
-
-def audited(labels: Labels, drawn: Rows) -> Labels:
-    """Only the labels that were asked for at random. One given out of doubt would bias a test."""
-    return labels.only(np.isin(np.arange(len(labels.given)), drawn))
-
-
-def unbiased(labels: Labels, pool: Rows, drawn: int) -> Labels:
-    """Without the labels given to pool reviews, which are tested on, before they were drawn."""
-    return labels.only(~np.isin(np.arange(len(labels.given)), pool[drawn:]))
 
 
 def for_export(picked: Rows, pool: Rows, done: Mask) -> tuple[list[int], list[int]]:

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dmsc_core.files import whole_folder
 from dmsc_core.models import RatingModel
-from dmsc_core.pipeline.passes import analyze
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.fixed_training import train_fixed
 from dmsc_core.ratings.general_training import train_general
-from dmsc_core.ratings.rated_texts import RatedTexts
+from dmsc_core.ratings.rated_texts import DEV, TRAIN, RatedTexts
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.held_out import TrainedOn, lots, trained_on
 from dmsc_core.runtime.scores import Comparison, Metrics, Origin
-from dmsc_core.schema import Array, Progress, Reviews
+from dmsc_core.schema import Array, Progress
 from dmsc_core.training import metrics
 from dmsc_core.training.loop import Watcher
 from dmsc_core.training.settings import Trained, TrainSettings
+
+MOST_COMPARED = 1000
 
 
 def train_ratings(
@@ -28,34 +32,44 @@ def train_ratings(
     settings: TrainSettings,
     about: Sequence[Named] = (),
     *,
+    before: TrainedOn | None = None,
     state_file: Path | None = None,
     watch: Watcher | None = None,
     progress: Progress | None = None,
 ) -> Trained[Any]:
-    """A model of the start model's kind. `progress` is that of encoding, which comes first."""
-    if checkpoint.read_manifest(settings.start).kind != checkpoint.GENERAL:
-        return train_fixed(data, settings, state_file=state_file, watch=watch, progress=progress)
-    return train_general(
-        data, settings, about, state_file=state_file, watch=watch, progress=progress
+    """A model of the start model's kind. `progress` is that of encoding, which comes first.
+
+    `before` is what the start model was trained on, if more is known than its own record says.
+    """
+    start = checkpoint.read_manifest(settings.start)
+    before = trained_on(start) if before is None else before
+    train = partial(train_general, about=about) if start.takes_names else train_fixed
+    trained: Trained[Any] = train(
+        data.new_to(before), settings, state_file=state_file, watch=watch, progress=progress
     )
+    return replace(trained, seen=before.plus(data.part(TRAIN, DEV).texts))
 
 
-def compare(
-    reviews: Reviews, truth: Array, old: RatingModel, new: RatingModel
-) -> Comparison | None:
-    """On the aspects that both rate. `truth` has the new model's; None if it rates none of them."""
+def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison | None:
+    """On the aspects that both rate. `test` has the new model's; None if it rates none of them."""
     shared = [aspect for aspect in new.aspects if aspect in old.aspects]
 
     def of_shared(ratings: Array, model: RatingModel) -> Array:
         return ratings[:, [model.aspects.index(aspect) for aspect in shared]]
 
-    if np.isnan(truth := of_shared(truth, new)).all():
+    test = test.without(np.isnan(of_shared(test.ratings, new)).all(1))
+    test = test.take(np.argsort(lots(test.texts))[:MOST_COMPARED])
+    if not test.texts:
         return None
-    before, after = (of_shared(analyze(reviews, model).ratings, model) for model in (old, new))
-    return metrics.compare(truth, before, after, shared)
+    before, after = (of_shared(model.read(test.texts).ratings, model) for model in (old, new))
+    return metrics.compare(of_shared(test.ratings, new), before, after, shared)
 
 
 def save(trained: Trained[Any], folder: Path, origin: Origin | None = None) -> Metrics:
+    """The model and the record of what it was trained on appear together."""
     model = replace(trained.model, metrics=replace(trained.model.metrics, origin=origin))
-    model.save(folder, f"# {folder.name}\n\n{trained.card}")
+    checkpoint.check_destination(folder)
+    with whole_folder(folder) as draft:
+        model.save(draft, f"# {folder.name}\n\n{trained.card}")
+        trained.seen.write(draft)
     return model.metrics

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dmsc_core.ratings.rated_texts import TEST, TRAIN, RatedTexts
-from dmsc_core.runtime.scores import Evaluation, Metrics
+from dmsc_core.runtime.scores import Evaluation, Metrics, too_few
 from dmsc_core.schema import Array
 from dmsc_core.training import baselines
 from dmsc_core.training.metrics import evaluate
@@ -26,7 +26,7 @@ def _held_out(data: RatedTexts, probabilities: Array) -> Evaluation | None:
 
 def appraise(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
     """From a model's probabilities on the test rows, and its ratings of any sample of the texts."""
-    held_out, warnings = _held_out(data, on_test), []
+    held_out, warnings = _held_out(data, on_test), list(data.notes)
     counted = zip(data.aspects, data.counts, strict=True)
     if few := [f"{aspect.name} ({count})" for aspect, count in counted if count < FEW_LABELS]:
         warnings.append(
@@ -42,6 +42,8 @@ def appraise(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
             )
     if held_out is None:
         warnings.append("No rated review was held out, so this model's accuracy is unknown.")
+    elif doubt := too_few(held_out.reviews, "held-out reviews"):
+        warnings.append(doubt)
     elif held_out.accuracy <= held_out.baselines[baselines.MAJORITY].accuracy:
         warnings.append("On held-out reviews, always giving the commonest rating does as well.")
     return Metrics(held_out=held_out, warnings=warnings)

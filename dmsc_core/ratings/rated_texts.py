@@ -13,11 +13,12 @@ from dmsc_core.intake.cells import as_text
 from dmsc_core.intake.ratings import read_ratings
 from dmsc_core.results.tables import SENTIMENTS, SILENT
 from dmsc_core.results.verdicts import Labels, rating_columns, true_ratings
-from dmsc_core.schema import SENTIMENT, Array, Aspect, Reviews, Rows
+from dmsc_core.runtime.held_out import HELD_OUT, TrainedOn, also_tested, lots
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Mask, Reviews, Rows
 
 TRAIN, DEV, TEST, UNUSED = range(4)
-HOLD_OUT_EVERY, DEV_EVERY = 5, 10
-MOST_HELD_OUT = 3000
+DEV_SHARE = 0.1
+MOST_SCORED = 3000  # of the test, and of dev
 FEWEST_FOR_DEV = 300
 FEWEST_REVIEWS = 5
 
@@ -31,6 +32,7 @@ class RatedTexts:
         mentioned: (N, K) 1 or 0 where a labeller said so, else NaN.
         overall: (N,) the overall rating's position on its scale, or NaN.
         split: (N,) `TRAIN`, `DEV`, `TEST`, or `UNUSED` for a text with no label.
+        notes: What the user should know of how they were split.
     """
 
     aspects: tuple[Aspect, ...]
@@ -39,6 +41,7 @@ class RatedTexts:
     mentioned: Array
     overall: Array
     split: Array
+    notes: tuple[str, ...] = ()
 
     @property
     def classes(self) -> Array:
@@ -54,15 +57,24 @@ class RatedTexts:
     def take(self, rows: Rows) -> RatedTexts:
         texts = [self.texts[row] for row in rows]
         arrays = (a[rows] for a in (self.ratings, self.mentioned, self.overall, self.split))
-        return RatedTexts(self.aspects, texts, *arrays)
+        return replace(RatedTexts(self.aspects, texts, *arrays), notes=self.notes)
 
     def part(self, *splits: int) -> RatedTexts:
         return self.take(np.flatnonzero(np.isin(self.split, splits)))
 
+    def without(self, dropped: Mask, *notes: str) -> RatedTexts:
+        return replace(self.take(np.flatnonzero(~dropped)), notes=(*self.notes, *notes))
+
+    def new_to(self, start: TrainedOn) -> RatedTexts:
+        """With only those of the test that the start model has not seen."""
+        seen = (self.split == TEST) & start.holds(self.texts)
+        return self.without(seen, *start.warnings(int(seen.sum())))
+
     def __add__(self, other: RatedTexts) -> RatedTexts:
         names = ("ratings", "mentioned", "overall", "split")
         arrays = (np.concatenate([getattr(self, n), getattr(other, n)]) for n in names)
-        return RatedTexts(self.aspects, self.texts + other.texts, *arrays)
+        both = RatedTexts(self.aspects, self.texts + other.texts, *arrays)
+        return replace(both, notes=self.notes + other.notes)
 
     def check(self, cued: Collection[str] = ()) -> None:
         if strangers := set(cued) - {aspect.name for aspect in self.aspects}:
@@ -144,10 +156,10 @@ def file_aspects(reviews: Reviews) -> tuple[Aspect, ...]:
     return tuple(aspects)
 
 
-def _every(rows: Array, step: int) -> Array:
-    """Every `step`th row, or fewer where that would be more than is worth holding out."""
-    step = max(step, -(-len(rows) // MOST_HELD_OUT))
-    return rows[step - 1 :: step]
+def _first(wanted: Mask, lot: Array) -> Rows:
+    """As many of the wanted rows as are worth scoring, by lot."""
+    rows = np.flatnonzero(wanted)
+    return rows[np.argsort(lot[rows], kind="stable")[:MOST_SCORED]]
 
 
 def rated_texts(
@@ -155,39 +167,44 @@ def rated_texts(
     aspects: Sequence[Aspect],
     *,
     labels: Labels | None = None,
-    audit: Rows | None = None,
+    audit: Mask | None = None,
     hold_out: bool = True,
     dev: bool = True,
 ) -> RatedTexts:
-    """The file's ratings, overridden by labels, split into train, dev and test.
+    """The file's ratings, overridden by labels, split by their texts into train, dev and test.
 
     Args:
-        audit: Rows that go to the test, whatever else does.
-        hold_out: Test on every fifth row that the file rates. Rows that people labelled are
-            trained on instead: they were picked for doubt, and would be a biased test.
-        dev: Keep every tenth training row for choosing the epoch and calibrating.
+        audit: Rows that were labelled at random. They are held out, whatever their text. Any other
+            label on a held-out text is ignored: it was picked for doubt, and would bias the test.
+        hold_out: Keep the held-out fifth from training, and test on it.
+        dev: Keep a tenth of what the file alone rates for choosing the epoch and calibrating.
     """
-    labels = labels or Labels.none(len(reviews), len(aspects))
+    lot = lots(reviews.texts)
+    audit = np.zeros(len(reviews), bool) if audit is None else audit
+    apart = ((lot < HELD_OUT) & hold_out) | np.isin(lot, lot[audit])
+    labels = (labels or Labels.none(len(reviews), len(aspects))).only(audit | ~apart)
     ratings = labels.over(true_ratings(reviews, aspects))
-    labelled = labels.done
-    split = np.where(labelled | ~np.isnan(ratings).all(1), TRAIN, UNUSED)
-    if hold_out:
-        fifth = _every(np.arange(len(reviews)), HOLD_OUT_EVERY)
-        split[fifth[(split[fifth] == TRAIN) & ~labelled[fifth]]] = TEST
-    if audit is not None:
-        split[audit] = TEST
-    unbiased = np.flatnonzero((split == TRAIN) & ~labelled & reviews.readable)
-    if dev and len(unbiased) >= FEWEST_FOR_DEV:
-        split[_every(unbiased, DEV_EVERY)] = DEV
-    # Copies of a text stay on one side, or the test would reward memory.
-    apart = pd.Series(np.where(split == UNUSED, -1, split)).groupby(pd.Series(reviews.texts))
-    strictest = apart.transform("max").to_numpy()
-    split = np.where(strictest > TRAIN, strictest, split)
+    mentioned = labels.over_mentions(_mentions(reviews, aspects, ratings))
+    usable = reviews.readable & ~(np.isnan(ratings) & np.isnan(mentioned)).all(1)
+    split = np.where(usable & ~apart, TRAIN, UNUSED)
+    split[_first(usable & apart, np.where(audit, 0, lot))] = TEST
+    unbiased = (split == TRAIN) & ~np.isin(lot, lot[labels.done])
+    if dev and unbiased.sum() >= FEWEST_FOR_DEV:
+        split[_first(unbiased & (lot > 1 - DEV_SHARE), lot)] = DEV
 
     overall = np.full(len(reviews), np.nan) if reviews.overall is None else reviews.overall.position
-    mentioned = labels.over_mentions(_mentions(reviews, aspects, ratings))
     whole = RatedTexts(tuple(aspects), reviews.texts, ratings, mentioned, overall, split)
-    return whole.take(np.flatnonzero(reviews.readable))
+    return whole.without(~reviews.readable | (apart & (split != TEST)))
+
+
+def _own_file(reviews: Reviews, aspects: Sequence[Aspect], split: int) -> RatedTexts:
+    rated = rated_texts(reviews, aspects, hold_out=False, dev=False).part(TRAIN)
+    if not rated.texts:
+        raise InputError(
+            f"The {'dev' if split == DEV else 'test'} file has no ratings for "
+            f"{', '.join(aspect.name for aspect in aspects)}. Give it the same columns."
+        )
+    return replace(rated, split=np.full(len(rated.texts), split))
 
 
 def from_files(
@@ -196,16 +213,18 @@ def from_files(
     test: Reviews | None = None,
     names: Sequence[str] = (),
 ) -> RatedTexts:
-    """Training data from one file, with dev and test rows from files of their own if given."""
+    """Training data from one file, with dev and test rows from files of their own if given.
+
+    A text in two of them counts in the test, or failing that in training.
+    """
     aspects = named_aspects(train, names) if names else file_aspects(train)
     data = rated_texts(train, aspects, hold_out=test is None, dev=dev is None)
-    for split, reviews in ((DEV, dev), (TEST, test)):
-        if reviews is not None:
-            extra = rated_texts(reviews, aspects, hold_out=False, dev=False).part(TRAIN)
-            if not extra.texts:
-                raise InputError(
-                    f"The {'dev' if split == DEV else 'test'} file has no ratings for "
-                    f"{', '.join(aspect.name for aspect in aspects)}. Give it the same columns."
-                )
-            data += replace(extra, split=np.full(len(extra.texts), split))
+    if test is not None:
+        tested = _own_file(test, aspects, TEST)
+        shared, notes = also_tested(data.texts, tested.texts, among=data.split != UNUSED)
+        data = data.without(shared, *notes) + tested
+    if dev is not None:
+        chosen_on = _own_file(dev, aspects, DEV)
+        known = np.isin(lots(chosen_on.texts), lots(data.part(TRAIN, TEST).texts))
+        data += chosen_on.without(known)
     return data

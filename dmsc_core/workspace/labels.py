@@ -22,17 +22,33 @@ def begin(db: sqlite3.Connection, dataset_id: str, source: str, skipped: int | N
     return int(db.execute(statement, (source, now, dataset_id, skipped)).lastrowid or 0)
 
 
+def write(db: sqlite3.Connection, dataset_id: str, labels: Sequence[Label], source: str) -> int:
+    """`save`, within a transaction that is open already."""
+    number = begin(db, dataset_id, source)
+    rows = [(number, int(x.row), x.aspect.name, *astuple(x.aspect.scale), x.rating) for x in labels]
+    db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)", rows)
+    return number
+
+
 def save(
     workspace: Workspace, dataset_id: str, labels: Sequence[Label], source: str = "app"
 ) -> int:
     """Save all the labels or none. Returns the number that `undo` takes."""
     with workspace.database(write=True) as db:
-        number = begin(db, dataset_id, source)
-        rows = [
-            (number, int(x.row), x.aspect.name, *astuple(x.aspect.scale), x.rating) for x in labels
-        ]
-        db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)", rows)
-    return number
+        return write(db, dataset_id, labels, source)
+
+
+def save_after(
+    workspace: Workspace, dataset_id: str, labels: Sequence[Label], seen: int
+) -> int | None:
+    """`save` for one review. None, and nothing is saved, if it was labelled after save `seen`."""
+    statement = (
+        "SELECT 1 FROM labels JOIN saves ON save = id WHERE dataset = ? AND row = ? AND id > ?"
+    )
+    with workspace.database(write=True) as db:
+        if db.execute(statement, (dataset_id, int(labels[0].row), seen)).fetchone():
+            return None
+        return write(db, dataset_id, labels, "app")
 
 
 def skip(workspace: Workspace, dataset_id: str, row: int) -> int:
@@ -61,8 +77,8 @@ def revision(workspace: Workspace, dataset_id: str) -> tuple[int, int]:
 def skipped(workspace: Workspace, dataset: Dataset) -> Array:
     flags = np.zeros(dataset.rows, dtype=bool)
     with workspace.database() as db:
-        statement = "SELECT skipped_row FROM saves WHERE dataset = ? AND skipped_row NOT NULL"
-        flags[[row for (row,) in db.execute(statement, (dataset.id,))]] = True
+        statement = "SELECT skipped_row FROM saves WHERE dataset = ? AND skipped_row < ?"
+        flags[[row for (row,) in db.execute(statement, (dataset.id, dataset.rows))]] = True
     return flags
 
 
@@ -81,8 +97,8 @@ def load(
     with workspace.database() as db:
         found = db.execute(
             """SELECT row, aspect, low, high, rating FROM labels JOIN saves ON save = id
-            WHERE dataset = ? AND id <= coalesce(?, id) ORDER BY id""",
-            (dataset.id, up_to),
+            WHERE dataset = ? AND row < ? AND id <= coalesce(?, id) ORDER BY id""",
+            (dataset.id, dataset.rows, up_to),
         ).fetchall()
     labels = Labels.none(dataset.rows, len(aspects))
     column = {aspect.name: k for k, aspect in enumerate(aspects)}
@@ -93,12 +109,3 @@ def load(
         rating = np.nan if rating is None else _converted(rating, Scale(low, high), scale)
         labels.given[row, k], labels.rating[row, k] = True, rating
     return labels
-
-
-def draw_audit(workspace: Workspace, dataset_id: str, pool: Array, rows: Sequence[int]) -> None:
-    """Record that the audit pool has been handed out as far as the last of `rows` in it."""
-    places = np.flatnonzero(np.isin(pool, rows))
-    if len(places):
-        with workspace.database(write=True) as db:
-            statement = "UPDATE datasets SET audit_drawn = max(audit_drawn, ?) WHERE id = ?"
-            db.execute(statement, (int(places[-1]) + 1, dataset_id))
