@@ -7,14 +7,14 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.labelling import queue
+from dmsc_core.labelling import queue, sheets
 from dmsc_core.labelling.label_export import ARGILLA, LABEL_STUDIO, LabellingQueue
 from dmsc_core.labelling.label_import import Problem, plan_import
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.schema import SENTIMENT, Aspect, Mask, Rows
+from dmsc_core.schema import Aspect, Mask, Rows
 from dmsc_core.ui import state, widgets
-from dmsc_core.ui.current import Current
-from dmsc_core.workspace import labels
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.workspace import audits
 
 _FORMATS = {
     "CSV": ("csv", "queue.csv"),
@@ -32,7 +32,7 @@ def export(
     done: Mask,
 ) -> None:
     """`done` marks the reviews that are labelled already."""
-    workspace, dataset, pool = current.workspace, current.dataset, current.pool
+    workspace, dataset, sample = current.workspace, current.dataset, current.audit
     with st.popover(
         "Export for labelling", icon=":material/download:", type="primary", disabled=not len(rows)
     ):
@@ -42,17 +42,14 @@ def export(
             help="One review in five, never trained on. It shows whether retraining helped.",
             **state.kept("queue:audit", True),
         ):
-            picked, audit = queue.for_export(rows, pool, done)
+            picked, audit = queue.for_export(rows, sample.pool, done)
         found = LabellingQueue(current.reviews, picked, aspects, analysis, frozenset(audit))
-        words = " Write negative, neutral, mixed, positive or not mentioned."
-        st.caption(
-            f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect."
-            + words * any(aspect.scale == SENTIMENT for aspect in aspects)
-        )
+        blank = f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect."
+        st.caption(widgets.as_text(f"{blank} {sheets.rule(aspects)}"), width=380)
         for name, (form, file_name) in _FORMATS.items():
 
             def build(form: str = form) -> bytes:
-                labels.draw_audit(workspace, dataset.id, pool, audit)
+                audits.draw(workspace, dataset.id, sample, audit)
                 return found.download(form)
 
             if form != "xlsx" or widgets.fits_excel([current.reviews.texts[row] for row in picked]):
@@ -68,8 +65,12 @@ def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
     file = st.file_uploader("A filled-in spreadsheet, or an export from Label Studio or Argilla")
     if file is None:
         return
-    plan = plan_import(
-        file.getvalue(), file.name, current.reviews, aspects, current.labels(aspects)
+    plan = latest(
+        "import",
+        (file.file_id, current.revision, aspects),
+        lambda: plan_import(
+            file.getvalue(), file.name, current.reviews, aspects, current.labels(aspects)
+        ),
     )
     counts = {"New labels": len(plan.new), "Already saved": plan.unchanged}
     counts |= {"Conflicts": len(plan.conflicts), "Not usable": len(plan.rejected)}
@@ -84,9 +85,11 @@ def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
         st.warning("These will be left out. You can fix them and import the same file again.")
         _problems(plan.rejected)
     if chosen:
-        label, target = f"Import {widgets.count(len(chosen), 'label')}", current.dataset.id
-        widgets.action(
-            label, labels.save, current.workspace, target, chosen, file.name, type="primary"
-        )
+        # Saved in this run: a callback would have the rows of an earlier one.
+        if st.button(f"Import {widgets.count(len(chosen), 'label')}", type="primary"):
+            audits.import_labels(
+                current.workspace, current.dataset, current.audit, chosen, file.name
+            )
+            st.rerun()
     elif plan.unchanged:
         st.success(f"{widgets.count(plan.unchanged, 'label')} from this file saved.")

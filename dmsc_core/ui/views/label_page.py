@@ -2,43 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
-from dmsc_core.labelling import queue
-from dmsc_core.results import style
+from dmsc_core.labelling import queue, sheets
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.tables import labels_table
-from dmsc_core.results.verdicts import Label, decide
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import SENTIMENT, Aspect, Mask, Rows, Scale
-from dmsc_core.ui import filters, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.schema import Mask, Rows, Scale
+from dmsc_core.ui import filters, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import exchange
-from dmsc_core.ui.widgets import as_text
+from dmsc_core.ui.views import exchange, label_form, training_form
 from dmsc_core.workspace import datasets, labels
 
 _SCALES = [None, Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
-
-
-class Step(NamedTuple):
-    save: int
-    row: int
-    answers: dict[str, int | str]
-
-
-@dataclass
-class Sitting:
-    """One tab's labelling. It undoes only its own saves, and keeps the review it is on."""
-
-    row: int | None = None
-    answers: dict[str, int | str] = field(default_factory=dict)
-    history: list[Step] = field(default_factory=list)
-    turn: int = 0
 
 
 def _choose_scale(current: Current) -> None:
@@ -66,135 +45,42 @@ def _choose_scale(current: Current) -> None:
     )
 
 
-def _act(
-    current: Current, sitting: Sitting, aspects: tuple[Aspect, ...], click: dict[str, Any]
-) -> None:
-    workspace, dataset = current.workspace, current.dataset
-    sitting.turn += 1
-    if click["action"] == "undo":
-        if sitting.history:
-            labels.undo(workspace, sitting.history[-1].save)
-            _, sitting.row, sitting.answers = sitting.history.pop()
-        return
-    row, sitting.answers = click["row"], click["answers"]
-    labels.draw_audit(workspace, dataset.id, current.pool, [row])
-    if click["action"] == "skip":
-        number = labels.skip(workspace, dataset.id, row)
-    else:
-        said = [(aspect, click["answers"].get(str(k))) for k, aspect in enumerate(aspects)]
-        given = [
-            Label(row, a, None if answer == "none" else int(answer))
-            for a, answer in said
-            if answer is not None
-        ]
-        number = labels.save(workspace, dataset.id, given)
-    sitting.history.append(Step(number, row, click["answers"]))
-    sitting.row, sitting.answers = None, {}
-
-
-def _choices(scale: Scale) -> list[dict[str, object]]:
-    """Each rating's button and key. Words are picked with 1, 2 and 3, and ten with 0."""
-    choices: list[dict[str, object]] = []
-    for place, rating in enumerate(scale.values, start=1):
-        key = place if scale == SENTIMENT else 0 if rating == 10 and scale.low > 0 else rating
-        text = style.rating_name(rating, scale).capitalize()
-        choices.append({"value": rating, "text": text, "key": str(key)})
-    return [*choices, {"value": "none", "text": "Not mentioned", "key": "n"}]
-
-
-def _one_review(
-    current: Current,
-    sitting: Sitting,
-    aspects: tuple[Aspect, ...],
-    analysis: Analysis | None,
-    row: int,
-) -> None:
-    reviews, is_audit = current.reviews, row in current.pool
-    text = el("div.text", style.readable(reviews.texts[row]))
-    hints: list[int | str | None] = [None] * len(aspects)
-    shown: dict[int, str] = {}
-    if analysis is not None:
-        stated = latest("suggestions", current.analysis_key, lambda: decide(analysis).stated)[row]
-        shown = style.colours(np.flatnonzero(~np.isnan(stated)).tolist())
-        text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
-        if not is_audit:  # a suggestion would sway the labels that the model is tested on
-            hints = ["none" if np.isnan(rating) else int(rating) for rating in stated]
-    order = list(range(len(aspects)))
-    if len(order) > style.FEW:
-        order.sort(key=lambda k: hints[k] == "none")
-    keys = (
-        "1 for negative, 2 for neutral or mixed, 3 for positive"
-        if all(a.scale == SENTIMENT for a in aspects)
-        else "a number to rate the marked aspect"
-    )
-    left, right = st.columns([4, 6], gap="large")
-    with left:
-        audit = " · **random audit review**, never trained on" if is_audit else ""
-        st.caption(as_text(quotes.about(reviews, row)) + audit)
-        with st.container(border=True):
-            markup.show(text, key="text")
-    form = {
-        "row": row,
-        "turn": sitting.turn,
-        "answers": sitting.answers,
-        "canUndo": bool(sitting.history),
-        "keys": f"Type {keys}, N for not mentioned, ↑ ↓ to move.",
-        "aspects": [
-            {
-                "k": k,
-                "name": style.title(aspects[k].name),
-                "colour": shown.get(k, style.colour(k)),
-                "choices": _choices(aspects[k].scale),
-                "hint": hints[k],
-            }
-            for k in order
-        ],
-    }
-    with right:
-        markup.rating_form(
-            form, state.reported(lambda click: _act(current, sitting, aspects, click))
-        )
-
-
 def _label_here(
-    current: Current,
-    aspects: tuple[Aspect, ...],
-    analysis: Analysis | None,
-    ranked: Rows,
-    done: Mask,
+    current: Current, analysis: Analysis | None, ranked: Rows, done: Mask, seen: int
 ) -> None:
-    sitting = st.session_state.setdefault(current.key(f"sitting:{aspects}"), Sitting())
+    sitting, pool = label_form.sitting_of(current), current.audit.pool
     skipped = labels.skipped(current.workspace, current.dataset)
-    if sitting.row is None or (
-        not sitting.answers and sitting.row not in ranked and sitting.row not in current.pool
-    ):
-        sitting.row = queue.next_review(ranked, current.pool, done | skipped)
-    if sitting.row is not None:
-        _one_review(current, sitting, aspects, analysis, sitting.row)
+    edited = np.isin(np.arange(len(done)), list(current.second_look)) & done
+    again = np.flatnonzero(edited & ~skipped)
+    row = sitting.row
+    gone = row is None or row >= len(done)
+    if gone or not (sitting.answers or row in ranked or row in pool or row in again):
+        row = int(again[0]) if len(again) else queue.next_review(ranked, pool, done | skipped)
+        sitting.row, sitting.answers = row, {}
+    if row is not None:
+        label_form.draw(current, sitting, analysis, row, seen)
     else:
         st.success("Nothing is left to label here.")
+        if sitting.refusal:
+            st.error(widgets.as_text(sitting.refusal))
         if sitting.history:
-            undo = {"action": "undo"}
-            widgets.action("Undo", _act, current, sitting, aspects, undo)
-    if skipped.any():
-        again = f"Put {widgets.count(int(skipped.sum()), 'skipped review')} back in the queue"
-        widgets.action(again, labels.unskip, current.workspace, current.dataset.id, type="tertiary")
+            widgets.action("Undo", label_form.undo, current, sitting)
+    if count := int((skipped & (edited | ~done)).sum()):
+        back = f"Put {widgets.count(count, 'skipped review')} back in the queue"
+        widgets.action(back, labels.unskip, current.workspace, current.dataset.id, type="tertiary")
 
 
-def _label_elsewhere(
-    current: Current,
-    aspects: tuple[Aspect, ...],
-    analysis: Analysis | None,
-    ranked: Rows,
-    done: Mask,
-) -> None:
-    reviews, saved = current.reviews, current.labels(aspects)
+def _label_elsewhere(current: Current, analysis: Analysis | None, ranked: Rows, done: Mask) -> None:
+    reviews, aspects = current.reviews, current.aspects
+    saved = current.labels(aspects)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.number_input("Reviews", 1, step=10, width=150, **state.kept("queue:count", 50))
         exchange.export(current, ranked[~done[ranked]][:count], aspects, analysis, done)
         widgets.download(
             "Saved labels",
-            lambda: table_bytes(labels_table(reviews, aspects, saved), "csv"),
+            lambda: table_bytes(
+                sheets.explained(labels_table(reviews, aspects, saved), aspects), "csv"
+            ),
             "labels.csv",
             disabled=not done.any(),
         )
@@ -202,45 +88,54 @@ def _label_elsewhere(
     exchange.import_labels(current, aspects)
 
 
-def draw() -> None:
-    actions = widgets.heading("Label", "Your labels replace the predictions on every page.")
-    current = progress.need_dataset()
-    if current is None:
-        return None
-    dataset, rows = current.dataset, filters.sidebar(current).rows
-    aspects = current.aspects
-    if not aspects:
-        return progress.need_aspects()
-    with actions:
-        if dataset.about:
-            _choose_scale(current)
-        view = widgets.choose("View", ["Label here", "Export and import"], "label:view")
-    own_scale = aspects != current.rated
-    if own_scale:
-        st.caption("The model does not rate these on this scale yet. Label some, then retrain.")
-    analysis = None if own_scale else progress.need_analysis(current)
-    if analysis is not None:
-        ranked = queue.by_doubt(current.reviews, analysis, rows)
-    elif own_scale:
-        ranked = latest("shuffled", current.reading, lambda: queue.shuffled(current.reviews))
-        ranked = ranked[rows[ranked] & ~np.isin(ranked, current.pool)]
-    else:
-        return None
-    done = current.labels(aspects).done
+def _tally(current: Current) -> Mask:
+    """Returns the reviews that are labelled."""
+    given = current.labels(current.aspects)
+    done = given.done
+    edited = int(done[list(current.second_look)].sum())
     with st.container(horizontal=True, vertical_alignment="center"):
-        audited = int(done[current.pool].sum())
         st.markdown(
             f"**{widgets.count(int(done.sum()), 'review')} labelled**, "
-            f"{audited:,} of them for the audit",
+            f"{current.audit.count(given):,} of them for the audit"
+            + f" · {edited:,} edited since, for a second look"
+            * bool(edited),
             width="content",
         )
         if st.button(
             "Retrain", type="tertiary", icon=":material/model_training:", disabled=not done.any()
         ):
-            state.put("models:view", "Train")
-            state.put(current.key("train:from"), "Your labels")
-            st.switch_page("pages/models.py")
-    (_label_here if view == "Label here" else _label_elsewhere)(
-        current, aspects, analysis, ranked, done
-    )
-    return None
+            training_form.open_on_labels(current)
+    return done
+
+
+def draw() -> None:
+    actions = widgets.heading("Label", "Your labels replace the predictions on every page.")
+    current = progress.need_dataset()
+    if current is None:
+        return None
+    label_form.take_click(current)
+    seen = labels.revision(current.workspace, current.dataset.id)[1]
+    current = replace(current)  # with nothing that was read before the click
+    rows = filters.sidebar(current).rows
+    if not current.aspects:
+        return progress.need_aspects()
+    with actions:
+        if current.dataset.about:
+            _choose_scale(current)
+        view = widgets.choose("View", ["Label here", "Export and import"], "label:view")
+    own_scale = current.aspects != current.rated
+    with st.container():  # one place, so that the form keeps its own when the progress goes
+        if own_scale:
+            st.caption("The model does not rate these on this scale yet. Label some, then retrain.")
+        analysis = None if own_scale else progress.need_analysis(current)
+    if analysis is not None:
+        ranked = queue.by_doubt(current.reviews, analysis, rows)
+    elif own_scale:
+        ranked = latest("shuffled", current.reading, lambda: queue.shuffled(current.reviews))
+        ranked = ranked[rows[ranked] & ~np.isin(ranked, current.audit.pool)]
+    else:
+        return None
+    done = _tally(current)
+    if view == "Label here":
+        return _label_here(current, analysis, ranked, done, seen)
+    return _label_elsewhere(current, analysis, ranked, done)

@@ -13,9 +13,9 @@ from dmsc_core.runtime import checkpoint
 from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import benchmarks, scores, training_form
+from dmsc_core.ui.views import benchmarks, bin_list, scores, training_form
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import versions
+from dmsc_core.workspace import recycling, versions
 
 
 def _actions(current: Current | None, name: str) -> None:
@@ -31,8 +31,10 @@ def _actions(current: Current | None, name: str) -> None:
                 widgets.action(back, promote, previous, icon=":material/undo:")
         widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
         if name in versions.own(workspace):
-            with st.popover("Delete", icon=":material/delete:"):
-                widgets.action(f"Delete {as_text(name)} for good", versions.delete, workspace, name)
+            # Both are keyed by the name, so that a second click finds no other model's button.
+            with st.popover("Delete", icon=":material/delete:", key=f"delete:{name}"):
+                label = f"Move {as_text(name)} to the bin"
+                widgets.action(label, recycling.delete_model, workspace, name, key=f"to bin:{name}")
 
 
 def _detail(current: Current | None, name: str) -> None:
@@ -78,6 +80,7 @@ def _versions(current: Current | None) -> None:
             key="models",
             on_click=lambda name: state.put("models:chosen", name),
         )
+        bin_list.models(workspace)
     with right:
         _detail(current, chosen)
 
@@ -111,5 +114,6 @@ def draw() -> None:
     }
     with actions:
         view = widgets.choose("View", list(views), "models:view")
-    training_form.jobs_in_hand(state.workspace())
+    if current:
+        training_form.jobs_in_hand(current)
     views[view](current)

@@ -9,7 +9,14 @@ import streamlit as st
 from dmsc_core.insights import trust
 from dmsc_core.results import style
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.runtime.scores import AspectResult, Comparison, Evaluation, Score, TermEvaluation
+from dmsc_core.runtime.scores import (
+    AspectResult,
+    Comparison,
+    Evaluation,
+    Score,
+    TermEvaluation,
+    too_few,
+)
 from dmsc_core.ui import charts, markup, pieces, widgets
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.widgets import as_text
@@ -23,7 +30,12 @@ BASELINES = {
 
 def _audit(old: str, found: Comparison | None) -> None:
     if found is None:
-        st.caption(f"Not compared with {old}: they share no aspect that has audit labels.")
+        st.caption(f"Not compared with {old}: they share no aspect with a held-out rating.")
+        return
+    if doubt := too_few(found.reviews, "held-out reviews with a rating"):
+        st.info(
+            f"**Did it help, against {old}?** {doubt} Every fifth review that you label adds one."
+        )
         return
     low, high = (100 * end for end in found.interval)
     figures = [
@@ -33,8 +45,8 @@ def _audit(old: str, found: Comparison | None) -> None:
     ]
     with st.container(border=True):
         st.markdown(
-            f"**Did it help?** Both models on {widgets.count(found.reviews, 'random audit review')}"
-            ", which neither was trained on here."
+            f"**Did it help?** Both models on {widgets.count(found.reviews, 'held-out review')}"
+            " with a rating, which neither was trained on."
         )
         for column, figure in zip(st.columns(3), figures, strict=True):
             column.metric(*figure, "off", delta_arrow="off")
@@ -54,9 +66,11 @@ def _of_ratings(model: Manifest, result: Evaluation) -> None:
     }
     with st.container(horizontal=True, vertical_alignment="center"):
         low, high = result.accuracy_interval
+        accuracy = (
+            "too few to tell" if too_few(result.reviews) else f"accuracy {low:.1%} to {high:.1%}"
+        )
         st.markdown(
-            f"**On {widgets.count(result.reviews, 'held-out review')}** &nbsp; "
-            f":gray[accuracy {low:.1%} to {high:.1%}]",
+            f"**On {widgets.count(result.reviews, 'held-out review')}** &nbsp; :gray[{accuracy}]",
             width="stretch",
         )
         figure = measures[widgets.choose("Measure", list(measures), "models:measure")]

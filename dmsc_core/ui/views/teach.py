@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from dmsc_core.ratings.sentences import Matches
 from dmsc_core.ratings.teaching import least_certain
 from dmsc_core.results import style
+from dmsc_core.runtime.held_out import is_held_out
 from dmsc_core.schema import Rows, Span
 from dmsc_core.ui import markup, state, widgets
 from dmsc_core.ui.current import Current
@@ -74,6 +76,13 @@ def _ask(matches: Matches, rows: Rows, k: int, asked: set[str]) -> Question | No
     return Question(int(rows[sentences.row[at]]), span, sentences.strings[at])
 
 
+def _held_out(current: Current, matches: Matches, rows: Rows) -> set[str]:
+    """An answer is learned from, so the sentences of held-out reviews are not asked about."""
+    sentences = matches.sentences
+    apart = is_held_out(sentences.texts) | current.audit.drawn[rows]
+    return set(compress(sentences.strings, apart[sentences.row]))
+
+
 def _in_context(current: Current, question: Question | None) -> dict[str, str | None]:
     if question is None:
         return {"sentence": None}
@@ -96,6 +105,7 @@ def draw(current: Current, matches: Matches, rows: Rows, k: int, count: int) -> 
     if sitting.question is None:
         asked = {answer.sentence for answer in named.answers}
         asked |= {step.question.sentence for step in sitting.history}
+        asked |= _held_out(current, matches, rows)
         sitting.question = _ask(matches, rows, k, asked)
     with st.container(border=True):
         st.markdown(f"Is the marked sentence about **{widgets.as_text(named.name)}**?")

@@ -11,23 +11,32 @@ from dmsc_core import intake
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions
 from dmsc_core.paths import DEFAULT_MODEL
-from dmsc_core.ratings.rated_texts import file_aspects, rated_texts
+from dmsc_core.ratings.rated_texts import TEST, RatedTexts, file_aspects
 from dmsc_core.results import style
-from dmsc_core.schema import Aspect, Reviews
+from dmsc_core.results.verdicts import rating_columns
+from dmsc_core.schema import NOT_ENGLISH, Aspect, Reviews
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import charts, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
-from dmsc_core.workspace import jobs, requests, versions
+from dmsc_core.workspace import jobs, learning, requests, versions
 from dmsc_core.workspace.store import Workspace
 
 FROM_FILE, FROM_LABELS = "The file's ratings", "Your labels"
+_WATCHED = "watched trainings"
 
 
 def show_model(name: str) -> None:
     state.put("models:chosen", name)
     state.put("models:view", "Versions")
     st.rerun()
+
+
+def open_on_labels(current: Current) -> None:
+    state.put("models:view", "Train")
+    state.put(current.key("train:from"), FROM_LABELS)
+    st.session_state.pop(_WATCHED, None)  # or one that has ended would take the form's place
+    st.switch_page("pages/models.py")
 
 
 @st.fragment(run_every=1)
@@ -39,13 +48,19 @@ def _live(workspace: Workspace, job_id: str) -> None:
     charts.training_curves(job.curve, job.total)
 
 
-def jobs_in_hand(workspace: Workspace) -> None:
+def jobs_in_hand(current: Current) -> None:
+    """This dataset's. Another's finished model waits until that dataset is chosen."""
+    workspace, watched = current.workspace, st.session_state.setdefault(_WATCHED, set())
     for job in jobs.every(workspace):
-        if job.kind != jobs.TRAINING:
+        if (job.kind, job.dataset) != (jobs.TRAINING, current.dataset.id):
             continue
         if job.state == jobs.DONE:
             jobs.discard(workspace, job.id)
-            show_model(job.product)
+            if job.id in watched or state.get("models:view") != "Train":
+                show_model(job.product)
+            st.success(f"{as_text(job.product)} has finished training. It is under Versions.")
+            continue
+        watched.add(job.id)
         with st.container(border=True):
             st.markdown(
                 f"**Training {as_text(job.product)}** &nbsp; :gray[It carries on "
@@ -94,7 +109,8 @@ def _from_file(current: Current) -> tuple[Reviews, ReadOptions, tuple[Aspect, ..
 def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
     models = versions.usable(current.workspace, raters=True)
     default = current.dataset.model if current.dataset.model in models else DEFAULT_MODEL
-    start = st.selectbox("Start from", models, list(models).index(default), width=320)
+    key = current.key(f"train:start:{default}")
+    start = st.selectbox("Start from", models, list(models).index(default), key=key, width=320)
     with st.expander("More options"):
         left, right = st.columns(2, gap="large")
         epochs = left.number_input("Epochs", 1, 100, None, placeholder="Suited to the data")
@@ -126,6 +142,33 @@ def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
     return TrainSettings(start, epochs=epochs, paper_size=paper_size, vectors=path, cues=cues)
 
 
+def _with_labels(current: Current) -> tuple[Reviews, ReadOptions]:
+    reviews, options = current.reviews, current.dataset.options
+    columns = rating_columns(list(reviews.ratings), current.aspects).values()
+    also = as_text(f"Also learn from the file's ratings: {', '.join(columns)}")
+    if columns and not st.checkbox(also, **state.kept(current.key("train:also"), True)):
+        return replace(reviews, ratings={}), replace(options, aspects=())
+    return reviews, options
+
+
+def _describe(data: RatedTexts, labelled: int, unread: int) -> None:
+    each = (
+        f"{a.name} ({style.scale_name(a.scale)}): {count:,}"
+        for a, count in zip(data.aspects, data.counts, strict=True)
+    )
+    lines = [f"Ratings to learn from: {'; '.join(each)}."]
+    if labelled:
+        lines.append(f"You have labelled {widgets.count(labelled, 'review')}.")
+        lines.append("A label counts before a rating in the file.")
+    lines.append("A fifth of all reviews, the audit among them, are never trained on.")
+    lines.append(f"{int((data.split == TEST).sum()):,} of those can be scored.")
+    if unread:
+        lines.append(
+            f"Left out as not English: {unread:,}. Start from general to learn from those."
+        )
+    st.caption(as_text(" ".join(lines)))
+
+
 def draw(current: Current | None) -> None:
     if current is None:
         widgets.empty(
@@ -143,34 +186,27 @@ def draw(current: Current | None) -> None:
         default=default,
         hide_label=False,
     )
-    reviews, options = current.reviews, dataset.options
-    aspects = current.aspects
     if source == FROM_FILE:
         reviews, options, aspects = _from_file(current)
         if not aspects:
             st.info("Choose the text, and at least one column of ratings.")
             return
-    given = current.labels(aspects)
-    if source == FROM_LABELS and not given.given.any():
+    elif current.labels(aspects := current.aspects).given.any():
+        reviews, options = _with_labels(current)
+    else:
         widgets.empty("No review of this dataset is labelled yet.", "label", "Start labelling")
         return
-    key = (current.revision, options, aspects)
+    description = st.container()
+    settings = _settings(current, aspects)
+    start = versions.manifest(workspace, settings.start)
     data = latest(
         "training data",
-        key,
-        lambda: rated_texts(reviews, aspects, labels=given, audit=current.pool),
+        (current.revision, options, aspects, start.languages),
+        lambda: learning.training_data(workspace, dataset, reviews, aspects, start),
     )
-    each = (
-        f"{a.name} ({style.scale_name(a.scale)}): {count:,}"
-        for a, count in zip(aspects, data.counts, strict=True)
-    )
-    st.caption(
-        as_text(
-            f"Ratings to learn from: {'; '.join(each)}. Labels override the file's ratings. The "
-            "audit sample, and every fifth row that the file rates, are held out."
-        )
-    )
-    settings = _settings(current, aspects)
+    with description:
+        unread = reviews.read_in(start.languages).status == NOT_ENGLISH
+        _describe(data, int(current.labels(aspects).done.sum()), int(unread.sum()))
     busy = any(job.kind == jobs.TRAINING and job.active for job in jobs.every(workspace))
     if st.button(
         "Start training",
@@ -179,7 +215,6 @@ def draw(current: Current | None) -> None:
         help="One is already running." if busy else None,
     ):
         data.check()
-        jobs.start(
-            workspace, requests.training(workspace, dataset, aspects, settings, options=options)
-        )
+        job = requests.training(workspace, dataset, aspects, settings, options=options)
+        jobs.start(workspace, job)
         st.rerun()

@@ -7,8 +7,10 @@ import streamlit as st
 
 from dmsc_core.labelling import queue
 from dmsc_core.results import ranking, style
-from dmsc_core.results.analysis import AUDIENCES, MENTIONED, Analysis
-from dmsc_core.results.verdicts import true_ratings
+from dmsc_core.results.analysis import AUDIENCES, Analysis
+from dmsc_core.results.tables import NOT_MENTIONED
+from dmsc_core.results.verdicts import decide, true_ratings
+from dmsc_core.runtime.scores import too_few
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
@@ -16,6 +18,7 @@ from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
 from dmsc_core.ui.views import exchange
 from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import learning
 
 SHARES = [0.02, *np.arange(1, 21) / 20]
 
@@ -40,15 +43,16 @@ def _selected(ranked: Rows, uncertainty: Array) -> Rows:
     ]
 
 
-def _card(analysis: Analysis, row: int, k: int, colour: str) -> Node:
+def _card(analysis: Analysis, row: int, mentioned: Mask, k: int, colour: str) -> Node:
     aspect, doubt = analysis.aspects[k], analysis.doubt[row]
     scale, chances = aspect.scale, analysis.probabilities[row, k]
     votes, best = analysis.votes[row, k, : scale.size], int(chances.argmax())
     says = f"{style.rating_name(scale.low + best, scale)}, {chances[best]:.0%} sure"
     silent = AUDIENCES - int(votes.sum())
     agree = f"{votes[best]} of {AUDIENCES} agree" + f", {silent} see no mention" * bool(silent)
-    if silent and analysis.mentioned[row, k] < MENTIONED:
-        says, agree = "not mentioned", f"{silent} of {AUDIENCES} agree"
+    if not mentioned[k]:
+        says = NOT_MENTIONED
+        agree = f"{silent} of {AUDIENCES} agree" if silent else "Votes, had it been mentioned"
     return el(
         "div.card",
         pieces.label(aspect.name, colour),
@@ -73,7 +77,10 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
             current.reviews.texts[row], analysis, row, style.colours(order[:3])
         )
         markup.show(text, key="text")
-    cards = (_card(analysis, row, *pair) for pair in style.colours(order[: style.FEW]).items())
+    mentioned = decide(analysis).mentioned[row]
+    cards = (
+        _card(analysis, row, mentioned, *pair) for pair in style.colours(order[: style.FEW]).items()
+    )
     markup.show(el("div.cards", *cards), key="doubts")
     st.caption(
         "The columns show how the audiences voted: slightly altered copies of the model. They may "
@@ -112,11 +119,33 @@ def _ranking(current: Current, analysis: Analysis, rows: Mask) -> None:
         _why(current, analysis, int(row or 0))
 
 
+def _seen(current: Current) -> Mask:
+    """The reviews that the model in use was trained on."""
+    reviews, model = current.reviews, current.model or current.general
+
+    def find() -> Mask:
+        seen = learning.seen_by(current.workspace, current.dataset, reviews, model)
+        return seen.holds(reviews.texts)
+
+    return latest("seen", (current.reading, model.folder, model.version), find)
+
+
 def _errors(current: Current, analysis: Analysis, rows: Mask, described: str) -> None:
     # The file's ratings only: labels were mostly given to doubtful reviews, and would flatter LEAD.
     truth = np.where(rows[:, None], true_ratings(current.reviews, analysis.aspects), np.nan)
-    if np.isnan(truth).all():
+    rated = ~np.isnan(truth).all(1) & analysis.read
+    if not rated.any():
         st.info("This needs true ratings: a file with columns named after the aspects.")
+        return
+    seen = _seen(current)
+    truth[seen], count = np.nan, int((rated & ~seen).sum())
+    if trained := int((rated & seen).sum()):
+        st.caption(
+            f"On {widgets.count(count, 'rated review')}. Left out: {trained:,} that the model was "
+            "trained on."
+        )
+    if doubt := too_few(count, "rated reviews"):
+        st.info(doubt)
         return
     curves = latest(
         "curves",

@@ -1,0 +1,195 @@
+"""One review and its form, and what the form's clicks do."""
+
+from __future__ import annotations
+
+import hashlib
+import uuid
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from dmsc_core.errors import DmscError, InputError
+from dmsc_core.labelling import sheets
+from dmsc_core.results import style
+from dmsc_core.results.analysis import Analysis
+from dmsc_core.results.verdicts import Label, decide
+from dmsc_core.schema import SENTIMENT, Scale
+from dmsc_core.ui import markup, pieces, quotes
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import audits, labels
+
+Answers = dict[str, int | str]
+"""A rating or "none", by the aspect's number."""
+_CLICK = "label click"
+
+
+class Step(NamedTuple):
+    save: int
+    row: int
+    answers: Answers
+
+
+@dataclass
+class Sitting:
+    """One tab's labelling. It undoes only its own saves, and keeps the review it is on.
+
+    Attributes:
+        token: Of the last click, which the browser sends until it sees it here.
+        refusal: Why that click did nothing.
+    """
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    row: int | None = None
+    answers: Answers = field(default_factory=dict)
+    history: list[Step] = field(default_factory=list)
+    turn: int = 0
+    token: str = ""
+    refusal: str = ""
+
+
+def sitting_of(current: Current) -> Sitting:
+    return st.session_state.setdefault(current.key(f"sitting:{current.aspects}"), Sitting())
+
+
+def _form_id(current: Current, row: int) -> str:
+    """A tab may outlive the server, the list of aspects, or the text in that row."""
+    shown = (current.dataset.id, row, current.reviews.texts[row : row + 1], current.aspects)
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
+
+
+def undo(current: Current, sitting: Sitting) -> None:
+    if sitting.history:
+        labels.undo(current.workspace, sitting.history[-1].save)
+        _, sitting.row, sitting.answers = sitting.history.pop()
+
+
+def _save(current: Current, sitting: Sitting, click: dict[str, Any]) -> None:
+    workspace, dataset, row = current.workspace, current.dataset, click["row"]
+    if click["id"] != _form_id(current, row):
+        raise InputError("Not saved: that review, the aspects or the scale changed meanwhile.")
+    sitting.row, sitting.answers = row, click["answers"]
+    audits.draw(workspace, dataset.id, current.audit, [row])
+    number: int | None
+    if click["action"] == "skip":
+        number = labels.skip(workspace, dataset.id, row)
+    else:
+        given = [
+            Label(row, current.aspects[int(k)], None if answer == "none" else int(answer))
+            for k, answer in sitting.answers.items()
+        ]
+        number = labels.save_after(workspace, dataset.id, given, click["seen"])
+    if number is None:
+        raise InputError(
+            "Not saved: this review was labelled while you had it open, perhaps in another tab. "
+            "Save again to replace those labels, or Skip to keep them."
+        )
+    sitting.history.append(Step(number, row, sitting.answers))
+    sitting.row, sitting.answers = None, {}
+
+
+def take_click(current: Current) -> None:
+    """In the page's own run, and not a callback, which would see the dataset as it once was."""
+    click, sitting = st.session_state.pop(_CLICK, None), sitting_of(current)
+    if click is None or click["token"] == sitting.token:
+        return
+    try:
+        if click["action"] != "undo":
+            _save(current, sitting, click)
+        elif sitting.history:
+            undo(current, sitting)
+        else:
+            raise InputError("Nothing was undone: the server has restarted since that was saved.")
+        sitting.refusal = ""
+    except DmscError as error:
+        sitting.refusal = str(error)
+    sitting.token, sitting.turn = click["token"], sitting.turn + 1
+
+
+def _choices(scale: Scale) -> list[dict[str, object]]:
+    """Each rating's button and key. Words are picked with 1, 2 and 3, and ten with 0."""
+    choices: list[dict[str, object]] = []
+    for place, rating in enumerate(scale.values, start=1):
+        key = place if scale == SENTIMENT else 0 if rating == 10 and scale.low > 0 else rating
+        text = style.rating_name(rating, scale).capitalize()
+        choices.append({"value": rating, "text": text, "key": str(key)})
+    return [*choices, {"value": "none", "text": "Not mentioned", "key": "n"}]
+
+
+def _answer(rating: float) -> int | str:
+    return "none" if np.isnan(rating) else int(rating)
+
+
+def _saved(current: Current, row: int) -> Answers:
+    """Shown, with the text that they were given to if that has changed."""
+    own = current.labels(current.aspects).of(row)
+    given = {k: current.aspects[k] for k in np.flatnonzero(own.given)}
+    if (earlier := current.second_look.get(row)) is not None:
+        st.warning("Edited since it was labelled. Take a second look, and Save to confirm.")
+        with st.expander("The text that was labelled"):
+            markup.show(el("div.text", style.readable(earlier)), key="earlier text")
+    if given:
+        said = (
+            f"{style.title(a.name)} {sheets.answer(own.rating[k], a.scale)}"
+            for k, a in given.items()
+        )
+        st.caption(as_text(f"Saved: {', '.join(said)}"))
+    return {str(k): _answer(own.rating[k]) for k in given}
+
+
+def draw(
+    current: Current, sitting: Sitting, analysis: Analysis | None, row: int, seen: int
+) -> None:
+    """`seen` is the dataset's latest save when its labels were read."""
+    reviews, aspects, is_audit = current.reviews, current.aspects, row in current.audit.pool
+    text = el("div.text", style.readable(reviews.texts[row]))
+    hints: list[int | str | None] = [None] * len(aspects)
+    shown: dict[int, str] = {}
+    if analysis is not None and analysis.read[row]:
+        stated = latest("suggestions", current.analysis_key, lambda: decide(analysis).stated)[row]
+        shown = style.colours(np.flatnonzero(~np.isnan(stated)).tolist())
+        text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
+        if not is_audit:  # a suggestion would sway the labels that the model is tested on
+            hints = list(map(_answer, stated))
+    order = list(range(len(aspects)))
+    if len(order) > style.FEW:
+        order.sort(key=lambda k: hints[k] == "none")
+    keys = (
+        "1 for negative, 2 for neutral or mixed, 3 for positive"
+        if all(a.scale == SENTIMENT for a in aspects)
+        else "a number to rate the marked aspect"
+    )
+    left, right = st.columns([4, 6], gap="large")
+    with left:
+        audit = " · **random audit review**, never trained on" if is_audit else ""
+        st.caption(as_text(quotes.about(reviews, row)) + audit)
+        with st.container(border=True):
+            markup.show(text, key="text")
+        saved = _saved(current, row)
+    form = {
+        "id": _form_id(current, row),
+        "row": row,
+        "seen": seen,
+        "sitting": sitting.id,
+        "turn": sitting.turn,
+        "token": sitting.token,
+        "refusal": sitting.refusal,
+        "answers": sitting.answers or saved,
+        "canUndo": bool(sitting.history),
+        "keys": f"Type {keys}, N for not mentioned, ↑ ↓ to move. {sheets.SILENCE}",
+        "aspects": [
+            {
+                "k": k,
+                "name": style.title(aspects[k].name),
+                "colour": shown.get(k, style.colour(k)),
+                "choices": _choices(aspects[k].scale),
+                "hint": hints[k],
+            }
+            for k in order
+        ],
+    }
+    with right:
+        markup.rating_form(form, lambda click: st.session_state.update({_CLICK: click}))
