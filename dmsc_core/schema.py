@@ -110,13 +110,13 @@ class Ratings:
             return self.values
         return scale.low + self.position * (scale.high - scale.low)
 
-    def take(self, rows: Rows) -> Ratings:
+    def take(self, rows: Rows | slice) -> Ratings:
         return Ratings(self.values[rows], self.scale)
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The role of each input column, by name."""
+    """The role of each input column, by name. `recommend` and `nps` may have another role too."""
 
     text: tuple[str, ...]
     overall: str | None = None
@@ -124,6 +124,8 @@ class Columns:
     date: str | None = None
     id: str | None = None
     segments: tuple[str, ...] = ()
+    recommend: str | None = None
+    nps: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,6 +142,11 @@ class Reviews:
         duplicate: Whether an earlier row has the same text.
         ratings: The file's aspect ratings, by column name.
         dates: `datetime64[s]`, NaT where a row has none.
+        date_unit: `day`, or `month` or `year` if the dates tell no more than that.
+        recommend: 1 where the reviewer would recommend it, and 0 where not.
+        nps: How likely the reviewer is to recommend it, from 0 to 10.
+        caveats: The choices in reading that change the figures, as sentences for a report.
+        rescaled: Whether a rating's scale changed part-way, and both were put on one.
     """
 
     table: pd.DataFrame
@@ -153,6 +160,11 @@ class Reviews:
     ratings: dict[str, Ratings] = field(default_factory=dict)
     dates: Array | None = None
     warnings: tuple[str, ...] = ()
+    date_unit: str = "day"
+    recommend: Ratings | None = None
+    nps: Ratings | None = None
+    caveats: tuple[str, ...] = ()
+    rescaled: bool = False
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -196,7 +208,9 @@ class Reviews:
             status=self.status[rows],
             duplicate=self.duplicate[rows],
             language=self.language[rows],
-            overall=None if self.overall is None else self.overall.take(rows),
+            overall=self.overall and self.overall.take(rows),
+            recommend=self.recommend and self.recommend.take(rows),
+            nps=self.nps and self.nps.take(rows),
             ratings={name: column.take(rows) for name, column in self.ratings.items()},
             dates=None if self.dates is None else self.dates[rows],
         )
@@ -211,8 +225,11 @@ def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
     def joined(pick: Callable[[Any], Array]) -> Array:
         return np.concatenate([pick(chunk) for chunk in chunks])
 
-    def column(name: str, ratings: Ratings) -> Ratings:
-        return Ratings(joined(lambda chunk: chunk.ratings[name].values), ratings.scale)
+    def rated(pick: Callable[[Any], Ratings]) -> Ratings:
+        return Ratings(joined(lambda chunk: pick(chunk).values), pick(first).scale)
+
+    def column(name: str) -> Ratings:
+        return rated(lambda chunk: chunk.ratings[name])
 
     return replace(
         first,
@@ -222,7 +239,9 @@ def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
         status=joined(lambda chunk: chunk.status),
         duplicate=joined(lambda chunk: chunk.duplicate),
         language=joined(lambda chunk: chunk.language),
-        overall=first.overall and Ratings(joined(lambda c: c.overall.values), first.overall.scale),
-        ratings={name: column(name, ratings) for name, ratings in first.ratings.items()},
+        overall=first.overall and rated(lambda chunk: chunk.overall),
+        recommend=first.recommend and rated(lambda chunk: chunk.recommend),
+        nps=first.nps and rated(lambda chunk: chunk.nps),
+        ratings={name: column(name) for name in first.ratings},
         dates=None if first.dates is None else joined(lambda chunk: chunk.dates),
     )

@@ -11,9 +11,11 @@ from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Reviews
 
 def summarize(chunks: Iterable[Reviews]) -> dict[str, Any]:
     statuses: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
     duplicates = 0
     for chunk in chunks:
         statuses.update(chunk.status.tolist())
+        languages.update(filter(None, chunk.language.tolist()))
         duplicates += int(chunk.duplicate.sum())
     columns = chunk.columns
     scales = {name: str(ratings.scale) for name, ratings in chunk.ratings.items()}
@@ -28,8 +30,11 @@ def summarize(chunks: Iterable[Reviews]) -> dict[str, Any]:
         "date": columns.date,
         "id": columns.id,
         "segments": list(columns.segments),
+        "recommend": columns.recommend,
+        "nps": columns.nps,
         "scales": scales,
         **{status: statuses[status] for status in (EMPTY, NO_WORDS, NOT_ENGLISH)},
+        "languages": dict(languages.most_common()),
         "duplicates": duplicates,
         "warnings": list(chunk.warnings),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,12 @@ from rich.progress import Progress
 from rich.table import Table
 
 from dmsc_core.runtime.scores import too_few
+
+
+def escape_what_cannot_be_shown() -> None:
+    """A Windows console may be cp1252, and a file's words anything."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(message: str) -> None:

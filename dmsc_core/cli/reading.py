@@ -54,6 +54,16 @@ def _read_options(
         str | None, _option("--delimiter", "CHAR", "What separates cells.")
     ] = None,
     sheet: Annotated[str | None, _option("--sheet", "NAME", "A workbook's sheet.")] = None,
+    recommend: Annotated[
+        str | None, _option("--recommend", "COL", "Whether the reviewer would recommend it.")
+    ] = None,
+    nps: Annotated[
+        str | None, _option("--nps", "COL", "How likely to recommend it, from 0 to 10.")
+    ] = None,
+    rescale: Annotated[
+        bool | None,
+        _option("--rescale/--no-rescale", None, "Put 5-point and 10-point periods on one scale."),
+    ] = None,
 ) -> "ReadOptions":
     from dmsc_core.intake import ReadOptions
     from dmsc_core.schema import Scale
@@ -77,6 +87,9 @@ def _read_options(
         encoding=encoding,
         delimiter="\t" if delimiter in ("tab", r"\t") else delimiter,
         sheet=sheet,
+        recommend=recommend,
+        nps=nps,
+        rescale=rescale,
     )
 
 

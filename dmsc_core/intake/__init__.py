@@ -1,16 +1,23 @@
 """Files to tables, and tables to reviews. See docs/input.md."""
 
-from dmsc_core.intake.columns import guess_columns
+from dmsc_core.intake.columns import Guess, guess_columns, guess_roles
+from dmsc_core.intake.controls import for_dashboard
 from dmsc_core.intake.dates import dates_are_ambiguous
 from dmsc_core.intake.languages import language_name
 from dmsc_core.intake.merge import combine
-from dmsc_core.intake.options import ReadOptions
+from dmsc_core.intake.options import ReadOptions, spelled_out
+from dmsc_core.intake.ordering import segment_order
 from dmsc_core.intake.reader import read_table
 from dmsc_core.intake.reviews import ReviewStream, read_reviews, stream_reviews, to_reviews
 from dmsc_core.intake.table import Table
 from dmsc_core.intake.terms import Term, TermSentence, is_term_data, read_terms
 
 __all__ = [
+    "Guess",
+    "guess_roles",
+    "for_dashboard",
+    "spelled_out",
+    "segment_order",
     "ReadOptions",
     "ReviewStream",
     "Table",

@@ -14,7 +14,7 @@ STRING = pd.StringDtype("pyarrow", na_value=np.nan)
 _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", "nil", "none", "\\n", "?", "."}
     | {"-", "--", "–", "—", "not rated", "unrated", "no rating", "not applicable", "unknown"}
-    | {"not mentioned"}
+    | {"not mentioned", "offered", "unoffered", "don't know", "no opinion", "no answer"}
 )
 
 

@@ -1,37 +1,46 @@
-"""The role of each column, guessed from its name and its content."""
+"""The role of each column, guessed from its content first and its name second."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
 
-import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import quoted
 from dmsc_core.intake.options import GUESS, ReadOptions
-from dmsc_core.intake.profile import Profile
+from dmsc_core.intake.profile import Doubt, Profile, profiles_of
+from dmsc_core.intake.rating_columns import RatingColumns
+from dmsc_core.intake.text_columns import choose_text, text_doubts
 from dmsc_core.schema import Columns
 
-_NOT_TEXT = names.REPLY | names.LINK | names.ID | {"name", "address", "translated", "language"}
-_OF_THE_PRODUCT = names.SEGMENT | {"job", "movie", "book", "item", "listing", "place"}
-_OF_THE_REVIEW = names.BODY - {"description"}
-_ID_WORDS = names.ID | {"review", "reviews", "response", "respondent", "comment", "record"}
-_NOT_DATE = names.REPLY | {"replied", "birth", "version"}
+_ID_WORDS = names.ID | names.word_set("review reviews response respondent comment record ticket")
+_NOT_DATE = names.REPLY - {"response"} | names.word_set(
+    "replied answer birth version scraped crawled"
+)
+_NOT_A_GROUP = names.word_set("count total average avg reviews ratings")
 _MAX_SEGMENTS = 2_000
 
 
-def guess_columns(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Columns:
-    """Fill in the roles that `options` leaves open. A guessed column has no other role."""
+@dataclass(frozen=True)
+class Guess:
+    columns: Columns
+    doubts: tuple[Doubt, ...]
+
+
+def guess_roles(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Guess:
+    """Fill in the roles that `options` leaves open, and say which guesses were close."""
     chosen = _chosen_names(frame, options)
-    free = [profile for profile in _profiles(frame) if profile.name not in chosen]
+    profiles = profiles_of(frame)
+    free = [profile for profile in profiles if profile.name not in chosen]
 
     def claim(*claimed: str | None) -> None:
         free[:] = [profile for profile in free if profile.name not in claimed]
 
-    text = options.text or _text(free)
+    text = options.text or choose_text(free)
     if not text:
         raise InputError(
             f"No column holds review text; the columns are {quoted(list(frame))}. "
@@ -41,32 +50,40 @@ def guess_columns(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Columns:
     date = _date(free) if options.date is None else options.date or None
     identity = _id(free) if options.id is None else options.id or None
     claim(date, identity)
-    rated = [profile for profile in free if _is_rating(profile, options)]
-    is_only_rating = len(rated) == 1 and not (options.overall or options.aspects)
-    likely_overall = _overall(rated, is_only_rating)
-    overall = likely_overall if options.overall is None else options.overall or None
-    aspects = options.aspects
+
+    rated = RatingColumns(profiles, [*free], text, [*options.scales])
+    overall, aspects = options.overall, options.aspects
+    if overall is None:
+        overall = _overall(rated, beside_chosen=bool(aspects))
     if aspects is None:
-        aspects = tuple(profile.name for profile in rated if profile.name != likely_overall)
-    claim(*(profile.name for profile in rated))
+        aspects = tuple(p.name for p in rated.aspects(overall))
+    recommend = _name(rated.recommend) if options.recommend is None else options.recommend
+    nps = _name(rated.nps) if options.nps is None else options.nps
+
     segments = options.segments
     if segments is None:
+        claim(overall, nps, *(p.name for p in rated.numeric if p.name != recommend))
         segments = tuple(profile.name for profile in free if _is_segment(profile))
-    return Columns(tuple(text), overall, tuple(aspects), date, identity, tuple(segments))
+
+    doubts = [] if options.text else [*text_doubts(free, text)]
+    if options.overall is None or options.aspects is None:
+        doubts += [d for d in rated.doubts(overall, aspects) if getattr(options, d.role) is None]
+    if options.date is None and date is None:
+        doubts += _date_doubts(free)
+    roles = (overall or None, tuple(aspects), date, identity, tuple(segments))
+    return Guess(Columns(tuple(text), *roles, recommend or None, nps or None), tuple(doubts))
+
+
+def guess_columns(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Columns:
+    return guess_roles(frame, options).columns
 
 
 def guess_text(frame: pd.DataFrame) -> tuple[str, ...]:
-    return _text(_profiles(frame))
+    return choose_text(profiles_of(frame))
 
 
-def unread_prose(frame: pd.DataFrame, columns: Columns) -> list[str]:
-    """The columns of running text that are not part of the review."""
-    used = {*columns.text, *columns.segments}
-    return [p.name for p in _profiles(frame) if p.name not in used and p.is_prose and p.length > 50]
-
-
-def _profiles(frame: pd.DataFrame) -> list[Profile]:
-    return [Profile(frame[name]) for name in frame if not names.is_exported(name, frame.columns)]
+def _name(profile: Profile | None) -> str | None:
+    return profile.name if profile else None
 
 
 def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:
@@ -78,7 +95,12 @@ def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:
         "--id": [options.id],
         "--segment": options.segments,
     }
-    for flag, chosen in (roles | {"--scale": list(options.scales)}).items():
+    shared = {
+        "--scale": list(options.scales),
+        "--recommend": [options.recommend],
+        "--nps": [options.nps],
+    }
+    for flag, chosen in (roles | shared).items():
         for name in filter(None, chosen or ()):
             if name not in frame:
                 raise InputError(
@@ -87,133 +109,59 @@ def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:
     return {name for chosen in roles.values() for name in chosen or () if name}
 
 
-def _text(profiles: list[Profile]) -> tuple[str, ...]:
-    """Title, body, pros, cons: in that order, whatever the file's."""
-    worded = [p for p in profiles if p.holds_words]
-    own = [p for p in worded if not _is_someone_elses(p)]
-    titles = [p for p in own if p.words & names.TITLE]
-    rest = [p for p in own if p not in titles]
-    pros = [p for p in rest if p.words & names.PROS and not p.words & names.CONS]
-    cons = [p for p in rest if p.words & names.CONS]
-    rest = [p for p in rest if p not in pros + cons]
-    bodies = [p for p in rest if p.words & names.BODY and _may_be_body(p)]
-    if not bodies and not (pros and cons):
-        # A survey's "Response" is the review when nothing else is.
-        bodies = [p for p in rest if p.is_prose] or ([] if titles else _last_resort(profiles, rest))
-        if bodies:
-            pros = cons = []
-    body = [max(bodies, key=lambda p: p.length * (0.2 + p.variety))] if bodies else []
-    titles = [p for p in titles if not (body and _is_label(p, worded))]
-    return tuple(p.name for p in (*titles[:1], *body, *pros, *cons))
-
-
-def _is_someone_elses(profile: Profile) -> bool:
-    words = profile.words
-    if len(words) > 5:  # a survey's question
-        return False
-    about_product = words & _OF_THE_PRODUCT and not words & _OF_THE_REVIEW
-    about_person = words & names.PERSON and not words & (names.BODY | names.TITLE)
-    return bool(words & _NOT_TEXT or about_product or about_person)
-
-
-def _may_be_body(profile: Profile) -> bool:
-    """Not `review_type` or `review_source`."""
-    return profile.is_prose or profile.words <= names.BODY | names.GENERIC | {"full", "2"}
-
-
-def _last_resort(profiles: list[Profile], own: list[Profile]) -> list[Profile]:
-    """Reviews under a name that misleads, too short to look like prose, or without letters."""
-    return (
-        [p for p in profiles if p.is_prose]
-        or [p for p in profiles if p.words and p.words <= names.BODY and not p.ratings.size]
-        or [p for p in own if p.share(lambda cell: " " in cell) > 0.2 or len(own) == 1]
-        or [p for p in profiles if p.holds_words and p.words & names.REPLY]
-    )
-
-
-def _is_label(title: Profile, worded: list[Profile]) -> bool:
-    """Whether a title only repeats the name of what is reviewed."""
-    labels = [p for p in worded if "name" in p.words or p.words & names.SEGMENT]
-    known = names.words(" ".join(cell for p in labels if p is not title for cell in p.sample))
-
-    def repeats(cell: str) -> bool:
-        words = names.words(cell)
-        return len(words & known) > 0.75 * len(words)
-
-    return title.share(repeats) > 0.6
+def _overall(rated: RatingColumns, *, beside_chosen: bool) -> str | None:
+    """A rating is not the overall one merely for being left over when aspects were chosen."""
+    found = (p for p in rated.candidates if not beside_chosen or rated.is_named_overall(p))
+    return _name(next(found, None))
 
 
 def _date(profiles: list[Profile]) -> str | None:
-    def merit(profile: Profile) -> tuple[bool, bool]:
-        return not profile.words & names.OTHER_DATE, bool(profile.words & names.DATE)
+    def merit(p: Profile) -> tuple[bool, ...]:
+        filled, varies = fmean(map(bool, p.aligned)) > 0.5, len({c[:10] for c in p.sample}) > 1
+        return filled, varies, not p.words & names.OTHER_DATE, bool(p.words & names.DATE)
 
     dated = [p for p in profiles if p.holds_dates and not p.words & _NOT_DATE]
-    return max(dated, key=merit).name if dated else None
+    return _name(max(dated, key=merit, default=None))
+
+
+def _date_doubts(profiles: list[Profile]) -> Iterator[Doubt]:
+    for profile in profiles:
+        named = "date" in profile.words and profile.words <= names.DATE | names.GENERIC
+        if profile.sample and (named or profile.holds_ages) and not profile.words & _NOT_DATE:
+            yield Doubt(
+                "date",
+                f"'{profile.name}' holds such as '{profile.sample[0][:40]}', which gives no date, "
+                "so there are no trends. Export the reviews with dates like 2024-03-31.",
+            )
 
 
 def _id(profiles: list[Profile]) -> str | None:
-    named = [p for p in profiles if p.words & names.ID and p.words <= _ID_WORDS]
+    named = [p for p in profiles if p.words & names.ID and p.words <= _ID_WORDS | {"label"}]
     named += [p for p in profiles if p.name.lower() == "reviewid" and p not in named]
     named.sort(key=lambda p: (p.name != "review_id", "review" not in p.name.lower()))
     return next((p.name for p in named if p.identifies_rows()), None)
 
 
-def _is_rating(profile: Profile, options: ReadOptions) -> bool:
-    if profile.name in options.scales:
-        return True
-    words, values = profile.words, profile.ratings
-    is_question = len(words) > 5
-    if not values.size or (words & names.NOT_RATING and not is_question):
-        return False
-    if "stars" in words and words & {"hotel", "business"}:  # the hotel's class
-        return False
-    given = values[values > 0]
-    if words & names.RATING or words & {"overall", "satisfaction"}:
-        return bool((values <= 100).mean() >= 0.8)
-    if not given.size or (profile.counts_rows and not words & names.ASPECT):
-        return False
-    on_steps = (given * 2 % 1 == 0).mean() >= 0.9 and values.min() >= -1
-    if words & names.ASPECT:
-        return bool(on_steps and np.quantile(given, 0.95, method="lower") <= 10)
-    if not words:
-        in_tens = (given % 10 == 0).all() and given.max() <= 100
-        return bool(given.max() > 1 and (given.max() <= 10 or in_tens))
-    return bool(on_steps and 2 < given.max() <= 10 and given.size > 0.6 * values.size)
-
-
-def _overall(rated: list[Profile], is_only_rating: bool) -> str | None:
-    general = [p for p in rated if not (p.words & names.ASPECT and "overall" not in p.words)]
-    plain = [p for p in general if _is_plain_rating(p.name)]
-    for candidates in (
-        [p for p in plain if p.words & names.OVERALL],
-        plain,
-        [p for p in general if "overall" in p.words],
-        general if is_only_rating else [],
-    ):
-        if candidates:
-            return candidates[0].name
-    return None
-
-
-def _is_plain_rating(name: str) -> bool:
-    """Such as `review_score` or `Rating (1-5)`, but not `score_5`."""
-    words = names.words(re.sub(r"\d+ ?(-|–|to) ?\d+|(/|of)[ _]?\d+", " ", name))
-    return bool(words) and words <= names.RATING | names.OVERALL | names.GENERIC
-
-
 def _is_segment(profile: Profile) -> bool:
-    named = bool(profile.words & names.SEGMENT)
-    if not named and profile.words & (names.PERSON | names.REPLY | names.TITLE):
+    words = profile.words
+    named = bool(words & names.SEGMENT)
+    if not named and not profile.is_question and words & (names.PERSON | names.REPLY):
         return False
-    if not named and profile.words & names.QUANTITY and not profile.holds_words:
+    if words & names.TITLE and profile.holds_opinions:
         return False
-    if profile.length > 80 or profile.holds_links or profile.holds_dates:
+    if not profile.holds_words and (words & _NOT_A_GROUP or (words & names.QUANTITY and not named)):
         return False
-    if (profile.ratings % 1).any() and "version" not in profile.words:
+    if profile.length > 80 or profile.holds_links or profile.holds_dates or profile.holds_ages:
+        return False
+    if ((profile.ratings % 1).any() and "version" not in words) or profile.share(_is_share):
         return False
     rows = len(profile.column)
     if named:
         most = max(rows * 2 // 3, min(rows - 1, 5))
     else:
-        most = rows // 2 if profile.words & names.ID else min(rows // 2, 100)
+        most = rows // 2 if words & names.ID else min(rows // 2, 100)
     return 2 <= profile.count_distinct() <= min(most, _MAX_SEGMENTS)
+
+
+def _is_share(cell: str) -> bool:
+    return cell.endswith("%") and cell[0].isdigit()

@@ -13,9 +13,10 @@ import pandas as pd
 from dateutil import parser
 
 from dmsc_core.intake.cells import count_rows, distinct, is_missing
+from dmsc_core.intake.names import fold
 from dmsc_core.schema import Array
 
-_LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt"]
+_LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt", "pl", "cs", "ru", "tr"]
 # These find a cell's date, and pandas reads it. dateutil's search finds one in "4 out of 5" too.
 _DAY, _MONTH, _YEAR = r"[0-3]?\d", r"(0?\d|1[012])", r"[12]\d{3}"
 _EITHER_ORDER = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?'?((?!0)\d{4}|\d\d)(?![./]?\d)")
@@ -29,10 +30,14 @@ _IN_WORDS = re.compile(
     rf"|{_NAME} {_YEAR})(?!\d)"
 )
 _MONTH_AND_YEAR = re.compile(r"^(?=[^\W\d]+(-| ')\d\d$)")
-_GAP = re.compile(r"([-/.,' 年月]|(?<=\d)(st|nd|rd|th|er)\b|\b(de|(?<!out )of) )+")
+_GAP = re.compile(r"([-/.,' 年月]|(?<=\d)(st|nd|rd|th|er)\b|\b(del?|(?<!out )of) )+")
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m)?"
     r" ?(?:gmt|utc)?(?:([+-])(\d\d):?(\d\d)?)?"
+)
+_RELATIVE = re.compile(
+    r"\b(ago|fa|atras|geleden|temu|назад|once|today|yesterday|just now)$"
+    r"|^(edited )?(hace|il y a|vor|ha|pred) \w+ \w+$"
 )
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1)
@@ -63,6 +68,8 @@ def _parse_day(plain: str, day_first: bool) -> datetime | None:
         date = pd.Timestamp(_GAP.sub(" ", found[0]))
     else:
         return None
+    if str(date.year) not in plain:  # two digits, for which pandas' century moves with the clock
+        date = date.replace(year=1969 + (date.year - 69) % 100)
     return date.to_pydatetime() if 1900 <= date.year < 2200 else None
 
 
@@ -77,7 +84,7 @@ def _time_in_utc(clock: re.Match[str]) -> timedelta:
 def _in_english(plain: str) -> str:
     """With "Feb" for "febbraio", and single spaces for the gaps."""
     spaced = _GAP.sub(" ", _MONTH_AND_YEAR.sub("1 ", plain))
-    return re.sub(r"[^\W\d]+", lambda word: _months().get(word[0], "?"), spaced)
+    return re.sub(r"[^\W\d]+", lambda word: _months().get(fold(word[0]), "?"), spaced)
 
 
 @cache
@@ -85,14 +92,15 @@ def _months() -> dict[str, str]:
     """dateparser's names, without its parser, which takes milliseconds a cell."""
     from dateparser.languages.loader import default_loader
 
-    return {
-        form.lower(): english[0]
-        for locale in default_loader.get_locales(languages=_LANGUAGES)
-        for english in parser.parserinfo.MONTHS
-        for name in locale.info[english[-1].lower()]
-        for form in (name, name[:3], name[:4])
-        if form != "jui"  # juin or juillet
-    }
+    months: dict[str, set[str]] = {}
+    for locale in default_loader.get_locales(languages=_LANGUAGES):
+        for english in parser.parserinfo.MONTHS:
+            for name in map(fold, locale.info[english[-1].lower()]):
+                for form in (name, name[:3], name[:4]):
+                    months.setdefault(form, set()).add(english[0])
+    # Not "jui", which is juin or juillet, nor the Czech ones that are in products' names.
+    sure = {form: found.pop() for form, found in months.items() if len(found) == 1}
+    return {form: month for form, month in sure.items() if form not in ("pro", "led", "list")}
 
 
 def parse_number_date(cell: str) -> datetime | None:
@@ -109,6 +117,25 @@ def parse_number_date(cell: str) -> datetime | None:
 
 def is_date(cell: str) -> bool:
     return bool(parse_date(cell) or parse_date(cell, day_first=False))
+
+
+def is_relative(cell: str) -> bool:
+    """Such as "6 days ago", which gives no date without the day of the export."""
+    return len(cell) < 40 and bool(_RELATIVE.search(fold(cell.strip())))
+
+
+def date_unit(dates: Array | None) -> str:
+    """`month` or `year` if nearly all the dates are the very start of one, and otherwise `day`."""
+    known = np.array([]) if dates is None else dates[~np.isnat(dates)]
+    for unit, code in (("year", "Y"), ("month", "M")):
+        starts = known.astype(f"datetime64[{code}]")
+        if len(np.unique(starts)) > (unit == "year") and (starts == known).mean() >= 0.9:
+            return unit
+    return "day"
+
+
+def _parse_year(cell: str) -> datetime | None:
+    return datetime(int(cell), 1, 1) if re.fullmatch(r"\s*(19|20)\d\d\s*", cell) else None
 
 
 def _is_day_first(cells: Sequence[str]) -> bool | None:
@@ -142,6 +169,8 @@ def read_dates(column: pd.Series, day_first: bool | None = None) -> tuple[Array 
             "day or the month comes first, so they were not read. Use --day-first or --month-first."
         ]
     parsed = [parse_date(cell, day_first) or parse_number_date(cell) for cell in cells]
+    if not any(parsed):
+        parsed = [_parse_year(cell) for cell in cells]
     dates = np.array(parsed, dtype="datetime64[s]")[codes]
     unread = np.isnat(dates) & ~np.array([is_missing(cell) for cell in cells], dtype=bool)[codes]
     warnings = []

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import limits, names
+from dmsc_core.intake import names
 from dmsc_core.intake.encoding import Text
 from dmsc_core.intake.grid import Grid, read_grid
 from dmsc_core.intake.header import Row
@@ -158,7 +158,7 @@ def _rows(text: Text, dialect: _Dialect, *, skip: int) -> Iterator[Row]:
         if "field limit" in str(error):
             raise InputError(
                 f"{row} has an unclosed quote, or a cell over the limit of "
-                f"{limits.MAX_REVIEW_CHARS:,} characters. Close the quote or shorten the cell."
+                f"{csv.field_size_limit():,} characters. Close the quote or shorten the cell."
             ) from error
         raise _QuoteError(
             f"{row} has an unclosed or stray quote. "

@@ -14,7 +14,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
 from dmsc_core.intake.cells import arrow_strings, string_column
 from dmsc_core.intake.header import Header, Row, find_header, is_total
-from dmsc_core.intake.table import frame_of
+from dmsc_core.intake.table import QUESTIONS, frame_of
 
 _HEAD_ROWS = 60
 _BATCH_SIZE = 8_000_000
@@ -73,12 +73,15 @@ def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
     builder = ColumnBuilder(width)
     previous = head[header.body - 1].number if header.body else head[0].number - 1
     empty = repeated = 0
+    short, first_short = 0, ""
     for row in chain(head[header.body :], filled):
         empty += row.number - previous - 1
         previous = row.number
         if header.row and width > 1 and row.cells == header.names:
             repeated += 1
         else:
+            if any(map(str.strip, header.names[len(row.cells) :])) and row.cells != [""]:
+                short, first_short = short + 1, first_short or f"{row}, '{row.cells[0][:40]}'"
             builder.add(row.cells if len(row.cells) == width else _fitted(row, header))
     if not builder.rows:
         raise InputError(
@@ -98,7 +101,16 @@ def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
         notes.append(f"Skipped {empty:,} empty row{'s' * (empty > 1)}.")
     if repeated:
         notes.append(f"Skipped {repeated:,} row{'s' * (repeated > 1)} repeating the header.")
-    return Grid(frame_of(unique, columns), header.row, tuple(notes))
+    if short:
+        notes.append(
+            f"{short:,} row{'s have' if short > 1 else ' has'} too few cells (first: "
+            f"{first_short}); the missing ones were read as blank. If a review was cut at a line "
+            "break, put quotes round it."
+        )
+    frame = frame_of(unique, columns)
+    if header.questions:
+        frame.attrs[QUESTIONS] = dict(zip(unique, header.questions, strict=False))
+    return Grid(frame, header.row, tuple(notes))
 
 
 def _non_empty(rows: Iterable[Row]) -> Iterator[Row]:
@@ -124,18 +136,13 @@ def _take_head(rows: Iterator[Row], header_row: int) -> list[Row]:
 
 
 def _fitted(row: Row, header: Header) -> list[str]:
-    """Forgive a delimiter at the end of a row or of the header, and no other raggedness."""
+    """Pad a short row. A long one may only have blank cells to spare."""
     width, count = len(header.names), len(row.cells)
-    if not any(map(str.strip, row.cells[width:] + header.names[count:])) or row.cells == [""]:
+    if not any(map(str.strip, row.cells[width:])):
         return (row.cells + [""] * width)[:width]
-    fix = (
-        "Put quotes round a cell that holds the delimiter"
-        if count > width
-        else "Add the missing cells, or put quotes round a cell that holds a line break"
-    )
     raise InputError(
-        f"{row} has {count} cell{'s' * (count > 1)} where the table has {width}; it begins "
-        f"'{row.cells[0][:40]}'. {fix}, or check --delimiter and --header-row."
+        f"{row} has {count} cells where the table has {width}; it begins '{row.cells[0][:40]}'. "
+        "Put quotes round a cell that holds the delimiter, or check --delimiter and --header-row."
     )
 
 

@@ -44,6 +44,7 @@ class Header:
     row: int
     body: int
     notes: list[str]
+    questions: Sequence[str] = ()
 
 
 def find_header(head: Sequence[Row], chosen: int | None) -> Header:
@@ -76,8 +77,18 @@ def find_header(head: Sequence[Row], chosen: int | None) -> Header:
         numbers = " and ".join(str(row.number) for row in extra)
         notes.append(f"Skipped an extra header, row{'s' * (len(extra) > 1)} {numbers}.")
         if len(extra[0].cells) == len(written):
-            written = [name or label for name, label in zip(written, extra[0].cells, strict=True)]
-    return Header(list(written), row.number, start + 1 + len(extra), notes)
+            written = _with_labels(written, extra[0].cells)
+    questions = extra[0].cells if extra else ()
+    return Header(list(written), row.number, start + 1 + len(extra), notes, questions)
+
+
+def _with_labels(written: list[str], labels: list[str]) -> list[str]:
+    """A question with several parts stands over the first, and each part's label lies below."""
+    spans = [not name and bool(label) for name, label in zip(written, labels, strict=True)]
+    return [
+        label if not name or (opens and label and label not in _SURVEY_LABELS) else name
+        for name, label, opens in zip(written, labels, [*spans[1:], False], strict=True)
+    ]
 
 
 def is_total(row: Row) -> bool:
@@ -144,6 +155,8 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
         for name, cells in zip(row.cells, _columns(below, len(row.cells)), strict=True)
         if not is_missing(name)
     ]
+    if any(name.endswith("?") for name, _ in pairs) and not any(_is_value(n) for n, _ in pairs):
+        return not any(name in cells for name, cells in pairs)
     if above_values := [_is_value(name) for name, cells in pairs if _holds_values(cells)]:
         return fmean(above_values) < 0.5
     if any(name in cells or _is_value(name) for name, cells in pairs):

@@ -37,7 +37,8 @@ _FULL = 6
 _SURE = 0.7
 _FLOOR = 0.003
 """The detector's probability for English, in Latin letters, is taken as at least this / words²."""
-_ENGLISH_WORD = 100.0
+_ENGLISH_WORD = 30.0
+"""Each common English word makes English this much likelier."""
 _POWER = 0.3
 """The detector's probabilities are raised to this × the number of words, up to `_FULL`."""
 _UNSEEN = {ENGLISH: 3.0, "common": 0.03, "named": 0.003, "other": 0.0003}
@@ -105,7 +106,7 @@ def _probabilities(words: list[str]) -> dict[str, float]:
     found = {guess["lang"]: guess["score"] for guess in guesses}
     if plain.isascii() or 2 * len(_LATIN.findall(plain)) >= len(plain) - plain.count(" "):
         chance = max(found.get(ENGLISH, 0), _FLOOR / len(words) ** 2)
-        found[ENGLISH] = chance * _ENGLISH_WORD ** (len(english) / len(words))
+        found[ENGLISH] = chance * _ENGLISH_WORD ** len(set(english))
     elif len(found) > 1:
         found.pop(ENGLISH, None)
     total = max(sum(found.values()), 1)

@@ -6,7 +6,7 @@ MAX_FILE_BYTES = 250_000_000
 MAX_UNPACKED_BYTES = 250_000_000
 """Of gzip, XLSX and Parquet."""
 MAX_DOCUMENT_BYTES = 30_000_000
-"""Of the formats that are parsed in one piece: a JSON array, and term-labelled XML or lines."""
+"""Of the formats that are parsed in one piece: a JSON document, and term-labelled XML or lines."""
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000

@@ -26,6 +26,7 @@ def combine(tables: Sequence[Table]) -> Table:
     limits.check_size(size, limits.MAX_UNPACKED_BYTES, "The files' size together")
 
     frame = frame_of(union, [_stack(tables, name) for name in union])
+    frame.attrs = tables[0].frame.attrs
     origin = names.free_name("file", set(union))
     files = pd.Series([table.name for table in tables], dtype=STRING)
     frame[origin] = files.repeat([len(table.frame) for table in tables]).array

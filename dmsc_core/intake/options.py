@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from dmsc_core.schema import Scale
+from dmsc_core.schema import Reviews, Scale
 
 
 @dataclass(frozen=True)
@@ -14,10 +14,13 @@ class ReadOptions:
     """How to read a file. Every default means "guess".
 
     Attributes:
-        overall: A column's name, or "" for none. So are `date` and `id`.
+        overall: A column's name, or "" for none. So are `date`, `id`, `recommend` (a yes
+            or no) and `nps` (how likely to recommend, from 0 to 10).
         aspects: Columns' names, or () for none. So is `segments`.
         scales: The scale of a rating column, by its name.
         header_row: Counted from 1, empty rows included; 0 means that there is no header.
+        rescale: Whether a rating that moves between 5 and 10 points part-way is put on one scale.
+            By default it is, unless its scale is given.
 
     >>> from dmsc_core import read_reviews
     >>> read_reviews(b"title,body\\nNice,A quiet room", options=ReadOptions(text=("body",))).texts
@@ -36,6 +39,9 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
+    recommend: str | None = None
+    nps: str | None = None
+    rescale: bool | None = None
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
@@ -46,3 +52,24 @@ class ReadOptions:
 
 
 GUESS = ReadOptions()
+
+
+def spelled_out(reviews: Reviews, day_first: bool | None = None) -> ReadOptions:
+    """The options that read the same table in the same way again, with no guess left."""
+    columns = reviews.columns
+    scales = {name: ratings.scale for name, ratings in reviews.ratings.items()}
+    if columns.overall and reviews.overall is not None:
+        scales[columns.overall] = reviews.overall.scale
+    return ReadOptions(
+        text=columns.text,
+        overall=columns.overall or "",
+        aspects=columns.aspects,
+        date=columns.date or "",
+        id=columns.id or "",
+        segments=columns.segments,
+        scales=scales,
+        day_first=day_first,
+        recommend=columns.recommend or "",
+        nps=columns.nps or "",
+        rescale=reviews.rescaled or None,
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from itertools import islice
 
 import pandas as pd
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
-from dmsc_core.intake.cells import STRING
+from dmsc_core.intake.cells import STRING, arrow_strings, string_column
 from dmsc_core.intake.table import Table, frame_of
 
 _BATCH_ROWS = 2_000
@@ -26,6 +27,8 @@ def is_parquet(data: bytes) -> bool:
 def read_parquet(data: bytes, name: str) -> Table:
     try:
         table = _load(data)
+        while any(pa.types.is_struct(kind) for kind in table.schema.types):
+            table = table.flatten()
         kept = [n for n, key in enumerate(table.column_names) if key != "__index_level_0__"]
         unique, notes = names.make_unique(table.column_names[n] for n in kept)
         frame = frame_of(unique, [_series(table.column(n)) for n in kept])
@@ -79,16 +82,25 @@ def _decoded_size(column: pa.Array) -> int:
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
+    """Lists and bytes become text, which every page and every output can hold."""
+    if pa.types.is_nested(column.type) or "binary" in str(column.type):
+        return string_column(
+            arrow_strings([*map(_text, part.to_pylist())]) for part in column.chunks
+        )
     return column.to_pandas(types_mapper=_pandas_type).rename(None)
 
 
+def _text(value: object) -> str | None:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else json.dumps(value, default=str, ensure_ascii=False)
+
+
 def _pandas_type(kind: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
-    """Left alone, integers with nulls become floats, and texts and lists Python objects."""
+    """Left alone, integers with nulls become floats, and texts Python objects."""
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return STRING
     if pa.types.is_integer(kind):
         prefix = "Int" if pa.types.is_signed_integer(kind) else "UInt"
         return pd.api.types.pandas_dtype(f"{prefix}{kind.bit_width}")
-    if pa.types.is_boolean(kind):
-        return pd.BooleanDtype()
-    return pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
+    return pd.BooleanDtype() if pa.types.is_boolean(kind) else None

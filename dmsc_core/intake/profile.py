@@ -13,27 +13,62 @@ import pandas as pd
 
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import as_text, is_missing
-from dmsc_core.intake.dates import is_date, parse_number_date
-from dmsc_core.intake.ratings import parse_rating
+from dmsc_core.intake.dates import is_date, is_relative, parse_number_date
+from dmsc_core.intake.ratings import parse_ratings
+from dmsc_core.intake.table import QUESTIONS
+from dmsc_core.intake.wordings import read_ladder, tone
 from dmsc_core.schema import Array
 
 _SAMPLE_ROWS = 300
 _SAMPLE_CHARS = 400
+_RUNS, _RUN_ROWS, _RUN_CHARS = 20, 25, 4_000
 _NOT_PROSE = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|\{\s*[\"'}]|\[\s*[\"'{\]]")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")
+_NUMBERED_QUESTION = re.compile(r"(q|qid|question ?)\d+([._]\w+)*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A close guess. `role` is the field of `ReadOptions` that settles it."""
+
+    role: str
+    message: str
+
+
+def profiles_of(frame: pd.DataFrame) -> list[Profile]:
+    """Of every column but those that an analysis added."""
+    asked = frame.attrs.get(QUESTIONS, {})
+    frame = pd.DataFrame(frame)  # without attrs, which pandas copies at every step
+    own = (name for name in frame if not names.is_exported(name, frame.columns))
+    return [Profile(frame[name], asked.get(name, "")) for name in own]
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """`question` is what a survey asked, where the column's name is only its number."""
+
     column: pd.Series
+    question: str = ""
 
     @property
     def name(self) -> str:
         return str(self.column.name)
 
     @cached_property
+    def label(self) -> str:
+        """The name, or what stands for it. Blank if it says nothing."""
+        if _NUMBERED_QUESTION.fullmatch(self.name):
+            return self.question
+        return "" if names.is_placeholder(self.name) else self.name
+
+    @cached_property
     def words(self) -> frozenset[str]:
-        """The words of the column's name."""
-        return frozenset() if names.is_placeholder(self.name) else names.words(self.name)
+        return names.words(self.label)
+
+    @cached_property
+    def is_question(self) -> bool:
+        asks = self.label.count(" ") >= 5 or "?" in self.label
+        return asks or bool(_NUMBERED_QUESTION.fullmatch(self.name))
 
     @cached_property
     def sample(self) -> list[str]:
@@ -41,10 +76,19 @@ class Profile:
         text = as_text(self.column) if self.column.dtype == object else self.column
         filled = text.notna() & (text != "") if text.dtype == "str" else text.notna()
         rows = np.flatnonzero(filled)
-        rows = rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
+        if len(rows) > _SAMPLE_ROWS:
+            rows = np.sort(np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False))
         # Cell by cell, because Arrow copies a whole chunked column to take rows from it.
         cells = as_text(pd.Series([text.iloc[row] for row in rows], dtype=object))
         return [cell[:_SAMPLE_CHARS].strip() for cell in cells if not is_missing(cell)]
+
+    @cached_property
+    def aligned(self) -> list[str]:
+        """The same rows of every column, "" where missing. In runs, as a place's reviews come."""
+        step = max(len(self.column) // _RUNS, _RUN_ROWS)
+        runs = (self.column.iloc[at : at + _RUN_ROWS] for at in range(0, len(self.column), step))
+        cells = (cell[:_RUN_CHARS].strip() for run in runs for cell in as_text(run).tolist())
+        return ["" if is_missing(cell) else cell for cell in cells]
 
     def share(self, test: Callable[[str], object]) -> float:
         return fmean(bool(test(cell)) for cell in self.sample) if self.sample else 0.0
@@ -60,16 +104,37 @@ class Profile:
         return len(set(self.sample)) / max(len(self.sample), 1)
 
     @cached_property
+    def is_worded(self) -> bool:
+        """Whether it holds ratings such as "Very satisfied"."""
+        cells = list(set(self.sample))
+        ladder = len(cells) <= 15 and read_ladder(cells)
+        return bool(ladder and self.share(ladder.values.__contains__) > 0.7)
+
+    @cached_property
     def ratings(self) -> Array:
         """The sample's ratings; none unless most cells are ratings."""
-        values = [rating.value for cell in self.sample if (rating := parse_rating(cell))]
-        return np.array(values if len(values) > 0.6 * len(self.sample) else [])
+        values = self._values(self.sample)
+        values = values[~np.isnan(values)]
+        return values if len(values) > 0.6 * len(self.sample) else np.array([])
+
+    @cached_property
+    def aligned_ratings(self) -> Array:
+        return self._values(self.aligned)
+
+    def _values(self, cells: list[str]) -> Array:
+        codes, distinct = pd.factorize(np.array(cells, dtype=object))
+        return parse_ratings(distinct.tolist(), worded=self.is_worded)[0][codes]
 
     @cached_property
     def holds_dates(self) -> bool:
         if self.words & (names.DATE - {"data"}) and self.share(parse_number_date) > 0.8:
             return True
         return self.length < 70 and self.share(is_date) > (0.5 if self.words & names.DATE else 0.8)
+
+    @cached_property
+    def holds_ages(self) -> bool:
+        """Such as "6 days ago"."""
+        return self.length < 40 and self.share(is_relative) > 0.4
 
     @cached_property
     def holds_links(self) -> bool:
@@ -79,12 +144,28 @@ class Profile:
     @cached_property
     def holds_words(self) -> bool:
         lettered = self.share(lambda cell: any(map(str.isalpha, cell))) > 0.3
-        return lettered and not (self.ratings.size or self.holds_dates or self.holds_links)
+        rates = self.ratings.size and not self.is_worded
+        return lettered and not (rates or self.holds_dates or self.holds_ages or self.holds_links)
 
     @cached_property
     def is_prose(self) -> bool:
-        spaced = self.share(lambda cell: cell.count(" ") >= 4) > 0.5
-        return self.holds_words and spaced and self.variety > 0.5
+        """Whether it holds sentences, unlike names of products, addresses or a list of choices."""
+        if not self.holds_words or self.is_worded:
+            return False
+        sentences = self.share(lambda cell: _count_lower_case_words(cell) >= 3)
+        varied = self.variety > 0.5 or (self.length > 30 and self.holds_opinions)
+        return varied and sentences > (0.25 if self.holds_opinions else 0.5)
+
+    @cached_property
+    def holds_phrases(self) -> bool:
+        """Such as "Never again", unlike "Ann Meier" or "Harbour Inn"."""
+        phrases = self.share(lambda cell: " " in cell and _count_lower_case_words(cell))
+        return self.holds_opinions or (phrases > 0.5 and self.variety > 0.5)
+
+    @cached_property
+    def holds_opinions(self) -> bool:
+        distinct = list(dict.fromkeys(self.sample))[:60]
+        return len(distinct) > 2 and fmean(tone(cell) != 0 for cell in distinct) >= 0.25
 
     @cached_property
     def counts_rows(self) -> bool:
@@ -99,3 +180,11 @@ class Profile:
     def identifies_rows(self) -> bool:
         cells = as_text(self.column)
         return cells.is_unique and not (cells.str.strip() == "").any()
+
+
+def _count_lower_case_words(cell: str) -> int:
+    """Or what stands for them in capitals, and in scripts without case or spaces."""
+    if cell.isupper():
+        return max(cell.count(" ") - 3, 0)
+    words = sum(word[0].isalpha() and not word[0].isupper() for word in cell.split())
+    return words if cell.isascii() else words + len(_UNSPACED.findall(cell)) // 3

@@ -1,21 +1,26 @@
-"""JSON Lines, and a JSON array of the same records."""
+"""JSON Lines, and JSON documents that hold the same records."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import pandas as pd
 import pyarrow as pa
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import names
+from dmsc_core.intake import limits, names
 from dmsc_core.intake.encoding import Text
 from dmsc_core.intake.grid import ColumnBuilder
+from dmsc_core.intake.nested import flat_reviews
 from dmsc_core.intake.table import Table, frame_of
 
 _FIX = 'Write each review as one object, such as {"text": "..."}.'
+_DECODER = json.JSONDecoder(strict=False)
+_TWO_LINES = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*[^\s,\]}]")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def is_json(text: Text) -> bool:
@@ -24,16 +29,17 @@ def is_json(text: Text) -> bool:
 
 
 def read_json(text: Text, name: str) -> Table:
-    """Numbers and booleans keep their types; nested values and mixed columns become JSON text."""
-    is_array = text.start().lstrip().startswith("[")
-    frame, notes = _frame(_items(text) if is_array else _lines(text))
-    kind = "json" if is_array else "jsonl"
+    """Numbers and booleans keep their types; lists and mixed columns become JSON text."""
+    in_lines = bool(_TWO_LINES.match(text.start(limits.MAX_LINE_CHARS)))
+    frame, notes = _frame(flat_reviews(_lines(text) if in_lines else _documents(text.whole())))
+    kind = "jsonl" if in_lines else "json"
     return Table(frame, name, kind, encoding=text.encoding, notes=(*text.notes, *notes))
 
 
-def _parse(document: str, first_line: int) -> object:
+@contextmanager
+def _parsing(first_line: int) -> Iterator[None]:
     try:
-        return json.loads(document, strict=False)
+        yield
     except (ValueError, RecursionError) as error:
         line = first_line + getattr(error, "lineno", 1) - 1
         cause = getattr(error, "msg", "a value is too long or too deeply nested")
@@ -43,14 +49,19 @@ def _parse(document: str, first_line: int) -> object:
 def _lines(text: Text) -> Iterator[dict[str, object]]:
     for number, line in enumerate(text.lines(), 1):
         if line.strip():
-            yield _record(_parse(line.strip(), number), f"Line {number}")
+            with _parsing(number):
+                value = _DECODER.decode(line.strip())
+            yield _record(value, f"Line {number}")
 
 
-def _items(text: Text) -> Iterator[dict[str, object]]:
-    items = _parse(text.whole(), 1)
-    assert isinstance(items, list)
-    for number, item in enumerate(items, 1):
-        yield _record(item, f"Item {number}")
+def _documents(whole: str) -> Iterator[dict[str, object]]:
+    """One object or array, or several one after another."""
+    end = 0
+    while start := _NOT_SPACE.search(whole, end):
+        with _parsing(1):
+            value, end = _DECODER.raw_decode(whole, start.start())
+        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+            yield _record(item, f"Item {number}")
 
 
 def _record(value: object, where: str) -> dict[str, object]:
@@ -74,8 +85,11 @@ def _frame(records: Iterable[dict[str, object]]) -> tuple[pd.DataFrame, list[str
     if not types:
         raise InputError(f"The file's objects are all empty. {_FIX}")
     columns = [_typed(*pair) for pair in zip(builder.finish(), types.values(), strict=True)]
-    unique, notes = names.make_unique(types)
-    return frame_of(unique, columns), notes
+    # A null where other rows have an object is no column.
+    parents = {key[:at] for key in types for at, mark in enumerate(key) if mark == "."}
+    kept = {k: c for k, c in zip(types, columns, strict=True) if types[k] or k not in parents}
+    unique, notes = names.make_unique(kept)
+    return frame_of(unique, list(kept.values())), notes
 
 
 def _cell(value: object) -> str | None:

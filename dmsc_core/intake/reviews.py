@@ -12,13 +12,13 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
-from dmsc_core.intake.cells import arrow_strings, as_text, count_rows, quoted, string_column
-from dmsc_core.intake.columns import guess_columns, unread_prose
-from dmsc_core.intake.dates import read_dates
+from dmsc_core.intake.cells import arrow_strings, as_text, count_rows, string_column
+from dmsc_core.intake.columns import guess_roles
+from dmsc_core.intake.dates import date_unit, read_dates
 from dmsc_core.intake.languages import describe_languages
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Profile
-from dmsc_core.intake.ratings import ENOUGH, read_ratings
+from dmsc_core.intake.rated import Rated, read_rated
 from dmsc_core.intake.reader import read_table
 from dmsc_core.intake.source import Source, errors_about
 from dmsc_core.intake.texts import join_texts, scan_texts
@@ -28,7 +28,6 @@ from dmsc_core.schema import (
     NOT_ENGLISH,
     Array,
     Columns,
-    Ratings,
     Reviews,
 )
 
@@ -94,13 +93,14 @@ class _Survey:
     status: Array
     duplicate: Array
     language: Array
-    ratings: dict[str, Ratings]
+    rated: Rated
     dates: Array | None
+    date_unit: str
     warnings: tuple[str, ...]
 
     def reviews(self, rows: slice) -> Reviews:
         table = self.frame.iloc[rows].reset_index(drop=True)
-        rated = {name: Ratings(r.values[rows], r.scale) for name, r in self.ratings.items()}
+        rated = {name: r.take(rows) for name, r in self.rated.ratings.items()}
         return Reviews(
             table=table,
             columns=self.columns,
@@ -113,6 +113,11 @@ class _Survey:
             ratings={name: rated[name] for name in self.columns.aspects},
             dates=None if self.dates is None else self.dates[rows],
             warnings=self.warnings,
+            date_unit=self.date_unit,
+            recommend=self.rated.recommend and self.rated.recommend.take(rows),
+            nps=self.rated.nps and self.rated.nps.take(rows),
+            caveats=tuple(self.rated.caveats),
+            rescaled=self.rated.rescaled,
         )
 
 
@@ -130,13 +135,9 @@ def _survey(
     limits.check_shape(*frame.shape)
     unique, renamed = names.make_unique(frame.columns)
     frame = frame.set_axis(unique, axis="columns").reset_index(drop=True)
-    columns = guess_columns(frame, options)
-    warnings = [*notes, *renamed]
-    if not options.text and (unread := unread_prose(frame, columns)):
-        warnings.append(
-            f"The review is {quoted(columns.text)}; the text in {quoted(unread)} was left out. "
-            "To choose the columns, use --text for each."
-        )
+    guess = guess_roles(frame, options)
+    frame.attrs, columns = {}, guess.columns
+    warnings = [*notes, *renamed, *(doubt.message for doubt in guess.doubts)]
 
     lengths = _lengths(frame, columns.text)
     status, language = scan_texts(_each_text(frame, columns.text, lengths), known)
@@ -154,16 +155,24 @@ def _survey(
     if duplicate.any():
         warnings.append(f"The text repeats an earlier row's in {count_rows(duplicate)}.")
 
-    ratings, found = _ratings(frame, columns, options)
-    warnings += found
     dates, found = (
         read_dates(frame[columns.date], options.day_first) if columns.date else (None, [])
     )
-    warnings += found
+    rated = read_rated(frame, columns, options, dates)
+    warnings += rated.warnings + found
     ids, found = _ids(frame, columns.id, digests)
-    warnings += found
     return _Survey(
-        frame, columns, lengths, ids, status, duplicate, language, ratings, dates, tuple(warnings)
+        frame=frame,
+        columns=columns,
+        lengths=lengths,
+        ids=ids,
+        status=status,
+        duplicate=duplicate,
+        language=language,
+        rated=rated,
+        dates=dates,
+        date_unit=date_unit(dates),
+        warnings=(*warnings, *found),
     )
 
 
@@ -197,25 +206,6 @@ def _digests(texts: Iterable[str]) -> Array:
     """A 64-bit hash of each text."""
     hashes = (blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts)
     return np.frombuffer(b"".join(hashes), ">u8").astype(np.uint64)
-
-
-def _ratings(
-    frame: pd.DataFrame, columns: Columns, options: ReadOptions
-) -> tuple[dict[str, Ratings], list[str]]:
-    ratings: dict[str, Ratings] = {}
-    warnings: list[str] = []
-
-    def read(name: str, maybe_binary: bool) -> None:
-        scale = options.scales.get(name)
-        ratings[name], found = read_ratings(frame[name], scale, maybe_binary=maybe_binary)
-        warnings.extend(found)
-
-    for name in columns.aspects:
-        read(name, maybe_binary=options.aspects is not None or len(frame) >= ENOUGH)
-    if columns.overall and columns.overall not in ratings:
-        # On its own, an overall of 1s and 2s is more often an export of the worst reviews.
-        read(columns.overall, maybe_binary={r.scale.size for r in ratings.values()} == {2})
-    return ratings, warnings
 
 
 def _ids(frame: pd.DataFrame, column: str | None, digests: Array) -> tuple[pd.Series, list[str]]:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+QUESTIONS = "questions"
+"""The key in a frame's `attrs` for what a survey asked in each column."""
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

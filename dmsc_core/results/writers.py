@@ -7,8 +7,10 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,11 +19,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dmsc_core.errors import InputError
+from dmsc_core.errors import InputError, StorageError
 from dmsc_core.files import whole_file
 
 Frames = Iterable[pd.DataFrame]
-EXCEL_CELL = 32_767
+EXCEL_CELL, EXCEL_ROWS = 32_767, 1_048_576
+_INFINITE = {np.inf: "Infinity", -np.inf: "-Infinity"}
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
 
@@ -64,37 +67,80 @@ def _write_csv(frames: Frames, file: BinaryIO, delimiter: str = ",") -> None:
     text.detach()
 
 
-def _write_xlsx(frames: Frames, file: BinaryIO) -> None:
+def _write_xlsx(sheets: Mapping[str, Frames], file: BinaryIO) -> None:
     import xlsxwriter
 
-    with tempfile.TemporaryDirectory() as scratch:
+    # Zipped in memory: on a full disk, xlsxwriter leaves its archive open, to fail again later.
+    zipped = io.BytesIO()
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as closing:
         options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
-        book = xlsxwriter.Workbook(file, options | {"use_zip64": True})
-        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        line = 0
-        for number, frame in enumerate(frames):
-            for column, name in enumerate(frame.columns if number == 0 else []):
-                longest = frame[name].head(50).astype("str").str.len().fillna(0).to_numpy()
-                sheet.set_column(column, column, min(max([len(str(name)), *longest]) + 2, 70))
-                sheet.write_string(0, column, str(name), bold)
-            for row in _rows(frame):
-                line += 1
-                for column, cell in enumerate(map(_cell, row)):
-                    if isinstance(cell, str) and len(cell) > EXCEL_CELL:
-                        raise InputError(
-                            f"Row {line} has {len(cell):,} characters in "
-                            f"'{frame.columns[column]}', "
-                            f"and an Excel cell holds {EXCEL_CELL:,}. Save as CSV or Parquet."
-                        )
-                    if isinstance(cell, str) and cell:
-                        sheet.write_string(line, column, cell)
-                    elif cell not in (None, ""):
-                        sheet.write(line, column, cell)
+        book = xlsxwriter.Workbook(zipped, options | {"use_zip64": True})
+        closing.callback(_close_scratch_files, book)
+        for name, frames in sheets.items():
+            _write_sheets(book, name, frames)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # which closes the archive
             raise error.args[0] from None
+    file.write(zipped.getbuffer())
+
+
+def _close_scratch_files(book: Any) -> None:
+    for sheet in book.worksheets():
+        with suppress(OSError):
+            sheet.row_data_fh.close()
+
+
+def _write_sheets(book: Any, name: str, frames: Frames) -> None:
+    """One sheet, and more if its rows run out."""
+    day = book.add_format({"num_format": "yyyy-mm-dd"})
+    moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    sheet, written = None, 0
+    for frame in frames:
+        sheet = sheet or _add_sheet(book, name, frame)
+        for row in _rows(frame):
+            full, line = divmod(written, EXCEL_ROWS - 1)
+            if full and not line:
+                sheet = _add_sheet(book, f"{name} {full + 1}", frame)
+            written += 1
+            for column, value in enumerate(row):
+                if _is_excel_date(value):
+                    timed = isinstance(value, datetime) and value.time() != time()
+                    sheet.write_datetime(line + 1, column, value, moment if timed else day)
+                elif isinstance(cell := _excel_cell(value), str):
+                    if len(cell) > EXCEL_CELL:
+                        raise InputError(
+                            f"Row {written} has {len(cell):,} characters in "
+                            f"'{frame.columns[column]}', "
+                            f"and an Excel cell holds {EXCEL_CELL:,}. Save as CSV or Parquet."
+                        )
+                    sheet.write_string(line + 1, column, cell)
+                elif cell is not None:
+                    sheet.write(line + 1, column, cell)
+
+
+def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> Any:
+    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for column, header in enumerate(frame.columns):
+        longest = frame[header].head(50).astype("str").str.len().fillna(0).to_numpy()
+        sheet.set_column(column, column, min(max([len(str(header)), *longest]) + 2, 70))
+        sheet.write_string(0, column, str(header), bold)
+    return sheet
+
+
+def _is_excel_date(value: Any) -> bool:
+    """Excel knows no time zones, nor the years before 1900."""
+    return isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None)
+
+
+def _excel_cell(value: Any) -> str | float | None:
+    """Excel keeps 15 digits of a number, so a longer id is text."""
+    cell = _cell(value)
+    if (isinstance(cell, int) and abs(cell) >= 10**15) or cell in _INFINITE:
+        return str(cell)
+    return None if cell == "" else cell
 
 
 def _write_parquet(frames: Frames, file: BinaryIO) -> None:
@@ -120,7 +166,8 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
 def _write_jsonl(frames: Frames, file: BinaryIO) -> None:
     for frame in frames:
         for row in _rows(frame):
-            record = dict(zip(frame.columns, row, strict=True))
+            cells = (_INFINITE.get(c, c) if isinstance(c, float) else c for c in row)  # not JSON
+            record = dict(zip(frame.columns, cells, strict=True))
             line = json.dumps(record, default=_json, ensure_ascii=False)
             # Some readers split lines on these, though JSON allows them inside a string.
             line = re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
@@ -130,7 +177,7 @@ def _write_jsonl(frames: Frames, file: BinaryIO) -> None:
 _WRITERS: dict[str, Callable[[Frames, BinaryIO], None]] = {
     "csv": _write_csv,
     "tsv": lambda frames, file: _write_csv(frames, file, "\t"),
-    "xlsx": _write_xlsx,
+    "xlsx": lambda frames, file: _write_xlsx({"Results": frames}, file),
     "parquet": _write_parquet,
     "jsonl": _write_jsonl,
 }
@@ -155,7 +202,27 @@ def write_table(frames: Frames, path: Path, form: str | None = None) -> None:
 
 
 def table_bytes(frame: pd.DataFrame, form: str) -> bytes:
-    buffer = io.BytesIO()
-    starts = range(0, max(len(frame), 1), 10_000)
-    _WRITERS[form]((frame.iloc[at : at + 10_000] for at in starts), buffer)
+    with _download() as buffer:
+        _WRITERS[form](_in_chunks(frame), buffer)
     return buffer.getvalue()
+
+
+def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    with _download() as buffer:
+        _write_xlsx({name: _in_chunks(frame) for name, frame in sheets.items()}, buffer)
+    return buffer.getvalue()
+
+
+def _in_chunks(frame: pd.DataFrame) -> Frames:
+    return (frame.iloc[at : at + 10_000] for at in range(0, max(len(frame), 1), 10_000))
+
+
+@contextmanager
+def _download() -> Iterator[io.BytesIO]:
+    try:
+        yield io.BytesIO()
+    except OSError as error:
+        raise StorageError(
+            f"The workbook could not be made: {error.strerror or error}. "
+            "Free some space, or download a CSV file."
+        ) from error

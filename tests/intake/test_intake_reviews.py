@@ -49,6 +49,7 @@ def test_every_role():
         date="date",
         id="review_id",
         segments=("hotel", "recommended"),
+        recommend="recommended",
     )
 
 
@@ -143,6 +144,7 @@ def test_a_long_review_is_read_whole():
                 "a\0b c d",
                 "Dont recomend at all",
                 "Ann Meier, Zurich",
+                "Love my Echo!",
             ],
         ),
     ],

@@ -152,12 +152,13 @@ def test_a_bad_byte_in_utf8_spares_the_other_accents():
     assert "line 5" in table.notes[0]
 
 
-def test_a_bad_byte_among_the_first_accents_needs_the_encoding_named():
-    data = "text\nCafé crème\n".encode() + b"cut \xc3\n"
-    assert "UTF-8 with a broken character" in read_table(data).notes[0]
-    table = read_table(data, options=ReadOptions(encoding="utf-8"))
-    assert table.frame["text"].tolist() == ["Café crème", "cut \ufffd"]
-    assert "line 3" in table.notes[0]
+@pytest.mark.parametrize("rows", [[b"cut \xc3", "Café"], ["Café", b"cut \xc3"], [b"\xc3\xa9 \xff"]])
+def test_a_bad_byte_among_the_first_accents(rows):
+    data = b"\n".join(row if isinstance(row, bytes) else row.encode() for row in ["text", *rows])
+    table = read_table(data + b"\nThe end\n")
+    assert table.encoding == "utf-8"
+    assert {"é", "\ufffd"} <= set("".join(table.frame["text"]))
+    assert "not valid utf-8" in table.notes[0]
 
 
 def test_the_papers_formats_are_utf8_despite_a_bad_byte():
@@ -210,9 +211,16 @@ def test_parquet_keeps_its_types():
     pd.testing.assert_frame_equal(read_table(frame.to_parquet()).frame, frame)
 
 
-def test_nested_parquet_columns_stay():
+def test_nested_and_binary_parquet_columns_become_plain_ones(tmp_path):
     frame = pd.DataFrame({"text": ["a b", "c d"], "tags": [["x"], []], "by": [{"n": "A"}, None]})
-    assert read_reviews(frame.to_parquet()).table["tags"].tolist() == [["x"], []]
+    table = read_reviews(frame.assign(raw=[b"ok", b"\xff"]).to_parquet()).table
+    table.to_parquet(tmp_path / "stored.parquet")
+    assert pd.read_parquet(tmp_path / "stored.parquet").fillna("").to_dict("list") == {
+        "text": ["a b", "c d"],
+        "tags": ['["x"]', "[]"],
+        "by.n": ["A", ""],
+        "raw": ["ok", "\\xff"],
+    }
 
 
 @pytest.mark.parametrize(
@@ -222,7 +230,6 @@ def test_nested_parquet_columns_stay():
         (b'text,rating\n"Never closed,1\n"Fine, really",3\n', "Row 2 has an unclosed"),
         (b'text,rating\n"a\nb",5\nGood, really,5\nBad,1\n', r"Row 3 \(line 4\) has 3 cells"),
         (b"text,rating\nGood, really,5\nBad, sadly,1\n", "Row 2 has 3 cells"),
-        (b"text,rating,date\nGood,5,2024-01-02\nBad,1\n", "Row 3 has 2 cells"),
         (b"%PDF-1.7\n", "a PDF"),
         (b"", "empty"),
         (b" \n\n", "empty"),

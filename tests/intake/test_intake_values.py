@@ -5,7 +5,13 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, dates_are_ambiguous, to_reviews
+from dmsc_core.intake import (
+    ReadOptions,
+    dates_are_ambiguous,
+    segment_order,
+    spelled_out,
+    to_reviews,
+)
 from dmsc_core.schema import Scale
 
 NAN = np.nan
@@ -137,3 +143,116 @@ def test_unreadable_dates_are_counted():
     reviews = read("date", ["2024-03-05", "2024-02-31", "2024-03-06"])
     assert "data row 2, '2024-02-31'" in reviews.warnings[0]
     assert not dates_are_ambiguous(reviews.table, "date")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "Poor|Fair|Good|Very good|Excellent",
+        "Terrible|Poor|Average|Very Good|Excellent",
+        "Very poor|Poor|OK|Good|Very good",
+        "Not at all likely|Not so likely|Somewhat likely|Very likely|Extremely likely",
+        "Very bad (1)|Bad (2)|Neutral (3)|Good (4)|Very good (5)",
+        "Muy insatisfecho|Insatisfecho|Ni satisfecho ni insatisfecho|Satisfecho|Muy satisfecho",
+        "Pas du tout satisfait|Peu satisfait|Neutre|Plutôt satisfait|Très satisfait",
+        "Sehr unzufrieden|Unzufrieden|Teils/teils|Zufrieden|Sehr zufrieden",
+        "Pessimo|Scarso|Nella media|Molto buono|Eccellente",
+        "Péssimo|Ruim|Regular|Bom|Ótimo",
+        "Zeer ontevreden|Ontevreden|Neutraal|Tevreden|Zeer tevreden",
+        "Bardzo źle|Źle|Średnio|Dobrze|Bardzo dobrze",
+        "Velmi nespokojen|Spíše nespokojen|Neutrální|Spíše spokojen|Velmi spokojen",
+        "Ужасно|Плохо|Нормально|Хорошо|Отлично",
+        "Çok kötü|Kötü|Orta|İyi|Çok iyi",
+        "1,0 von 5 Sternen|Noté 2 sur 5|3 из 5|5 yıldız üzerinden 4,0|5 gwiazdek",
+        "10 of 50|20 of 50|30 of 50|40 of 50|50 of 50",
+        "10|20|30|40|50",
+    ],
+)
+def test_five_steps_read_the_same_again_when_spelled_out(cells):
+    reviews = read("rating", cells.split("|"))
+    for found in (reviews, to_reviews(reviews.table, spelled_out(reviews))):
+        assert (found.overall.values.tolist(), found.overall.scale) == (
+            [1, 2, 3, 4, 5],
+            Scale(1, 5),
+        )
+
+
+@pytest.mark.parametrize(
+    "cells", ["Nicht empfohlen|Empfohlen", "Нет|Да", "Thumbs down|Thumbs up", "Non|Oui", "0|1"]
+)
+def test_two_way_answers(cells):
+    reviews = read("Would you recommend us?", cells.split("|"))
+    assert reviews.recommend.values.tolist() == reviews.overall.values.tolist() == [0, 1]
+
+
+def test_a_name_may_state_the_scale():
+    assert read("Rating (0-10)", ["0", "4"]).overall.scale == Scale(0, 10)
+
+
+@pytest.mark.parametrize(
+    ("cell", "day"),
+    [
+        ("5 marca 2024 r.", "2024-03-05"),
+        ("5. července 2024", "2024-07-05"),
+        ("5. června 2024", "2024-06-05"),
+        ("5 мая 2024 г.", "2024-05-05"),
+        ("5 KASIM 2024", "2024-11-05"),
+        ("5 de marzo del 2024", "2024-03-05"),
+        ("01/02/70", "1970-02-01"),
+        ("1 Feb 68", "2068-02-01"),
+    ],
+)
+def test_more_dates(cell, day):
+    assert read("date", [cell], day_first=True).dates[0] == np.datetime64(day)
+
+
+@pytest.mark.parametrize(
+    ("cells", "unit"),
+    [
+        (["March 2024", "2024-01"], "month"),
+        (["2023", "2024"], "year"),
+        (["2024-03-01", "2024-03-02"], "day"),
+    ],
+)
+def test_how_fine_the_dates_are(cells, unit):
+    assert read("date", cells, date="date").date_unit == unit
+
+
+def dated(options=None, **columns):
+    days = np.datetime64("2024-01-01") + np.arange(len(next(iter(columns.values()))))
+    frame = pd.DataFrame({"text": "It was a stay", "date": days.astype(str), **columns})
+    return to_reviews(frame, options or ReadOptions())
+
+
+def test_a_scale_that_changes_part_way():
+    fives, tens = [1, 2, 3, 4, 5] * 12, [8, 2, 10, 4, 6] * 4
+    reviews = dated(rating=fives + tens)
+    assert reviews.overall.values.tolist() == fives + [4, 1, 5, 2, 3] * 4
+    assert "out of 10 from 1 March 2024" in reviews.caveats[0]
+    again = to_reviews(reviews.table, spelled_out(reviews))
+    assert again.overall.values.tolist() == reviews.overall.values.tolist()
+    assert "until 20 January 2024" in dated(rating=tens + fives).caveats[0]
+
+    as_stored = dated(ReadOptions(scales={"rating": Scale(1, 5)}), rating=fives + tens)
+    np.testing.assert_array_equal(as_stored.overall.values[60:63], [NAN, 2, NAN])
+    assert "use --rescale" in as_stored.warnings[-2]
+    assert dated(ReadOptions(rescale=False), rating=fives + tens).overall.values[60] == 8
+
+
+@pytest.mark.parametrize("ratings", [[1, 9, 5, 3, 10] * 16, [1, 2, 3] * 20 + [8, 10] * 10])
+def test_ratings_out_of_ten_are_left_alone(ratings):
+    reviews = dated(rating=ratings)
+    assert (reviews.overall.values.tolist(), reviews.caveats) == (ratings, ())
+
+
+def test_a_time_when_nobody_was_asked_to_recommend():
+    reviews = dated(rating=[5, 1] * 60, recommended=[0] * 60 + [1, 0] * 30)
+    np.testing.assert_array_equal(reviews.recommend.values, [NAN] * 60 + [1, 0] * 30)
+    assert "only from 1 March 2024" in reviews.caveats[0]
+
+
+@pytest.mark.parametrize(
+    "ordered", [["2", "9", "10"], ["1.9.0", "1.10.2", "2.0"], ["Detractor", "Passive", "Promoter"]]
+)
+def test_segments_in_order(ordered):
+    assert segment_order(pd.Series([ordered[1], *reversed(ordered), ""])) == ordered

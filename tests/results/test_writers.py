@@ -1,14 +1,18 @@
 import csv
+import gc
 import io
 import json
+import sys
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from makers import HOSTILE
 
 from dmsc_core.errors import InputError, StorageError
-from dmsc_core.results.writers import table_bytes, write_table
+from dmsc_core.intake import read_table
+from dmsc_core.results.writers import table_bytes, workbook_bytes, write_table
 
 FORMULAS = [HOSTILE[0], "+cmd|x", "-2+3", "@SUM(1)", "\t=1", " =1", "{=1}", "http://a.example"]
 TABLE = pd.DataFrame({"=name": [*FORMULAS, "café ☕", "-4.5", "007"]})
@@ -62,3 +66,52 @@ def test_a_place_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(StorageError, match="Could not save .*out.csv"):
         write_table([TABLE], tmp_path / "file" / "out.csv")
+
+
+def sheets_of(data):
+    book = openpyxl.load_workbook(io.BytesIO(data))
+    return {sheet.title: [list(row) for row in sheet.values] for sheet in book}
+
+
+def test_rows_past_a_sheets_end_go_on_to_another(monkeypatch):
+    monkeypatch.setattr("dmsc_core.results.writers.EXCEL_ROWS", 3)
+    assert sheets_of(table_bytes(pd.DataFrame({"n": range(4)}), "xlsx")) == {
+        "Results": [["n"], [0], [1]],
+        "Results 2": [["n"], [2], [3]],
+    }
+
+
+def test_a_workbook_keeps_long_ids_numbers_and_dates():
+    ids = pd.DataFrame({"id": pd.array([947871269024436489, 7], "Int64"), "x": [0.5, np.inf]})
+    days = pd.DataFrame({"day": pd.to_datetime(["2024-03-05"])})
+    assert sheets_of(workbook_bytes({"Ids": ids, "Days": days})) == {
+        "Ids": [["id", "x"], ["947871269024436489", 0.5], [7, "inf"]],
+        "Days": [["day"], [pd.Timestamp("2024-03-05")]],
+    }
+
+
+def test_infinity_stays_valid_json():
+    table = read_table(b'{"text": "a", "x": Infinity}\n{"text": "b", "x": NaN}').frame
+    assert table_bytes(table, "jsonl").split(b"\n")[:2] == [
+        b'{"text": "a", "x": "Infinity"}',
+        b'{"text": "b", "x": null}',
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("rows", [1, 5_000])
+def test_a_full_disk_gives_one_message_and_leaves_nothing(rows, tmp_path, monkeypatch):
+    import resource
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(sys, "unraisablehook", (ignored := []).append)
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4_000, before[1]))
+    try:
+        with pytest.raises(StorageError, match="Nothing was changed"):
+            write_table([pd.DataFrame({"n": range(rows)})], tmp_path / "out.xlsx")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    gc.collect()
+    assert [path.name for path in tmp_path.iterdir() if path.name != "workspace"] == []
+    assert [repr(lost.exc_value) for lost in ignored] == []

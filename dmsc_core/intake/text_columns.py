@@ -1,0 +1,177 @@
+"""Which columns hold what the customer wrote."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from dmsc_core.intake import names
+from dmsc_core.intake.cells import quoted
+from dmsc_core.intake.profile import Doubt, Profile
+
+_NOT_TEXT = names.REPLY | names.LINK | names.ID | names.NAME
+_NOT_TEXT |= names.word_set("address translated translation language tags bio")
+_OF_THE_PRODUCT = names.SEGMENT | names.word_set("job movie book item listing")
+_OF_THE_REVIEW = names.BODY - {"description"}
+_PLAIN_BODY = names.BODY | names.GENERIC | {"full", "2", "label"}
+_FURTHER = names.OVERALL | names.word_set(
+    "additional other further extra improve improvement improvements suggestion suggestions why"
+)
+_REPLY = re.compile(
+    names.fold(
+        r"^(dear|estimad[oa]|cher|chère|sehr geehrte|gentile|prezad[oa]|geachte|szanown|vážen"
+        r"|уважаем|sayın)|(thanks?|thank you)[\w ,]{0,25} for (your|taking|sharing|leaving"
+        r"|choosing|staying|letting|bringing|reaching|the [\w -]{0,12}(review|feedback|rating))"
+        r"|we('re| are)( \w+)? (sorry|glad|thrilled|delighted) (to hear|to read|that you|you)"
+        r"|(sorry|glad) (to hear|you)|we( \w+)? apologi[sz]e|we appreciate your|welcom\w+ you"
+        r"|(contact|e-?mail|reach out to) (us|our)|see(ing)? you again|your (feedback|kind words)"
+        r"|gracias por (su|tu|compartir)|merci( \w+)? (pour|de) (votre|ton)|dank(e)? für (ihr|dein)"
+        r"|grazie( \w+)? per (la sua|la tua|il suo|il tuo|aver)|obrigad[oa] pel[oa] s(eu|ua)"
+        r"|bedankt voor (je|uw)|dziękujemy za|děkujeme za|спасибо за (ваш|отзыв)|yorumunuz için"
+    )
+)
+
+
+def choose_text(profiles: Sequence[Profile]) -> tuple[str, ...]:
+    """Title, body, pros, cons, other open answers: in that order, whatever the file's."""
+    worded = [p for p in profiles if p.holds_words]
+    own = _each_sentence_once([p for p in worded if _is_customers(p)])
+    titles = [p for p in own if p.words & names.TITLE and not (p.is_question and p.is_prose)]
+    rest = [p for p in own if p not in titles and not (p.is_worded and _is_open(own))]
+    sides = [p for p in rest if p.words & (names.PROS | names.CONS) and _is_answer(p, rest)]
+    rest = [p for p in rest if p not in sides]
+    bodies = _bodies(rest, has_sides=len(sides) > 1)
+    if not (bodies or sides):
+        bodies = [] if titles else _richest(_last_resort(profiles, rest))
+    if bodies or sides:
+        titles += [p for p in rest if not p.label and p not in bodies and _may_be_title(p)]
+        titles = [p for p in titles if not _is_label(p, worded)]
+    sides.sort(key=lambda p: bool(p.words & names.CONS))
+    asked = [p for p in bodies if p.is_question]
+    if asked:  # a survey's answers keep its order
+        sides = [p for p in own if p in sides or p in asked]
+    parts = (*titles[:1], *(p for p in bodies if p not in asked), *sides)
+    return tuple(p.name for p in parts)
+
+
+def text_doubts(profiles: Sequence[Profile], text: Sequence[str]) -> Iterator[Doubt]:
+    if unread := [p.name for p in profiles if p.name not in text and p.is_prose and p.length > 40]:
+        yield Doubt(
+            "text",
+            f"The review is {quoted(text)}; the text in {quoted(unread)} was left out. "
+            "To choose the columns, use --text for each.",
+        )
+
+
+def _is_customers(profile: Profile) -> bool:
+    """Not the shop's reply, nor about the product or the reviewer."""
+    if profile.share(lambda cell: _REPLY.search(names.fold(cell))) > 0.5:
+        return False
+    if profile.is_question:
+        return True
+    words = profile.words
+    of_review = words & (_OF_THE_REVIEW | names.PROS | names.CONS)
+    about_product = words & _OF_THE_PRODUCT and not of_review
+    about_person = words & names.PERSON and not (of_review or profile.holds_opinions)
+    return not (words & _NOT_TEXT or about_product or about_person)
+
+
+def _is_open(profiles: Sequence[Profile]) -> bool:
+    return any(p.is_prose or (p.words & names.BODY and not p.is_worded) for p in profiles)
+
+
+def _is_answer(side: Profile, rest: Sequence[Profile]) -> bool:
+    """Whether pros or cons are free text, unlike `Would you like a call?` or `best_seller`."""
+    if side.is_question:
+        return side.is_prose or side.holds_phrases
+    named = side.words <= names.PROS | names.CONS | _PLAIN_BODY
+    return side.is_prose or side.holds_phrases or (named and len(rest) > 1)
+
+
+def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
+    """The main text, with any that answer other questions or fill the rows that it leaves."""
+    named = [p for p in rest if p.words & names.BODY and (p.is_prose or p.words <= _PLAIN_BODY)]
+    prose = [p for p in rest if p.is_prose or (p.is_question and p.holds_opinions)]
+    # What repeats far more than its rivals describes the product.
+    varied = max((p.variety for p in named + prose if not p.is_question), default=0)
+    named = [p for p in named if p.variety > varied / 2 or p.holds_opinions and p.variety > 0.3]
+    main = _richest(named or [p for p in prose if not has_sides or p.holds_opinions])
+
+    def adds(other: Profile) -> bool:
+        if other.is_question or other.words & _FURTHER:
+            return True
+        if other.words & names.ASPECT and other.words & _OF_THE_REVIEW:
+            return True
+        if not (other.label and main):
+            return False
+        return (not named and other.holds_opinions) or _takes_turns(other, main[0])
+
+    return [p for p in rest if p in main or (p in prose and adds(p))]
+
+
+def _richest(profiles: Sequence[Profile]) -> list[Profile]:
+    def merit(p: Profile) -> float:
+        filled = fmean(map(bool, p.aligned)) + 0.1
+        return p.length * filled * (0.2 + p.variety) * (1 + 2 * p.holds_opinions)
+
+    return [max(profiles, key=merit)] if profiles else []
+
+
+def _takes_turns(one: Profile, other: Profile) -> bool:
+    """As `text.en` and `text.de` do."""
+    rows = list(zip(one.aligned, other.aligned, strict=True))
+    alone, both = sum(bool(a and not b) for a, b in rows), sum(bool(a and b) for a, b in rows)
+    return bool(one.words & other.words) and alone > 4 * both
+
+
+def _each_sentence_once(own: list[Profile]) -> list[Profile]:
+    """Without a column that only joins others, or one that another holds whole."""
+    for whole in sorted((p for p in own if p.is_prose), key=lambda p: -p.length)[:5]:
+        parts = [p for p in own if p is not whole and whole in own and _holds(whole, p)]
+        joined = len(parts) > 1 and sum(map(_size, parts)) > 0.6 * _size(whole)
+        dropped = [whole] if joined else [p for p in parts if p.holds_phrases or p.is_prose]
+        own = [p for p in own if p not in dropped]
+    return own
+
+
+def _size(profile: Profile) -> int:
+    return sum(map(len, profile.aligned))
+
+
+def _holds(whole: Profile, part: Profile) -> bool:
+    rows = zip(whole.aligned, part.aligned, strict=True)
+    found = [piece.rstrip(".…").lower() in text.lower() for text, piece in rows if piece]
+    return _size(whole) > _size(part) and bool(found) and fmean(found) > 0.9
+
+
+def _last_resort(profiles: Sequence[Profile], own: list[Profile]) -> list[Profile]:
+    """Reviews under a name that misleads, too short to look like prose, or without letters."""
+    return (
+        [p for p in profiles if p.is_prose]
+        or [p for p in profiles if p.words and p.words <= names.BODY and not p.ratings.size]
+        or [p for p in own if p.holds_opinions]
+        or [p for p in own if p.share(lambda cell: " " in cell) > 0.2 or len(own) == 1]
+        or [p for p in profiles if p.holds_words and p.words & (names.REPLY | names.BODY)]
+    )
+
+
+def _may_be_title(profile: Profile) -> bool:
+    return profile.length < 100 and profile.holds_phrases and not profile.is_question
+
+
+def _is_label(title: Profile, worded: Sequence[Profile]) -> bool:
+    """Whether a title is the name of what is reviewed, or of the reviewer."""
+    labels = [p for p in worded if p.words & (names.NAME | names.SEGMENT) and p is not title]
+    known = names.words(" ".join(cell for p in labels for cell in p.sample))
+
+    def repeats(cell: str) -> bool:
+        words = names.words(cell)
+        return len(words & known) > 0.75 * len(words)
+
+    if title.share(repeats) > 0.6:
+        return True
+    if title.holds_phrases or title.is_worded or "review" in title.words:
+        return False
+    proper = title.share(lambda cell: " " in cell and cell.istitle()) > 0.6
+    return len(title.sample) > 2 and (title.variety <= 0.5 or proper)
