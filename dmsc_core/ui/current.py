@@ -20,11 +20,20 @@ from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import ENGLISH, Array, Aspect, Mask, Reviews, Rows
+from dmsc_core.schema import ENGLISH, Array, Aspect, Mask, Reviews
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.ui import hidden_words, state
-from dmsc_core.workspace import additions, aspect_lists, datasets, labels, parts, stored, versions
+from dmsc_core.workspace import (
+    additions,
+    aspect_lists,
+    audits,
+    datasets,
+    labels,
+    parts,
+    stored,
+    versions,
+)
 from dmsc_core.workspace.additions import Addition
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.encoded import Encoded, Sample
@@ -235,15 +244,16 @@ class Current:
     def revision(self) -> tuple[object, ...]:
         """Changes with anything that results on screen depend on."""
         saves = labels.revision(self.workspace, self.dataset.id)
-        return self.analysis_key, self.hidden, saves, self.dataset.audit_drawn
+        return self.analysis_key, self.hidden, saves, int(self.audit.drawn.sum())
 
     def labels(self, aspects: tuple[Aspect, ...]) -> Labels:
         key = (self.revision, aspects)
         return latest("labels", key, lambda: labels.load(self.workspace, self.dataset, aspects))
 
     @cached_property
-    def pool(self) -> Rows:
-        return latest("pool", self.reading, lambda: queue.audit_pool(self.reviews))
+    def audit(self) -> queue.Audit:
+        waiting = latest("pool", self.reading, lambda: queue.audit_pool(self.reviews))
+        return queue.Audit(waiting, audits.drawn(self.workspace, self.dataset, self.reviews))
 
     def verdicts(self, analysis: Analysis) -> Verdicts:
         def build() -> Verdicts:
@@ -254,8 +264,8 @@ class Current:
 
     def rating_findings(self, analysis: Analysis) -> Findings:
         def build() -> Findings:
-            given, drawn = self.labels(analysis.aspects), self.pool[: self.dataset.audit_drawn]
-            return findings.from_ratings(analysis, given, queue.audited(given, drawn))
+            given = self.labels(analysis.aspects)
+            return findings.from_ratings(analysis, given, self.audit.labels(given))
 
         return latest("rating findings", self.revision, build)
 

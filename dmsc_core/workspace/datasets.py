@@ -43,7 +43,7 @@ class Dataset:
         previous_model, previous_about: What a roll-back returns to.
         label_scale: Set if the named aspects are being labelled on a scale of the user's own.
         listed_terms: Terms to judge in place of those that the tagger finds.
-        audit_drawn: How many reviews of the audit pool have been handed out.
+        audit_drawn: How many reviews version 1 handed out, until `audits.adopt` lists them.
         edition: Names the table as the latest addition left it; "" for the first upload.
         deleted: When it was put in the bin.
     """

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dmsc_core.labelling import queue
 from dmsc_core.models import load_general_model, load_rating_model, load_term_model
 from dmsc_core.pipeline import passes
-from dmsc_core.ratings.rated_texts import rated_texts
-from dmsc_core.results.verdicts import true_ratings
 from dmsc_core.runtime.scores import Origin
 from dmsc_core.schema import Reviews, within
-from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, parts, stored, versions
+from dmsc_core.workspace import aspect_lists, datasets, jobs, learning, parts, stored, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.encoded import Encoded
 from dmsc_core.workspace.jobs import ReadRequest, TrainRequest
@@ -118,16 +115,19 @@ def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Re
     from dmsc_core.pipeline import fitting
 
     workspace, aspects, start = report.workspace, request.aspects, request.settings.start
-    pool, state_file = queue.audit_pool(reviews), report.folder / f"state{dataset.edition}.pt"
-    given = labels.load(workspace, dataset, aspects, up_to=request.labels_up_to)
-    given = queue.unbiased(given, pool, dataset.audit_drawn)
+    first = versions.manifest(workspace, start)
+    before = learning.seen_by(workspace, dataset, reviews, first)
+    data = learning.training_data(
+        workspace, dataset, reviews, aspects, first, up_to=request.labels_up_to
+    )
+    state_file = report.folder / f"state{dataset.edition}.pt"
     report.stage("Preparing")
+    source = learning.source(workspace, dataset, reviews, aspects)
     trained = fitting.train_ratings(
-        rated_texts(reviews, aspects, labels=given, audit=pool),
-        replace(
-            request.settings, start=str(versions.location(workspace, start)), source=dataset.name
-        ),
+        data,
+        replace(request.settings, start=str(first.folder), source=source),
         request.about,
+        before=before,
         state_file=state_file,
         watch=report.training,
         progress=report.progress,
@@ -137,8 +137,8 @@ def _train(request: TrainRequest, dataset: Dataset, reviews: Reviews, report: Re
     in_use = versions.manifest(workspace, dataset.model) if dataset.model else None
     if in_use and aspect_lists.aspects_of(in_use, about):
         old = load_rating_model(in_use.folder, about if in_use.takes_names else ())
-        truth = given.over(true_ratings(reviews, aspects))[pool]
-        audit = fitting.compare(reviews.take(pool), truth, old, trained.model)
+        test = learning.fair_to(workspace, dataset, reviews, in_use, data.new_to(before))
+        audit = fitting.compare(test, old, trained.model)
     report.stage("Saving")
     origin = Origin(dataset.id, start, dataset.model, audit)
     fitting.save(trained, workspace.models / request.name, origin)

@@ -19,8 +19,8 @@ def _listening(port):
 
 
 @contextmanager
-def serving(*command, cwd=None, port_flag="--port", **environment):
-    with socket.create_server(("127.0.0.1", 0)) as free:
+def serving(*command, cwd=None, port_flag="--port", port=0, **environment):
+    with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     command = [*(command or (sys.executable, "-m", "dmsc_core")), port_flag, str(port)]
     # With one thread, a job does not spin against the browser for the cores of a small machine.

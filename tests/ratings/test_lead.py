@@ -101,7 +101,7 @@ def test_the_audit_pool_does_not_depend_on_the_order_of_rows(sample):
         [reviews.ids[row] for row in queue.audit_pool(reviews)] for reviews in (sample, backwards)
     ]
     assert pools[0] == pools[1]
-    assert len(pools[0]) == 30
+    assert 30 < len(pools[0]) < 50  # about a fifth
 
 
 def test_the_next_review_is_the_least_certain_until_an_audit_is_due():

@@ -9,8 +9,8 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.ratings import mention_targets
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
-from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, file_aspects, rated_texts
-from dmsc_core.results.verdicts import Labels
+from dmsc_core.ratings.rated_texts import file_aspects
+from dmsc_core.runtime.held_out import is_held_out
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
 from dmsc_core.training.loop import Schedule, fit, rate_share
@@ -66,15 +66,6 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, muon):
     assert torch.equal(resumed.network.classifier.hidden, whole.network.classifier.hidden)
 
 
-def test_every_fifth_row_is_held_out_and_copies_stay_together():
-    table = cafes(500)
-    table.loc[0] = table.loc[4]
-    reviews = read_reviews(table, options=OPTIONS)
-    split = rated_texts(reviews, file_aspects(reviews)).split
-    assert np.flatnonzero(split == TEST).tolist() == [0, *range(4, 500, 5)]
-    assert (split == DEV).sum() == 40
-
-
 def test_a_filled_in_queue_trains_the_aspects_it_was_exported_for():
     reviews = read_reviews(
         cafes(30).rename(columns={"coffee": "label_room"})[["review", "label_room"]]
@@ -82,17 +73,9 @@ def test_a_filled_in_queue_trains_the_aspects_it_was_exported_for():
     assert file_aspects(reviews) == (Aspect("room"),)
 
 
-def test_labels_are_trained_on_except_in_the_audit():
-    reviews, labels = read_reviews(cafes(6)[["review"]]), Labels.none(6, 1)
-    labels.given[[1, 2, 4]], labels.rating[[1, 4]] = True, 5
-    data = rated_texts(reviews, [Aspect("coffee")], labels=labels, audit=np.array([1, 3]))
-    assert data.split.tolist() == [UNUSED, TEST, TRAIN, TEST, TRAIN, UNUSED]
-    assert np.array_equal(data.mentioned[:3, 0], [np.nan, 1, 0], equal_nan=True)
-
-
 def test_training_learns_the_users_own_aspects_and_scales(tmp_path):
     result = dmsc_core.train(cafes(400), tmp_path / "cafes", options=OPTIONS)["held_out"]
-    assert result["reviews"] == 80
+    assert result["reviews"] == is_held_out(cafes(400).review).sum()
     assert result["accuracy"] > 0.9 > 0.5 > result["baselines"]["majority"]["accuracy"]
     assert "tfidf" in result["baselines"]
     model = dmsc_core.load_model(tmp_path / "cafes")
@@ -130,7 +113,10 @@ def test_glove_vectors_few_labels_and_collapse(tmp_path):
     table = cafes(40).assign(coffee=5)
     result = dmsc_core.train(table, tmp_path / "m", vectors=tmp_path / "glove.txt", options=options)
     assert dmsc_core.load_model(tmp_path / "m").network.embedding.weight.shape == (5, 3)
-    assert "Few labels to learn from: coffee (32)" in result["warnings"][0]
+    assert (
+        f"Few labels to learn from: coffee ({sum(~is_held_out(table.review))})"
+        in result["warnings"][0]
+    )
     assert "collapsed to one class for coffee" in result["warnings"][1]
 
 

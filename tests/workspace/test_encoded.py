@@ -4,7 +4,6 @@ import pytest
 from makers import cafes, wait_for
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.labelling import queue
 from dmsc_core.models import load_general_model
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
@@ -14,6 +13,7 @@ from dmsc_core.schema import SENTIMENT, Aspect
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.workspace import (
     aspect_lists,
+    audits,
     datasets,
     jobs,
     labels,
@@ -96,7 +96,8 @@ def test_labels_train_a_model_from_general_that_keeps_the_phrases_and_the_encodi
     dataset = datasets.add(workspace, "cafes", reviews, model="general", about=about)
     given = [Label(row, aspect, 2 * int(good) - 1) for row, good in enumerate(table.seating)]
     labels.save(workspace, dataset.id, given)
-    labels.draw_audit(workspace, dataset.id, pool := queue.audit_pool(reviews), pool)
+    audit = audits.load(workspace, dataset, reviews)
+    audits.draw(workspace, dataset.id, audit, pool := audit.pool)
     job = requests.training(workspace, dataset, [aspect], TrainSettings("general"))
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).message == "Done"

@@ -2,13 +2,12 @@ import psutil
 from makers import cafes, wait_for
 
 from dmsc_core.intake import ReadOptions, read_reviews
-from dmsc_core.labelling import queue
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.rated_texts import file_aspects
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import datasets, jobs, labels, requests, stored, versions
+from dmsc_core.workspace import audits, datasets, jobs, labels, requests, stored, versions
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
@@ -57,13 +56,13 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     labels.save(
         workspace, dataset.id, [Label(row, aspect, int(table.coffee[row])) for row in range(150)]
     )
-    pool = queue.audit_pool(reviews)
-    labels.draw_audit(workspace, dataset.id, pool, pool[:20])
+    audit = audits.load(workspace, dataset, reviews)
+    audits.draw(workspace, dataset.id, audit, audit.pool[:20])
     job = requests.training(workspace, dataset, [aspect], TrainSettings())
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).message == "Done"
     metrics = versions.manifest(workspace, "cafes-v1").metrics
     assert metrics.held_out.reviews == 20
     assert metrics.held_out.accuracy > 0.7
-    assert "coffee (120)" in metrics.warnings[0]  # none of the 30 in the pool was trained on
+    assert f"coffee ({150 - len(audit.pool)})" in metrics.warnings[0]  # none of the pool
     assert versions.promote(workspace, dataset, "cafes-v1").label_scale is None

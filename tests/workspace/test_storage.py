@@ -10,7 +10,6 @@ import pytest
 from makers import tiny_model
 
 from dmsc_core.errors import ModelError, StorageError
-from dmsc_core.labelling import queue
 from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
@@ -129,17 +128,6 @@ def test_two_tabs_labelling_at_once_lose_nothing(workspace, dataset):
         first, _ = pool.map(tab, FIFTY[:2])
     labels.undo(workspace, first[-1])
     assert labels.load(workspace, dataset, FIFTY[:2]).given.sum(0).tolist() == [39, 40]
-
-
-def test_only_labels_drawn_at_random_count_as_audit(workspace, dataset):
-    pool = np.array([8, 5, 9])
-    labels.save(workspace, dataset.id, [Label(row, ROOM, 3) for row in (1, 8, 9)])
-    labels.draw_audit(workspace, dataset.id, pool, [5, 1])
-    dataset = datasets.get(workspace, dataset.id)
-    given = labels.load(workspace, dataset, [ROOM])
-    audit = queue.audited(given, pool[: dataset.audit_drawn])
-    assert np.flatnonzero(audit.given).tolist() == [8]
-    assert np.flatnonzero(queue.unbiased(given, pool, dataset.audit_drawn).given).tolist() == [1, 8]
 
 
 def test_a_deleted_dataset_can_be_restored_until_it_is_purged(workspace, dataset, sample):
