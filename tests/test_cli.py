@@ -48,7 +48,7 @@ def test_analyze_keeps_the_input_and_adds_the_promised_columns(dmsc):
         "id", "review", "stars", "room", "review_id", "status", "language", "uncertainty",
         "pred_value", "mean_value", "conf_value", "mentioned_value",
     ]  # fmt: skip
-    assert table.shape == (3, 7 + 6 * 7)
+    assert table.shape == (3, 8 + 6 * 7)
     assert (table.id[0], table.status.tolist()) == ("007", ["ok", "empty", "ok"])
     assert table.pred_room.isna().tolist() == [False, True, False]
     assert (

@@ -12,6 +12,7 @@ from dmsc_core.files import stopping_cleanly
 
 
 def main() -> None:
+    printing.escape_what_cannot_be_shown()
     try:
         with stopping_cleanly(), warnings.catch_warnings(action="always", category=DmscWarning):
             warnings.showwarning = lambda message, *_, **__: printing.warn(str(message))
