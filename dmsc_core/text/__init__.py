@@ -1,7 +1,7 @@
 """Tokens, sentences and clauses, as offsets into the untouched text."""
 
 from dmsc_core.text.boilerplate import boilerplate
-from dmsc_core.text.clauses import clauses, passages
+from dmsc_core.text.clauses import CONTRASTS, clauses, passages
 from dmsc_core.text.repairs import mend
 from dmsc_core.text.spelling import FUNCTION_WORDS, containing, fold, is_word, split_list, word_set
 from dmsc_core.text.tokens import (
@@ -17,6 +17,7 @@ from dmsc_core.text.tokens import (
 )
 
 __all__ = [
+    "CONTRASTS",
     "FUNCTION_WORDS",
     "Texts",
     "Tokens",

@@ -10,7 +10,7 @@ from dmsc_core.text.spelling import FUNCTION_WORDS, is_word, word_set
 from dmsc_core.text.tokens import Tokens
 
 FEWEST_WORDS = 3  # on each side of a cut between passages
-_CONTRASTS = word_set(
+CONTRASTS = word_set(
     """; but although though however whereas except pero aunque cependant pourtant aber jedoch
     obwohl allerdings però tuttavia porém embora contudo maar hoewel echter jednak lecz chociaż
     avšak ačkoli но однако хотя зато fakat ancak"""
@@ -65,7 +65,7 @@ def _turns(tokens: Tokens, sentence: Mask) -> Mask:
     """Where a sentence turns, at "but" or a semicolon."""
     comma, subject = tokens.among({",", ";"}), tokens.among(_SUBJECTS)
     weak = tokens.among(_WEAK_CONTRASTS) & (before(comma) | after(subject))
-    return (tokens.among(_CONTRASTS) | weak) & ~sentence & after(tokens.where(is_word) & ~sentence)
+    return (tokens.among(CONTRASTS) | weak) & ~sentence & after(tokens.where(is_word) & ~sentence)
 
 
 def _numbered(tokens: Tokens, sentence: Mask, cuts: Mask) -> Array:
