@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -205,7 +206,13 @@ class Current:
         if model is None:
             return None
         key = (self.reading, model.version)
-        return latest("misfit", key, lambda: trust.misfit(self.reviews.texts, model.domain))
+        return latest(
+            "misfit",
+            key,
+            lambda: trust.misfit(
+                [*compress(self.reviews.texts, self.reviews.readable)], model.domain
+            ),
+        )
 
     @cached_property
     def analysis_parts(self) -> Parts | None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 import streamlit as st
 
 from dmsc_core.errors import DmscError
+from dmsc_core.intake import for_dashboard
 from dmsc_core.paths import ASSETS
 from dmsc_core.ui import access, state
 from dmsc_core.ui.widgets import as_text
@@ -33,10 +34,10 @@ def page(title: str, draw: Callable[[], None]) -> None:
         return
     try:
         if problem := st.session_state.pop(state.PROBLEM, None):
-            st.error(as_text(problem))
+            st.error(as_text(for_dashboard(problem)))
         draw()
     except DmscError as error:
-        st.error(as_text(str(error)), icon=":material/error:")
+        st.error(as_text(for_dashboard(str(error))), icon=":material/error:")
 
 
 def home() -> None:

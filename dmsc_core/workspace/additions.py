@@ -21,7 +21,7 @@ from dmsc_core.errors import InputError, StorageError
 from dmsc_core.intake import ReadOptions, Table
 from dmsc_core.intake.options import GUESS
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.workspace import datasets, identity, merging
+from dmsc_core.workspace import audits, datasets, identity, merging
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.merging import Merge
 from dmsc_core.workspace.store import Workspace, now
@@ -30,7 +30,7 @@ PARKED = 2**40
 """What was saved about a review that an undo took away waits for it at a row past this one."""
 _OF_SAVES = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
 _OWN = "dataset = :dataset"
-_ROW_COLUMNS = (
+ROW_COLUMNS = (
     ("labels", "row", _OF_SAVES),
     ("answers", "row", _OF_SAVES),
     ("saves", "skipped_row", _OWN),
@@ -99,6 +99,7 @@ def add(workspace: Workspace, dataset_id: str, table: Table, chosen: ReadOptions
         dataset = datasets.get(workspace, dataset_id)
         merge = compare(workspace, dataset, table.frame, chosen)
         if merge.changes:
+            audits.adopt(workspace, dataset, merge.saved)
             try:
                 _save(workspace, dataset, merge, table.name)
             finally:
@@ -107,8 +108,9 @@ def add(workspace: Workspace, dataset_id: str, table: Table, chosen: ReadOptions
 
 
 def _save(workspace: Workspace, dataset: Dataset, merge: Merge, name: str) -> None:
-    counts = (int(flags.sum()) for flags in (merge.new, merge.known, merge.edited))
-    made = Addition(uuid.uuid4().hex[:12], dataset.edition, name, now(), dataset.rows, *counts)
+    made = Addition(
+        uuid.uuid4().hex[:12], dataset.edition, name, now(), dataset.rows, *merge.counts
+    )
     datasets.save_table(merge.table, datasets.table_file(workspace, dataset.id, made.edition))
     saved, edited = merge.saved, merge.rows[merge.edited].tolist()
     texts = join_texts(merge.table.iloc[edited], saved.columns.text)
@@ -121,7 +123,7 @@ def _save(workspace: Workspace, dataset: Dataset, merge: Merge, name: str) -> No
                 for row, text in zip(edited, texts, strict=True)
             ),
         )
-        _unpark(db, dataset, [merge.fresh.texts[at] for at in np.flatnonzero(merge.new)])
+        _unpark(db, dataset, merge)
         datasets.write(db, dataset.id, edition=made.edition, rows=len(merge.table))
 
 
@@ -139,7 +141,7 @@ def _tidy(workspace: Workspace, dataset_id: str) -> None:
 def _renumber(db: sqlite3.Connection, dataset_id: str, moves: Iterable[tuple[int, int]]) -> None:
     db.execute("CREATE TEMP TABLE moves (old INTEGER PRIMARY KEY, new INTEGER)")
     db.executemany("INSERT INTO moves VALUES (?, ?)", moves)
-    for table, column, own in _ROW_COLUMNS:
+    for table, column, own in ROW_COLUMNS:
         statement = f"UPDATE {table} SET {column} = new FROM moves WHERE {column} = old AND {own}"
         db.execute(statement, {"dataset": dataset_id})
     db.execute("DROP TABLE moves")
@@ -149,32 +151,32 @@ def _in_use(db: sqlite3.Connection, dataset_id: str, first: int) -> list[int]:
     """The rows from `first` on about which anything is saved."""
     each = (
         f"SELECT {column} FROM {table} WHERE {own} AND {column} BETWEEN :first AND {PARKED}"
-        for table, column, own in _ROW_COLUMNS
+        for table, column, own in ROW_COLUMNS
     )
     found = db.execute(" UNION ".join(each), {"dataset": dataset_id, "first": first})
     return sorted(row for (row,) in found)
 
 
-def _park(db: sqlite3.Connection, dataset_id: str, first: int, texts: Sequence[str]) -> None:
-    """A row with no text, as of a table that cannot be read, is parked for good."""
-    rows = _in_use(db, dataset_id, first)
-    statement = "INSERT INTO parked (dataset, text) VALUES (?, ?)"
-    cells = ((dataset_id, identity.plain(texts[row]) if row < len(texts) else "") for row in rows)
-    numbers = [PARKED + (db.execute(statement, own).lastrowid or 0) for own in cells]
-    _renumber(db, dataset_id, zip(rows, numbers, strict=True))
+def _park(db: sqlite3.Connection, dataset_id: str, first: int, reviews: Reviews | None) -> None:
+    """Without `reviews`, it cannot be told whose the records were, and they are parked for good."""
+    statement, moves = "INSERT INTO parked (dataset, review) VALUES (?, ?)", []
+    for row in _in_use(db, dataset_id, first):
+        key = identity.key(reviews, row) if reviews and row < len(reviews) else None
+        moves.append((row, PARKED + (db.execute(statement, (dataset_id, key)).lastrowid or 0)))
+    _renumber(db, dataset_id, moves)
 
 
-def _unpark(db: sqlite3.Connection, dataset: Dataset, texts: Sequence[str]) -> None:
-    """Give the new reviews, which have these `texts`, what was parked under them."""
-    _park(db, dataset.id, dataset.rows, ())  # what a tab saved just as an undo went through
+def _unpark(db: sqlite3.Connection, dataset: Dataset, merge: Merge) -> None:
+    """Give the new reviews what was parked for them."""
+    _park(db, dataset.id, dataset.rows, None)  # what a tab saved just as an undo went through
     waiting = defaultdict(list)
-    statement = "SELECT number, text FROM parked WHERE dataset = ? AND text != '' ORDER BY number"
-    for number, text in db.execute(statement, (dataset.id,)):
-        waiting[text].append(number)
+    statement = "SELECT number, review FROM parked WHERE dataset = ? ORDER BY number"
+    for number, key in db.execute(statement, (dataset.id,)):
+        waiting[key].append(number)
     moves = [
         (PARKED + numbers.pop(0), row)
-        for row, text in enumerate(texts if waiting else (), dataset.rows)
-        if (numbers := waiting.get(identity.plain(text)))
+        for row, at in enumerate(np.flatnonzero(merge.new) if waiting else (), dataset.rows)
+        if (numbers := waiting.get(identity.key(merge.fresh, at)))
     ]
     _renumber(db, dataset.id, moves)
     db.executemany("DELETE FROM parked WHERE number = ?", [(old - PARKED,) for old, _ in moves])
@@ -193,11 +195,11 @@ def undo(workspace: Workspace, dataset_id: str, addition: Addition) -> None:
             return
         if not can_undo(workspace, dataset, addition):
             raise InputError(f"Only the last addition can be undone, and {addition.name} is not.")
-        texts: list[str] = []
-        with suppress(StorageError):
-            texts = join_texts(datasets.load_table(workspace, dataset), dataset.options.text or ())
+        reviews = None
+        with suppress(StorageError):  # undoing is also the way out of a damaged table
+            reviews = datasets.load_reviews(workspace, dataset)
         with workspace.database(write=True) as db:
-            _park(db, dataset_id, addition.first, texts)
+            _park(db, dataset_id, addition.first, reviews)
             db.execute(
                 f"""INSERT INTO edits
                 SELECT dataset, row, {_LAST_SAVE}, new_text, old_text, '', NULL

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ import pyarrow.parquet as pq
 
 from dmsc_core.errors import InputError, StorageError
 from dmsc_core.files import whole_file
-from dmsc_core.intake import ReadOptions, to_reviews
+from dmsc_core.intake import ReadOptions, spelled_out, to_reviews
 from dmsc_core.intake.cells import quoted
 from dmsc_core.intake.texts import join_texts
 from dmsc_core.keywords.tagger import SHIPPED
@@ -79,24 +80,6 @@ def _from_row(row: sqlite3.Row) -> Dataset:
     return from_data(Dataset, dict(row) | {name: json.loads(row[name]) for name in _AS_JSON})
 
 
-def settled(reviews: Reviews, day_first: bool | None = None) -> ReadOptions:
-    """The options that read the same table in the same way again, with no guess left."""
-    columns = reviews.columns
-    scales = {name: ratings.scale for name, ratings in reviews.ratings.items()}
-    if columns.overall and reviews.overall is not None:
-        scales[columns.overall] = reviews.overall.scale
-    return ReadOptions(
-        text=columns.text,
-        overall=columns.overall or "",
-        aspects=columns.aspects,
-        date=columns.date or "",
-        id=columns.id or "",
-        segments=columns.segments,
-        scales=scales,
-        day_first=day_first,
-    )
-
-
 def folder(workspace: Workspace, dataset_id: str) -> Path:
     return workspace.datasets / dataset_id
 
@@ -129,17 +112,23 @@ def add(
     **choices: Any,
 ) -> Dataset:
     """Save an upload. If it is there already, even in the bin, all about it stays as it was."""
-    options = settled(reviews, day_first)
+    options = spelled_out(reviews, day_first)
     dataset = Dataset(fingerprint(reviews.table), name, len(reviews), now(), options, **choices)
-    save_table(reviews.table, table_file(workspace, dataset.id, ""))
     if find(workspace, dataset.id, binned=True):
-        return update(workspace, dataset.id, deleted=None)
+        return reopen(workspace, dataset.id, reviews.table)
+    save_table(reviews.table, table_file(workspace, dataset.id, ""))
     _remember_languages(workspace, dataset.id, parts.digests(reviews.texts), reviews.language)
     row = _to_row(dataset)
     with workspace.database(write=True) as db:
         places = ", ".join(f":{key}" for key in row)
         db.execute(f"INSERT OR IGNORE INTO datasets ({', '.join(row)}) VALUES ({places})", row)
     return dataset
+
+
+def reopen(workspace: Workspace, dataset_id: str, table: pd.DataFrame) -> Dataset:
+    """On its first `table` being uploaded again, which also mends a damaged copy."""
+    save_table(table, table_file(workspace, dataset_id, ""))
+    return update(workspace, dataset_id, deleted=None)
 
 
 def every(workspace: Workspace, *, binned: bool = False) -> list[Dataset]:
@@ -202,10 +191,15 @@ def update(workspace: Workspace, dataset_id: str, **changes: Any) -> Dataset:
     return get(workspace, dataset_id)
 
 
-def load_table(workspace: Workspace, dataset: Dataset) -> pd.DataFrame:
+def load_table(
+    workspace: Workspace, dataset: Dataset, only: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """Version 1 kept list and struct columns, which pandas cannot read back by itself."""
     path = table_file(workspace, dataset.id, dataset.edition)
     try:
-        return pq.read_table(path).to_pandas(
+        with pq.ParquetFile(path) as file:
+            table = file.read(only)
+        return table.to_pandas(
             types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
         )
     except (OSError, pa.ArrowException) as error:

@@ -6,6 +6,7 @@ cells that tell repeats of that text apart.
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,6 +26,14 @@ _TEXT, _ID, _DATE, _OVERALL = "text", "id", "date", "overall"
 def plain(text: str) -> str:
     """Exports differ in their line ends and spaces."""
     return "".join(text.split())
+
+
+def key(reviews: Reviews, row: int) -> str:
+    """What a review is known by with no table to compare: its text, and if that is short, its day."""
+    text = plain(reviews.texts[row])
+    if len(text) < DISTINCTIVE and reviews.dates is not None:
+        text += f" {reviews.dates[row].astype('datetime64[D]')}"
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
 def numbers_rows(column: pd.Series) -> bool:

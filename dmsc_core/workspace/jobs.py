@@ -137,16 +137,22 @@ def every(workspace: Workspace) -> list[Job]:
     return [job for job in found if job is not None]
 
 
-def start(workspace: Workspace, job: Job) -> None:
-    """Start a job, or carry on a stopped one. Does nothing if it is running."""
+def claim(workspace: Workspace, job: Job) -> bool:
+    """Mark a job as starting, unless it is running."""
     current = find(workspace, job.id)
     if current and current.active:
-        return
-    place = folder(workspace, job.id)
+        return False
     write(workspace, Job(job.id, job.kind, job.dataset, job.request, curve=job.curve))
-    (place / CANCEL).unlink(missing_ok=True)
+    (folder(workspace, job.id) / CANCEL).unlink(missing_ok=True)
+    return True
+
+
+def start(workspace: Workspace, job: Job) -> None:
+    """Start a job, or carry on a stopped one. Does nothing if it is running."""
+    if not claim(workspace, job):
+        return
     command = [sys.executable, "-P", "-m", "dmsc_core.workspace.worker", workspace.folder, job.id]
-    with (place / LOG).open("wb") as log:
+    with (folder(workspace, job.id) / LOG).open("wb") as log:
         worker = subprocess.Popen(
             list(map(str, command)),
             stdin=subprocess.DEVNULL,

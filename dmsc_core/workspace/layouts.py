@@ -12,7 +12,8 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, guess_columns
 from dmsc_core.intake.cells import as_text, quoted
-from dmsc_core.schema import Columns, Reviews
+from dmsc_core.schema import Array, Columns, Reviews
+from dmsc_core.workspace.identity import plain
 
 _LOOKED_AT = 2000
 
@@ -68,18 +69,22 @@ class _Pairing:
         if not (pairs := self.open_pairs()):
             return
         known, texts = (
-            as_text(column).drop_duplicates(keep=False)
+            pd.Series(map(plain, as_text(column)), dtype=object).drop_duplicates(keep=False)
             for column in (self.saved.table[ours], self.frame[theirs])
         )
         at = pd.Index(known).get_indexer(pd.Index(texts))
-        new = self.frame.loc[texts.index[at >= 0][:_LOOKED_AT]].apply(as_text)
-        old = self.saved.table.loc[known.index[at[at >= 0]][:_LOOKED_AT]].apply(as_text)
-        if len(new) < 3:
+        if (at >= 0).sum() < 3:
             return
-        shares = {(a, b): np.mean(new[a].to_numpy() == old[b].to_numpy()) for a, b in pairs}
+        new = _as_text(self.frame, texts.index[at >= 0])
+        old = _as_text(self.saved.table, known.index[at[at >= 0]])
+        shares = {(a, b): np.mean(new[a] == old[b]) for a, b in pairs}
         for a, b in sorted(shares, key=shares.__getitem__, reverse=True):
-            if shares[a, b] >= 0.8 and new[a].nunique() > 1:
+            if shares[a, b] >= 0.8 and len(set(new[a])) > 1:
                 self.link(a, b)
+
+
+def _as_text(frame: pd.DataFrame, rows: pd.Index) -> dict[str, Array]:
+    return {name: as_text(frame[name].iloc[rows[:_LOOKED_AT]]).to_numpy() for name in frame}
 
 
 def _longest_first(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
@@ -105,7 +110,7 @@ def pair_columns(saved: Reviews, frame: pd.DataFrame, chosen: ReadOptions) -> di
     if theirs is None:
         raise InputError(
             f"The dataset's reviews are in '{body}', and no column of this file is like it: it has "
-            f"{quoted(list(frame))}. Give the column that holds the reviews that name."
+            f"{quoted(list(frame))}. Name the one that holds them with --text."
         )
     pairing.by_rows(theirs, body)
     pairing.by_role(guessed)

@@ -50,6 +50,10 @@ class Merge:
         return ~self.new & ~self.edited
 
     @property
+    def counts(self) -> tuple[int, int, int]:
+        return int(self.new.sum()), int(self.known.sum()), int(self.edited.sum())
+
+    @property
     def notes(self) -> list[str]:
         """How the export's columns differ, and what is wrong with its ratings and dates."""
         own, there = self.saved.columns, self.saved.table.columns
@@ -94,7 +98,7 @@ class Merge:
         order[self.rows[changed]] = len(old) + changed
         return pd.concat([old, new], ignore_index=True).iloc[order].reset_index(drop=True)
 
-    @property
+    @cached_property
     def changes(self) -> bool:
         return bool(not self.known.all() or not self.table.equals(self.saved.table))
 
@@ -133,8 +137,6 @@ def merge(
     frame = frame.rename(columns=columns)
     order = dict.fromkeys([*saved.table, *frame])
     frame = pd.DataFrame({name: _column_or_blank(frame, name) for name in order}, copy=False)
-    if chosen.day_first is not None:
-        options = replace(options, day_first=chosen.day_first)
     fresh = to_reviews(frame, options, known=np.full(len(frame), ENGLISH, dtype=object))
     compared = saved
     if (text := [name for name in saved.columns.text if name in shared]) != [*saved.columns.text]:

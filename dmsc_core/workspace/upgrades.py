@@ -49,7 +49,7 @@ _TO_VERSION_2 = (
         new_text TEXT NOT NULL, old_version TEXT NOT NULL,
         edition TEXT REFERENCES additions ON DELETE SET NULL)""",
     f"""CREATE TABLE parked (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, {_OF_DATASET}, text TEXT NOT NULL)""",
+        number INTEGER PRIMARY KEY AUTOINCREMENT, {_OF_DATASET}, review TEXT)""",
 )
 _STEPS = (_TO_VERSION_1, _TO_VERSION_2)
 FORMAT_VERSION = len(_STEPS)

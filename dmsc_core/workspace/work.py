@@ -96,8 +96,10 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
 
 def _find_terms(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
     place = datasets.folder(report.workspace, dataset.id) / request.folder
-    model = load_term_model(versions.location(report.workspace, request.model))
     store = stored.parts_in(place, reviews)
+    if not store.left():
+        return
+    model = load_term_model(versions.location(report.workspace, request.model))
     report.stage("Finding terms")
     for part in passes.term_parts(
         reviews,

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from dmsc_core.errors import DmscError
+from dmsc_core.schema import Progress
 from dmsc_core.workspace import jobs
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
@@ -33,8 +34,8 @@ class Cancelled(Exception):
 class Reporter:
     """Writes a job's progress, and raises `Cancelled` once the job is cancelled or discarded."""
 
-    def __init__(self, workspace: Workspace, job: Job) -> None:
-        self.workspace, self.job = workspace, job
+    def __init__(self, workspace: Workspace, job: Job, echo: Progress | None = None) -> None:
+        self.workspace, self.job, self._echo = workspace, job, echo
         self.folder = jobs.folder(workspace, job.id)
         self._written = 0.0
         self._began: tuple[float, int] | None = None
@@ -56,6 +57,8 @@ class Reporter:
         self.write(state=jobs.RUNNING, message=message)
 
     def progress(self, done: int, total: int) -> None:
+        if self._echo:
+            self._echo(done, total)
         self._began = self._began or (time.monotonic(), done)
         if self._due() or done == total:
             seconds, gained = time.monotonic() - self._began[0], done - self._began[1]
@@ -75,8 +78,8 @@ class Reporter:
             )
 
 
-def run(workspace: Workspace, job: Job) -> None:
-    reporter = Reporter(workspace, job)
+def run(workspace: Workspace, job: Job, echo: Progress | None = None) -> None:
+    reporter = Reporter(workspace, job, echo)
     try:
         reporter.stage("Loading the model")
         from dmsc_core.workspace import work
@@ -95,13 +98,24 @@ def run(workspace: Workspace, job: Job) -> None:
         reporter.write(state=jobs.FAILED, message=message)
 
 
-def main(folder: str, job_id: str) -> None:
-    workspace = Workspace(Path(folder))
+def _take(workspace: Workspace, job_id: str, echo: Progress | None = None) -> None:
     with suppress(Timeout), FileLock(jobs.folder(workspace, job_id) / jobs.LOCK, timeout=5):
         job = jobs.read(workspace, job_id)
         if job is not None and job.state == jobs.STARTING:
-            run(workspace, job)
+            run(workspace, job, echo)
+
+
+def finish(workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Run a job in this process, where a dashboard sees it. One under way is waited for first."""
+    while not jobs.claim(workspace, job):
+        time.sleep(_SECONDS_BETWEEN_WRITES)
+    _take(workspace, job.id, progress)
+    while (ended := jobs.find(workspace, job.id)) and ended.active:  # a page's worker took it
+        time.sleep(_SECONDS_BETWEEN_WRITES)
+    if ended is None or ended.state != jobs.DONE:
+        why = ended.message if ended and ended.state == jobs.FAILED else "It was cancelled."
+        raise DmscError(f"The reviews are saved, but their analysis did not finish. {why}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    _take(Workspace(Path(sys.argv[1])), sys.argv[2])

@@ -8,15 +8,16 @@ import streamlit as st
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL, SAMPLE, SAMPLE_PRODUCT
-from dmsc_core.results.analysis import NOT_READ
+from dmsc_core.results.analysis import NOT_READ, Analysis
 from dmsc_core.results.tables import results_table
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.ui import progress, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
-from dmsc_core.ui.views import upload
+from dmsc_core.ui.views import bin_list, upload
 from dmsc_core.ui.views.draft import Draft
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import datasets, recycling
+from dmsc_core.workspace import additions, datasets, recycling
+from dmsc_core.workspace.additions import Addition
 
 SAMPLES = {
     "Try the product sample": ("Sample doorbell (model-written)", SAMPLE_PRODUCT, GENERAL_MODEL),
@@ -35,15 +36,19 @@ _STEPS = (
 )
 
 
-def _add_reviews() -> None:
-    key = f"files:{st.session_state.get('uploads', 0)}"
+def _uploader(label: str, into: str | None = None) -> None:
+    """A new key empties it, once its files have become a draft."""
+    uploads = st.session_state.get("uploads", 0)
+    if files := st.file_uploader(label, accept_multiple_files=True, key=f"files:{into}:{uploads}"):
+        upload.begin(Draft(tuple((file.name, file.getvalue()) for file in files), into=into))
+        st.session_state["uploads"] = uploads + 1
+        st.rerun()
+
+
+def _new_reviews() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
-        files = st.file_uploader(
-            "Upload reviews: CSV, TSV, Excel, JSON Lines or Parquet",
-            accept_multiple_files=True,
-            key=key,
-        )
+        _uploader("Upload reviews: CSV, TSV, Excel, JSON Lines or Parquet")
     with right:
         st.caption(
             "Or look around first, with model-written reviews of an invented video doorbell, "
@@ -54,56 +59,97 @@ def _add_reviews() -> None:
                 if st.button(label, icon=":material/play_arrow:"):
                     reviews = read_reviews(path)
                     upload.land(datasets.add(state.workspace(), name, reviews, model=model))
-    if files:
-        upload.begin(Draft(tuple((file.name, file.getvalue()) for file in files)))
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        st.rerun()
 
 
-def _results(current: Current) -> None:
-    analysis = progress.need_analysis(current) if current.dataset.model else None
+def _download(current: Current, analysis: Analysis) -> None:
     reviews, stem = current.reviews, Path(current.dataset.name).stem
-    with st.container(horizontal=True):
-        if analysis is not None:
-            labels = current.labels(analysis.aspects)
-            with st.popover("Download all results", icon=":material/download:", type="primary"):
-                st.caption("Every input row and column, with the ratings beside them.")
-                if (reviews.readable & ~analysis.read).any():
-                    st.caption(
-                        f"Rows that are not read yet have no ratings, "
-                        f"and the status {as_text(NOT_READ)}."
-                    )
-                for name, form in FORMATS.items():
-
-                    def build(form: str = form) -> bytes:
-                        return table_bytes(
-                            results_table(analysis.marking_unread(reviews), analysis, labels), form
-                        )
-
-                    if form != "xlsx" or widgets.fits_excel(reviews.texts):
-                        widgets.download(name, build, f"{stem}-results.{form}", width="stretch")
-        if st.button("Change columns or model", icon=":material/tune:"):
-            upload.begin(Draft((), current.dataset))
-            st.rerun()
-        with st.popover("Delete", icon=":material/delete:"):
-            st.markdown("This removes the reviews, their results and **their labels** for good.")
-            widgets.action(
-                "Delete this dataset",
-                recycling.delete_dataset,
-                current.workspace,
-                current.dataset.id,
+    labels = current.labels(analysis.aspects)
+    with st.popover("Download all results", icon=":material/download:", type="primary"):
+        st.caption("Every input row and column, with the ratings beside them.")
+        if (reviews.readable & ~analysis.read).any():
+            st.caption(
+                f"Rows that are not read yet have no ratings, and the status {as_text(NOT_READ)}."
             )
+        for name, form in FORMATS.items():
+
+            def build(form: str = form) -> bytes:
+                table = results_table(analysis.marking_unread(reviews), analysis, labels)
+                return table_bytes(table, form)
+
+            if form != "xlsx" or widgets.fits_excel(reviews.texts):
+                widgets.download(name, build, f"{stem}-results.{form}", width="stretch")
+
+
+def _manage(current: Current) -> None:
+    """Each is keyed by its dataset, so that a second click cannot reach the next one's."""
+    workspace, dataset = current.workspace, current.dataset
+    with st.popover("Add reviews", icon=":material/add:", key=f"add:{dataset.id}"):
+        _uploader("A later export. Reviews that are here already are recognised.", dataset.id)
+    if st.button("Change columns or model", icon=":material/tune:"):
+        upload.begin(Draft((), dataset))
+        st.rerun()
+    field = f"name:{dataset.id}:{dataset.name}"
+    with (
+        st.popover("Rename", icon=":material/edit:", key=f"rename {field}"),
+        st.form(f"form {field}", border=False),
+    ):
+        st.text_input("Name", dataset.name, key=field)
+        rename = state.reported(
+            lambda: datasets.rename(workspace, dataset.id, st.session_state[field])
+        )
+        st.form_submit_button("Save the name", on_click=rename)
+    with st.popover("Delete", icon=":material/delete:", key=f"ask delete:{dataset.id}"):
+        st.markdown("It goes to the bin with its labels and results, and can be restored.")
+        widgets.action(
+            "Delete this dataset",
+            recycling.delete_dataset,
+            workspace,
+            dataset.id,
+            key=f"delete:{dataset.id}",
+        )
+
+
+def _latest_addition(current: Current, addition: Addition) -> None:
+    workspace, dataset = current.workspace, current.dataset
+    counts = additions.describe(addition.new, addition.known, addition.edited)
+    said = as_text(f"Last added: {addition.name}, on {addition.created[:10]}. {counts}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(said, width="content")
+        if flagged := len(current.second_look):
+            label = f"Look again at {widgets.count(flagged, 'edited review')}"
+            if st.button(label, type="tertiary", icon=":material/flag:"):
+                st.switch_page("pages/label.py")
+        if additions.can_undo(workspace, dataset, addition):
+            key = f"undo:{addition.edition}"
+            with st.popover("Undo", icon=":material/undo:", type="tertiary", key=f"ask {key}"):
+                st.markdown(
+                    "Its new reviews go, and edited ones return to what they were. "
+                    "Labels on those that go come back if you add them again."
+                )
+                widgets.action(
+                    "Undo this addition", additions.undo, workspace, dataset.id, addition, key=key
+                )
 
 
 def _dataset(current: Current) -> None:
-    dataset, reviews = current.dataset, current.reviews
-    with st.container(border=True):
-        st.subheader(as_text(dataset.name), anchor=False)
-        model = f"rated by {dataset.model}" if dataset.model else "read for terms and themes"
-        text = ", ".join(reviews.columns.text)
-        st.caption(as_text(f"Added {dataset.created[:10]} · text from {text} · {model}"))
-        _results(current)
-        upload.what_was_read(reviews, dataset.notes)
+    """The controls come first, so that they are there even if the reviews cannot be read."""
+    dataset = current.dataset
+    st.subheader(as_text(dataset.name), anchor=False)
+    model = f"rated by {dataset.model}" if dataset.model else "read for terms and themes"
+    text = ", ".join(dataset.options.text or ())
+    st.caption(as_text(f"Added {dataset.created[:10]} · text from {text} · {model}"))
+    status = st.container()
+    with st.container(horizontal=True):
+        download = st.container(width="content")
+        _manage(current)
+    if current.latest_addition:
+        _latest_addition(current, current.latest_addition)
+    with status:
+        analysis = progress.need_analysis(current) if dataset.model else None
+    if analysis is not None:
+        with download:
+            _download(current, analysis)
+    upload.what_was_read(current.reviews, dataset.notes)
 
 
 def draw() -> None:
@@ -117,9 +163,12 @@ def draw() -> None:
         )
     else:
         widgets.heading("Data", "Add reviews, check what was read, and download the results.")
-    _add_reviews()
+    _new_reviews()
+    card = st.container()
+    bin_list.datasets(state.workspace())
     if current is not None:
-        _dataset(current)
+        with card.container(border=True):
+            _dataset(current)
         return
     st.space("small")
     for column, (icon, title, text) in zip(

@@ -7,18 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core import intake
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, Table
-from dmsc_core.schema import Columns, Reviews, Scale
+from dmsc_core.intake import Guess, ReadOptions, Table
+from dmsc_core.schema import Columns, Mask, Reviews, Scale
 from dmsc_core.ui import state
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets
 from dmsc_core.workspace.datasets import Dataset
 
+PREVIEW_ROWS = 200
 _ENDS = "0-1 1-2 1-3 1-4 1-5 0-5 1-7 1-10 0-10 1-20 1-100 0-100"
 _SCALES = [Scale(*map(int, ends.split("-"))) for ends in _ENDS.split()]
 _DELIMITERS = {
@@ -33,10 +36,14 @@ _DELIMITERS = {
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """Uploaded files by name, or a saved dataset whose choices are being changed."""
+    """Uploaded files by name, or a saved dataset whose choices are being changed.
+
+    `into` is the id of the dataset that the files were uploaded to, if any.
+    """
 
     files: tuple[tuple[str, bytes], ...]
     saved: Dataset | None = None
+    into: str | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
@@ -55,10 +62,29 @@ class Draft:
         }
 
 
+def show_rows(place: DeltaGenerator, frame: pd.DataFrame, among: Mask) -> None:
+    rows = np.flatnonzero(among)[:PREVIEW_ROWS]
+    if not len(rows):
+        place.caption("None.")
+        return
+    place.dataframe(frame.iloc[rows].set_axis(rows + 1), height=min(35 * len(rows) + 38, 215))
+    if among.sum() > len(rows):
+        place.caption(f"The first {len(rows)} are shown.")
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    for note in dict.fromkeys(notes):
+        st.caption(f":material/info: {reader_text(note)}")
+
+
+def reader_text(message: str) -> str:
+    return as_text(intake.for_dashboard(message))
+
+
 def choose_table(draft: Draft) -> Table:
     if draft.saved:
         frame = draft.once(
-            "frame", None, lambda: datasets.load_reviews(state.workspace(), draft.saved).table
+            "frame", None, lambda: datasets.load_table(state.workspace(), draft.saved)
         )
         return Table(frame, draft.saved.name, "parquet", notes=draft.saved.notes)
     with st.expander("File settings"):
@@ -92,17 +118,18 @@ def choose_table(draft: Draft) -> Table:
     return table
 
 
-def _guess(draft: Draft, frame: pd.DataFrame) -> Columns:
+def _guess(draft: Draft, frame: pd.DataFrame) -> Guess:
     try:
-        return intake.guess_columns(frame, draft.saved.options if draft.saved else ReadOptions())
+        return intake.guess_roles(frame, draft.saved.options if draft.saved else ReadOptions())
     except InputError:
-        return Columns(text=())
+        return Guess(Columns(text=()), ())
 
 
 def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
     names = list(frame.columns)
     layout = hash(tuple(names))
-    guess: Columns = draft.once("guess", id(frame), lambda: _guess(draft, frame))
+    found: Guess = draft.once("guess", id(frame), lambda: _guess(draft, frame))
+    guess = found.columns
 
     def sample(place: Any, columns: Sequence[str]) -> None:
         cells = [
@@ -127,15 +154,20 @@ def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
         sample(place, [chosen] if chosen else [])
         return chosen or ""
 
-    top, bottom = st.columns([2, 1, 1]), st.columns([2, 1, 1])
+    top, bottom = st.columns([3, 2, 2, 2]), st.columns([3, 2, 2, 2])
     options = ReadOptions(
         text=many(top[0], "Review text", guess.text),
         overall=one(top[1], "Overall rating", guess.overall),
         date=one(top[2], "Date", guess.date),
+        id=one(top[3], "Review id", guess.id),
         aspects=many(bottom[0], "Aspect ratings", guess.aspects),
         segments=many(bottom[1], "Groups to compare", guess.segments),
-        id=one(bottom[2], "Review id", guess.id),
+        recommend=one(bottom[2], "Would recommend", guess.recommend),
+        nps=one(bottom[3], "Likely to recommend, 0-10", guess.nps),
     )
+    for doubt in found.doubts:
+        if (getattr(options, doubt.role) or None) == (getattr(guess, doubt.role) or None):
+            st.warning(reader_text(doubt.message), icon=":material/help:")
     date = options.date
     if date and draft.once(
         "asks", (id(frame), date), lambda: intake.dates_are_ambiguous(frame, date)
@@ -153,10 +185,21 @@ def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
     return options
 
 
+def _read(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Reviews:
+    """Languages are detected again only if the text changes."""
+    if draft.saved:
+        return datasets.load_reviews(state.workspace(), replace(draft.saved, options=options))
+    key = (id(frame), options.text)
+    seen, known = draft.cache.get("languages", (None, None))
+    reviews = intake.to_reviews(frame, options, known if seen == key else None)
+    draft.cache["languages"] = key, reviews.language
+    return reviews
+
+
 def choose_scales(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Reviews:
     key = (id(frame), options)
-    guessed: Reviews = draft.once("guessed", key, lambda: intake.to_reviews(frame, options))
-    found = datasets.settled(guessed).scales
+    guessed: Reviews = draft.once("guessed", key, lambda: _read(draft, frame, options))
+    found = intake.spelled_out(guessed).scales
     if not found:
         return guessed
     start = found | {
@@ -173,8 +216,14 @@ def choose_scales(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Re
             )
             for name, scale in start.items()
         }
-    if scales == found:
+    rescale = None
+    if guessed.rescaled:
+        before = draft.saved is None or bool(draft.saved.options.rescale)
+        rescale = st.checkbox("Put both scales on one", **draft.kept("rescale", before))
+    if scales == found and rescale is not False:
         return guessed
+    changed = {name: scale for name, scale in scales.items() if scale != found[name]}
+    options = replace(options, scales=changed, rescale=rescale)
     return draft.once(
-        "scaled", (key, scales), lambda: intake.to_reviews(frame, replace(options, scales=scales))
+        "scaled", (key, options), lambda: intake.to_reviews(frame, options, guessed.language)
     )

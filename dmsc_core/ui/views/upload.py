@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.insights import trust
+from dmsc_core.intake import Table, spelled_out
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
-from dmsc_core.models import choose_model
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, Reviews
+from dmsc_core.ratings.about import Named
+from dmsc_core.runtime.checkpoint import Manifest
+from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, UNSUPPORTED_LANGUAGE, Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
-from dmsc_core.ui.views.draft import Draft, choose_roles, choose_scales, choose_table
+from dmsc_core.ui.views import joining
+from dmsc_core.ui.views.draft import (
+    PREVIEW_ROWS,
+    Draft,
+    choose_roles,
+    choose_scales,
+    choose_table,
+    show_notes,
+    show_rows,
+)
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import datasets, versions
+from dmsc_core.workspace import audits, datasets, suggesting, versions
 from dmsc_core.workspace.datasets import Dataset
 
-PREVIEW_ROWS = 200
 _DRAFT = "draft"
+_IN_ANY_LANGUAGE = "/in any language"  # no model has this name
 
 
 def begin(draft: Draft) -> None:
@@ -45,37 +58,38 @@ def land(dataset: Dataset) -> None:
 
 def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
     """The counts, each with its rows, and whatever the reader has to say."""
+    unread = "Other languages" if UNSUPPORTED_LANGUAGE in reviews.status else "Not English"
     groups = {
         "Rows": np.ones(len(reviews), dtype=bool),
         "Empty": np.isin(reviews.status, [EMPTY, NO_WORDS]),
         "Duplicated": reviews.duplicate,
-        "Not English": reviews.status == NOT_ENGLISH,
+        unread: np.isin(reviews.status, [NOT_ENGLISH, UNSUPPORTED_LANGUAGE]),
     }
+    if not groups[unread].any() and len(reviews.languages) > 1:
+        del groups[unread]  # several languages, and the model reads them all
     tabs = st.tabs([f"{name}: **{mask.sum():,}**" for name, mask in groups.items()])
     for tab, mask in zip(tabs, groups.values(), strict=True):
-        rows = np.flatnonzero(mask)[:PREVIEW_ROWS]
-        if not len(rows):
-            tab.caption("None.")
-            continue
-        tab.dataframe(
-            reviews.table.iloc[rows].set_axis(rows + 1), height=min(35 * len(rows) + 38, 215)
-        )
-        if mask.sum() > len(rows):
-            tab.caption(f"The first {len(rows)} are shown.")
-    for note in dict.fromkeys([*notes, *reviews.warnings]):
-        st.caption(f":material/info: {as_text(note)}")
+        show_rows(tab, reviews.table, mask)
+    show_notes([*notes, *reviews.warnings])
 
 
-def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
-    models, saved = versions.usable(state.workspace(), raters=True), draft.saved
-    texts = reviews.texts
-    best = draft.once("suggested", id(reviews), lambda: choose_model(texts, models))
-    best = best if best in models else GENERAL_MODEL
+def _choose_model(
+    draft: Draft, reviews: Reviews, models: Mapping[str, Manifest]
+) -> tuple[str, tuple[Named, ...]]:
+    """A model's name, or "" for terms alone, and the list that comes with it."""
+    saved, general = draft.saved, models[GENERAL_MODEL]
+    fixed = draft.once("suggested", id(reviews), lambda: suggesting.model_for(reviews, models))
+    many = suggesting.left_out(reviews, models[fixed], general) > suggesting.MANY * len(reviews)
+    best = _IN_ANY_LANGUAGE if many else fixed
 
     def describe(name: str) -> str:
         what = "Terms and themes: whatever the reviews speak of"
         if name == GENERAL_MODEL:
             what = "Aspects that you name: for reviews of anything"
+        elif name == _IN_ANY_LANGUAGE:
+            what = (
+                f"The aspects of {fixed}, in every language: {widgets.what_it_reads(models[fixed])}"
+            )
         elif name:
             what = f"{name}: {widgets.what_it_reads(models[name])}"
         return what + " (suggested)" * (name == best)
@@ -87,6 +101,11 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
         format_func=describe,
         **draft.kept("model", default),
     )
+    if name == _IN_ANY_LANGUAGE:
+        foreign = widgets.count(suggesting.left_out(reviews, models[fixed], general), "review")
+        st.caption(f"The model {as_text(fixed)} reads only English, and would leave out {foreign}.")
+        return GENERAL_MODEL, suggesting.aspects_as_names(models[fixed])
+    texts = list(compress(reviews.texts, reviews.readable))
     if name and (
         problem := draft.once(
             "misfit", (id(reviews), name), lambda: trust.misfit(texts, models[name].domain)
@@ -95,6 +114,15 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
         st.warning(f"{as_text(problem)} **Aspects that you name** suits any reviews.")
     elif name == GENERAL_MODEL and not (saved and saved.about):
         st.caption("Next, you choose the aspects, from a list that these reviews suggest.")
+    is_new = name and name != (saved and saved.model)
+    return name, versions.saved_list(models[name]) if is_new else ()
+
+
+def _analysis_choices(
+    draft: Draft, reviews: Reviews, models: Mapping[str, Manifest]
+) -> dict[str, Any]:
+    saved = draft.saved
+    name, listed = _choose_model(draft, reviews, models)
     with st.expander("More options"):
         can = bool(name and reviews.overall and models[name].takes_overall)
         use_overall = st.checkbox(
@@ -108,7 +136,6 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
             placeholder="The shipped one, or name one that is installed",
             **draft.kept("tagger", saved.tagger if saved and saved.tagger != SHIPPED else ""),
         )
-    listed = versions.saved_list(models[name]) if name and name != (saved and saved.model) else ()
     return ({"about": listed} if listed else {}) | {
         "model": name or None,
         "use_overall": use_overall and can,
@@ -116,39 +143,69 @@ def _analysis_choices(draft: Draft, reviews: Reviews) -> dict[str, Any]:
     }
 
 
-def _confirm(draft: Draft, actions: Any) -> None:
-    table = choose_table(draft)
+def _save(draft: Draft, table: Table, reviews: Reviews, choices: dict[str, Any]) -> Dataset:
+    workspace = state.workspace()
+    if choices["tagger"] != SHIPPED:
+        load_tagger(choices["tagger"])
+    if draft.saved is None:
+        return datasets.add(workspace, table.name, reviews, notes=table.notes, **choices)
+    saved = datasets.get(workspace, draft.saved.id)
+    audits.adopt(workspace, saved, datasets.load_reviews(workspace, saved))
+    options = spelled_out(reviews, choices.pop("day_first"))
+    return datasets.update(workspace, saved.id, options=options, **choices)
+
+
+def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
     options = choose_roles(draft, table.frame)
     if not options.text:
         st.info("Choose the column that holds the reviews.")
         st.dataframe(table.frame.head(PREVIEW_ROWS), height=215)
         return
     reviews = choose_scales(draft, table.frame, options)
-    before_the_rows = st.container()
-    what_was_read(reviews, table.notes)
-    if not reviews.readable.any():
-        before_the_rows.error(
-            "None of these rows is a review in English, which is all that the models read."
+    models = versions.usable(state.workspace(), raters=True)
+    choices = _analysis_choices(draft, reviews, models)
+    read = reviews.read_in(models[choices["model"]].languages) if choices["model"] else reviews
+    if not read.readable.any():
+        st.error(
+            "None of these rows is a review in a language that this model reads. "
+            "Check **Review text** and **Analyse with**."
         )
+    what_was_read(read, table.notes)
+    if not read.readable.any():
         return
-    with before_the_rows:
-        choices = _analysis_choices(draft, reviews)
     unanswered = bool(options.date) and draft.cache["asks"][1] and options.day_first is None
-    label = f"Analyse {widgets.count(int(reviews.readable.sum()), 'review')}"
+    label = f"Analyse {widgets.count(int(read.readable.sum()), 'review')}"
     why = "Say which comes first in the dates." if unanswered else None
     if actions.button(label, type="primary", disabled=unanswered, help=why):
-        if choices["tagger"] != SHIPPED:
-            load_tagger(choices["tagger"])
-        choices |= {"day_first": options.day_first, "notes": table.notes}
-        if draft.saved:
-            options = datasets.settled(reviews, choices.pop("day_first"))
-            land(datasets.update(state.workspace(), draft.saved.id, options=options, **choices))
-        land(datasets.add(state.workspace(), table.name, reviews, **choices))
+        land(_save(draft, table, reviews, choices | {"day_first": options.day_first}))
+
+
+def _uploaded_before(dataset: Dataset, table: Table, actions: DeltaGenerator) -> None:
+    where = ", which is in the bin" if dataset.deleted else ""
+    st.info(
+        f"This file is here already as **{as_text(dataset.name)}**{where}. Its labels, settings "
+        "and model are as you left them. To read it another way, open it and use "
+        "**Change columns or model** on the Data page."
+    )
+    if actions.button("Restore it" if dataset.deleted else "Open the dataset", type="primary"):
+        land(datasets.reopen(state.workspace(), dataset.id, table.frame))
 
 
 def draw() -> None:
     draft: Draft = st.session_state[_DRAFT]
+    workspace = state.workspace()
     name = draft.saved.name if draft.saved else ", ".join(name for name, _ in draft.files)
-    actions = widgets.heading("Check the columns", as_text(name))
+    actions = widgets.heading("Check the reviews", as_text(name))
     actions.button("Cancel", on_click=_end)
-    _confirm(draft, actions)
+    table = choose_table(draft)
+    same = None
+    if not draft.saved:
+        key = draft.once("fingerprint", id(table), lambda: datasets.fingerprint(table.frame))
+        same = datasets.find(workspace, key, binned=True)
+    into = joining.choose_destination(draft, table, same)
+    if same and (into is None or into.id == same.id):
+        _uploaded_before(same, table, actions)
+    elif into is None:
+        _confirm(draft, table, actions)
+    elif joining.confirm(draft, table, into, actions):
+        land(datasets.get(workspace, into.id))

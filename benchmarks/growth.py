@@ -1,0 +1,75 @@
+"""Adding 1,000 reviews to a dataset of 100,000, beside analysing those 1,000 alone.
+
+Each figure is a whole command's processor time, with its start-up. The 100,000 stored results are
+those of 1,000 reviews, repeated: an addition never opens them, and so is spared rating them all.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import Results, hotel_reviews, main
+from dmsc_core.intake import read_reviews
+from dmsc_core.models import load_rating_model
+from dmsc_core.pipeline.passes import CHUNK_ROWS, Wanted, analyze
+from dmsc_core.results.analysis import concatenate
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.workspace import datasets, stored
+from dmsc_core.workspace.store import Workspace
+
+ADDED = 1000
+
+
+def analysed_dataset(workspace: Workspace, table: pd.DataFrame, copies: int) -> pd.DataFrame:
+    """Store `table` that many times over as "Hotels", each text made distinct, with its results."""
+    wanted = Wanted(tagger="tagger", rivals=True)
+    analysis = analyze(read_reviews(table), load_rating_model("hotels"), wanted)
+    each = (table.assign(text=table.text + f" {n}") for n in range(copies))
+    reviews = read_reviews(pd.concat(each, ignore_index=True))
+    dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
+    store = stored.parts_in(
+        stored.analysis_folder(workspace, dataset, read_manifest("hotels")), reviews
+    )
+    together = min(max(CHUNK_ROWS // len(table), 1), copies)
+    for rows in np.split(np.arange(len(reviews)), copies // together):
+        stored.save_analysis(concatenate([analysis] * together), store, rows)
+    return reviews.table
+
+
+def processor_seconds(*arguments: object) -> float:
+    before = os.times()
+    subprocess.run([sys.executable, "-m", "dmsc_core", *map(str, arguments)], check=True)
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
+
+
+def measure(data: Path, keep: str = "") -> Results:
+    """With `keep`, the large workspace is made in that folder and left there."""
+    table = hotel_reviews(data, 2 * ADDED)
+    new = table[ADDED:]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        large = Workspace(Path(keep or scratch / "large"))
+        old = analysed_dataset(large, table[:ADDED], 100)
+        new.to_csv(scratch / "new.csv", index=False)
+        pd.concat([new, old]).to_csv(scratch / "all.csv", index=False)
+        found = {
+            "analyze": processor_seconds("analyze", scratch / "new.csv", "-o", scratch / "o.csv")
+        }
+        for file in ("new", "all"):
+            copy = shutil.copytree(large.folder, scratch / file)
+            command = ("add", scratch / f"{file}.csv", "--to", "Hotels", "--workspace", copy)
+            found[f"add {file}"] = processor_seconds(*command)
+    return {name: {"seconds": own, "ratio": own / found["analyze"]} for name, own in found.items()}
+
+
+if __name__ == "__main__":
+    main(measure)

@@ -1,0 +1,103 @@
+"""An upload that joins a dataset: what it would add, and the button that adds it."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dmsc_core.errors import InputError
+from dmsc_core.intake import ReadOptions, Table
+from dmsc_core.ui import state, widgets
+from dmsc_core.ui.views.draft import PREVIEW_ROWS, Draft, reader_text, show_notes, show_rows
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import additions, datasets, suggesting
+from dmsc_core.workspace.datasets import Dataset
+from dmsc_core.workspace.merging import Merge
+
+
+def choose_destination(draft: Draft, table: Table, same: Dataset | None) -> Dataset | None:
+    """None for a new dataset. `same` is the one that began as this very table."""
+    workspace = state.workspace()
+    found = datasets.titles(workspace)
+    if draft.saved or not found:
+        return None
+    titles = {"": "A new dataset"} | {dataset.id: title for title, dataset in found.items()}
+    near = same or draft.once(
+        "near", id(table), lambda: suggesting.overlapping(workspace, table.frame)
+    )
+    default = next((key for key in (draft.into, near and near.id) if key and key in titles), "")
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
+    chosen = left.selectbox(
+        "Put these reviews in", titles, format_func=titles.__getitem__, **draft.kept("to", default)
+    )
+    if near and not same:
+        right.caption(f"This file overlaps **{as_text(near.name)}**.")
+    return found[titles[chosen]] if chosen else None
+
+
+def _edits(merge: Merge) -> pd.DataFrame:
+    """Each edited review's text and ratings, as they were and as they will be."""
+    at = np.flatnonzero(merge.edited)[:PREVIEW_ROWS]
+    columns = merge.saved.columns
+    names = [name for name in (*columns.text, columns.overall, *columns.aspects) if name]
+    shown = {}
+    for name in names:
+        was, now = (table[name].iloc[merge.rows[at]] for table in (merge.saved.table, merge.table))
+        if name in columns.text or not was.equals(now):
+            shown |= {f"{name}, before": was.array, f"{name}, now": now.array}
+    return pd.DataFrame(shown, index=at + 1)
+
+
+def _compare(draft: Draft, dataset: Dataset, table: Table, chosen: ReadOptions) -> Merge:
+    key = (id(table), dataset.id, dataset.edition, dataset.options, chosen)
+    with st.spinner("Comparing the reviews"):
+        return draft.once(
+            "merge", key, lambda: additions.compare(state.workspace(), dataset, table.frame, chosen)
+        )
+
+
+def confirm(draft: Draft, table: Table, dataset: Dataset, actions: DeltaGenerator) -> bool:
+    """Whether the reviews are now in the dataset, and it is to be opened."""
+    summary = st.container()
+    text = st.multiselect(
+        "Review text",
+        list(table.frame),
+        placeholder="The same as in the dataset",
+        width=420,
+        **draft.kept(f"{hash(tuple(table.frame))}joined text", []),
+    )
+    chosen = ReadOptions(text=tuple(text) or None)
+    try:
+        merge = _compare(draft, dataset, table, chosen)
+    except InputError as error:
+        summary.error(reader_text(str(error)))
+        return False
+    groups = {"New": merge.new, "Already there": merge.known, "Edited": merge.edited}
+    tabs = st.tabs([f"{name}: **{rows.sum():,}**" for name, rows in groups.items()])
+    show_rows(tabs[0], table.frame, merge.new)
+    show_rows(tabs[1], table.frame, merge.known)
+    if merge.edited.any():
+        tabs[2].dataframe(_edits(merge))
+        tabs[2].caption(
+            "They keep their labels. Label asks you to look again where the text is new."
+        )
+    else:
+        tabs[2].caption("None.")
+    show_notes([*table.notes, *merge.notes])
+    name = as_text(dataset.name)
+    if not merge.changes:
+        summary.info(f"All of this file is in **{name}** already, so there is nothing to add.")
+        return actions.button("Open the dataset", type="primary")
+    new = int(merge.new.sum())
+    summary.info(
+        f"**{name}** keeps its labels, aspects, topics, filters and model. "
+        "Only new and edited reviews are analysed, and you can undo this on the Data page."
+    )
+    label = f"Add {widgets.count(new, 'review')}" if new else "Update the reviews"
+    if not actions.button(label, type="primary"):
+        return False
+    with st.spinner("Adding the reviews"):
+        additions.add(state.workspace(), dataset.id, table, chosen)
+    return True
