@@ -171,11 +171,7 @@ def tally_all(words: Words, verdicts: Verdicts, rows: Mask, *, plain: bool = Fal
 
 
 def keyword_table(
-    parts: Iterable[Tallies],
-    *,
-    gamma: float | None = None,
-    stop_words: Iterable[str] = (),
-    top: int = 100,
+    parts: Iterable[Tallies], *, gamma: float | None = None, top: int = 100
 ) -> pd.DataFrame:
     """The best `top` words of each group. `attrs["grouped_by"]` says which ratings were used."""
     if (gamma is not None and not gamma >= 0) or top < 1:
@@ -184,8 +180,7 @@ def keyword_table(
     for own in whole.aspects:
         for rating in (None, *own.opinions):
             kind, found = (ASPECT, own.nouns) if rating is None else (OPINION, own.rated(rating))
-            best = found.ranked(gamma)
-            best = best[~best.word.isin(stop_words)].head(top)
+            best = found.ranked(gamma).head(top)
             tables.append(best.assign(aspect=own.aspect.name, kind=kind, rating=rating))
     table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64"})
     table.attrs["grouped_by"] = grouped_by(whole.rated)

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from dmsc_core.intake import language_name
+from dmsc_core.keywords.hiding import is_hidden
 from dmsc_core.keywords.lexicon import find_keywords
 from dmsc_core.keywords.tagger import OPINION, load_tagger, look_up
-from dmsc_core.schema import Array, Rows
+from dmsc_core.schema import ENGLISH, Array, Rows
 from dmsc_core.terms.term_results import Terms
-from dmsc_core.text import Tokens, is_word, tokenize
+from dmsc_core.text import Tokens, clauses, is_word, sentence_spans, tokenize
+
+_TEXTS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,17 @@ class TermPart:
     cues: pd.DataFrame
     lemmas: Array
     vectors: Array
+
+    def without(self, texts: Sequence[str], hidden: Collection[str]) -> TermPart:
+        """With no term or opinion word that the user has hidden."""
+        if not hidden:
+            return self
+        terms, cues = self.terms, self.cues
+        row, term = terms.row.to_numpy(), cues.term.to_numpy()
+        kept = ~is_hidden(texts, hidden, terms.lemma, row, terms.start.to_numpy())
+        said = kept[term] & ~is_hidden(texts, hidden, cues.word, row[term], cues.start.to_numpy())
+        cues = cues.assign(term=(np.cumsum(kept) - 1)[term])[said]
+        return replace(self, terms=terms[kept].reset_index(drop=True), cues=cues)
 
 
 def join_parts(parts: Sequence[TermPart]) -> TermPart:
@@ -68,17 +84,28 @@ def _lemmas(tagger: str, tokens: Tokens, terms: pd.DataFrame) -> list[str]:
 
 
 def _opinion_words(tagger: str, tokens: Tokens, found: Terms) -> pd.DataFrame:
+    """Each term's cues in its own clause, unless a term of another polarity lies nearer to them."""
+    terms = found.table
     term, slot = np.nonzero(found.cue_start >= 0)
-    token = tokens.at(found.table.row.to_numpy()[term], found.cue_start[term, slot])
-    keyword, vocabulary = find_keywords(load_tagger(tagger), tokens, token)
+    place = tokens.at(terms.row.to_numpy(), terms.start.to_numpy())
+    token = tokens.at(terms.row.to_numpy()[term], found.cue_start[term, slot])
+    clause = clauses(tokens)
     cues = pd.DataFrame(
         {
             "term": term,
             "start": tokens.start[token],
             "end": tokens.end[token],
-            "word": vocabulary.word.reindex(keyword).array,
             "weight": found.cue_weight[term, slot],
+            "token": token,
+            "away": np.abs(token - place[term]),
+            "polarity": terms.polarity.to_numpy()[term],
         }
+    )[clause[token] == clause[place[term]]]
+    nearest = cues.sort_values("away", kind="stable").groupby("token").polarity.transform("first")
+    cues = cues[cues.polarity == nearest.reindex(cues.index)]
+    keyword, vocabulary = find_keywords(load_tagger(tagger), tokens, cues.token.to_numpy())
+    cues = cues[["term", "start", "end", "weight"]].assign(
+        word=vocabulary.word.reindex(keyword).array
     )
     return cues[(vocabulary.kind == OPINION).reindex(keyword, fill_value=False).to_numpy()]
 
@@ -94,4 +121,30 @@ def to_part(found: Terms, texts: Sequence[str], rows: Rows, tagger: str) -> Term
         cues=_opinion_words(tagger, tokens, found).reset_index(drop=True),
         lemmas=means.index.to_numpy(dtype=object),
         vectors=means.to_numpy(np.float16),
+    )
+
+
+def sentences_of(terms: pd.DataFrame, texts: Sequence[str]) -> pd.Series:
+    """The sentence that each term is in."""
+    found = pd.Series("", terms.index, "str")
+    for _, own in terms.groupby(terms.row // _TEXTS_AT_ONCE):
+        rows, text = np.unique(own.row, return_inverse=True)
+        tokens = tokenize([texts[row] for row in rows])
+        number = tokens.sentence[tokens.at(text, own.start.to_numpy())]
+        _, start, end = (edges[number].tolist() for edges in sentence_spans(tokens))
+        found[own.index] = [
+            texts[r][a:b].strip() for r, a, b in zip(own.row, start, end, strict=True)
+        ]
+    return found
+
+
+def skipped(languages: Array) -> str | None:
+    """What a term model, which reads only English, leaves out of reviews in these languages."""
+    counts = Counter(code for code in languages.tolist() if code not in ("", ENGLISH))
+    if not counts:
+        return None
+    named = ", ".join(f"{n:,} {language_name(code)}" for code, n in counts.most_common(3))
+    return (
+        f"Terms are found only in English, so {counts.total():,} of {len(languages):,} reviews "
+        f"were skipped ({named}{', and others' * (len(counts) > 3)})."
     )

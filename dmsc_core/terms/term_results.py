@@ -8,7 +8,7 @@ import pandas as pd
 
 from dmsc_core.schema import Array
 
-CUES = 4
+CUES = 8
 """How many of the words that weigh most on a term's sentiment are kept with it."""
 
 

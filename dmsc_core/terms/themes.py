@@ -1,39 +1,29 @@
-"""Terms grouped into themes."""
+"""Terms grouped into themes: by what they mean, or under the rated aspects."""
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection, Mapping
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import Array
+from dmsc_core.keywords.akr import steadied
+from dmsc_core.results.analysis import Words
+from dmsc_core.results.verdicts import Verdicts
+from dmsc_core.schema import POLARITIES, SENTIMENT, Array
 from dmsc_core.terms.term_parts import TermPart
 
 OTHER = "Other"
-MOST_THEMES = 14
-CORE_LEMMAS = 400
+MOST_THEMES = 20
 FEWEST_TO_GROUP = 9
-ALIKE, ALIKE_IF_COMMON = 0.35, 0.62  # cosines from which two lemmas belong together
+FEWEST_CLUSTERED, MOST_CLUSTERED = 60, 600
+ALIKE = 0.33  # the mean cosine from which two clusters are one
+NEAR = 0.42  # the cosine from which a lemma joins the theme of its nearest clustered lemma
+OWNED = 0.25  # of an aspect's attention, on a clause whose terms are that aspect's
 
 
 def _unit(vectors: Array) -> Array:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-9)
-
-
-@cache
-def _starters() -> dict[str, str]:
-    listed = tomllib.loads(Path(__file__).with_name("common_themes.toml").read_text("utf-8"))
-    return {w.replace("-", " "): theme for theme, words in listed.items() for w in words.split()}
-
-
-def _common_theme(lemma: str) -> str | None:
-    """By the whole lemma, else by its last telling word: "sound quality" is about sound."""
-    words = [word for word in reversed(lemma.split()) if word != "quality"]
-    return next((_starters()[word] for word in (lemma, *words) if word in _starters()), None)
 
 
 def _directions(vectors: Array, counts: Array) -> Array:
@@ -43,21 +33,11 @@ def _directions(vectors: Array, counts: Array) -> Array:
     return _unit(np.hstack([0.75 * context, 0.66 * _unit(spelling)]))
 
 
-def _attach(theme: pd.Series, vectors: Array, needed: Array) -> pd.Series:
-    """Give each lemma with no theme that of its nearest common lemma with one, if near enough."""
-    placed = np.flatnonzero(theme.notna())[:CORE_LEMMAS]
-    if not len(placed):
-        return theme
-    likeness = vectors @ vectors[placed].T
-    nearest = pd.Series(theme.to_numpy()[placed[likeness.argmax(1)]], theme.index)
-    return theme.fillna(nearest.where(likeness.max(1) >= needed))
-
-
 def group(part: TermPart) -> dict[str, str]:
     """The theme of every lemma.
 
-    Lemmas join a common theme by name or by likeness. The rest are clustered, and each cluster is
-    named after its commonest lemma. Beyond the largest `MOST_THEMES`, all is `OTHER`.
+    Repeated lemmas are clustered, and the largest clusters are the themes, each named after its
+    commonest lemma. Any other lemma joins the nearest of them, or is `OTHER`.
     """
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -69,19 +49,28 @@ def group(part: TermPart) -> dict[str, str]:
     vectors = _directions(
         part.vectors[pd.Index(part.lemmas).get_indexer(counts.index)], counts.to_numpy()
     )
-    # A lemma that is common enough to be a theme by itself needs a closer match to join another.
-    needed = np.where(counts >= max(0.02 * counts.sum(), 5), ALIKE_IF_COMMON, ALIKE)
-    theme = _attach(
-        pd.Series(map(_common_theme, counts.index), counts.index, object), vectors, needed
+    core = counts[: np.clip((counts > 1).sum(), FEWEST_CLUSTERED, MOST_CLUSTERED)]
+    cluster = fcluster(linkage(vectors[: len(core)], "average", "cosine"), 1 - ALIKE, "distance")
+    names = pd.Series(core.index.str.capitalize()).groupby(cluster).transform("first").to_numpy()
+    placed = np.flatnonzero(
+        np.isin(cluster, core.groupby(cluster).sum().nlargest(MOST_THEMES).index)
     )
-    free = np.flatnonzero(theme.isna())[:CORE_LEMMAS]
-    if len(free):
-        tree = linkage(vectors[free], "average", "cosine") if len(free) > 1 else None
-        cluster = np.zeros(1) if tree is None else fcluster(tree, 1 - ALIKE, "distance")
-        names = pd.Series(counts.index[free]).groupby(cluster).transform("first")
-        theme.iloc[free] = names.str.capitalize().tolist()
-    largest = counts.groupby(theme).sum().nlargest(MOST_THEMES).index
-    return theme.where(theme.isin(largest), OTHER).to_dict()
+    likeness = vectors @ vectors[placed].T
+    theme = np.where(likeness.max(1) >= NEAR, names[placed[likeness.argmax(1)]], OTHER)
+    return dict(zip(counts.index, theme.tolist(), strict=True))
+
+
+def under_aspects(terms: pd.DataFrame, words: Words, verdicts: Verdicts) -> dict[str, str]:
+    """For every lemma, the mentioned aspect that most often attends to its clause, or `OTHER`."""
+    first, row = np.flatnonzero(words.opens), terms.row.to_numpy()
+    opening = (words.row[first].astype(np.int64) << 32) + words.start[first]
+    clause = np.searchsorted(opening, (row.astype(np.int64) << 32) + terms.end.to_numpy()) - 1
+    mass = np.add.reduceat(words.attention, first)[clause] * verdicts.mentioned[row]
+    rated = words.row[first[clause]] == row
+    names = np.array([aspect.name for aspect in verdicts.aspects], dtype=object)
+    votes = terms.assign(theme=np.where(mass.max(1) >= OWNED, names[mass.argmax(1)], OTHER))[rated]
+    best = votes.value_counts(["lemma", "theme"]).reset_index().drop_duplicates("lemma")
+    return dict.fromkeys(terms.lemma, OTHER) | dict(zip(best.lemma, best.theme, strict=True))
 
 
 def with_edits(themes: Mapping[str, str], edits: Mapping[str, str]) -> dict[str, str]:
@@ -102,24 +91,32 @@ def merge(
     return dict.fromkeys([*members, *whole], name)
 
 
-def summary(terms: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Mentions of each polarity and net sentiment, by a column of `terms`, commonest first.
+def tones(terms: pd.DataFrame) -> pd.Series:
+    """Each term's -1, 0 or 1."""
+    return terms.polarity.map(dict(zip(POLARITIES, SENTIMENT.values, strict=True)))
 
-    `OTHER` comes last.
+
+def summary(terms: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Reviews of each polarity and net sentiment, by a column of `terms`, commonest first.
+
+    A review counts once, as the mean of its terms' tones. `OTHER` comes last.
     """
-    counts = pd.crosstab(terms[by], terms.polarity).rename_axis(columns=None)
-    counts = counts.reindex(columns=["negative", "neutral", "positive"], fill_value=0)
-    mentions = counts.sum(axis=1)
-    table = counts.assign(mentions=mentions, net=(counts.positive - counts.negative) / mentions)
-    table = table.sort_values("mentions", ascending=False, kind="stable")
+    tone = tones(terms).groupby([terms[by], terms.row]).mean().droplevel("row")
+    sides = {
+        name: np.sign(tone) == at for name, at in zip(POLARITIES, SENTIMENT.values, strict=True)
+    }
+    table = pd.DataFrame(sides).groupby(level=0).sum()
+    table = table.assign(reviews=table.sum(axis=1), net=tone.groupby(level=0).mean())
+    table = table.sort_values("reviews", ascending=False, kind="stable")
     return table.iloc[np.argsort(table.index == OTHER, kind="stable")].rename_axis(by).reset_index()
 
 
 def opinion_words(cues: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
     """The words that weigh most on some terms, each with the `polarity` it mostly goes with."""
-    own = cues.join(terms.polarity, on="term", how="inner")
-    weights = own.groupby(["word", "polarity"], as_index=False).weight.sum().sort_values("weight")
-    words = weights.groupby("word", as_index=False).agg(
-        score=("weight", "sum"), polarity=("polarity", "last")
+    own = cues.join(terms[["polarity", "row"]], on="term", how="inner")
+    weights = own.groupby(["word", "polarity"]).weight.sum().sort_values().reset_index("polarity")
+    words = weights.groupby("word").agg(score=("weight", "sum"), polarity=("polarity", "last"))
+    words = words.assign(score=steadied(words.score, own.groupby("word").row.nunique()))
+    return (
+        words[words.score > 0].reset_index().sort_values(["score", "word"], ascending=[False, True])
     )
-    return words[words.score > 0].sort_values(["score", "word"], ascending=[False, True])

@@ -6,9 +6,11 @@ from dmsc_core.errors import InputError
 from dmsc_core.insights import findings, summaries
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline.passes import term_parts
+from dmsc_core.results.verdicts import decide
 from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans, listed_spans
-from dmsc_core.terms.term_parts import join_parts
+from dmsc_core.terms.term_parts import join_parts, sentences_of, skipped, to_part
+from dmsc_core.terms.term_results import Terms
 
 
 def classified(model, text, spans=None):
@@ -72,6 +74,14 @@ def test_listed_terms_match_whole_words_longest_first():
     assert spans == [[(0, 10), (19, 23), (25, 28)]]
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [("battery", "batteries"), ("shelf", "shelves"), ("glass", "glasses"), ("child", "children")],
+)
+def test_a_listed_term_matches_in_either_number(pair):
+    assert all(listed_spans([text], [term]) == [[(0, len(text))]] for text in pair for term in pair)
+
+
 def test_spans_from_columns():
     table = pd.DataFrame({"text": ["Good soup", "Bad wine"], "start": ["5", ""], "end": ["9", ""]})
     assert column_spans(read_reviews(table)) == [[(5, 9)], []]
@@ -79,15 +89,75 @@ def test_spans_from_columns():
         column_spans(read_reviews(table.assign(end=["99", ""])))
 
 
-def test_net_sentiment_is_share_positive_minus_share_negative():
-    terms = pd.DataFrame({"lemma": "a", "polarity": ["positive"] * 3 + ["negative", "neutral"]})
-    assert themes.summary(terms, "lemma").loc[0, ["mentions", "net"]].tolist() == [5, 0.4]
+def test_net_sentiment_counts_each_review_once():
+    polarity = ["positive"] * 3 + ["negative", "neutral", "negative"]
+    terms = pd.DataFrame({"lemma": "a", "row": [0, 0, 0, 1, 1, 2], "polarity": polarity})
+    found = themes.summary(terms, "lemma").loc[0, ["reviews", "negative", "positive", "net"]]
+    assert found.tolist() == [3, 2, 1, pytest.approx((1 - 0.5 - 1) / 3)]
+
+
+def test_net_sentiment_is_the_same_as_on_the_overview(part, sample):
+    theme = themes.group(part)
+    found = findings.from_themes(part, theme, len(sample))
+    table = themes.summary(part.terms.assign(theme=part.terms.lemma.map(theme)), "theme")
+    assert table.set_index("theme").net[found.names].tolist() == pytest.approx(
+        np.nanmean(found.value, 0)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The screen is lovely but the battery is awful.",
+        "Awful battery, although the screen is lovely",
+        "A lovely screen with an awful battery",
+    ],
+)
+def test_a_term_keeps_only_its_own_opinion_words(text):
+    at = text.lower().index
+    table = pd.DataFrame({"term": ["screen", "battery"], "polarity": ["positive", "negative"]})
+    table = table.assign(row=0, start=table.term.map(at), end=lambda t: t.start + t.term.str.len())
+    both = np.array([[at("lovely"), at("awful")]] * 2)
+    found = to_part(Terms(table, both, np.ones((2, 2)), np.eye(2)), [text], np.arange(1), "tagger")
+    assert found.cues[["term", "word"]].to_numpy().tolist() == [[0, "lovely"], [1, "awful"]]
+
+
+def test_terms_go_under_the_aspect_of_their_clauses(part, analysed):
+    under = themes.under_aspects(part.terms, analysed.words, decide(analysed))
+    assert [under[lemma] for lemma in ("bed", "staff", "price")] == ["room", "service", "value"]
+    assert set(under) == set(part.terms.lemma)
+
+
+def test_a_hidden_word_takes_its_terms_and_leaves_the_others_their_words(part, sample):
+    def said(part):
+        return part.cues.join(part.terms.lemma, on="term")[["lemma", "start", "word"]]
+
+    left = part.without(sample.texts, ["Rooms", "good"])
+    wanted = said(part).query(
+        r"not lemma.str.contains(r'\brooms?\b') and word not in ('good', 'not good')"
+    )
+    assert said(left).to_numpy().tolist() == wanted.to_numpy().tolist()
+    assert 0 < len(wanted) < len(part.cues)
+    assert not left.terms.lemma.str.contains(r"\broom\b").any()
+
+
+def test_each_term_comes_with_its_sentence():
+    terms = pd.DataFrame({"row": [1, 0, 1], "start": [15, 5, 0]}, index=[7, 3, 5])
+    found = sentences_of(terms, ["Good soup", "Wine was fine. Bread was not."])
+    assert found.to_dict() == {7: "Bread was not.", 3: "Good soup", 5: "Wine was fine."}
+
+
+def test_reviews_that_are_not_in_english_are_counted():
+    assert skipped(np.array(["en", ""])) is None
+    note = skipped(np.array(["de", "es", "es", "", "en"]))
+    assert "3 of 5 reviews were skipped (2 Spanish, 1 German)" in note
 
 
 def test_terms_merge_by_lemma_and_group_into_themes(part):
     assert set(part.terms.lemma[part.terms.term.str.lower().isin(["room", "rooms"])]) == {"room"}
     theme = themes.group(part)
-    assert theme["breakfast"] == theme["food"] != theme["room"] != theme["staff"]
+    assert theme["bedroom"] == theme["room"] == "Room"
+    assert len({theme[lemma] for lemma in ("breakfast", "room", "staff", "wifi")}) == 4
 
 
 def test_edits_rename_and_merge_and_later_lemmas_follow():
@@ -113,5 +183,7 @@ def test_a_merge_takes_a_found_theme_along_only_if_it_moves_whole():
 
 
 def test_other_comes_last_however_large():
-    terms = pd.DataFrame({"theme": ["Other", "Other", "Room"], "polarity": "neutral"})
+    terms = pd.DataFrame(
+        {"theme": ["Other", "Other", "Room"], "row": range(3), "polarity": "neutral"}
+    )
     assert themes.summary(terms, "theme").theme.tolist() == ["Room", "Other"]

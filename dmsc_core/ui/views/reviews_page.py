@@ -10,7 +10,7 @@ import streamlit as st
 
 from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
-from dmsc_core.intake.texts import status_of
+from dmsc_core.intake.texts import scan_texts
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results import style
@@ -18,7 +18,16 @@ from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, SENTIMENT, Array, Mask, Rows, Span
+from dmsc_core.schema import (
+    OK,
+    SENTIMENT,
+    UNSUPPORTED_LANGUAGE,
+    WHY_LEFT_OUT,
+    Array,
+    Mask,
+    Rows,
+    Span,
+)
 from dmsc_core.text import split_list
 from dmsc_core.ui import (
     filters,
@@ -50,6 +59,7 @@ class Shown:
     """One text on screen. `truth` and `labels` are of that text alone: (K,)."""
 
     text: str
+    status: str
     model: Manifest
     about: tuple[Named, ...]
     truth: Array | None = None
@@ -158,14 +168,9 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int,
 
 
 def _review(shown: Shown) -> None:
-    status = status_of(shown.text)
-    if status != OK:
+    if shown.status != OK:
         markup.show(el("div.text", style.readable(shown.text)), key="text")
-        st.info(
-            "This is not in English, so it has no ratings."
-            if status == NOT_ENGLISH
-            else "There are no words here to rate."
-        )
+        st.info(f"This review is {WHY_LEFT_OUT[shown.status]}, so it has no ratings.")
         return
     model = rating_model(shown.model, shown.about)
     seen = latest("explanation", shown.key, lambda: model.explain(shown.text, shown.overall))
@@ -238,7 +243,16 @@ def _from_file(current: Current) -> None:
         own_id = f" · id {reviews.ids[row]}" if reviews.columns.id else ""
         st.caption(as_text(picker.caption(reviews, row) + own_id))
         known = (truth, labels.of(row), overall, quotes.opened_at(current, row))
-        _review(Shown(reviews.texts[row], current.model, current.about, *known))
+        _review(
+            Shown(reviews.texts[row], reviews.status[row], current.model, current.about, *known)
+        )
+
+
+def _status(text: str, model: Manifest) -> str:
+    status, language = (str(found[0]) for found in scan_texts([text])[:2])
+    if language and len(model.languages) > 1:
+        return OK if language in model.languages else UNSUPPORTED_LANGUAGE
+    return status
 
 
 def _typed(current: Current | None) -> None:
@@ -258,7 +272,7 @@ def _typed(current: Current | None) -> None:
         kept = state.kept("reviews:typed aspects", EXAMPLE_ASPECTS)
         about = parse_list(split_list(left.text_input("Aspects, separated by commas", **kept)))
     with right:
-        _review(Shown(text, model, about))
+        _review(Shown(text, _status(text, model), model, about))
 
 
 def draw() -> None:

@@ -12,7 +12,7 @@ from dmsc_core.intake.texts import status_of
 from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import NOT_ENGLISH, OK, POLARITIES, Span
+from dmsc_core.schema import ENGLISH, OK, POLARITIES, WHY_LEFT_OUT, Span
 from dmsc_core.terms.targets import listed_spans
 from dmsc_core.terms.term_results import TermView
 from dmsc_core.text import is_word, tokenize
@@ -90,12 +90,16 @@ def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None
 
 
 def _one_text(
-    text: str, manifest: Manifest, listed: tuple[str, ...] = (), near: Span | None = None
+    text: str,
+    status: str,
+    manifest: Manifest,
+    listed: tuple[str, ...] = (),
+    near: Span | None = None,
 ) -> None:
     """Until a word is clicked, the target is the term nearest to `near`, or the first."""
-    if (status := status_of(text)) != OK:
-        english = status != NOT_ENGLISH
-        st.info("There are no words here to read." if english else "This is not in English.")
+    if status != OK:
+        markup.show(el("div.text", style.readable(text)), key="text")
+        st.info(f"This review is {WHY_LEFT_OUT[status]}, so no terms are read in it.")
         return
     model = term_model(manifest)
     spans = listed_spans([text], listed) if listed else None
@@ -143,6 +147,7 @@ def _typed(current: Current | None) -> None:
     )
     _one_text(
         text,
+        status_of(text),
         current.term_model if current else versions.manifest(state.workspace(), DEFAULT_TERM_MODEL),
     )
 
@@ -167,5 +172,6 @@ def draw() -> None:
     if row is not None:
         with right:
             text, listed = current.reviews.texts[row], current.dataset.listed_terms
-            _one_text(text, current.term_model, listed, quotes.opened_at(current, row))
+            status = current.reviews.take(np.array([row])).read_in([ENGLISH]).status[0]
+            _one_text(text, status, current.term_model, listed, quotes.opened_at(current, row))
     return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,9 +16,9 @@ from dmsc_core.results.tables import terms_table, terms_to_label
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import POLARITIES
 from dmsc_core.terms import themes
-from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.terms.term_parts import TermPart, sentences_of, skipped
 from dmsc_core.text import split_list
-from dmsc_core.ui import markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import hidden_words, markup, pieces, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.filters import Selection
 from dmsc_core.ui.markup import el
@@ -24,6 +26,8 @@ from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import datasets
 
 MOST_LEMMAS = 14
+BY_MEANING, BY_ASPECT = "By meaning", "Under your aspects"
+_ASKING = "undo all themes"
 
 
 def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> None:
@@ -43,14 +47,25 @@ def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> 
                 )
                 state.put(current.key("theme"), {"theme": name.strip()})
                 st.rerun()
-        widgets.action(
-            "Undo all theme edits",
-            datasets.edit_themes,
-            workspace,
-            dataset_id,
-            None,
-            type="tertiary",
-        )
+        if datasets.theme_edits(workspace, dataset_id):
+            _undo_all(current)
+
+
+def _undo_all(current: Current) -> None:
+    def ask(asking: bool) -> None:
+        st.session_state[_ASKING] = current.dataset.id if asking else None
+
+    def undo() -> None:
+        ask(False)
+        datasets.edit_themes(current.workspace, current.dataset.id, None)
+
+    asking = st.session_state.get(_ASKING) == current.dataset.id
+    widgets.action("Undo all theme edits", ask, True, type="tertiary", disabled=asking)
+    if asking:
+        st.warning("Every rename, merge and move in this dataset will be lost.")
+        with st.container(horizontal=True):
+            widgets.action("Yes, undo them all", undo, type="primary")
+            widgets.action("Keep them", ask, False)
 
 
 def _own_terms(current: Current) -> None:
@@ -67,13 +82,13 @@ def _own_terms(current: Current) -> None:
 
 def _exports(current: Current, terms: pd.DataFrame) -> None:
     reviews = current.reviews
+
+    def everything() -> bytes:
+        table = terms_table(reviews, terms).assign(sentence=sentences_of(terms, reviews.texts))
+        return table_bytes(table, "csv")
+
     with st.popover("Export", icon=":material/download:"):
-        widgets.download(
-            "All terms",
-            lambda: table_bytes(terms_table(reviews, terms), "csv"),
-            "terms.csv",
-            width="stretch",
-        )
+        widgets.download("All terms", everything, "terms.csv", width="stretch")
         count = st.number_input(
             "How many of the least certain", 1, step=50, **state.kept("terms:count", 100)
         )
@@ -95,14 +110,18 @@ def _theme_rows(table: pd.DataFrame, terms: pd.DataFrame, chosen: str) -> markup
         common = terms.lemma[terms.theme == row.theme].value_counts().index[:4]
         click = {"theme": row.theme}
         cells = (
-            el("div", el("div.name", row.theme), el("div.quiet.clip", ", ".join(common))),
-            el("span", f"{row.mentions:,}"),
+            el(
+                "div",
+                el("div.name", style.title(row.theme)),
+                el("div.quiet.clip", ", ".join(common)),
+            ),
+            el("span", f"{row.reviews:,}"),
             el("span.name", style.figure(row.net, SENTIMENT)),
             pieces.stack([row.negative, row.neutral, row.positive], SENTIMENT, click),
         )
         lines.append(pieces.row(*cells, chosen=row.theme == chosen, click=click))
     return pieces.table(
-        "2.5fr 4.2rem 3.2rem 1.3fr", ["Theme", "Mentions", "Net", "Worst to best"], lines
+        "2.5fr 4.2rem 3.2rem 1.3fr", ["Theme", "Reviews", "Net", "Worst to best"], lines
     )
 
 
@@ -116,7 +135,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
         el(
             "span.chip",
             f"{row.lemma} ",
-            el("span.quiet", f"{row.mentions:,} · {style.figure(row.net, SENTIMENT)}"),
+            el("span.quiet", f"{row.reviews:,} · {style.figure(row.net, SENTIMENT)}"),
             click={"theme": theme, "lemma": row.lemma},
             style=pieces.ink(style.rating_colour(row.net, SENTIMENT)),
         )
@@ -124,6 +143,8 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     ]
     markup.show(el("div", *chips), key="lemmas", on_click=lambda click: state.put(key, click))
     ranked = themes.opinion_words(cues, own)
+    if picked.get("word") not in set(ranked.word):
+        picked = {name: value for name, value in picked.items() if name != "word"}
     colours = {row.word: style.POLARITY_COLOURS[row.polarity] for row in ranked.itertuples()}
     cloud = pieces.cloud(
         clouds.scores_of(ranked),
@@ -140,6 +161,9 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     detail = next((picked[name] for name in ("polarity", "lemma", "word") if name in picked), "all")
     st.markdown(f"**Quotes: {as_text(detail)}** &nbsp; :gray[{widgets.count(len(own), 'mention')}]")
 
+    if "word" in picked:
+        hidden_words.button(current, picked["word"])
+
     def quote(at: int) -> tuple[Quote, str]:
         colour = style.POLARITY_COLOURS[own.polarity.iloc[at]]
         return quote_term(current.reviews, part, own.index[at]), colour
@@ -147,28 +171,45 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     quotes.listing(current, len(own), quote, subject=picked, themes=True)
 
 
+def _grouping(current: Current, part: TermPart) -> tuple[object, Callable[[], dict[str, str]]]:
+    """How to find each lemma's theme, and a key for it: None if that is by meaning."""
+    analysis = current.analysis
+    rated = analysis is not None and analysis.read.any()
+    how = widgets.choose("Group", [BY_MEANING, BY_ASPECT], "terms:group") if rated else BY_MEANING
+    if analysis is None or how == BY_MEANING:
+        return None, partial(current.themes, part)
+    verdicts = current.verdicts(analysis)
+    return current.revision, partial(themes.under_aspects, part.terms, analysis.words, verdicts)
+
+
 def draw(current: Current, selection: Selection) -> None:
     part = progress.need_terms(current)
-    tools = st.container(horizontal=True)
+    tools = st.container(horizontal=True, vertical_alignment="center")
+    if part is not None and (note := skipped(current.reviews.language)):
+        st.caption(note)
     if part is None or not selection.rows[part.terms.row].any():
         with tools:
             _own_terms(current)
+            hidden_words.editor(current)
         if part is not None:
             st.info("No term was found in the reviews that pass the filters.")
         return
-    theme_of = current.themes(part)
+    with tools:
+        by_aspect, theme_of = _grouping(current, part)
 
     def tabulate() -> tuple[pd.DataFrame, pd.DataFrame]:
         terms = part.terms[selection.rows[part.terms.row]]
-        terms = terms.assign(theme=terms.lemma.map(theme_of))
+        terms = terms.assign(theme=terms.lemma.map(theme_of()))
         return terms, themes.summary(terms, "theme")
 
-    terms, table = latest("theme table", (current.theme_revision, selection.described), tabulate)
+    key = (current.theme_revision, by_aspect, selection.described)
+    terms, table = latest("theme table", key, tabulate)
     picked: dict[str, Any] = state.get(current.key("theme"), {})
     if picked.get("theme") not in set(table.theme):
         picked = {"theme": table.theme.iloc[0]}
     with tools:
         _own_terms(current)
+        hidden_words.editor(current)
         _exports(current, terms)
     left, right = st.columns(2, gap="large")
     with left:
@@ -177,12 +218,10 @@ def draw(current: Current, selection: Selection) -> None:
             key="themes",
             on_click=lambda click: state.put(current.key("theme"), click),
         )
-        st.caption(
-            "Net sentiment is the share of mentions that are positive, minus the "
-            "share that are negative."
-        )
+        st.caption(style.NET_SENTIMENT)
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(as_text(picked["theme"]), anchor=False)
-            _edit(current, part, terms, picked["theme"])
+            st.subheader(widgets.named(picked["theme"]), anchor=False)
+            if by_aspect is None:
+                _edit(current, part, terms, picked["theme"])
         _detail(current, part, terms, picked)
