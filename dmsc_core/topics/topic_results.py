@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import POLARITIES, Array, Mask
+from dmsc_core.results.analysis import Analysis, voiced
+from dmsc_core.schema import POLARITIES, Mask
 
 NEGATIVE, NEUTRAL, POSITIVE = POLARITIES
 MOOD, BRAND, HIDDEN = "mood", "brand", "hidden"
@@ -22,10 +23,9 @@ NEW_SHARE, NEW_RATE = 0.75, 10
 class Topic:
     """
     Attributes:
-        id: Never reused, and the same in every analysis of a dataset.
+        id: The same in every analysis of a dataset.
         groups: The groups of passages that it is made of. New passages join a group.
         apart: Why it is left off the lists: `MOOD`, `BRAND` or `HIDDEN`. Empty if it is listed.
-        renamed: Whether the user chose its name.
     """
 
     id: int
@@ -33,7 +33,6 @@ class Topic:
     polarity: str
     groups: tuple[int, ...] = ()
     apart: str = ""
-    renamed: bool = False
     aspect: str | None = None
 
 
@@ -50,6 +49,12 @@ class Topics:
     passages: pd.DataFrame
     topics: tuple[Topic, ...]
     read: Mask
+
+    @classmethod
+    def none(cls, read: Mask) -> Topics:
+        kinds = dict.fromkeys(("row", "start", "end", "topic"), "int64")
+        kinds |= {"polarity": "str", "counted": "bool", "telling": "float32"}
+        return cls(pd.DataFrame(columns=list(kinds)).astype(kinds), (), read)
 
     @cached_property
     def by_id(self) -> dict[int, Topic]:
@@ -105,21 +110,23 @@ class Topics:
         rarer = NEW_RATE * before * sizes[0] < now * sizes[1]
         return now.index[rarer & (now >= NEW_SHARE * (now + before))].tolist()
 
-    def under(self, aspects: Sequence[str], mentioned: Mask, focus: Array) -> Topics:
-        """With each topic's aspect: the one that most often has its `focus` in the passages.
+    def under(self, analysis: Analysis) -> Topics:
+        """With each topic's aspect: the one whose telling word most often lies in its passages.
 
-        `mentioned` and `focus` are (N, K). A topic whose passages are seldom any aspect's has none.
+        A topic whose passages are seldom any aspect's has none.
         """
-        own = self.passages[self.passages.counted]
+        own = self.passages[self.passages.counted & analysis.read[self.passages.row]]
         row, start, end = (own[name].to_numpy() for name in ("row", "start", "end"))
-        inside = mentioned[row] & (focus[row] >= start[:, None]) & (focus[row] < end[:, None])
-        table = pd.DataFrame(inside, columns=list(aspects))
+        at = analysis.focus[row]
+        inside = voiced(analysis.mentioned[row]) & (at >= start[:, None]) & (at < end[:, None])
+        table = pd.DataFrame(inside, columns=[aspect.name for aspect in analysis.aspects])
         shares = table.groupby([own.topic.to_numpy(), row]).any().groupby(level=0).mean()
-        found = shares[(shares >= ASPECT_SHARE).any(axis=1)].idxmax(axis=1) if aspects else {}
+        found = shares[(shares >= ASPECT_SHARE).any(axis=1)].idxmax(axis=1)
         return replace(self, topics=tuple(replace(t, aspect=found.get(t.id)) for t in self.topics))
 
     def table(self) -> pd.DataFrame:
         """One row a passage: `row`, `start`, `end`, `polarity`, `topic` and `name`."""
         table = self.passages[["row", "start", "end", "polarity", "topic"]]
         names = table.topic.map({topic.id: topic.name for topic in self.topics})
-        return table.assign(name=names).sort_values(["row", "start"], ignore_index=True)
+        table = table.assign(polarity=table.polarity.astype("str"), name=names.astype("str"))
+        return table.sort_values(["row", "start"], ignore_index=True)

@@ -1,0 +1,131 @@
+"""Grouping vectors, with no number of groups given. `benchmarks/topics.py` chose the settings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dmsc_core.schema import Array, Rows
+from dmsc_core.topics.topic_passages import blocks, unit
+from dmsc_core.topics.topic_results import UNPLACED
+
+SAMPLE = 6000  # Ward's linkage is quadratic, so it sees this many and the rest join the nearest
+
+
+@dataclass(frozen=True)
+class Settings:
+    """
+    Attributes:
+        mood_axes: How many of the directions along which moods differ are ignored.
+        neighbours: A vector is replaced, twice, by the mean of itself and this many others.
+        fineness: Of n vectors, this times the root of n groups are made.
+        same: Groups whose centres have this cosine are one topic.
+        fit: A vector needs this cosine with the rest of its group, or it stays unplaced.
+        tight: The mean cosine within a small group that is made of what was left unplaced.
+    """
+
+    mood_axes: int = 10
+    neighbours: int = 10
+    fineness: float = 1.5
+    same: float = 0.65
+    fit: float = 0.3
+    tight: float = 0.4
+
+
+SETTINGS = Settings()
+SMALL_FILE = 50  # passages: the mean of fewer is as much their subject as their background
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Meaning without mood, and without what all of a file has in common."""
+
+    axes: Array
+    middle: Array
+
+    @classmethod
+    def of(cls, sample: Array, moods: Array, settings: Settings = SETTINGS) -> Space:
+        axes = np.linalg.svd(moods, full_matrices=False)[2][: settings.mood_axes]
+        uncentred = cls(axes, np.zeros(axes.shape[1], np.float32))(sample)
+        return cls(axes, uncentred.sum(0) / (len(sample) + SMALL_FILE))
+
+    def __call__(self, meaning: Array) -> Array:
+        vectors = unit(meaning)
+        return unit(unit(vectors - vectors @ self.axes.T @ self.axes) - self.middle)
+
+
+def totals(vectors: Array, labels: Array, count: int) -> Array:
+    """(count, D) the sum of each label's vectors. Unplaced ones are left out."""
+    return (labels == np.arange(count)[:, None]).astype(np.float32) @ vectors
+
+
+def _smoothed(vectors: Array, neighbours: int) -> Array:
+    nearest = [
+        np.argpartition(some @ vectors.T, -neighbours - 1)[:, -neighbours - 1 :]
+        for some in np.array_split(vectors, len(vectors) // 1000 + 1)
+    ]
+    return unit(sum((vectors[column] for column in np.concatenate(nearest).T), np.float32(0)))
+
+
+def _tree(vectors: Array, method: str) -> Array:
+    from scipy.cluster.hierarchy import linkage  # slow to import
+    from scipy.spatial.distance import squareform
+
+    apart = (1 - squareform(vectors @ vectors.T, checks=False)).clip(0)
+    return linkage(np.sqrt(apart) if method == "ward" else apart, method)
+
+
+def _cut(vectors: Array, method: str, limit: float, criterion: str) -> Array:
+    from scipy.cluster.hierarchy import fcluster
+
+    if len(vectors) < 2:
+        return np.zeros(len(vectors), np.intp)
+    return fcluster(_tree(vectors, method), limit, criterion).astype(np.intp) - 1
+
+
+def divide(vectors: Array, count: int, settings: Settings = SETTINGS) -> Array:
+    """Labels from 0 for at most `count` groups: Ward's linkage, then two steps of k-means."""
+    neighbours = min(settings.neighbours, len(vectors) // count // 2)
+    labels = _cut(_smoothed(_smoothed(vectors, neighbours), neighbours), "ward", count, "maxclust")
+    for _ in range(2):
+        nearest = (vectors @ unit(totals(vectors, labels, labels.max() + 1)).T).argmax(1)
+        labels = np.unique(nearest, return_inverse=True)[1]
+    return labels
+
+
+def fits(vectors: Array, labels: Array) -> Array:
+    """Each vector's cosine with the others of its label, so that none vouches for itself."""
+    others = totals(vectors, labels, labels.max() + 1)[labels] - vectors
+    return (unit(others) * vectors).sum(1) * (np.bincount(labels)[labels] > 1)
+
+
+def group(vectors: Array, settings: Settings = SETTINGS) -> Array:
+    """Each vector's group, or `UNPLACED`. A group has at least two."""
+    if len(vectors) < 2:
+        return np.full(len(vectors), UNPLACED)
+    labels = divide(vectors, round(settings.fineness * len(vectors) ** 0.5), settings)
+    placed = fits(vectors, labels) >= settings.fit
+    placed &= np.bincount(labels, placed)[labels] > 1
+    return np.where(placed, labels, UNPLACED)
+
+
+def pockets(vectors: Array, fewest: int, settings: Settings = SETTINGS) -> Array:
+    """Small, tight groups, which `group` is too coarse for. The other vectors are `UNPLACED`."""
+    labels = _cut(vectors, "average", 1 - settings.tight, "distance")
+    return np.where(np.bincount(labels)[labels] >= fewest, labels, UNPLACED)
+
+
+def alike(centres: Array, settings: Settings = SETTINGS) -> Array:
+    """A label for each centre, shared by those that say the same."""
+    return _cut(centres, "average", 1 - settings.same, "distance")
+
+
+def nearest(meaning: Array, at: Rows, space: Space, centres: Array) -> tuple[Array, Array]:
+    """The nearest centre of each passage in `at`, and its cosine."""
+    found = [np.zeros((2, 0))]
+    for some in blocks(at):
+        cosines = space(meaning[some]) @ centres.T
+        found.append(np.array([cosines.argmax(1), cosines.max(1)]))
+    which, cosine = np.concatenate(found, axis=1)
+    return which.astype(np.intp), cosine

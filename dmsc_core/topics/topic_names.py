@@ -1,0 +1,89 @@
+"""A topic's name, its polarity, and whether it is set apart."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dmsc_core.schema import Rows
+from dmsc_core.text import CONTRASTS, fold
+from dmsc_core.topics.corpus import CENTRE_SAMPLE, Corpus
+from dmsc_core.topics.grouping import SAMPLE
+from dmsc_core.topics.topic_results import BRAND, MOOD, NEGATIVE, NEUTRAL, POSITIVE, Topic
+
+LONGEST = 90
+COMPLAINING, MOODY = 0.2, 0.52
+CAPITALISED, HOLDS, SHARED, DISTINCTIVE, STEM = 0.3, 0.6, 0.4, 3, 5
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
+
+
+def as_name(passage: str) -> str:
+    """
+    >>> as_name("- but the lift was <b>broken</b>!!")
+    'The lift was broken'
+    """
+    text = re.sub(r"^[^\w$€£¿¡]+", "", re.sub(r"</?\w{1,6} ?/?>", "", passage))
+    first, _, rest = text.partition(" ")
+    text = rest if rest and fold(first.rstrip(",")) in CONTRASTS else text
+    if len(text := text.rstrip(" .,;:!…-(")) > LONGEST:
+        text = textwrap.wrap(text, LONGEST - 1)[0].rstrip(" .,;:") + "…"
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def _stems(texts: Iterable[str]) -> Counter[str]:
+    """In how many of the texts each word's first letters are."""
+    return Counter(stem for text in texts for stem in {w[:STEM] for w in _WORD.findall(fold(text))})
+
+
+class Namer:
+    """Learns a file's proper names from its capitals. German gives one to every noun."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, sample = corpus, corpus.distinct[:SAMPLE]
+        texts = self._texts(sample)
+        self.usual = {stem: count / len(texts) for stem, count in _stems(texts).items()}
+        languages = corpus.reviews.language[corpus.passages.row[sample]]
+        cased = (t for t, code in zip(texts, languages, strict=True) if code != "de")
+        words = [
+            word for text in cased if not text.istitle() for word in _MID_SENTENCE.findall(text)
+        ]
+        uses = Counter(map(fold, words))
+        titled = Counter(fold(word) for word in words if word.istitle())
+        self.proper = {w[:STEM] for w, n in titled.items() if n >= max(CAPITALISED * uses[w], 2)}
+
+    def _texts(self, at: Rows) -> list[str]:
+        return [self.corpus.passages.text(self.corpus.reviews, one) for one in at]
+
+    def _held_by_a_name(self, texts: Sequence[str]) -> bool:
+        """Most of the texts have one proper name, and they share no other telling word."""
+        shared = {
+            stem: count / len(texts)
+            for stem, count in _stems(texts).items()
+            if count >= max(SHARED * len(texts), 2)
+        }
+        return any(shared.get(stem, 0) >= HOLDS for stem in self.proper) and not any(
+            len(stem) > 3
+            and stem not in self.proper
+            and share >= DISTINCTIVE * self.usual.get(stem, 0)
+            for stem, share in shared.items()
+        )
+
+    def topic(self, number: int, groups: Sequence[int], at: Rows) -> Topic:
+        """Of these distinct passages, which are all praise or all not."""
+        corpus, at = self.corpus, at[:CENTRE_SAMPLE]
+        side = corpus.passages.side[at]
+        polarity, voices = NEUTRAL, at
+        if (side > 0).mean() > 0.5:
+            polarity, voices = POSITIVE, at[side > 0]
+        elif (side < 0).mean() >= COMPLAINING:
+            polarity, voices = NEGATIVE, at[side < 0]
+        best = voices[np.argmax(corpus.telling(voices, corpus.centre(voices)))]
+        apart = MOOD if corpus.passages.mood[voices].mean() >= MOODY else ""
+        apart = BRAND if self._held_by_a_name(self._texts(voices)) else apart
+        name = as_name(corpus.passages.text(corpus.reviews, best))
+        return Topic(number, name, polarity, tuple(groups), apart)

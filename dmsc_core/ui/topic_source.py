@@ -1,0 +1,58 @@
+"""The topics of the dataset on screen, for any page."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from dmsc_core.topics.topic_results import Topics
+from dmsc_core.ui import progress, state
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.workspace import requests
+from dmsc_core.workspace.topic_store import TopicStore
+
+
+def store(current: Current) -> TopicStore:
+    return TopicStore.of(current.workspace, current.dataset.id)
+
+
+def _found(current: Current) -> tuple[object, ...]:
+    return current.reading, current.encoded.parts.stamp(), store(current).stamp()
+
+
+def revision(current: Current) -> tuple[object, ...]:
+    """Changes with anything that `need_topics` gives."""
+    return _found(current), current.analysis_key
+
+
+def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
+    """The topics so far, under the progress of reading the reviews for them.
+
+    Named aspects wait for the same job, so its progress is left to them unless this is `alone`.
+    """
+    own, encoded = store(current), current.encoded
+    own.want()
+    found = latest(
+        "topics",
+        _found(current),
+        lambda: own.update(encoded, in_use=current.is_named),
+        "Grouping passages into topics",
+    )
+    shown = 0 if found is None else int(found.read.sum())
+    if (alone or not (current.is_named and current.rated)) and shown < encoded.parts.wanted.sum():
+        planned = np.zeros(current.dataset.rows, dtype=bool)
+        planned[np.concatenate(own.plan(encoded, in_use=current.is_named))] = True
+        job = requests.encoding(current.workspace, current.dataset)
+        progress.follow_parts(current, job, replace(encoded.parts, wanted=planned), shown)
+    if found is None or (analysis := current.analysis if current.rated else None) is None:
+        return found
+    return latest("topics by aspect", revision(current), lambda: found.under(analysis))
+
+
+def open_topic(current: Current, topic: int) -> None:
+    """Go to the Topics page, at this topic."""
+    state.forget(current.key("topics:"))
+    state.put(current.key("topics:open"), int(topic))
+    st.switch_page("pages/topics.py")
