@@ -65,7 +65,7 @@ def _novel(corpus: Corpus, at: Rows, labels: Array, standing: Array) -> list[Row
 
 
 def _settle(corpus: Corpus, group: Array, pool: Rows, old: dict[int, Rows], free: int) -> list[int]:
-    """Place the unplaced passages of `pool`, in `group`. Returns the groups made, from `free` on."""
+    """Place the unplaced passages of `pool`, in `group`. Returns the new groups, from `free`."""
     settings, made = corpus.settings, list[int]()
     centres = {number: corpus.centre(at) for number, at in old.items()}
     standing = np.array(list(centres.values()))

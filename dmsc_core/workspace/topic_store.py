@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -62,11 +63,14 @@ class TopicStore:
     def wanted(self) -> bool:
         return self.folder.exists()
 
-    def want(self, *, of_all: bool = False) -> None:
-        """Have the reviews encoded for topics, though their ratings need no encoding."""
-        if not self.wanted or of_all:
-            with whole_file(self.folder / (_ALL if of_all else "lock")) as draft:
-                draft.touch()
+    def want(self) -> None:
+        """Have the reviews encoded for topics, even if their ratings need no encoding."""
+        with suppress(OSError):  # the first thing to be saved there says what is wrong
+            self.folder.mkdir(exist_ok=True)
+
+    def want_all(self) -> None:
+        with whole_file(self.folder / _ALL) as draft:
+            draft.touch()
 
     def plan(self, encoded: Encoded, *, in_use: bool) -> list[Rows]:
         """The parts to encode. `in_use` says that the dataset's ratings need them all."""
