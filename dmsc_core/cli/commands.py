@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import dmsc_core
-from dmsc_core.cli import printing
+from dmsc_core.cli import add_command, printing
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
 from dmsc_core.errors import InputError
@@ -75,6 +75,9 @@ def dashboard(port: Port = None, host: Host = "127.0.0.1", workspace: Folder = N
     from dmsc_core.ui.server import serve
 
     serve(host, port, workspace)
+
+
+app.command()(add_command.add)
 
 
 @app.command()
