@@ -30,7 +30,7 @@ from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans
-from dmsc_core.terms.term_parts import join_parts
+from dmsc_core.terms.term_parts import join_parts, skipped
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
 REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
@@ -158,9 +158,10 @@ class Run:
         self, model: AnyModel, listed: Sequence[str], *, first: int = 0
     ) -> Iterator[pd.DataFrame]:
         """`first` is the number of the first chunk's first row."""
-        model = load_term_model(model)
+        model, languages = load_term_model(model), []
         for chunk in self.chunks:
             given = None if listed else column_spans(chunk, first_row=first)
+            languages += [] if given else [chunk.language]
             # A span that the user points at is read whatever the language check thinks.
             parts = (rows if given else rows[chunk.readable[rows]] for rows in _slices(len(chunk)))
             advance = within(self.progress, first, self.total)
@@ -168,6 +169,8 @@ class Run:
                 row = first + rows[found.table.row.to_numpy()]
                 yield found.table.assign(row=row, confidence=found.table.confidence.round(5))
             first += len(chunk)
+        if languages and (note := skipped(np.concatenate(languages))):
+            self.warn(note)
 
     def report(self, model: Path | str | None, name: str) -> str:
         from dmsc_core.insights.report import render

@@ -287,12 +287,17 @@ class Current:
 
     @cached_property
     def _term_files(self) -> tuple[object, ...]:
-        return self.reading, self.term_parts.stamp()
+        return self.reading, self.term_parts.stamp(), self.hidden
 
     @cached_property
     def terms(self) -> TermPart | None:
-        """All the parts that are finished."""
-        return latest("terms", self._term_files, partial(stored.load_terms, self.term_parts))
+        """All the parts that are finished, without the hidden words."""
+
+        def load() -> TermPart | None:
+            found = stored.load_terms(self.term_parts)
+            return found and found.without(self.reviews.texts, self.hidden)
+
+        return latest("terms", self._term_files, load)
 
     @cached_property
     def _theme_edits(self) -> dict[str, str]:
