@@ -43,6 +43,7 @@ Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")
 ]
 Host = Annotated[str, typer.Option(help="Any but this computer's own needs a password.")]
+PublicUrl = Annotated[str | None, typer.Option(help="The address of a proxy in front of it.")]
 Folder = Annotated[Path | None, typer.Option(help="Where datasets, labels and models are kept.")]
 
 
@@ -57,6 +58,7 @@ def _dmsc(
     port: Port = None,
     host: Host = "127.0.0.1",
     workspace: Folder = None,
+    public_url: PublicUrl = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Understand customer reviews. With no command, opens the dashboard."""
@@ -64,17 +66,22 @@ def _dmsc(
         print(dmsc_core.__version__)
         raise typer.Exit
     if context.invoked_subcommand is None:
-        dashboard(port, host, workspace)
+        dashboard(port, host, workspace, public_url)
     elif context.invoked_subcommand == "app":
-        context.default_map = {"app": {"port": port, "host": host, "workspace": workspace}}
+        context.default_map = {"app": context.params}
 
 
 @app.command("app")
-def dashboard(port: Port = None, host: Host = "127.0.0.1", workspace: Folder = None) -> None:
+def dashboard(
+    port: Port = None,
+    host: Host = "127.0.0.1",
+    workspace: Folder = None,
+    public_url: PublicUrl = None,
+) -> None:
     """Open the dashboard."""
     from dmsc_core.ui.server import serve
 
-    serve(host, port, workspace)
+    serve(host, port, workspace, public_url)
 
 
 app.command()(add_command.add)

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import os
 import socket
+import warnings
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from streamlit import auth_util, config, net_util
+from streamlit.errors import StreamlitAuthError
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.web import bootstrap, cli
+from streamlit.web.server import server_util
 
 from dmsc_core import paths
-from dmsc_core.errors import InputError
+from dmsc_core.errors import DmscWarning, InputError
 from dmsc_core.ui import access
 from dmsc_core.workspace import store
 
@@ -23,24 +31,63 @@ def _check_address(host: str, port: int | None) -> None:
         ) from error
 
 
-def serve(host: str, port: int | None, workspace: Path | None) -> None:
-    """Run until interrupted. The other settings are in `.streamlit/config.toml` beside the app."""
-    from streamlit.runtime.pages_manager import PagesManager
-    from streamlit.web import cli
-
-    if not access.is_loopback(host) and not access.is_configured():
+def _check_sign_in(*, shared: bool) -> None:
+    """What would otherwise fail at the first visit, or let more people in than was meant."""
+    providers = access.providers()
+    if shared and not access.is_configured():
         raise InputError(access.NEEDS_PASSWORD)
+    if os.environ.get(access.ALLOW) and not providers:
+        raise InputError(f"{access.ALLOW} needs a login under [auth] in .streamlit/secrets.toml.")
+    if providers and not auth_util.is_authlib_installed():
+        raise InputError("The login under [auth] needs this package's [auth] extra. Install it.")
+    for name in providers:
+        try:
+            auth_util.validate_auth_credentials(name)
+        except StreamlitAuthError as error:
+            raise InputError(" ".join(str(error).split())) from error
+    if providers and not os.environ.get(access.ALLOW):
+        warnings.warn(
+            f"Anyone whom the provider knows is let in. List who may come in {access.ALLOW}.",
+            DmscWarning,
+            stacklevel=2,
+        )
+
+
+def _behind_proxy(public_url: str) -> list[str]:
+    url = urlsplit(public_url)
+    if url.scheme not in ("http", "https") or not url.hostname:
+        raise InputError(
+            f"'{public_url}' is no address. Give --public-url as https://reviews.example.com."
+        )
+    return [
+        f"--server.allowedHosts={url.hostname}",
+        f"--server.corsAllowedOrigins={url.scheme}://{url.netloc}",
+        f"--server.baseUrlPath={url.path.strip('/')}",
+    ]
+
+
+def serve(host: str, port: int | None, workspace: Path | None, public_url: str | None) -> None:
+    """Run until interrupted. The other settings are in `.streamlit/config.toml` beside the app."""
+    flags = _behind_proxy(public_url) if public_url else []
+    _check_sign_in(shared=bool(public_url) or not access.is_loopback(host))
+    config._config_options = None  # that read them, and Streamlit warns when they then change
     _check_address(host, port)
     os.environ[store.VARIABLE] = str(store.Workspace(workspace).folder)
-    flags = ["--server.address", host, "--browser.gatherUsageStats", "false"]
-    if port:
-        flags += ["--server.port", str(port)]
-    # Other computers reach the server under names that cannot be known here; the password guards
-    # it.
+    # Other computers reach the server under names that cannot be known here; the sign-in guards it.
     hosts = ["localhost", "127.0.0.1", host] if access.is_loopback(host) else ["*"]
-    flags += [part for name in hosts for part in ("--server.allowedHosts", name)]
-    # Streamlit looks the public address up, on the internet, only when it has no address to show.
-    flags += ["--browser.serverAddress", "localhost" if host in ("0.0.0.0", "::") else host]
+    flags += [f"--server.allowedHosts={name}" for name in hosts]
+    flags += [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
+    flags += [f"--browser.serverAddress={'localhost' if host in ('0.0.0.0', '::') else host}"]
+    # Streamlit would compare an unknown origin with addresses that it looks up on the internet.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     # Or a first visit by deep link would get Streamlit's own menu of pages/ in place of app.py's.
     PagesManager.uses_pages_directory = False
-    cli.main(["run", str(paths.APP), *flags], prog_name="dmsc")
+    # Its own greeting is hidden, with its prompts for developers. Only it knows the port it took.
+    bootstrap._print_url = lambda *_, **__: print(
+        f"DMSC Workbench is at {public_url or _own_url()}", flush=True
+    )
+    cli.main(["run", str(paths.APP), "--browser.gatherUsageStats=false", *flags], prog_name="dmsc")
+
+
+def _own_url() -> str:
+    return server_util.get_url(config.get_option("browser.serverAddress"))

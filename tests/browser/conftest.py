@@ -3,7 +3,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from driver import PATIENCE
+from driver import PATIENCE, lacking
 from playwright.sync_api import sync_playwright
 
 
@@ -12,8 +12,7 @@ def browser():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("Needs Chromium on PATH, or its path in the variable CHROMIUM.")
+        lacking("Needs Chromium on PATH, or its path in the variable CHROMIUM.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=path, args=["--disable-background-networking"]

@@ -7,10 +7,20 @@ import sys
 import time
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
-PATIENCE = 150_000
+PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
+
+
+def lacking(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def _listening(port):
@@ -20,8 +30,7 @@ def _listening(port):
 
 @contextmanager
 def serving(*command, cwd=None, port_flag="--port", port=0, **environment):
-    with socket.create_server(("127.0.0.1", port)) as free:
-        port = free.getsockname()[1]
+    port = port or free_port()
     command = [*(command or (sys.executable, "-m", "dmsc_core")), port_flag, str(port)]
     # With one thread, a job does not spin against the browser for the cores of a small machine.
     defaults = {"STREAMLIT_SERVER_HEADLESS": "true", "OMP_NUM_THREADS": "1"}

@@ -160,15 +160,3 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         go(page, "Models")
         press(page, "Train")
         check("Learn from")
-
-
-def test_a_password_guards_deep_links(page):
-    with serving(DMSC_PASSWORD="open sesame") as url:
-        page.goto(f"{url}/models")
-        page.get_by_role("textbox", name="Password").fill("wrong")
-        press(page, "Sign in")
-        expect(page.get_by_text("That is not the password")).to_be_visible()
-        expect(page.get_by_text("hotels")).to_have_count(0)
-        page.get_by_role("textbox", name="Password").fill("open sesame")
-        press(page, "Sign in")
-        expect(page.get_by_role("heading", name="hotels")).to_be_visible()

@@ -217,8 +217,8 @@ def test_off_loopback_no_page_opens_without_signing_in(dataset, page, address, m
 
 
 def test_with_streamlits_login_configured_a_page_asks_for_it(address, monkeypatch):
-    address("192.0.2.1")
-    monkeypatch.setattr("dmsc_core.ui.access._has_login", lambda: True)
+    address("127.0.0.1")
+    monkeypatch.setattr("dmsc_core.ui.access.providers", lambda: ["default"])
     app = opened("data")
     assert ([button.label for button in app.button], len(app.title)) == (["Sign in"], 0)
 

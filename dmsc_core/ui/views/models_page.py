@@ -10,7 +10,7 @@ import streamlit as st
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime import checkpoint
-from dmsc_core.ui import markup, pieces, state, widgets
+from dmsc_core.ui import access, markup, pieces, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.views import benchmarks, bin_list, scores, training_form
@@ -91,11 +91,14 @@ def _load(_: Current | None) -> None:
     file = left.file_uploader("From an archive", type="zip")
     if left.button("Load the archive", disabled=file is None) and file is not None:
         name = versions.add_archive(workspace, file.getvalue(), file.name)
-    folder = right.text_input(
-        "From a folder on this computer", placeholder="A folder that holds config.json"
-    )
-    if right.button("Load the folder") and folder.strip():
-        name = versions.add_folder(workspace, Path(folder.strip()))
+    if access.may_name_paths():
+        folder = right.text_input(
+            "From a folder on this computer", placeholder="A folder that holds config.json"
+        )
+        if right.button("Load the folder") and folder.strip():
+            name = versions.add_folder(workspace, Path(folder.strip()))
+    else:
+        right.caption("Download a model's archive from the Models page where it was trained.")
     st.caption("A model is only numbers and settings. Loading one never runs code.")
     if name:
         training_form.show_model(name)

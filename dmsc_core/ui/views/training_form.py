@@ -16,7 +16,7 @@ from dmsc_core.results import style
 from dmsc_core.results.verdicts import rating_columns
 from dmsc_core.schema import NOT_ENGLISH, Aspect, Reviews
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.ui import charts, progress, state, widgets
+from dmsc_core.ui import access, charts, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
 from dmsc_core.workspace import jobs, learning, requests, versions
@@ -117,10 +117,12 @@ def _settings(current: Current, aspects: tuple[Aspect, ...]) -> TrainSettings:
         if models[start].takes_names:
             right.caption("Mentions are found by each aspect's name, phrases and answers.")
             return TrainSettings(start, epochs=epochs)
-        vectors = left.text_input(
-            "Word vectors in GloVe's format",
-            placeholder="A file's path; empty for the start model's",
-        ).strip()
+        vectors = ""
+        if access.may_name_paths():
+            vectors = left.text_input(
+                "Word vectors in GloVe's format",
+                placeholder="A file's path; empty for the start model's",
+            ).strip()
         paper_size = left.checkbox(
             "The paper's size",
             help="4 layers of 600 units, trained afresh. Without a GPU, this takes hours.",

@@ -17,7 +17,7 @@ from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import Named
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, UNSUPPORTED_LANGUAGE, Reviews
-from dmsc_core.ui import state, widgets
+from dmsc_core.ui import access, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.views import joining
 from dmsc_core.ui.views.draft import (
@@ -131,11 +131,13 @@ def _analysis_choices(
             help="Single ratings get more accurate. The Overview always uses the text alone.",
             **draft.kept("use overall", bool(saved and saved.use_overall)),
         )
-        tagger = st.text_input(
-            "spaCy pipeline for keywords",
-            placeholder="The shipped one, or name one that is installed",
-            **draft.kept("tagger", saved.tagger if saved and saved.tagger != SHIPPED else ""),
-        )
+        tagger = saved.tagger if saved and saved.tagger != SHIPPED else ""
+        if access.may_name_paths():
+            tagger = st.text_input(
+                "spaCy pipeline for keywords",
+                placeholder="The shipped one, or name one that is installed",
+                **draft.kept("tagger", tagger),
+            )
     return ({"about": listed} if listed else {}) | {
         "model": name or None,
         "use_overall": use_overall and can,
