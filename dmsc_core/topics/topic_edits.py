@@ -27,25 +27,21 @@ def _swap(standing: Standing, old: Sequence[Topic], *new: Topic) -> Standing:
     return replace(standing, topics=(*(t for t in standing.topics if t not in old), *new))
 
 
-def rename(standing: Standing, topic: Topic, name: str) -> Standing:
-    if not 0 < len(name := " ".join(name.split())) <= LONGEST:
-        raise InputError(f"Give the topic a name of 1 to {LONGEST} characters.")
-    topic = _get(standing, topic)
-    return _swap(standing, [topic], replace(topic, name=name))
-
-
 def set_hidden(standing: Standing, topic: Topic, hidden: bool) -> Standing:
     """Showing a topic also lists one that was set apart as a mood or a brand."""
     topic = _get(standing, topic)
     return _swap(standing, [topic], replace(topic, apart=HIDDEN if hidden else ""))
 
 
-def merge(standing: Standing, into: Topic, others: Sequence[Topic]) -> Standing:
+def merge(standing: Standing, into: Topic, others: Sequence[Topic], name: str) -> Standing:
+    """Under this name. With no others, that renames it."""
+    if not 0 < len(name := " ".join(name.split())) <= LONGEST:
+        raise InputError(f"Give the topic a name of 1 to {LONGEST} characters.")
     topics = [_get(standing, topic) for topic in dict.fromkeys([into, *others])]
     if len({topic.polarity == POSITIVE for topic in topics}) > 1:
         raise InputError("Praise can only be merged with praise.")
     groups = tuple(group for topic in topics for group in topic.groups)
-    return _swap(standing, topics, replace(topics[0], groups=groups))
+    return _swap(standing, topics, replace(topics[0], groups=groups, name=name))
 
 
 def split(standing: Standing, topic: Topic, corpus: Corpus) -> Standing:

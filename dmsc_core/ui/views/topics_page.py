@@ -1,0 +1,222 @@
+"""Topics: what customers complain of and praise, in their own words, and search by meaning."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dmsc_core.insights import shares, trust
+from dmsc_core.pipeline import topic_pass
+from dmsc_core.results import style
+from dmsc_core.results.writers import table_bytes
+from dmsc_core.schema import Mask
+from dmsc_core.topics import topic_search
+from dmsc_core.topics.topic_results import BRAND, HIDDEN, MOOD, NEGATIVE, POSITIVE, Topics
+from dmsc_core.ui import filters, markup, pieces, progress, state, topic_source, widgets
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.views import topic_detail, topic_editing
+from dmsc_core.ui.widgets import as_text
+
+COMPLAINTS, PRAISE, APART = "Complaints", "Praise", "Set apart"
+POLARITY = {COMPLAINTS: NEGATIVE, PRAISE: POSITIVE}
+WHY_APART = {MOOD: "Mood alone", BRAND: "Held together by a name", HIDDEN: "Hidden", "": "Neutral"}
+EVERY_ASPECT, NO_ASPECT = "=every", "=none"  # no aspect's name holds "="
+MATCHES = {"Close": topic_search.CLOSE, "Related": topic_search.RELATED}
+PAGE = 15
+
+
+def _on_view(topics: Topics, view: str, among: Mask | None) -> pd.DataFrame:
+    if view in POLARITY:
+        return topics.listed(POLARITY[view], among)
+    table = topics.counts(among)
+    return table[(table.apart != "") | ~table.polarity.isin(POLARITY.values())]
+
+
+def _follow_link(current: Current, topics: Topics) -> None:
+    if (number := state.get(current.key("topics:open"))) is not None:
+        state.forget(current.key("topics:open"))
+        state.put(current.key("topics:chosen"), number)
+        for view in (*POLARITY, APART):
+            if number in _on_view(topics, view, None).topic.tolist():
+                state.put(current.key("topics:view"), view)
+
+
+def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
+    counts = table.aspect.fillna(NO_ASPECT).value_counts().to_dict() | {EVERY_ASPECT: len(table)}
+    names = {EVERY_ASPECT: "Every aspect", NO_ASPECT: "Under no aspect"}
+    names |= {aspect.name: style.title(aspect.name) for aspect in current.rated}
+    chosen = st.selectbox(
+        "Aspect",
+        names,
+        format_func=lambda name: f"{names[name]} ({counts.get(name, 0)})",
+        label_visibility="collapsed",
+        width=230,
+        help="A large topic under no aspect points to an aspect that is missing.",
+        **state.kept(current.key("topics:aspect"), EVERY_ASPECT, names),
+    )
+    return table if chosen == EVERY_ASPECT else table[table.aspect.fillna(NO_ASPECT) == chosen]
+
+
+def _cells(
+    current: Current, topics: Topics, table: pd.DataFrame, among: Mask
+) -> list[dict[str, markup.Node]]:
+    """For each topic, its cells by their headings."""
+    reviews, lines, tests = current.reviews, [], len(topics.topics)
+    new = [] if current.added is None else topics.new_in(current.added)
+    for row, hit in zip(table.itertuples(), topics.members(table.topic).T & among, strict=True):
+        topic = topics.by_id[row.topic]
+        colour = style.POLARITY_COLOURS[topic.polarity]
+        notes = [
+            WHY_APART[topic.apart]
+            if topic.apart or topic.polarity not in POLARITY.values()
+            else "",
+            style.title(topic.aspect or ""),
+            "new in the latest addition" * (topic.id in new),
+            shares.direction(reviews, among, hit, tests),
+        ]
+        note = el("div.quiet.one-line", " · ".join(filter(None, notes))) if any(notes) else None
+        size = pieces.track(row.reviews / table.reviews.max(), colour)
+        cells = {
+            "Topic": el("div", el("div.name.two-lines", topic.name), note),
+            "Reviews": el("div", f"{row.reviews:,}", size),
+        }
+        if len(trend := shares.trend(reviews, among, hit)) > 1:
+            cells["Trend"] = el("div", pieces.spark(trend.share.to_numpy(), colour))
+        if reviews.overall is not None:
+            cells["Overall"] = el("div", topic_detail.mean_overall(reviews, hit))
+        lines.append(cells)
+    return lines
+
+
+def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, key: object) -> int:
+    """Draw the topics, and return the chosen one."""
+    ids, (at_chosen, at_shown) = (
+        table.topic.tolist(),
+        map(current.key, ("topics:chosen", "topics:shown")),
+    )
+    place = ids.index(state.get(at_chosen)) if state.get(at_chosen) in ids else 0
+    shown = table.head(max(state.get(at_shown, PAGE), place + 1))
+    cells = latest(
+        "topic list", (key, shown.topic.tolist()), lambda: _cells(current, topics, shown, among)
+    )
+    lines = [
+        pieces.row(*own.values(), chosen=number == ids[place], click={"topic": number})
+        for number, own in zip(ids, cells, strict=False)
+    ]
+    markup.show(
+        pieces.table("1fr" + " 3.6rem" * (len(cells[0]) - 1), list(cells[0]), lines),
+        key="topics",
+        on_click=lambda click: state.put(at_chosen, click["topic"]),
+    )
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        if left := len(ids) - len(shown):
+            more = len(shown) + 2 * PAGE
+            widgets.action(f"Show more ({left:,} left)", state.put, at_shown, more, type="tertiary")
+        topic_editing.regroup(current)
+    return int(ids[place])
+
+
+def _search(current: Current, words: str, view: str, among: Mask) -> None:
+    def build() -> pd.DataFrame:
+        query = topic_pass.embed([words], current.general_model)[0]
+        return topic_search.search(topic_editing.corpus(current), query)
+
+    found = latest("topic search", (topic_source.revision(current), words), build, "Searching")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"“{as_text(words)}”", anchor=False)
+        match = widgets.choose(
+            "Match", list(MATCHES), current.key("topics:match"), default="Related"
+        )
+    found = found[among[found.row] & (found.cosine >= MATCHES[match])]
+    praise = found.side > 0
+    own, others = found[praise == (view == PRAISE)], found[praise != (view == PRAISE)]
+    elsewhere = f" {others.row.nunique():,} more under {COMPLAINTS if view == PRAISE else PRAISE}."
+    st.caption(
+        f"{widgets.count(len(own), 'passage')} in {widgets.count(own.row.nunique(), 'review')}, "
+        f"the nearest first.{elsewhere * bool(len(others))}"
+    )
+    if len(own):
+        colour = style.POSITIVE if view == PRAISE else style.NEGATIVE
+        topic_detail.draw(current, among, own.drop_duplicates("row"), colour)
+    else:
+        st.info(
+            "Nothing says that. Try other words, or a whole sentence as a customer would put it."
+        )
+
+
+def _sample_note(current: Current, topics: Topics) -> None:
+    """When reading has stopped at a sample."""
+    store, encoded = topic_source.store(current), current.encoded
+    read, total = int(topics.read.sum()), int(encoded.parts.wanted.sum())
+    if total > read >= sum(map(len, store.plan(encoded, in_use=current.is_named))):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            later = " Reviews added since are not in it." * bool(current.latest_addition)
+            st.caption(trust.about_sample(read, total) + later, width="content")
+            widgets.action("Read them all", store.want_all, type="tertiary")
+
+
+def _download(current: Current, topics: Topics, among: Mask) -> None:
+    def build() -> bytes:
+        table, texts = topics.table(), current.reviews.texts
+        table = table[among[table.row]]
+        spans = zip(table.row, table.start, table.end, strict=True)
+        return table_bytes(table.assign(passage=[texts[row][a:b] for row, a, b in spans]), "csv")
+
+    name = f"{Path(current.dataset.name).stem}-topics.csv"
+    widgets.download(
+        "Passages", build, name, help="Each passage with its topic, under the filters."
+    )
+
+
+def draw() -> None:
+    actions = widgets.heading("Topics", "What customers complain of and praise, in their words.")
+    current = progress.need_dataset()
+    if current is None:
+        return
+    selection, topics = filters.sidebar(current), topic_source.need_topics(current, alone=True)
+    if topics is None:
+        if not current.encoded.parts.wanted.any():
+            st.info("None of these reviews has words in a language that can be read.")
+        return
+    _sample_note(current, topics)
+    _follow_link(current, topics)
+    if not np.any(among := selection.rows & topics.read):
+        st.info("No review passes the filters.")
+        return
+    with actions:
+        _download(current, topics, among)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = widgets.choose("View", [*POLARITY, APART], current.key("topics:view"))
+        words = st.text_input(
+            "Search by meaning",
+            placeholder="Search by meaning: describe a problem",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            max_chars=300,
+            **state.kept(current.key("topics:search"), ""),
+        ).strip()
+        searching, table = any(map(str.isalnum, words)), _on_view(topics, view, among)
+        if current.rated and not searching:
+            table = _by_aspect(current, table)
+    if searching:
+        _search(current, words, view, among)
+        return
+    topic_editing.history(current)
+    if table.empty:
+        st.info("There is no topic here. Try another view, or widen the filters.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        key = topic_source.revision(current), selection.described
+        topic = topics.by_id[_list(current, topics, table, among, key)]
+    with right:
+        st.subheader(as_text(topic.name), anchor=False)
+        topic_editing.controls(current, topics, topic)
+        passages, colour = topics.quotes(topic.id, among), style.POLARITY_COLOURS[topic.polarity]
+        topic_detail.draw(
+            current, among, passages, colour, aspect=topic.aspect, tests=len(topics.topics)
+        )
