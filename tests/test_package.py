@@ -1,9 +1,15 @@
 import doctest
 import importlib
+import json
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from dmsc_core.paths import CHECKPOINTS, ROOT
 
 
 def printed(code):
@@ -19,6 +25,13 @@ from dmsc_core.terms import themes
 print(*{f.__module__ for f in (keywords, terms, dmsc_core.keywords, dmsc_core.terms)})
 """
     assert printed(code) == "dmsc_core.api\n"
+
+
+def test_the_shipped_tagger_loads_in_every_spacy_that_may_be_installed():
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    [ours] = [r.specifier for r in map(Requirement, needed) if r.name == "spacy"]
+    meta = json.loads((CHECKPOINTS / "tagger/meta.json").read_text())
+    assert ours == SpecifierSet(meta["spacy_version"])
 
 
 def test_the_dashboard_starts_without_torch():

@@ -16,7 +16,8 @@ def main() -> None:
     try:
         with stopping_cleanly(), warnings.catch_warnings(action="always", category=DmscWarning):
             warnings.showwarning = lambda message, *_, **__: printing.warn(str(message))
-            app(prog_name="dmsc")
+            # Or on Windows a quoted pattern would become many files, and "fees?" a file's name.
+            app(prog_name="dmsc", windows_expand_args=False)
     except DmscError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -29,6 +29,7 @@ ANALYSIS, ENCODING, TERMS, TRAINING = "analysis", "encoding", "terms", "training
 STARTING, RUNNING, DONE, FAILED, CANCELLED = "starting", "running", "done", "failed", "cancelled"
 STATUS, LOCK, CANCEL, LOG = "job.json", "lock", "cancel", "log.txt"
 _SECONDS_TO_START = 60
+_OWN_HIDDEN_CONSOLE = 0x08000200  # CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,9 @@ def start(workspace: Workspace, job: Job) -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
+            # It outlives the dashboard's terminal: by the first, or on Windows by the second.
             start_new_session=True,
+            creationflags=_OWN_HIDDEN_CONSOLE if sys.platform == "win32" else 0,
         )
     threading.Thread(target=worker.wait, daemon=True).start()
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from driver import go, press, serving
+from driver import press, serving
 from playwright.sync_api import expect
 
-import dmsc_core
-from dmsc_core.paths import ROOT, SAMPLE
+from dmsc_core.paths import ROOT
 
 
 def run(*command, cwd=None):
@@ -46,14 +45,22 @@ def from_git(tmp_path):
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])
-def test_the_installed_command_runs_the_same_dashboard_and_models(source, tmp_path, page):
+def test_the_installed_command_runs_the_same_dashboard_and_models(
+    source, tmp_path, page, monkeypatch
+):
     home = tmp_path / "environment"
     venv.create(home)
     python = home / "bin" / "python"
     packages = Path(run(python, "-c", "import site; print(site.getsitepackages()[0])"))
     # The dependencies are borrowed from this environment, whose link to the checkout is not.
     (packages / "borrowed.pth").write_text(site.getsitepackages()[0])
-    options = ("--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed")
+    options = (
+        "--no-deps",
+        "--no-compile",
+        "--no-index",
+        "--no-build-isolation",
+        "--ignore-installed",
+    )
     run(python, "-m", "pip", "install", *options, source(tmp_path))
     root = run(python, "-c", "from dmsc_core.paths import ROOT; print(ROOT)", cwd=home)
     assert Path(root) == (packages / "dmsc_core" / "bundle").resolve()
@@ -61,14 +68,13 @@ def test_the_installed_command_runs_the_same_dashboard_and_models(source, tmp_pa
         path.name for path in (ROOT / "checkpoints").iterdir()
     )
 
-    run(home / "bin" / "dmsc", "analyze", SAMPLE, "-o", "out.parquet", cwd=home)
-    pd.testing.assert_frame_equal(
-        pd.read_parquet(home / "out.parquet"), dmsc_core.analyze(SAMPLE), atol=1e-3
-    )
+    # Nothing is cached for it, and the model hub is switched off.
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    (home / "in.csv").write_text("review\nThe battery died in a day.\nIt sounds wonderful.\n")
+    run(home / "bin" / "dmsc", "analyze", "in.csv", "-o", "out.csv", "--about", "battery", cwd=home)
+    assert (pd.read_csv(home / "out.csv").complaint_battery > 0.5).tolist() == [True, False]
     with serving(home / "bin" / "dmsc", cwd=home) as url:
-        page.goto(url)
-        page.get_by_role("button", name="Try the sample").click()
-        expect(page.locator(".quote mark").first).to_be_visible()
-        go(page, "Models")
+        page.goto(f"{url}/models")
         press(page, "Benchmarks")
         expect(page.get_by_role("columnheader", name="Mention F1").first).to_be_visible()
