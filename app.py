@@ -5,7 +5,8 @@ import streamlit as st
 from dmsc_core.ui import shell
 
 STEMS = (
-    "data", "aspects", "overview", "reviews", "keywords", "terms", "uncertainty", "label", "models",
+    "data", "aspects", "overview", "topics", "reviews", "keywords", "terms", "uncertainty",
+    "label", "models",
 )  # fmt: skip
 
 # No page has an icon: the browser would fetch a Material one from Google, to show in its tab.

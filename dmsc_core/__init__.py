@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from dmsc_core.errors import DmscError
 
 if TYPE_CHECKING:
-    from dmsc_core.api import analyze, evaluate, keywords, queue, report, terms, train
+    from dmsc_core.api import analyze, evaluate, keywords, queue, report, terms, topics, train
     from dmsc_core.intake import ReadOptions, read_reviews
     from dmsc_core.models import load_model
     from dmsc_core.schema import Scale
@@ -32,6 +32,7 @@ __all__ = [
     "read_reviews",
     "report",
     "terms",
+    "topics",
     "train",
 ]
 _HOMES = {
@@ -53,7 +54,7 @@ def __dir__() -> list[str]:
 
 
 class _Package(ModuleType):
-    """Importing the subpackage `terms` or `keywords` must not hide the function of that name."""
+    """Importing `terms`, `topics` or `keywords` must not hide the function of that name."""
 
     def __setattr__(self, name: str, value: object) -> None:
         if name not in __all__ or not isinstance(value, ModuleType):

@@ -166,6 +166,20 @@ def terms(
     return pd.concat(_run(reviews, progress).terms(model, targets), ignore_index=True)
 
 
+def topics(
+    reviews: Source, model: AnyModel | None = None, *, progress: Progress | None = None
+) -> pd.DataFrame:
+    """One row a passage, with its polarity and the topic that it belongs to.
+
+    >>> found = topics(["The app logs me out every day. I love the dark theme."])
+    >>> found[["row", "start", "end", "polarity"]]
+       row  start  end  polarity
+    0    0      0   30  negative
+    1    0     31   53  positive
+    """
+    return _run(reviews, progress).topics(model)
+
+
 def evaluate(
     reviews: Source,
     model: AnyModel | None = None,

@@ -16,9 +16,16 @@ from dmsc_core.keywords.hiding import hide
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
-from dmsc_core.models import Model, RatingModel, choose_model, load_rating_model, load_term_model
-from dmsc_core.paths import DEFAULT_MODEL
-from dmsc_core.pipeline import passes
+from dmsc_core.models import (
+    Model,
+    RatingModel,
+    choose_model,
+    load_general_model,
+    load_rating_model,
+    load_term_model,
+)
+from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
+from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
@@ -171,6 +178,13 @@ class Run:
             first += len(chunk)
         if languages and (note := skipped(np.concatenate(languages))):
             self.warn(note)
+
+    def topics(self, model: AnyModel | None) -> pd.DataFrame:
+        reviews, general = (
+            join_reviews(list(self.chunks)),
+            load_general_model(model or GENERAL_MODEL),
+        )
+        return topic_pass.find_topics(reviews, general, progress=self.progress).table()
 
     def report(self, model: Path | str | None, name: str) -> str:
         from dmsc_core.insights.report import render

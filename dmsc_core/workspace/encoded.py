@@ -18,7 +18,7 @@ from safetensors.numpy import load_file
 from dmsc_core.files import whole_folder
 from dmsc_core.keywords.lexicon import tag_keywords
 from dmsc_core.keywords.tagger import load_tagger
-from dmsc_core.pipeline import passes
+from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Encoding, split
 from dmsc_core.records import to_data
@@ -28,6 +28,7 @@ from dmsc_core.schema import Array, Progress, Reviews, Rows
 from dmsc_core.text import Texts
 from dmsc_core.workspace import stored
 from dmsc_core.workspace.parts import Part, Parts, intact, write_arrays
+from dmsc_core.workspace.topic_parts import save_passages
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
@@ -82,6 +83,7 @@ class Encoded:
         with self.parts.new(rows) as draft:
             arrays = {name: getattr(found, name) for name in _OF_SENTENCES + _OF_WORDS}
             write_arrays(arrays | owners, draft / _FILE)
+            save_passages(topic_pass.passages_of(found, model), draft)
 
     def _load(self, wanted: Sequence[Part]) -> tuple[Rows, Encoding] | None:
         """Those of the parts that are intact, as one."""

@@ -13,6 +13,7 @@ from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, stored, ve
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.store import Workspace
+from dmsc_core.workspace.topic_store import TopicStore
 
 
 def _reading(kind: str, dataset: Dataset, model: str, place: Path) -> Job:
@@ -55,6 +56,8 @@ def due(workspace: Workspace, dataset: Dataset) -> list[Job]:
     found = [ratings(workspace, dataset)] if dataset.model else []
     if not dataset.model or any(datasets.folder(workspace, dataset.id).glob(f"{jobs.TERMS}-*")):
         found.append(terms(workspace, dataset))
+    if TopicStore.of(workspace, dataset.id).wanted and all(j.kind != jobs.ENCODING for j in found):
+        found.append(encoding(workspace, dataset))
     return found
 
 

@@ -16,6 +16,7 @@ from dmsc_core.workspace import aspect_lists, datasets, jobs, learning, parts, s
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.encoded import Encoded
 from dmsc_core.workspace.jobs import ReadRequest, TrainRequest
+from dmsc_core.workspace.topic_store import TopicStore
 
 if TYPE_CHECKING:
     from dmsc_core.workspace.worker import Reporter
@@ -67,7 +68,7 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
     encoded = Encoded(datasets.folder(workspace, dataset.id) / request.folder, reviews)
     manifest = versions.manifest(workspace, request.model)
     mine, results = stored.encoding_folder(workspace, dataset, manifest), None
-    general = load_general_model(manifest.folder)
+    general, topics = load_general_model(manifest.folder), TopicStore.of(workspace, dataset.id)
     stored.keep_newest(encoded.place.parent, jobs.ENCODING, stored.KEPT_ENCODINGS)
     while True:
         now = datasets.get(workspace, dataset.id)
@@ -77,12 +78,15 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
             return
         if model.version != manifest.version:
             manifest, general = model, load_general_model(model.folder)
-        in_use = name == now.model  # or else only the Aspects page looks, and at the sample
-        plan = encoded.plan if in_use else encoded.sample_plan
+        in_use = name == now.model
+        plan = topics.plan(encoded, in_use=in_use)
         before, results = results, encoded.results(manifest, about, now.tagger)
         waiting = plan[len(encoded.finished(plan)) :]
         unrated = encoded.unrated(results, plan) if about and in_use else []
         if not waiting and not unrated:
+            if topics.wanted:
+                report.stage("Finding topics")
+                topics.update(encoded, in_use=in_use)
             return
         total = parts.size(plan)
         done = total - parts.size(waiting or [part.rows for part in unrated])
