@@ -15,6 +15,7 @@ _DEPTH = 5
 _SAMPLE = 50
 _NAME_KEYS = ("name", "label", "category", "description", "title", "question", "type")
 _VALUE_KEYS = ("value", "score", "rating")
+_TEXT = names.BODY - {"description", "reviews", "message"}
 _DATA_KEY = re.compile(r"\d\D*\d\D*\d")
 
 
@@ -53,7 +54,8 @@ def _is_keyed(value: Record) -> bool:
     parts = list(value.values())
     if len(parts) < 2 or not _is_records(parts):
         return False
-    return len(parts[0].keys() & parts[1].keys()) > 1 and any(map(str.isdigit, "".join(value)))
+    alike = len(parts[0].keys() & parts[1].keys()) > 1
+    return alike and (len(parts) > 2 or any(map(str.isdigit, "".join(value))))
 
 
 def _flatten(record: Record, prefix: str = "", depth: int = _DEPTH) -> Record:
@@ -78,7 +80,7 @@ def _named_scores(items: list[Any]) -> Record | None:
     for item in items:
         name = next((item[key] for key in _NAME_KEYS if isinstance(item.get(key), str)), "")
         value = next((item[key] for key in _VALUE_KEYS if key in item), None)
-        is_review = any(names.words(key) & names.BODY - {"description"} for key in item)
+        is_review = any(names.words(key) & _TEXT for key in item)
         if is_review or not 0 < len(name.split()) <= 4 or not re.fullmatch(r"[\d.]+", str(value)):
             return None
         scores[name] = value
@@ -95,11 +97,11 @@ def _list_of_reviews(records: list[Record]) -> str | None:
             elif not names.words(key) & names.REPLY:
                 lists[key] += _prose(value[:_SAMPLE]) * (1 + 9 * _names_reviews(key))
     path, prose = max(lists.items(), key=lambda item: item[1], default=("", 0))
-    rated = any(names.words(key) & names.RATING for record in records for key in record)
-    lead = 5 if len(records) > 1 and not _names_reviews(path) else 1
-    if len(records) > 1 and rated and not _names_reviews(path):
+    if len(records) == 1 or _names_reviews(path):
+        return path if prose > own else None
+    if any(names.words(key) & _TEXT for record in records for key in record.keys() - lists.keys()):
         return None  # reviews, with other people's comments on them
-    return path if prose > lead * own else None
+    return path if prose > 5 * own else None
 
 
 def _names_reviews(key: str) -> bool:

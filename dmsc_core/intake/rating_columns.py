@@ -26,6 +26,7 @@ _PLAIN |= names.word_set(
     visit purchase today please on a scale from im label text raw attributes data fields"""
 )
 _PROMOTERS = {"promoter", "passive", "detractor"}
+_SURE_ROWS = 200
 _RELATED = 0.3
 """Ratings of one thing by one person correlate at least this well."""
 
@@ -70,10 +71,12 @@ class RatingColumns:
         unnamed = [p for p in general if not p.label and self._with_tone(p) > _RELATED]
         left = [p for p in self.own if not self._is_count(p, None)]
         alone = left if len(left) == 1 and left[0] in general else []
+        satisfied = [p for p in general if p.words & {"satisfied", "csat"}]
         found = (
             plain
             or [p for p in general if p.words & names.OVERALL - {"total", "general"}]
             or [p for p in general if _is_general(p)]
+            or (satisfied if len(satisfied) == 1 else [])
             or [p for p in general if p is self.nps]
             or sorted(unnamed, key=self._with_tone, reverse=True)
             or alone
@@ -101,6 +104,8 @@ class RatingColumns:
                 return True
             if _is_general(p) and guide and (_is_computed(p) or _mirrors(p, guide)):
                 return False
+            if len(p.column) >= _SURE_ROWS and not _is_named(p) and self._is_stray(p, guide):
+                return False
             return not self._is_count(p, guide)
 
         return [p for p in self.own if p not in taken and is_aspect(p)]
@@ -114,13 +119,16 @@ class RatingColumns:
                 f"The overall rating is '{overall}', though it could be "
                 f"{quoted([p.name for p in rivals])}. To choose, use --overall.",
             )
-        unsure = [p for p in self.own if p.name in aspects and not _is_named(p)]
-        if strays := [p.name for p in unsure if self._is_stray(p, guide)]:
-            yield Doubt(
-                "aspects",
-                f"The numbers in {quoted(strays)} were read as aspect ratings, though they do not "
-                "follow the reviews' tone. To choose the aspects, use --aspect for each.",
-            )
+        unsure = [p for p in self.own if not _is_named(p) and self._is_stray(p, guide)]
+        for taken, how in ((True, "read as aspect ratings, though"), (False, "left out, as")):
+            if strays := [
+                p.name for p in unsure if (p.name in aspects) == taken and p is not guide
+            ]:
+                yield Doubt(
+                    "aspects",
+                    f"The numbers in {quoted(strays)} were {how} they do not follow the reviews' "
+                    "tone. To choose the aspect ratings, use --aspect for each.",
+                )
 
     @cached_property
     def recommend(self) -> Profile | None:

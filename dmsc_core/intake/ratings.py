@@ -113,8 +113,10 @@ def read_ratings(
     codes, cells = distinct(column)
     values, tops = (found[codes] for found in parse_ratings(cells, worded=False))
     blank = np.array([is_missing(cell) for cell in cells], dtype=bool)[codes]
-    if 2 * np.isnan(values[~blank]).sum() >= (~blank).sum() or (tops == 1).any():
-        values, tops = (found[codes] for found in parse_ratings(cells, worded=True))
+    if (unread := np.isnan(values) & ~blank).any():
+        worded, worded_tops = (found[codes] for found in parse_ratings(cells, worded=True))
+        if 2 * unread.sum() >= (~blank).sum() or (worded_tops[~np.isnan(worded)] == 1).all():
+            values, tops = worded, worded_tops
     fix = f"If the scale is another, use --scale {name}=LOW-HIGH."
     warnings = []
 

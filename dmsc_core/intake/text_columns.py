@@ -18,6 +18,8 @@ _PLAIN_BODY = names.BODY | names.GENERIC | {"full", "2", "label"}
 _FURTHER = names.OVERALL | names.word_set(
     "additional other further extra improve improvement improvements suggestion suggestions why"
 )
+_COPIES = names.word_set("english clean cleaned processed lemmatized html")
+_ROLES = names.word_set("owner seller manager management developer merchant")
 _REPLY = re.compile(
     names.fold(
         r"^(dear|estimad[oa]|cher|chère|sehr geehrte|gentile|prezad[oa]|geachte|szanown|vážen"
@@ -29,6 +31,7 @@ _REPLY = re.compile(
         r"|gracias por (su|tu|compartir)|merci( \w+)? (pour|de) (votre|ton)|dank(e)? für (ihr|dein)"
         r"|grazie( \w+)? per (la sua|la tua|il suo|il tuo|aver)|obrigad[oa] pel[oa] s(eu|ua)"
         r"|bedankt voor (je|uw)|dziękujemy za|děkujeme za|спасибо за (ваш|отзыв)|yorumunuz için"
+        r"|^(hi|hello|hey)\b(?=.*\byour?\b)(?=.*\b(our team|let us|we('re|'ll| are| will))\b)"
     )
 )
 
@@ -43,7 +46,11 @@ def choose_text(profiles: Sequence[Profile]) -> tuple[str, ...]:
     rest = [p for p in rest if p not in sides]
     bodies = _bodies(rest, has_sides=len(sides) > 1)
     if not (bodies or sides):
-        bodies = [] if titles else _richest(_last_resort(profiles, rest))
+        bodies = (
+            []
+            if any(not _is_label(p, worded) for p in titles)
+            else _richest(_last_resort(profiles, rest))
+        )
     if bodies or sides:
         titles += [p for p in rest if not p.label and p not in bodies and _may_be_title(p)]
         titles = [p for p in titles if not _is_label(p, worded)]
@@ -70,7 +77,7 @@ def _is_customers(profile: Profile) -> bool:
         return False
     if profile.is_question:
         return True
-    words = profile.words
+    words = profile.words - _ROLES if "review" in profile.words else profile.words
     of_review = words & (_OF_THE_REVIEW | names.PROS | names.CONS)
     about_product = words & _OF_THE_PRODUCT and not of_review
     about_person = words & names.PERSON and not (of_review or profile.holds_opinions)
@@ -96,18 +103,26 @@ def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
     # What repeats far more than its rivals describes the product.
     varied = max((p.variety for p in named + prose if not p.is_question), default=0)
     named = [p for p in named if p.variety > varied / 2 or p.holds_opinions and p.variety > 0.3]
+    named = [p for p in named if not any(_is_copy(p, other) for other in named)]
     main = _richest(named or [p for p in prose if not has_sides or p.holds_opinions])
 
     def adds(other: Profile) -> bool:
         if other.is_question or other.words & _FURTHER:
             return True
-        if other.words & names.ASPECT and other.words & _OF_THE_REVIEW:
+        if other.words & (names.ASPECT | {"product"}) and other.words & _OF_THE_REVIEW:
             return True
         if not (other.label and main):
             return False
         return (not named and other.holds_opinions) or _takes_turns(other, main[0])
 
     return [p for p in rest if p in main or (p in prose and adds(p))]
+
+
+def _is_copy(profile: Profile, original: Profile) -> bool:
+    """As `text_en` is of `text`."""
+    extra = profile.words - original.words
+    marked = original.words < profile.words and all(len(w) == 2 or w in _COPIES for w in extra)
+    return marked and bool(original.sample) and not _takes_turns(profile, original)
 
 
 def _richest(profiles: Sequence[Profile]) -> list[Profile]:
@@ -171,7 +186,14 @@ def _is_label(title: Profile, worded: Sequence[Profile]) -> bool:
 
     if title.share(repeats) > 0.6:
         return True
-    if title.holds_phrases or title.is_worded or "review" in title.words:
+    if title.is_worded or "review" in title.words or len(title.sample) <= 2:
         return False
-    proper = title.share(lambda cell: " " in cell and cell.istitle()) > 0.6
-    return len(title.sample) > 2 and (title.variety <= 0.5 or proper)
+    repeated = title.variety <= 0.5
+    if title.share(_is_proper_name) > 0.6:
+        return repeated or title.length > 40 or not title.holds_opinions
+    return repeated and not title.holds_phrases
+
+
+def _is_proper_name(cell: str) -> bool:
+    capitals = [not word.islower() for word in cell.split()]
+    return len(capitals) > 1 and fmean(capitals) > 0.65 and not cell.isupper()

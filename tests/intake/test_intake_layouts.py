@@ -178,6 +178,12 @@ LAYOUTS = {
         "Treview": TEXT, "-review_clean": [text.lower()[4:-1] for text in TEXT], "Orating": STARS,
         "-rating_text": [f"{s} stars" for s in STARS], "-sentiment": by_stars(*["negative"] * 2, "neutral", *["positive"] * 2),
     },
+    "a translation": {"Ttext": TEXT, "-text_en": [f"{text} {text}"[9:] for text in TEXT[::-1]], "Ostars": STARS},
+    "films": {"-title": by_place("The Good Place", "Bad Boys", "Love Actually"), "TOwner Review": TEXT},
+    "a reply that does not thank": {
+        "Tsaid": TEXT, "-added": [f"Hi {name}, great to know that you came! Our team will be so glad, {n} times over." for n, name in enumerate(NAMES)],
+    },
+    "two things reviewed": {"TService Feedback": TEXT, "TProduct Feedback": PROS, "OHow satisfied are you with Acme?": STARS, "AService": near()},
     "only five stars": {"Ttext": TEXT, "Orating": 5, "-place_rating": MEAN},
     "german": {"DDatum": DATES, "OBewertung": STARS, "ASauberkeit": near(), "TÜberschrift": TITLE, "TKommentar": TEXT, "-Antwort": CONS, "-Alter": FEW},
     "russian": {"DДата": DATES, "-Автор": NAMES, "OОценка": STARS, "TОтзыв": TEXT, "TДостоинства": PROS, "TНедостатки": CONS},
