@@ -95,7 +95,7 @@ def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:
         "--id": [options.id],
         "--segment": options.segments,
     }
-    shared = {
+    shared: dict[str, Sequence[str | None] | None] = {
         "--scale": list(options.scales),
         "--recommend": [options.recommend],
         "--nps": [options.nps],

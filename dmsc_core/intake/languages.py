@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -34,13 +34,15 @@ _ENGLISH = word_set(
 _CANDIDATES = 5
 _FULL = 6
 """With this many words, a review counts in full toward its file's languages."""
-_SURE = 0.7
-_FLOOR = 0.003
-"""The detector's probability for English, in Latin letters, is taken as at least this / words²."""
+_LIKELY = 0.5
+_FLOOR = 0.03
+"""The detector's probability for English, in Latin letters, is taken as at least this / words³."""
 _ENGLISH_WORD = 30.0
-"""Each common English word makes English this much likelier."""
+"""Each common English word makes English this much likelier, in up to three words."""
 _POWER = 0.3
 """The detector's probabilities are raised to this × the number of words, up to `_FULL`."""
+_DAMPING = 0.4
+"""A language's count of reviews is raised to this, so that a small one is not swamped."""
 _UNSEEN = {ENGLISH: 3.0, "common": 0.03, "named": 0.003, "other": 0.0003}
 """How many reviews each kind of language is credited with, before the file is looked at."""
 
@@ -66,30 +68,35 @@ class LanguageTally:
 
     def __init__(self) -> None:
         self._codes = {"": 0, ENGLISH: 1}
-        self._sure: Counter[str] = Counter()
+        self._seen: defaultdict[str, float] = defaultdict(float)
         self._candidates, self._likelihoods = array("B"), array("f")
 
     def add(self, words: list[str]) -> None:
-        weight = min(len(words), sum(map(len, words)) // 3, _FULL)
-        self._record(_probabilities(words) if words else {"": 1.0}, weight)
+        self._record(_probabilities(words) if words else {"": 1.0}, _weight(words))
 
     def add_known(self, code: str) -> None:
         self._record({code: 1.0}, _FULL)
 
     def _record(self, found: dict[str, float], words: int) -> None:
         ranked = sorted(found, key=found.__getitem__, reverse=True)
-        if found[ranked[0]] >= _SURE:
-            self._sure[ranked[0]] += words**2
+        if found[ranked[0]] >= _LIKELY:
+            self._seen[ranked[0]] += (found[ranked[0]] * words / _FULL) ** 2
         for code in (ranked + ranked[-1:] * _CANDIDATES)[: _CANDIDATES + 1]:
             self._candidates.append(self._codes.setdefault(code, len(self._codes)))
             self._likelihoods.append(found[code] ** (_POWER * (words + 1)))
 
     def decide(self) -> Array:
-        prior = np.array([self._sure[code] / _FULL**2 + _unseen(code) for code in self._codes])
+        seen = np.array([self._seen[code] + _unseen(code) for code in self._codes])
+        prior = np.minimum(seen, seen**_DAMPING)
         candidates = np.frombuffer(self._candidates, np.uint8).reshape(-1, _CANDIDATES + 1)
         likelihoods = np.frombuffer(self._likelihoods, np.float32).reshape(candidates.shape)
         best = (likelihoods * prior[candidates]).argmax(1)
         return np.array(list(self._codes), dtype=object)[candidates[np.arange(len(best)), best]]
+
+
+def _weight(words: list[str]) -> int:
+    """The number of words, of which single letters are none."""
+    return max(min(len(words), sum(map(len, words)) // 3, _FULL), 1)
 
 
 def _unseen(code: str) -> float:
@@ -99,14 +106,14 @@ def _unseen(code: str) -> float:
 
 def _probabilities(words: list[str]) -> dict[str, float]:
     english = list(filter(_ENGLISH.__contains__, words))
-    if 8 * len(english) >= len(words) and len(set(english)) >= 3:
+    if 2 * len(english) > len(words) or (8 * len(english) >= len(words) and len(set(english)) > 2):
         return {ENGLISH: 1.0}  # spares most English reviews the detector's time
     plain = " ".join(words)
     guesses = _detector().detect(f"{plain.capitalize()}.", k=_CANDIDATES)  # it knows sentences best
     found = {guess["lang"]: guess["score"] for guess in guesses}
     if plain.isascii() or 2 * len(_LATIN.findall(plain)) >= len(plain) - plain.count(" "):
-        chance = max(found.get(ENGLISH, 0), _FLOOR / len(words) ** 2)
-        found[ENGLISH] = chance * _ENGLISH_WORD ** len(set(english))
+        chance = max(found.get(ENGLISH, 0), _FLOOR / _weight(words) ** 3)
+        found[ENGLISH] = chance * _ENGLISH_WORD ** (len(set(english)) * min(3 / len(words), 1))
     elif len(found) > 1:
         found.pop(ENGLISH, None)
     total = max(sum(found.values()), 1)

@@ -38,6 +38,10 @@ def test_a_short_review_leans_on_its_file():
         assert reviews.languages[0] == code
 
 
+def test_one_review_is_enough():
+    assert read_reviews(["Très bon hôtel, personnel aimable"]).languages == ["fr"]
+
+
 def test_statuses_depend_on_the_model():
     reviews = read_reviews([SAID["en"], SAID["es"], SAID["hi"], "👍", ""])
     english = ["ok", "not_english", "not_english", "no_words", "empty"]
