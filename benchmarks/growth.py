@@ -33,7 +33,7 @@ def analysed_dataset(workspace: Workspace, table: pd.DataFrame, copies: int) -> 
     wanted = Wanted(tagger="tagger", rivals=True)
     analysis = analyze(read_reviews(table), load_rating_model("hotels"), wanted)
     each = (table.assign(text=table.text + f" {n}") for n in range(copies))
-    reviews = read_reviews(pd.concat(each, ignore_index=True))
+    reviews = read_reviews(pd.concat(each).to_csv(index=False).encode())
     dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
     store = stored.parts_in(
         stored.analysis_folder(workspace, dataset, read_manifest("hotels")), reviews

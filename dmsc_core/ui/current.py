@@ -189,7 +189,7 @@ class Current:
         place = stored.encoding_folder(self.workspace, self.dataset, self.general)
 
         def build() -> Encoded:
-            return Encoded(place, self.reviews.read_in(self.general.languages))
+            return Encoded(place, self.reviews.read_in(self.general.languages), self.digests)
 
         return latest("encoded", (place, self.reading), build)
 

@@ -6,31 +6,27 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dmsc_core.errors import InputError, StorageError
 from dmsc_core.files import whole_file
-from dmsc_core.intake import ReadOptions, spelled_out, to_reviews
+from dmsc_core.intake import ReadOptions, spelled_out
 from dmsc_core.intake.cells import quoted
-from dmsc_core.intake.texts import join_texts
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.paths import DEFAULT_TERM_MODEL, code_version
+from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Array, Reviews, Scale
-from dmsc_core.workspace import parts
+from dmsc_core.schema import Reviews, Scale
+from dmsc_core.workspace import parts, readings
 from dmsc_core.workspace.store import Workspace, now
 
 LONGEST_NAME = 120
-LANGUAGES = "languages"
 
 
 @dataclass(frozen=True)
@@ -117,7 +113,7 @@ def add(
     if find(workspace, dataset.id, binned=True):
         return reopen(workspace, dataset.id, reviews.table)
     save_table(reviews.table, table_file(workspace, dataset.id, ""))
-    _remember_languages(workspace, dataset.id, parts.digests(reviews.texts), reviews.language)
+    readings.save(reviews, _reading(workspace, dataset), parts.digests(reviews.texts))
     row = _to_row(dataset)
     with workspace.database(write=True) as db:
         places = ", ".join(f":{key}" for key in row)
@@ -210,31 +206,13 @@ def load_table(
         ) from error
 
 
-def _languages_folder(workspace: Workspace, dataset_id: str) -> Path:
-    return folder(workspace, dataset_id) / f"{LANGUAGES}-{code_version()}"
-
-
-def _remember_languages(
-    workspace: Workspace, dataset_id: str, digests: Array, codes: Array
-) -> None:
-    found = pd.DataFrame({"digest": digests, "code": codes}).drop_duplicates("digest")
-    with suppress(StorageError):  # on a full disk, browsing must still work
-        save_table(found, _languages_folder(workspace, dataset_id) / "codes.parquet")
+def _reading(workspace: Workspace, dataset: Dataset) -> Path:
+    return readings.place(folder(workspace, dataset.id), dataset.edition, dataset.options)
 
 
 def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
-    """Each text's language, which is the slow part of reading a table, is detected only once."""
     table = load_table(workspace, dataset)
-    digests = parts.digests(join_texts(table, dataset.options.text or ()))
-    known = np.full(len(table), None)
-    place = _languages_folder(workspace, dataset.id)
-    if (seen := parts.intact(place, lambda at: pd.read_parquet(at / "codes.parquet"))) is not None:
-        at = pd.Index(seen.digest).get_indexer(pd.Index(digests))
-        known[at >= 0] = seen.code.to_numpy(object)[at[at >= 0]]
-    reviews = to_reviews(table, dataset.options, known=known)
-    if None in known:
-        _remember_languages(workspace, dataset.id, digests, reviews.language)
-    return reviews
+    return readings.read(table, dataset.options, _reading(workspace, dataset))
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:

@@ -27,7 +27,7 @@ from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Progress, Reviews, Rows
 from dmsc_core.text import Texts
 from dmsc_core.workspace import stored
-from dmsc_core.workspace.parts import Part, Parts, intact, write_arrays
+from dmsc_core.workspace.parts import Part, Parts, intact, keep_newest, key, write_arrays
 from dmsc_core.workspace.topic_parts import save_passages
 
 if TYPE_CHECKING:
@@ -53,10 +53,11 @@ class Encoded:
 
     place: Path
     reviews: Reviews
+    digests: Array | None = None
 
     @cached_property
     def parts(self) -> Parts:
-        return stored.parts_in(self.place, self.reviews)
+        return stored.parts_in(self.place, self.reviews, self.digests)
 
     @property
     def plan(self) -> list[Rows]:
@@ -105,7 +106,7 @@ class Encoded:
 
     def results(self, model: Manifest, about: Sequence[Named], tagger: str) -> Parts:
         """Where a list's results are."""
-        name = f"list-{stored.key([model.version, tagger, *map(to_data, about)])}"
+        name = f"list-{key([model.version, tagger, *map(to_data, about)])}"
         return replace(self.parts, place=self.place / name)
 
     def unrated(self, results: Parts, plan: Sequence[Rows]) -> list[Part]:
@@ -115,7 +116,7 @@ class Encoded:
 
     def _tagged(self, words: Words, texts: Sequence[str], rows: Rows, tagger: str) -> Words:
         """Every list attends to the same words, so they are tagged once."""
-        place = self.place / f"keywords-{stored.key(tagger)}" / self.parts.mark(rows)
+        place = self.place / f"keywords-{key(tagger)}" / self.parts.mark(rows)
         if tags := intact(place, stored.load_words):
             return replace(words, **tags)
         tagged = tag_keywords(load_tagger(tagger), words, texts, self.reviews.language[rows])
@@ -132,7 +133,7 @@ class Encoded:
             found = passes.with_random(model.rate(encoding, rivals=True), self.reviews, rows)
             words = self._tagged(found.words, encoding.sentences.texts, rows, tagger)
             stored.save_analysis(replace(found, words=words), results, rows)
-            stored.keep_newest(self.place, "list", KEPT_LISTS)
+            keep_newest(self.place, "list", KEPT_LISTS)
 
 
 def _arrays(part: Part) -> dict[str, Array] | None:

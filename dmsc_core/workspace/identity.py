@@ -25,11 +25,13 @@ _TEXT, _ID, _DATE, _OVERALL = "text", "id", "date", "overall"
 
 def plain(text: str) -> str:
     """Exports differ in their line ends and spaces."""
-    return "".join(text.split())
+    for space in " \n\r\t\xa0":  # several times as fast as splitting
+        text = text.replace(space, "")
+    return text
 
 
 def key(reviews: Reviews, row: int) -> str:
-    """What a review is known by with no table to compare: its text, and if that is short, its day."""
+    """What a review is known by on its own: its text, and if that is short, its day."""
     text = plain(reviews.texts[row])
     if len(text) < DISTINCTIVE and reviews.dates is not None:
         text += f" {reviews.dates[row].astype('datetime64[D]')}"

@@ -80,16 +80,16 @@ class Merge:
     def _column(self, name: str) -> pd.Series:
         """A review that was there takes the export's cell if it was edited, or had none."""
         old, new = _column_or_blank(self.saved.table, name), self.fresh.table[name]
-        there = np.flatnonzero(~self.new & (name in self.columns.values()))
-        before, after = as_text(old.iloc[self.rows[there]]), as_text(new.iloc[there])
+        changed = np.flatnonzero(~self.new & (name in self.columns.values()))
         if name in self.saved.columns.text:
-            differs = [
-                identity.plain(a) != identity.plain(b) for a, b in zip(before, after, strict=True)
-            ]
-            changed = there[self.edited[there] & np.array(differs, dtype=bool)]
+            changed = changed[self.edited[changed]]
+            pairs = zip(
+                as_text(old.iloc[self.rows[changed]]), as_text(new.iloc[changed]), strict=True
+            )
+            changed = changed[np.array([_reworded(*pair) for pair in pairs], dtype=bool)]
         else:
-            wanted = self.edited[there] | (before == "").to_numpy()
-            changed = there[wanted & (after != "").to_numpy()]
+            wanted = self.edited[changed] | _blank(old)[self.rows[changed]]
+            changed = changed[wanted & ~_blank(new)[changed]]
         if not len(changed) and not self.new.any():
             return old
         if old.dtype != new.dtype:
@@ -107,11 +107,19 @@ def _column_or_blank(frame: pd.DataFrame, name: str) -> pd.Series:
     return frame[name] if name in frame else pd.Series("", index=frame.index, dtype=STRING)
 
 
+def _blank(column: pd.Series) -> Mask:
+    blank = column.isna() | (column == "") if column.dtype == STRING else column.isna()
+    return blank.to_numpy()
+
+
+def _reworded(old: str, new: str) -> bool:
+    return old != new and identity.plain(old) != identity.plain(new)
+
+
 def _differs(saved: Reviews, fresh: Reviews, rows: Rows) -> Mask:
     """A rating that either lacks is no edit."""
     flags, there = np.zeros(len(fresh), dtype=bool), np.flatnonzero(rows != identity.NEW)
-    pairs = ((saved.texts[rows[at]], fresh.texts[at]) for at in there)
-    flags[there] = [a != b and identity.plain(a) != identity.plain(b) for a, b in pairs]
+    flags[there] = [_reworded(saved.texts[rows[at]], fresh.texts[at]) for at in there]
     ratings = ((r.overall, *r.ratings.values()) for r in (saved, fresh))
     for old, new in zip(*ratings, strict=True):
         if old and new:

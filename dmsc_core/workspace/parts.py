@@ -7,6 +7,7 @@ same. So when reviews are added, edited or taken back, only what no part covers 
 from __future__ import annotations
 
 import hashlib
+import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,10 @@ from dmsc_core.schema import Array, Mask, Rows
 
 T = TypeVar("T")
 _INDEX = "rows.safetensors"
+
+
+def key(inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
 
 def digests(texts: Sequence[str]) -> Array:
@@ -107,10 +112,17 @@ def size(plan: Sequence[Rows]) -> int:
     return sum(map(len, plan))
 
 
+def keep_newest(parent: Path, kind: str, count: int) -> None:
+    for old in sorted(parent.glob(f"{kind}-*"), key=lambda place: place.stat().st_mtime)[:-count]:
+        shutil.rmtree(old, ignore_errors=True)
+
+
 def intact(place: Path, load: Callable[[Path], T]) -> T | None:
     """None if a result is missing or damaged. It is then removed, and so computed again."""
+    if not place.exists():  # another process may be about to put it there
+        return None
     try:
         return load(place)
-    except (OSError, pa.ArrowException, SafetensorError):
+    except (OSError, pa.ArrowException, SafetensorError, json.JSONDecodeError):
         shutil.rmtree(place, ignore_errors=True)
         return None

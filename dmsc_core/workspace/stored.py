@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -20,20 +18,16 @@ from dmsc_core.results.analysis import PER_REVIEW, PER_WORD, Analysis, Words, ga
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.terms.term_parts import TermPart, join_parts
-from dmsc_core.workspace import datasets, jobs, parts
+from dmsc_core.workspace import datasets, jobs, parts, readings
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
-from dmsc_core.workspace.parts import Parts
+from dmsc_core.workspace.parts import Parts, keep_newest, key  # noqa: F401
 from dmsc_core.workspace.store import Workspace
 
 KEPT, KEPT_ENCODINGS = 3, 2
 """How many analyses and encodings of a dataset stay on disk, so that rolling back is instant."""
 _RIVAL, _COUNTS = "rival ", "words"
 _REVIEWS, _WORDS, _VOCABULARY = "reviews.safetensors", "words.safetensors", "vocabulary.parquet"
-
-
-def key(inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
 
 def _place(workspace: Workspace, dataset: Dataset, kind: str, inputs: object) -> Path:
@@ -82,15 +76,10 @@ def drop_stale(workspace: Workspace, keep: Job) -> None:
     for job in jobs.every(workspace):
         if job.kind != jobs.TRAINING and stale(job.product):
             jobs.discard(workspace, job.id)
-    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS, datasets.LANGUAGES):
+    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS, readings.KIND):
         for place in workspace.datasets.glob(f"*/{kind}-*"):
             if stale(place.name):
                 shutil.rmtree(place, ignore_errors=True)
-
-
-def keep_newest(parent: Path, kind: str, count: int) -> None:
-    for old in sorted(parent.glob(f"{kind}-*"), key=lambda place: place.stat().st_mtime)[:-count]:
-        shutil.rmtree(old, ignore_errors=True)
 
 
 def _only(analysis: Analysis, kept: Mask) -> Analysis:

@@ -55,7 +55,7 @@ def _rate(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Repo
         report.stage("Rating reviews")  # a discarded job stops here, and leaves no folder behind
         stored.save_analysis(found, store, rows)
         done += len(rows)
-    stored.keep_newest(place.parent, jobs.ANALYSIS, stored.KEPT)
+    parts.keep_newest(place.parent, jobs.ANALYSIS, stored.KEPT)
 
 
 def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Reporter) -> None:
@@ -69,7 +69,7 @@ def _encode(request: ReadRequest, dataset: Dataset, reviews: Reviews, report: Re
     manifest = versions.manifest(workspace, request.model)
     mine, results = stored.encoding_folder(workspace, dataset, manifest), None
     general, topics = load_general_model(manifest.folder), TopicStore.of(workspace, dataset.id)
-    stored.keep_newest(encoded.place.parent, jobs.ENCODING, stored.KEPT_ENCODINGS)
+    parts.keep_newest(encoded.place.parent, jobs.ENCODING, stored.KEPT_ENCODINGS)
     while True:
         now = datasets.get(workspace, dataset.id)
         name, about = aspect_lists.model_name(workspace, now), aspect_lists.load(workspace, now)

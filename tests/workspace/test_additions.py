@@ -3,6 +3,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,14 @@ import pytest
 from makers import cafes
 
 from dmsc_core.errors import InputError, StorageError
-from dmsc_core.intake import Table, read_reviews, texts
+from dmsc_core.intake import ReadOptions, Table, read_reviews, texts
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import additions, datasets, labels, requests, worker
+from dmsc_core.workspace import additions, datasets, labels, readings, requests, worker
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -145,10 +146,23 @@ def test_a_language_is_detected_once(workspace, dataset, monkeypatch):
     assert scanned == ALL.review[20:22].tolist()
 
 
+def test_a_stored_reading_is_the_one_that_was_made(workspace, monkeypatch):
+    table = ALL.assign(date="March 2025", overall=ALL.coffee, nps=ALL.index % 11)
+    table = table.assign(recommend=ALL.seating, review=["", *ALL.review[2:], ALL.review[5]])
+    made = read_reviews(table, options=ReadOptions(aspects=("coffee",), recommend="recommend"))
+    dataset = datasets.add(workspace, "cafes", made)
+    monkeypatch.setattr(readings, "to_reviews", None)
+    again = datasets.load_reviews(workspace, dataset)
+    assert made.nps and made.recommend and made.ratings and made.warnings
+    for field in fields(made):
+        assert repr(getattr(again, field.name)) == repr(getattr(made, field.name)), field.name
+
+
 def test_ratings_out_of_50_are_the_same_when_opened_again(workspace):
     for spelling in ("{}0", "{}0 of 50"):
         table = ALL.assign(rating=ALL.coffee.map(spelling.format))[["review", "rating"]]
         dataset = datasets.add(workspace, "tenths", read_reviews(table))
+        shutil.rmtree(next(datasets.folder(workspace, dataset.id).glob("reading-*")))
         overall = datasets.load_reviews(workspace, dataset).overall
         assert overall.values.tolist() == ALL.coffee.astype(int).tolist()
 
@@ -174,6 +188,7 @@ def test_the_command_adds_by_the_name_that_the_dashboard_shows(workspace, datase
 
 UPGRADE = """
 import os, resource, sys
+from dataclasses import fields
 from pathlib import Path
 from dmsc_core.workspace import store, upgrades
 
