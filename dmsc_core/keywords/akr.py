@@ -1,7 +1,7 @@
 """AKR: keywords ranked by the attention they draw (equations 9 to 11).
 
-Unless the `plain` equations are asked for, an opinion word counts only in the aspect's own
-clauses and on the side that it leans to, and a word of one review never leads.
+Unless the `plain` equations are asked for, a word counts only in the aspect's own clauses, an
+opinion word only on the side that it leans to, and a word of one review never leads.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ class Tally:
 def _counted(words: Words, aspect: int, kind: str, rows: Mask, plain: bool) -> Array:
     """Which words count as keywords of this kind for an aspect, in the reviews `rows`."""
     kept = np.flatnonzero(rows[words.row])
-    if kind == OPINION and not plain and len(kept) and words.opens.any():
+    if not plain and len(kept) and words.opens.any():
         first = np.flatnonzero(words.opens[kept])
         mass = np.add.reduceat(words.attention[kept, aspect], first, dtype=np.float32)
         strongest = pd.Series(mass).groupby(words.row[kept[first]]).transform("max").to_numpy()

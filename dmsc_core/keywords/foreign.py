@@ -62,7 +62,7 @@ def _language(code: str) -> _Language:
     listed = runpy.run_path(str(files("spacy") / "lang" / code / "stop_words.py"))["STOP_WORDS"]
     return _Language(
         code,
-        frozenset(listed),
+        word_set(own.get("stop_words", "")).union(listed),
         word_set(own["negators"]),
         own.get("follows", False),
         own.get("affix", ""),

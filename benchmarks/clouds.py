@@ -1,0 +1,83 @@
+"""Whether a cloud's words have the cloud's polarity, by VADER's lexicon (Hutto and Gilbert, 2014).
+
+Needs the package vaderSentiment. A word that the lexicon lacks, such as "spacious", is neither
+right nor wrong.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from spacy.tokens import Doc
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from benchmarks.common import Results, main
+from dmsc_core.intake import read_reviews
+from dmsc_core.keywords import akr
+from dmsc_core.keywords.tagger import KINDS, OTHER, SHIPPED, load_tagger
+from dmsc_core.models import load_rating_model
+from dmsc_core.pipeline.passes import Wanted, analyze
+from dmsc_core.results.analysis import Words
+from dmsc_core.results.verdicts import Verdicts, decide, true_ratings
+from dmsc_core.schema import Mask
+from dmsc_core.text import tokenize
+
+TOP, SMALL_FILE, TAGGED = 20, 300, 200
+
+
+def _clouds(
+    words: Words, said: Verdicts, rows: Mask, plain: bool
+) -> Iterator[tuple[str, int, pd.DataFrame]]:
+    """Each cloud's view, polarity and ranked words."""
+    for k, aspect in enumerate(said.aspects):
+        voices = rows & said.praises[:, k], rows & said.complains[:, k]
+        praise, complaints = akr.sides(words, k, *voices, plain=plain)
+        yield from (("sides", 1, praise), ("sides", -1, complaints))
+        by_rating = akr.tally_aspect(words, said, k, rows, plain=plain)
+        yield "end_ratings", 1, by_rating.rated(aspect.scale.high).ranked()
+        yield "end_ratings", -1, by_rating.rated(aspect.scale.low).ranked()
+
+
+def _scores(words: Words, said: Verdicts, rows: Mask, plain: bool) -> Results:
+    """Means over the clouds of each view."""
+    lexicon, records = SentimentIntensityAnalyzer().lexicon, []
+    for view, polarity, ranked in _clouds(words, said, rows, plain):
+        top = ranked.word.head(TOP)
+        tone = np.sign(top.str.removeprefix("not ").map(lexicon).astype(float).fillna(0))
+        tone *= np.where(top.str.startswith("not "), -polarity, polarity)
+        led = (ranked["count"].head(1) == 1).any() and (ranked["count"] > 1).any()
+        records.append((view, (tone > 0).sum(), (tone < 0).sum(), led))
+    table = pd.DataFrame(records, columns=["view", "right", "wrong", "led_by_a_single_use"])
+    return table.groupby("view").mean().round(2).to_dict("index")
+
+
+def _same_class(words: Words, texts: list[str]) -> float:
+    """How often a keyword's one class is the one that the tagger gives it in its whole review."""
+    tagger, tokens = load_tagger(), tokenize(texts[:TAGGED])
+    forms = np.array([form or "." for form in tokens.forms], dtype=object)[tokens.form]
+    docs = (Doc(tagger.vocab, own.tolist()) for own in np.split(forms, tokens.bounds[1:-1]))
+    true = np.array([KINDS.get(token.pos_, OTHER) for doc in tagger.pipe(docs) for token in doc])
+    kept = (words.row < TAGGED) & (words.keyword >= 0)
+    given = words.vocabulary.kind.to_numpy()[words.keyword[kept]]
+    return float((given == true[tokens.at(words.row[kept], words.start[kept])]).mean())
+
+
+def measure(data: Path, split: str = "test") -> Results:
+    reviews = read_reviews(pd.read_parquet(data / f"hotels/{split}.parquet"))
+    found = analyze(reviews, load_rating_model("hotels"), Wanted(tagger=SHIPPED))
+    said = decide(found, truth=true_ratings(reviews, found.aspects))
+    few = np.random.default_rng(0).permutation(len(reviews)) < SMALL_FILE
+    results: Results = {"same_class": _same_class(found.words, reviews.texts)}
+    for rows in (found.read, found.read & few):
+        results[f"{rows.sum()} reviews"] = {
+            "plain": _scores(found.words, said, rows, plain=True),
+            "default": _scores(found.words, said, rows, plain=False),
+        }
+    return results
+
+
+if __name__ == "__main__":
+    main(measure)
