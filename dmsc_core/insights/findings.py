@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,21 @@ from dmsc_core.text import sentence_at
 
 
 @dataclass(frozen=True, eq=False)
+class Voiced:
+    """The complaints, or the praise, of N reviews about K aspects or themes. All (N, K).
+
+    Attributes:
+        made: Whether the review makes one.
+        sure: The higher, the more plainly it does.
+        at: The offset of a word in the sentence that does.
+    """
+
+    made: Mask
+    sure: Array
+    at: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Findings:
     """What N reviews say of K aspects or themes. (N, K) arrays are NaN where one is not mentioned.
 
@@ -28,7 +43,7 @@ class Findings:
         rating: The nearest whole rating.
         focus: The offset of a word in the sentence that best shows it.
         predicted: `value` as the model gave it, before any label replaced it.
-        audit: The labels that were asked for at random.
+        audited: Those of the `labelled` that were asked for at random.
     """
 
     aspects: tuple[Aspect, ...]
@@ -37,28 +52,44 @@ class Findings:
     value: Array
     rating: Array
     focus: Array
+    complaints: Voiced
+    praise: Voiced
     words: Words
     predicted: Array
-    audit: Labels
+    labelled: Mask
+    audited: Mask
+
+    @classmethod
+    def none(cls, reviews: int) -> Findings:
+        """Before any model has read them."""
+        blank, no, nowhere = np.zeros((reviews, 0)), np.zeros((reviews, 0), bool), np.arange(0)
+        silent, words = (
+            Voiced(no, blank, blank),
+            Words.untagged(nowhere, nowhere, nowhere, blank[:0]),
+        )
+        return cls((), False, no.any(1), blank, blank, blank, silent, silent, words, blank, no, no)
 
     @property
     def names(self) -> list[str]:
         return [aspect.name for aspect in self.aspects]
 
+    @property
+    def kind(self) -> str:
+        return "theme" if self.are_themes else "aspect"
+
     @cached_property
     def side(self) -> Array:
-        """(N, K) 1 for praise, -1 for a complaint, 0 for neither."""
-        pairs = zip(self.aspects, self.rating.T, strict=True)
-        return np.column_stack([np.nan_to_num(a.scale.side(ratings)) for a, ratings in pairs])
+        """(N, K) 1 for praise, -1 for a complaint, 0 for both or neither."""
+        return self.praise.made.astype(np.int8) - self.complaints.made
 
 
 def from_ratings(
     analysis: Analysis, labels: Labels | None = None, audit: Labels | None = None
 ) -> Findings:
-    """From text alone: a prediction that had seen the overall rating would only echo it."""
-    unaided = replace(analysis, probabilities=analysis.text_only)
-    guessed = decide(unaided)
-    said = decide(unaided, labels) if labels else guessed
+    """The ratings that `results_table` writes. `audit` is the labels that were drawn at random."""
+    guessed = decide(analysis)
+    said = decide(analysis, labels) if labels else guessed
+    lean = analysis.complaint - analysis.praise / 2, analysis.praise - analysis.complaint / 2
     return Findings(
         aspects=analysis.aspects,
         are_themes=False,
@@ -66,10 +97,22 @@ def from_ratings(
         value=np.where(said.mentioned, said.mean, np.nan),
         rating=said.stated,
         focus=analysis.focus,
+        complaints=Voiced(
+            said.complains, lean[0], getattr(analysis, "complaint_at", analysis.focus)
+        ),
+        praise=Voiced(said.praises, lean[1], getattr(analysis, "praise_at", analysis.focus)),
         words=analysis.words,
         predicted=np.where(guessed.mentioned, guessed.mean, np.nan),
-        audit=audit or Labels.none(len(analysis), len(analysis.aspects)),
+        labelled=said.labelled,
+        audited=(audit or guessed.labels).given,
     )
+
+
+def _voiced(terms: pd.DataFrame, shape: tuple[int, ...]) -> Voiced:
+    surest = terms.sort_values("confidence").drop_duplicates(["row", "k"], keep="last")
+    sure, at = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+    sure[surest.row, surest.k], at[surest.row, surest.k] = surest.confidence, surest.start
+    return Voiced(sure > 0, sure, at)
 
 
 def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Findings:
@@ -101,9 +144,20 @@ def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Fi
         keyword=once.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32),
         vocabulary=once[["word", "kind"]].drop_duplicates(ignore_index=True),
     )
-    aspects = tuple(Aspect(name, SENTIMENT) for name in names)
-    read, no_audit = np.isin(np.arange(reviews), part.rows), Labels.none(reviews, len(names))
-    return Findings(aspects, True, read, value, np.sign(value), focus, words, value, no_audit)
+    return Findings(
+        aspects=tuple(Aspect(name, SENTIMENT) for name in names),
+        are_themes=True,
+        read=np.isin(np.arange(reviews), part.rows),
+        value=value,
+        rating=np.sign(value),
+        focus=focus,
+        complaints=_voiced(terms[terms.tone < 0], value.shape),
+        praise=_voiced(terms[terms.tone > 0], value.shape),
+        words=words,
+        predicted=value,
+        labelled=np.zeros(value.shape, bool),
+        audited=np.zeros(value.shape, bool),
+    )
 
 
 @dataclass(frozen=True)
@@ -161,12 +215,8 @@ def by_rating(findings: Findings, rows: Mask, k: int | None, *, lowest: bool) ->
     return found[np.argsort(mean if lowest else -mean, kind="stable")]
 
 
-def telling_rows(
-    reviews: Reviews, findings: Findings, k: int, rows: Mask, *, lowest: bool | None
-) -> Rows:
-    """The rows that mention a topic, to quote from: the lowest first, the highest, or a mix."""
+def telling_rows(reviews: Reviews, findings: Findings, k: int, rows: Mask) -> Rows:
+    """The rows that mention an aspect, shuffled to quote a fair mix, and repeats last."""
     found = np.flatnonzero(rows & ~np.isnan(findings.value[:, k]))
     found = np.random.default_rng(0).permutation(found)
-    if lowest is not None:
-        found = found[np.argsort(findings.value[found, k] * (1 if lowest else -1), kind="stable")]
     return found[np.argsort(reviews.duplicate[found], kind="stable")]

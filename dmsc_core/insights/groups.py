@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.insights.intervals import Sums
-from dmsc_core.intake import language_name
+from dmsc_core.intake import language_name, segment_order
 from dmsc_core.schema import LANGUAGE, Array, Mask, Reviews
 
 SIZES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
@@ -109,9 +109,7 @@ def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Ar
 def sizes_of(reviews: Reviews) -> list[str]:
     """The periods that the dates can tell apart, the finest first."""
     sizes = list(SIZES)
-    return (
-        [] if reviews.dates is None else sizes[sizes.index(getattr(reviews, "date_unit", "day")) :]
-    )
+    return [] if reviews.dates is None else sizes[sizes.index(reviews.date_unit) :]
 
 
 @remembered
@@ -134,17 +132,28 @@ def by_period(reviews: Reviews, size: str, rows: Mask) -> Groups:
 
 
 def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
-    """The finest period that leaves enough reviews in each, or else that gives the fewest."""
-    counts = {size: _periods(reviews, size)[rows].nunique() for size in sizes_of(reviews)}
-    most = min(MOST_PERIODS, rows.sum() / REVIEWS_A_PERIOD)
-    several = [size for size, count in counts.items() if count > 1]
-    fitting = (size for size in several if counts[size] <= most)
-    return next(fitting, several[-1] if several else None)
+    """The finest period with enough reviews in each and few gaps, or else the coarsest."""
+    most, found = min(MOST_PERIODS, rows.sum() / REVIEWS_A_PERIOD), None
+    for size in sizes_of(reviews):
+        steps = _periods(reviews, size)[rows].dropna().asi8
+        if (held := len(pd.unique(steps))) < 2:
+            break
+        found = size
+        if held <= most and np.ptp(np.quantile(steps, [0.05, 0.95])) < 2 * held:
+            break
+    return found
 
 
 @remembered
 def segment_columns(reviews: Reviews) -> tuple[str, ...]:
-    return reviews.segments
+    """With the column that says who recommends last: it is an outcome, like the rating."""
+    return tuple(sorted(reviews.segments, key=lambda column: column == reviews.columns.recommend))
+
+
+@remembered
+def main_language(reviews: Reviews) -> Mask:
+    """(N,) which reviews are in the commonest language."""
+    return np.isin(reviews.language, reviews.languages[:1])
 
 
 @remembered
@@ -153,7 +162,7 @@ def segment(reviews: Reviews, column: str) -> pd.Categorical:
     names = reviews.segment(column).astype("str").fillna("").str.strip()
     if column == LANGUAGE and column not in reviews.columns.segments:
         names = names.map({code: language_name(code) for code in reviews.languages}).fillna("")
-    order = names[names != ""].value_counts().index.tolist()
+    order = segment_order(names)
     return pd.Categorical(names.replace("", BLANK), list(dict.fromkeys([*order, BLANK])))
 
 

@@ -21,7 +21,10 @@ YES_OR_NO, PROMOTER = Scale(0, 1), Scale(-100, 100)
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """`values` count where they are `known`. Those of a share are 0 or 1."""
+    """`values` count where they are `known`. Those of a share are 0 or 1.
+
+    `good` is 1 if more is better, and -1 if it is worse.
+    """
 
     name: str
     title: str
@@ -30,6 +33,7 @@ class Measure:
     scale: Scale
     source: str
     is_share: bool = False
+    good: int = 1
 
     def sums(self, groups: Groups) -> Sums:
         return groups.sums(self.values, self.known)
@@ -70,8 +74,8 @@ def rating(name: str, values: Array, scale: Scale, source: str) -> Measure:
     return Measure(name, style.title(name), values, ~np.isnan(values), scale, source)
 
 
-def share(name: str, hit: Mask, among: Mask, source: str = MODEL) -> Measure:
-    return Measure(name, name, hit, among, YES_OR_NO, source, is_share=True)
+def share(name: str, hit: Mask, among: Mask, good: int = -1) -> Measure:
+    return Measure(name, name, hit, among, YES_OR_NO, MODEL, is_share=True, good=good)
 
 
 def headline(reviews: Reviews) -> list[Measure]:
@@ -84,9 +88,9 @@ def headline(reviews: Reviews) -> list[Measure]:
     found = []
     if reviews.overall is not None:
         found.append(made(OVERALL, reviews.overall.values, reviews.overall.scale))
-    if getattr(reviews, "recommend", None) is not None:
+    if reviews.recommend is not None:
         found.append(made(RECOMMEND, reviews.recommend.values, YES_OR_NO))
-    if getattr(reviews, "nps", None) is not None:
+    if reviews.nps is not None:
         answer = reviews.nps.values
         score = np.select([answer >= 9, answer >= 7, answer >= 0], [100, 0, -100], np.nan)
         found.append(made(NPS, score, PROMOTER))

@@ -1,118 +1,88 @@
-"""The report: one HTML file with no script and nothing to fetch."""
+"""The report: one HTML file with no script and nothing to fetch. Its first page is the brief."""
 
 from __future__ import annotations
 
 import base64
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 import jinja2
 import numpy as np
-import pandas as pd
 
-from dmsc_core.insights import summaries, trust
-from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
-from dmsc_core.insights.old_intervals import FEWEST_TO_PLOT
+from dmsc_core.insights import rankings, trust, wording
+from dmsc_core.insights.comparison import Breakdown
+from dmsc_core.insights.findings import Quote
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_PLOT
+from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
-from dmsc_core.schema import Mask, Reviews
 
-MOST_PRIORITIES, MOST_DETAILS, QUOTES = 5, 8, 3
 PLOT_WIDTH, PLOT_HEIGHT = 200, 70
 
 
 @dataclass(frozen=True)
-class Side:
-    """A topic's praise, or its complaints."""
-
-    words: list[str]
-    cloud: list[clouds.Placed]
-    quotes: list[Quote]
-
-
-@dataclass(frozen=True)
-class Trend:
+class Plot:
     """A small chart: SVG points for the line and its band, and the ends of both axes."""
 
-    k: int
+    measure: Measure
+    count: int
     line: str
     band: str
     first: str
     last: str
     low: float
     high: float
-    mentions: int
 
 
-def _side(reviews: Reviews, findings: Findings, k: int, rows: Mask, *, praise: bool) -> Side:
-    ranked = summaries.opinion_words(findings, k, rows, praise=praise)
-    chosen = rows & (findings.side[:, k] == (1 if praise else -1))
-    best = telling_rows(reviews, findings, k, chosen, lowest=not praise)[: 2 * QUOTES]
-    quotes = [quote(reviews, findings.words, k, row, findings.focus[row, k]) for row in best]
-    return Side(ranked.word.head(6).tolist(), clouds.layout(clouds.scores_of(ranked)), quotes)
-
-
-def _trend(k: int, table: pd.DataFrame, size: str) -> Trend:
-    low, high = table.low.min(), max(table.high.max(), table.low.min() + 0.1)
-    x = (table.key - table.key.min()) / (table.key.max() - table.key.min()) * PLOT_WIDTH
-
-    def points(column: str) -> list[str]:
-        y = (high - table[column]) / (high - low) * PLOT_HEIGHT
-        return [f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True)]
-
-    first, last = (summaries.period_name(table.key.iloc[at], size) for at in (0, -1))
-    band = " ".join(points("high") + points("low")[::-1])
-    return Trend(k, " ".join(points("mean")), band, first, last, low, high, table.mentions.sum())
+def _plot(periods: Breakdown, at: int) -> Plot | None:
+    found = periods.means[at]
+    shown = [n for n, one in enumerate(found) if one.count >= FEWEST_TO_PLOT and one.low == one.low]
+    if len(shown) < 2 or periods.groups.periods is None:
+        return None
+    steps = periods.groups.periods.asi8[shown]
+    x = (steps - steps[0]) / (steps[-1] - steps[0]) * PLOT_WIDTH
+    values = np.array([(found[n].mean, found[n].high, found[n].low) for n in shown]).T
+    y = (values.max() - values) / max(np.ptp(values), 1e-9) * PLOT_HEIGHT
+    line, top, bottom = ([f"{a:.1f},{b:.1f}" for a, b in zip(x, own, strict=True)] for own in y)
+    return Plot(
+        measure=periods.measures[at],
+        count=sum(one.count for one in found),
+        line=" ".join(line),
+        band=" ".join(top + bottom[::-1]),
+        first=periods.groups.names[shown[0]],
+        last=periods.groups.names[shown[-1]],
+        low=values.min(),
+        high=values.max(),
+    )
 
 
 @dataclass(frozen=True)
-class OverTime:
-    """`moved` holds the rows of `summaries.changes` that differ either side of `split`."""
+class Voice:
+    """An aspect's praise, or its complaints."""
 
-    period: str
-    trends: list[Trend]
-    split: str
-    moved: list[object]
-
-
-def _over_time(reviews: Reviews, findings: Findings, rows: Mask) -> OverTime | None:
-    if reviews.dates is None:
-        return None
-    size = summaries.fitting_period(reviews, rows)
-    starts, middle = summaries.halves(reviews, size, rows)
-    if len(starts) < 2:
-        return None
-    period = summaries.periods(reviews, size)
-    means = summaries.means_by(findings, period, rows).query(f"mentions >= {FEWEST_TO_PLOT}")
-    before, after = (period < starts[middle]).to_numpy(), (period >= starts[middle]).to_numpy()
-    return OverTime(
-        period=size.lower(),
-        trends=[_trend(int(k), own, size) for k, own in means.groupby("k") if len(own) > 1],
-        split=summaries.period_name(starts[middle], size),
-        moved=list(
-            summaries.changes(findings, rows & before, rows & after).query("differs").itertuples()
-        ),
-    )
+    count: int
+    cloud: list[clouds.Placed]
+    quotes: list[Quote]
 
 
-def render(
-    name: str,
-    reviews: Reviews,
-    findings: Findings,
-    rows: Mask,
-    notes: Sequence[str],
-    filters: str = "",
-) -> str:
-    """`notes` say how far to trust the model, and `filters` how the `rows` were chosen."""
-    considered, rows = int(rows.sum()), rows & findings.read
-    card = summaries.scorecard(findings, rows)
-    ranking = (
-        summaries.priorities(findings, reviews, rows).query("complaints > 0").head(MOST_PRIORITIES)
-    )
-    detailed = card[card.mentions > 0].nlargest(MOST_DETAILS, "mentions").index.tolist()
-    dates = np.array([]) if reviews.dates is None else pd.Series(reviews.dates[rows]).dropna()
+def _in_their_words(summary: Summary) -> list[tuple[str, list[Voice]]]:
+    """For the most mentioned aspects, each one's title, and its praise and its complaints."""
+    findings, opinions, found = summary.findings, summary.of_aspects, []
+    mentions = (~np.isnan(findings.value[summary.rows])).sum(0)
+    for k in np.argsort(-mentions, kind="stable")[: style.FEW].tolist():
+        if mentions[k] >= min(FEWEST_TO_JUDGE, mentions.max()) > 0:
+            sides = (rankings.Point(side, k) for side in (opinions.praise, opinions.complaints))
+            voices = [
+                Voice(side.count, clouds.layout(clouds.scores_of(words)), side.quotes.best(2))
+                for side, words in zip(sides, summary.opinion_words(k), strict=True)
+            ]
+            found.append((style.title(findings.names[k]), voices))
+    return found
+
+
+def render(summary: Summary) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -120,25 +90,17 @@ def render(
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["commas"] = "{:,}".format
+    environment.globals.update(style=style, wording=wording, quoted=rankings.quoted, zip=zip)
+    periods = summary.periods
+    plots = [_plot(periods, at) for at in range(len(periods.measures))] if periods else []
     return environment.get_template("report.html").render(
-        name=name,
+        summary=summary,
         today=date.today(),
-        filters=filters,
-        read=int(rows.sum()),
-        unread=considered - int(rows.sum()),
-        span=(dates.min(), dates.max()) if len(dates) else None,
-        findings=findings,
-        card=list(summaries.for_reading(card).itertuples()),
-        ranking=list(ranking.itertuples()),
-        detailed=detailed,
-        praise={k: _side(reviews, findings, k, rows, praise=True) for k in detailed},
-        complaints={
-            k: _side(reviews, findings, k, rows, praise=False) for k in {*detailed, *ranking.k}
-        },
-        time=_over_time(reviews, findings, rows),
-        notes=[*notes, trust.about_intervals(findings, card.audited.tolist())],
+        plots=list(filter(None, plots)),
+        voices=_in_their_words(summary),
+        notes=[*summary.notes, trust.about_intervals(summary.scores)],
         font=base64.b64encode(Path(clouds.FONT).read_bytes()).decode(),
         cloud_box=f"0 0 {clouds.WIDTH} {clouds.HEIGHT}",
-        plot=(PLOT_WIDTH, PLOT_HEIGHT),
-        style=style,
+        plot_size=(PLOT_WIDTH, PLOT_HEIGHT),
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -14,7 +13,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.insights import groups
 from dmsc_core.insights.groups import remembered
 from dmsc_core.results import style
-from dmsc_core.schema import LANGUAGE, Mask, Reviews
+from dmsc_core.schema import Mask, Reviews
 from dmsc_core.text import containing
 
 WINDOWS = {"day": (7,), "week": (4, 2), "month": (12, 6, 3), "quarter": (4, 2), "year": (1, 2)}
@@ -113,7 +112,7 @@ class Scope:
     first_added: int | None = None
 
 
-def span(reviews: Reviews, rows: Mask) -> Days | None:
+def span(reviews: Reviews, rows: Mask | slice = slice(None)) -> Days | None:
     """From the first of these reviews to the last, in whole months if that is all the dates say."""
     days = pd.DatetimeIndex([] if reviews.dates is None else reviews.dates[rows]).dropna()
     if not len(days):
@@ -155,87 +154,3 @@ def recent_periods(reviews: Reviews, chosen: Filter, size: str) -> tuple[Days, D
         earlier = replace(earlier, first=max(earlier.first, chosen.days.first))
         later = replace(later, last=min(later.last, chosen.days.last))
     return earlier, later
-
-
-def _days(typed: str) -> Days:
-    ends = [end.strip() for end in typed.split("..")]
-    try:
-        if len(ends) > 2 or not all(re.fullmatch(r"\d{4}(-?[Qq]\d|(-\d\d){0,2})", e) for e in ends):
-            raise ValueError
-        days = Days.of(pd.Period(ends[0]), pd.Period(ends[-1]))
-    except ValueError:
-        raise InputError(
-            f"'{typed}' is not a period. Write 2024, 2024-Q2, 2024-03 or 2024-03-31, "
-            "or two of those with .. between."
-        ) from None
-    if days.first > days.last:
-        raise InputError(f"The period '{typed}' ends before it starts. Swap its two ends.")
-    return days
-
-
-def _column(reviews: Reviews, name: str) -> str:
-    known = list(dict.fromkeys([*reviews.table.columns, LANGUAGE]))
-    if name not in known:
-        raise InputError(f"There is no column '{name}'. The columns are {', '.join(known)}.")
-    return name
-
-
-def _group(reviews: Reviews, typed: str) -> tuple[str, str]:
-    column, equals, name = (part.strip() for part in typed.partition("="))
-    if not equals:
-        raise InputError(f"Write a group as COLUMN=VALUE, such as cabin=Economy, not '{typed}'.")
-    names = groups.segment(reviews, _column(reviews, column)).categories.tolist()
-    if column == LANGUAGE and name in reviews.languages and name not in names:
-        name = groups.language_name(name)
-    if name not in names:
-        raise InputError(f"No review has '{name}' in '{column}'. It has {', '.join(names[:12])}.")
-    return column, name
-
-
-def parse_scope(
-    reviews: Reviews,
-    *,
-    by: Sequence[str] = (),
-    period: str | None = None,
-    where: Sequence[str] = (),
-    search: str = "",
-    compare: Sequence[str] = (),
-) -> Scope:
-    """From the words of the command line and the Python API."""
-    segments: dict[str, list[str]] = {}
-    for column, name in (_group(reviews, typed) for typed in where):
-        segments.setdefault(column, []).append(name)
-    scope = Scope(Filter(search.strip(), segments, _days(period) if period else None))
-    if not scope.filter.rows(reviews).any() and len(reviews):
-        raise InputError(f"No review passes the filters ({scope.filter}). Widen them.")
-    for name in by:
-        if name in groups.SIZES and (reviews.dates is not None or name not in reviews.table):
-            if name not in groups.sizes_of(reviews):
-                raise InputError(
-                    f"No date column tells one {name} from the next. "
-                    "Choose a longer period, or name the column with --date."
-                )
-            scope = replace(scope, size=name)
-        else:
-            scope = replace(scope, segment=_column(reviews, name))
-    if len(by) > bool(scope.size) + bool(scope.segment):
-        raise InputError("Split by one period and one column at most, such as year and cabin.")
-    return _comparing(reviews, scope, compare) if compare else scope
-
-
-def _comparing(reviews: Reviews, scope: Scope, typed: Sequence[str]) -> Scope:
-    if len(typed) == 2 and not any("=" in side for side in typed):
-        earlier, later = sorted(map(_days, typed), key=lambda days: days.first)
-        if earlier.last >= later.first:
-            raise InputError(f"{earlier} and {later} overlap. Compare two separate periods.")
-        for days in (earlier, later):
-            if not replace(scope.filter, days=days).rows(reviews).any():
-                raise InputError(f"There is no review from {days} to compare. Choose another.")
-        return replace(scope, periods=(earlier, later))
-    columns, names = zip(*(_group(reviews, side) for side in typed), strict=True)
-    if len(typed) != 2 or len({*columns, scope.segment or columns[0]}) > 1 or names[0] == names[1]:
-        raise InputError(
-            "Compare two periods, such as 2023 and 2024, or two groups of the one column that the "
-            "reviews are split by, such as cabin=Economy and cabin=Business."
-        )
-    return replace(scope, segment=columns[0], pair=(names[0], names[1]))

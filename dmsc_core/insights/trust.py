@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dmsc_core.insights.findings import Findings
+from dmsc_core.insights.scorecard import Score
 from dmsc_core.ratings import domain
 from dmsc_core.runtime.checkpoint import Domain, Manifest
-from dmsc_core.runtime.scores import TermEvaluation
+from dmsc_core.runtime.scores import TermEvaluation, too_few
 
 
 def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
@@ -28,7 +28,7 @@ def about_sample(read: int, readable: int) -> str:
     return f"Showing a random sample of {read:,} of the {readable:,} reviews."
 
 
-def about_model(name: str, model: Manifest) -> list[str]:
+def about_model(name: str, model: Manifest, saw_overall: bool = False) -> list[str]:
     result = model.metrics.held_out
     if result is None and model.takes_names:
         return [
@@ -48,23 +48,29 @@ def about_model(name: str, model: Manifest) -> list[str]:
             "sarcasm, and on opinions that name no term. Themes are grouped automatically."
         ]
     notes = [
-        f"On {result.reviews:,} held-out reviews, the model {name} gave the reviewer's exact "
+        f"The model {name} has had too few held-out reviews to score it."
+        if too_few(result.reviews)
+        else f"On {result.reviews:,} held-out reviews, the model {name} gave the reviewer's exact "
         f"rating {result.accuracy:.0%} of the time; always giving the commonest would be right "
         f"{result.baselines['majority'].accuracy:.0%} of the time. Means over many reviews "
         "are far steadier than single ratings."
     ]
+    if saw_overall:
+        notes.append(
+            "The model was given each review's overall rating, so its aspect ratings lean toward "
+            "it. Complaints and praise come from the text alone."
+        )
     if model.mentions == "estimated":
         notes.append("Whether a review mentions an aspect is an estimate, made without labels.")
     return notes
 
 
-def about_intervals(findings: Findings, audited: Sequence[int]) -> str:
-    """`audited` is the scorecard's column of that name."""
-    corrected = [name for name, count in zip(findings.names, audited, strict=True) if count]
+def about_intervals(scores: Sequence[Score]) -> str:
+    said = {score.subject.title: score.said for score in scores if score.said}
+    corrected = [title for title, own in said.items() if own.mean.audited]
     if not corrected:
-        how = "" if findings.are_themes else " Label some reviews to include it."
-        return f"Intervals (95%) cover sampling only, not the model's own error.{how}"
-    rest = "" if len(corrected) == len(audited) else " The others cover sampling only."
+        return "Intervals (95%) cover sampling only, not the model's own error."
+    rest = "" if len(corrected) == len(said) else " The others cover sampling only."
     return (
         f"The means for {', '.join(corrected)} are corrected with a random audit sample, and their "
         f"95% intervals include the model's error.{rest}"

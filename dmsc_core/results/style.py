@@ -23,6 +23,7 @@ NET_SENTIMENT = (
     "something counts once."
 )
 SPARK_BOX = "-2 -2 104 28"
+MOST_LISTED = 12
 FEW = 8
 """Up to this many aspects are all drawn, in order. Of more, those that matter come first."""
 
@@ -55,7 +56,16 @@ def rating_colour(rating: float, scale: Scale) -> str:
 def title(name: str) -> str:
     """An aspect's or a column's name for people: `check_in` is "Check in"."""
     words = re.sub(r"^(score|rating)_|_(score|rating)$", "", name).replace("_", " ").strip() or name
+    return capital(words)
+
+
+def capital(words: str) -> str:
+    """With a capital first, unless they start like "iPhone"."""
     return words if words[1:2].isupper() else words[:1].upper() + words[1:]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def rating_name(rating: float, scale: Scale) -> str:

@@ -1,22 +1,17 @@
-"""Charts. Users' text goes in as data: Vega draws it as text, and for Plotly it is escaped."""
+"""Charts. Users' text goes in as data: Vega draws it as text."""
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import altair as alt
-import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from dmsc_core.results import style
-from dmsc_core.schema import Array, Scale
+from dmsc_core.schema import Scale
 from dmsc_core.workspace.jobs import Curve
-
-WORDS_A_ROW = 36
 
 
 def show(chart: Any) -> None:
@@ -38,69 +33,9 @@ def picker() -> Any:
 
 
 def coloured(field: str, names: Sequence[str], colours: Sequence[str]) -> Any:
-    key = alt.Legend(orient="top", title=None, labelLimit=260, columns=7, symbolOpacity=1)
+    key = alt.Legend(orient="top", title=None, labelLimit=200, columns=4, symbolOpacity=1)
     scale = alt.Scale(domain=list(names), range=list(colours))
     return alt.Color(f"{field}:N", scale=scale, legend=key)
-
-
-def _plot(figure: go.Figure, height: int, key: str) -> None:
-    figure.update_layout(height=height, margin={"l": 0, "r": 0, "t": 8, "b": 0}, dragmode=False)
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
-
-
-def _word_axis(words: Sequence[str]) -> dict[str, Any]:
-    ticks = [html.escape(word[:18], quote=False) for word in words]
-    return {
-        "tickmode": "array",
-        "tickvals": list(range(len(words))),
-        "ticktext": ticks,
-        "tickangle": -45,
-    }
-
-
-def heatmap(
-    weights: Array, rows: Sequence[str], words: Sequence[str], *, key: str, top: float | None = None
-) -> None:
-    """(rows, words) of attention."""
-    axis, names = _word_axis(words), [html.escape(name, quote=False) for name in rows]
-    figure = go.Figure(
-        go.Heatmap(
-            z=weights,
-            y=names,
-            customdata=[axis["ticktext"]] * len(rows),
-            colorscale=[
-                [0, "rgba(47,127,209,0.05)"],
-                [0.3, "rgba(47,127,209,0.55)"],
-                [1, "rgb(47,127,209)"],
-            ],
-            zmin=0,
-            zmax=top,
-            xgap=2,
-            ygap=2,
-            colorbar={"thickness": 8, "tickformat": ".0%", "outlinewidth": 0},
-            hovertemplate="%{customdata}<br>%{y}: %{z:.1%}<extra></extra>",
-        )
-    )
-    figure.update_layout(
-        xaxis=axis, yaxis={"autorange": "reversed", "showgrid": False, "type": "category"}
-    )
-    _plot(figure, 26 * len(rows) + 95, key)
-
-
-def position_curve(
-    words: Sequence[str], position: Array, is_target: Array, colour: str, *, key: str
-) -> None:
-    axis = _word_axis(words)
-    line = go.Scatter(
-        y=position,
-        mode="lines+markers",
-        line={"color": colour},
-        marker={"size": np.where(is_target, 13, 6)},
-        customdata=axis["ticktext"],
-        hovertemplate="%{customdata}: %{y:.3f}<extra></extra>",
-    )
-    layout = {"xaxis": axis, "yaxis": {"range": [0.45, 1.06], "dtick": 0.25}}
-    _plot(go.Figure(line, layout), 190, key)
 
 
 def error_curves(curves: pd.DataFrame) -> None:

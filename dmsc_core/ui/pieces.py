@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from dmsc_core.insights import wording
 from dmsc_core.insights.findings import Quote
+from dmsc_core.insights.intervals import Gap
+from dmsc_core.insights.measures import Measure
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis, highlighted
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
+
+WHOLE_WORDS = "white-space:normal;overflow-wrap:normal"
 
 
 def ink(colour: str, strength: float | None = None) -> str:
@@ -168,17 +173,16 @@ def noted(figure: str, note: str) -> Node:
     return el("div", figure, el("span.quiet", note))
 
 
-def verdict(cell: Any, gap: float, up: str = "▲", down: str = "▼") -> Node:
-    """What a row of `summaries.compare_groups` or `changes` says of a gap."""
-    if not cell.differs:
-        return el(
-            "div", el("span.quiet", "too few to judge" if cell.too_small else "within chance")
-        )
-    words = f"{up if gap > 0 else down} {abs(gap):.2f}"
-    return el("div", el("span.chip", words, style=ink(style.side_colour(np.sign(gap)))))
+def verdict(measure: Measure, gap: Gap) -> Node:
+    words, tip = wording.verdict(measure, gap), wording.gap_interval(measure, gap)
+    if not gap.differs:
+        return el("span.quiet", words, title=tip)
+    colour = style.side_colour(np.sign(gap.size) * measure.good)
+    return el("span.chip", words, style=ink(colour), title=tip)
 
 
 def table(widths: str, header: Sequence[str], rows: Sequence[Node]) -> Node:
     """`rows` are `div.row` elements, laid out in CSS grid columns of these widths."""
-    head = el("div.row.head", *(el("span.quiet", name) for name in header)) if header else None
+    names = (el("span.quiet.one-line", name, style=WHOLE_WORDS, title=name) for name in header)
+    head = el("div.row.head", *names) if header else None
     return el("div", head, *rows, style=f"--columns:{widths}")

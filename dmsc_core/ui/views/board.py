@@ -1,59 +1,144 @@
-"""What the Overview's views share: the topics, the filtered rows and the quotes panel."""
+"""What the Overview's views share: the summary, and the quotes behind the last click.
+
+A click names a `figure`, with perhaps a `rating` or a `word`; or a remark, by its `kind`, `good`
+and `key`. It may add `within`, the name of some of the reviews.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from dmsc_core.insights.findings import Findings
-from dmsc_core.schema import Mask
+from dmsc_core.insights import wording
+from dmsc_core.insights.findings import Quote, cut, quote
+from dmsc_core.insights.remarks import TOPIC, Remarks
+from dmsc_core.insights.summary import Summary
+from dmsc_core.results import style
+from dmsc_core.schema import Mask, Rows
+from dmsc_core.text import sentence_at
 from dmsc_core.ui import markup, quotes, state
-from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.widgets import as_text, named
+from dmsc_core.ui.current import Current
+from dmsc_core.ui.widgets import as_text
 
-T = TypeVar("T")
-QUOTES_HEIGHT = 520
+Click = dict[str, Any]
+Parts = Mapping[str, Callable[[], Mask]]
+"""The reviews that a click can be `within`, by name."""
+QUOTES_HEIGHT = 560
+
+
+def remark(remarks: Remarks, k: int) -> Click:
+    return {"kind": remarks.kind, "good": remarks.good, "key": remarks.keys[k]}
+
+
+def warn(*sentences: str) -> None:
+    if any(sentences):
+        st.warning("  \n".join(map(as_text, filter(None, sentences))), icon=":material/info:")
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """`revision` changes whenever `findings` or `rows` do."""
+    """One view of the summary."""
 
     current: Current
-    findings: Findings
-    rows: Mask
-    revision: object
+    summary: Summary
+    view: str
 
-    def computed(self, name: str, build: Callable[[], T], *inputs: object) -> T:
-        return latest(f"board {name}", (self.revision, inputs), build)
+    def pick(self, click: Click) -> None:
+        state.put(self.current.key(f"clicked:{self.view}"), click)
 
-    def pick(self, view: str, click: dict[str, Any]) -> None:
-        state.put(self.current.key(f"picked:{view}"), click)
+    def picked(self, default: Click) -> Click:
+        """The last click in this view, if what it named is still there."""
+        click = state.get(self.current.key(f"clicked:{self.view}"), default)
+        figures = [one.name for one in (*self.summary.headline, *self.summary.subjects)]
+        return click if click.get("figure") in figures or self._remarks(click) else default
 
-    def picked(self, view: str, default: dict[str, Any]) -> dict[str, Any]:
-        """The last click in a view, if its topic is still there."""
-        click = state.get(self.current.key(f"picked:{view}"), default)
-        return click if click["topic"] in self.findings.names else default
+    def show(self, node: markup.Node, key: str) -> None:
+        markup.show(node, key=key, on_click=self.pick)
 
-    def index(self, click: dict[str, Any]) -> int:
-        return self.findings.names.index(click["topic"])
+    def _remarks(self, click: Click) -> Remarks | None:
+        found = self.summary.of_topics if click.get("kind") == TOPIC else self.summary.of_aspects
+        if found is None or "key" not in click:
+            return None
+        remarks = (found.praise if click["good"] > 0 else found.complaints).remarks
+        return remarks if click["key"] in remarks.keys else None
 
-    def show(self, node: markup.Node, view: str, key: str | None = None) -> None:
-        markup.show(node, key=key or view, on_click=lambda click: self.pick(view, click))
-
-    def _panel(self, k: int, detail: str) -> Any:
-        st.markdown(
-            f"**{named(self.findings.names[k])}**" + (f" · {as_text(detail)}" if detail else "")
-        )
+    def _panel(self, title: str, *details: str) -> Any:
+        st.markdown(" · ".join([f"**{as_text(title)}**", *map(as_text, filter(None, details))]))
         return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall", key="quotes_panel")
 
-    def quotes(self, k: int, detail: str, rows: Mask, *, lowest: bool | None = None) -> None:
-        with self._panel(k, detail):
-            quotes.of_topic(self.current, self.findings, k, rows, lowest=lowest)
+    def _list(self, total: int, make: Callable[[int], tuple[Quote, str]], **options: Any) -> None:
+        found = f"{style.count(total, 'review')}. Click one to open it."
+        st.caption(found if total else "No review fits.")
+        quotes.listing(self.current, total, make, **options)
 
-    def word_quotes(self, k: int, word: str, kind: str, rows: Mask) -> None:
-        with self._panel(k, f"“{word}”"):
-            quotes.of_word(self.current, self.findings, k, word, kind, rows)
+    def _of_remark(self, remarks: Remarks, click: Click, rows: Mask, within: str) -> None:
+        k, themes = remarks.keys.index(click["key"]), remarks.kind == "theme"
+        found, colour = remarks.quotes(k, rows), style.side_colour(remarks.good)
+        side = "praise" if remarks.good > 0 else "complaints"
+        with self._panel(wording.shortened(remarks.titles[k]), side, within):
+            self._list(
+                len(found.rows),
+                lambda at: (found.at(at), colour),
+                subject=click,
+                aspect=None if remarks.kind == TOPIC else click["key"],
+                themes=themes,
+            )
+
+    def _of_aspect(self, click: Click, rows: Mask, within: str) -> None:
+        reviews, findings, name = self.summary.reviews, self.summary.findings, click["figure"]
+        k = findings.names.index(name)
+        if "word" in click:
+            with self._panel(style.title(name), f"“{click['word']}”", within):
+                quotes.of_word(self.current, findings, k, click["word"], click["as"], rows)
+            return
+        if "rating" in click:
+            within = f"rated {style.rating_name(click['rating'], findings.aspects[k].scale)}"
+            rows = rows & (findings.rating[:, k] == click["rating"])
+        found = self._mixed(rows & ~np.isnan(findings.value[:, k]))
+
+        def mention(at: int) -> tuple[Quote, str]:
+            said = quote(reviews, findings.words, k, found[at], findings.focus[found[at], k])
+            return said, style.side_colour(findings.side[found[at], k])
+
+        with self._panel(style.title(name), within):
+            self._list(len(found), mention, subject=click, aspect=name, themes=findings.are_themes)
+
+    def _mixed(self, rows: Mask) -> Rows:
+        """In an order that favours none, but with repeats last."""
+        found = np.random.default_rng(0).permutation(np.flatnonzero(rows))
+        return found[np.argsort(self.summary.reviews.duplicate[found], kind="stable")]
+
+    def _of_rating(self, click: Click, rows: Mask, within: str) -> None:
+        """A figure of the file's own points to no sentence, so each review's first is shown."""
+        summary = self.summary
+        known = [*summary.headline, *(subject.measure for subject in summary.subjects)]
+        measure = next(one for one in known if one.name == click["figure"])
+        found = self._mixed(rows & measure.known & summary.reviews.readable)
+
+        def opening(at: int) -> tuple[Quote, str]:
+            text, side = (
+                summary.reviews.texts[found[at]],
+                measure.scale.side(measure.values[found[at]]),
+            )
+            span = sentence_at(text, 0)
+            return Quote(found[at], span, cut(text, span, [])), style.side_colour(
+                side * measure.good
+            )
+
+        with self._panel(measure.title, within):
+            self._list(len(found), opening, subject=click)
+
+    def quotes(self, click: Click, parts: Parts | None = None) -> None:
+        findings, rows, within = self.summary.findings, self.summary.rows, ""
+        if parts and click.get("within") in parts:
+            rows, within = parts[click["within"]](), click["within"]
+        if remarks := self._remarks(click):
+            self._of_remark(remarks, click, rows, within)
+        elif click.get("figure") in findings.names:
+            self._of_aspect(click, rows, within)
+        elif "figure" in click:
+            self._of_rating(click, rows, within)

@@ -2,131 +2,145 @@
 
 from __future__ import annotations
 
-import numpy as np
-import pandas as pd
+from functools import partial
+
 import streamlit as st
 
-from dmsc_core.insights import summaries
-from dmsc_core.insights.old_intervals import FEWEST_TO_JUDGE
+from dmsc_core.insights import groups, wording
+from dmsc_core.insights.comparison import Breakdown, Comparison
 from dmsc_core.results import style
-from dmsc_core.ui import pieces, state, widgets
+from dmsc_core.schema import Reviews
+from dmsc_core.ui import pieces, state
+from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views.board import Board
+from dmsc_core.ui.views import two_sides
+from dmsc_core.ui.views.board import Board, Click, warn
 
-VIEW = "segments"
+SIDES = ("This group", "Against")
 
 
-def _columns(board: Board, table: pd.DataFrame) -> list[str]:
-    """Every topic if they are few, or else those that the user picks: at first, the commonest."""
-    names = board.findings.names
-    if len(names) <= style.FEW:
-        return names
-    key = board.current.key(f"segments:topics:{board.findings.are_themes}")
-    chosen = st.multiselect(
-        "Columns",
-        names,
-        format_func=style.title,
+def _columns(reviews: Reviews) -> list[str]:
+    either = dict.fromkeys([*groups.segment_columns(reviews), *reviews.table])
+    return [name for name in either if name not in reviews.columns.text]
+
+
+def chosen_column(current: Current) -> str | None:
+    column = state.get(current.key("segment"))
+    return column if column in _columns(current.reviews) else None
+
+
+def chosen_pair(current: Current) -> tuple[str, str] | None:
+    """None until one is chosen, and while both are the same."""
+    column = chosen_column(current)
+    names = state.get(current.key(f"pair:{column}"), [])
+    known = groups.segment(current.reviews, column).categories if column else []
+    return (names[0], names[1]) if len({name for name in names if name in known}) == 2 else None
+
+
+def choose_column(board: Board, label: str) -> None:
+    columns = _columns(board.current.reviews)
+    kept = state.kept(board.current.key("segment"), board.summary.segment, columns)
+    st.selectbox(label, columns, width=280, placeholder="Choose a column", **kept)
+
+
+def _shown(board: Board, table: Breakdown) -> list[int]:
+    """Every figure if they are few, or else those that the user picks: at first, the leading."""
+    titles = {measure.name: measure.title for measure in table.measures}
+    chosen = len(titles) > style.FEW and st.multiselect(
+        "Figures",
+        titles,
+        format_func=titles.get,
         max_selections=style.FEW,
-        placeholder=f"The {style.FEW} most mentioned",
-        **state.kept(key, [], names),
+        placeholder=f"The first {style.FEW}",
+        **state.kept(board.current.key("segments:figures"), [], titles),
     )
-    chosen = chosen or table.groupby("topic").mentions.sum().nlargest(style.FEW).index.tolist()
-    return [name for name in names if name in chosen]
+    return [at for at, m in enumerate(table.measures) if not chosen or m.name in chosen][
+        : style.FEW
+    ]
 
 
-def _heatmap(board: Board, table: pd.DataFrame, sizes: pd.Series, picked: dict[str, str]) -> Node:
-    findings, shown = board.findings, _columns(board, table)
-    names = (el("span.quiet.centre.two-lines", style.title(name), title=name) for name in shown)
-    lines = [el("div.row.tight", el("span"), *names)]
-    for group, size in sizes.items():
-        cells = [
-            el("div", el("span.clip", str(group)), el("span.quiet", widgets.count(size, "review")))
-        ]
-        for row in table[(table.key == group) & table.topic.isin(shown)].itertuples():
-            scale, click = findings.aspects[row.k].scale, {"topic": row.topic, "group": group}
-            strength = 0 if row.too_small else min(abs(row.gap) / (scale.high - scale.low) * 5, 1)
-            arrow = (" ▲" if row.gap > 0 else " ▼") if row.differs else ""
-            tag = "div.cell" + ".few" * row.too_small + ".differs" * row.differs
-            cell = el(
-                tag + ".chosen" * (click == picked),
-                style.figure(row.mean, scale) + arrow,
-                click=click,
-                style=pieces.ink(style.POSITIVE if row.gap > 0 else style.NEGATIVE, strength),
-                title=f"{row.mentions:,} mentions; {style.interval(row.low, row.high, scale)}",
-            )
-            cells.append(cell)
-        lines.append(el("div.row.tight", *cells))
-    return pieces.table(f"2fr repeat({len(shown)}, 1fr)", [], lines)
+def _cell(table: Breakdown, at: int, group: int, picked: Click) -> Node:
+    measure, mean, gap = table.measures[at], table.means[at][group], table.gaps[at][group]
+    click = {"figure": measure.name, "within": table.groups.names[group]}
+    strength = min(abs(gap.size) / (measure.scale.high - measure.scale.low) * 4, 1)
+    colour = style.POSITIVE if gap.size * measure.good > 0 else style.NEGATIVE
+    looks = ".few" * (not gap.judged) + ".differs" * gap.differs + ".chosen" * (click == picked)
+    return el(
+        f"div.cell{looks}",
+        measure.figure(mean.mean) + (" ▲" if gap.size > 0 else " ▼") * gap.differs,
+        click=click,
+        style=pieces.ink(colour, strength if gap.judged else 0),
+        title=f"{measure.interval(mean)} {wording.source(measure, mean)}",
+    )
 
 
-def _side_by_side(board: Board, group: pd.Series, names: list[str], column: str) -> None:
-    findings, key = board.findings, board.current.key(f"segments:{column}")
-    first, second = (
-        place.selectbox(label, names, **state.kept(f"{key}:{label}", default, names))
-        for place, label, default in zip(
-            st.columns(2), ("This group", "Against"), names, strict=False
+def _heatmap(table: Breakdown, shown: list[int], picked: Click) -> Node:
+    heads = (
+        el(
+            "div.quiet.centre",
+            el("div.one-line", measure.title, style=pieces.WHOLE_WORDS),
+            f"({measure.source})",
+            title=measure.title,
         )
+        for measure in (table.measures[at] for at in shown)
     )
-    if first == second:
-        st.caption("Choose two different groups.")
-        return
-    rows = board.rows & group.isin([first, second]).to_numpy()
-    table = board.computed(
-        "pair", lambda: summaries.compare_groups(findings, group, rows), column, first, second
-    )
-    lines = []
-    for k, aspect in enumerate(findings.aspects):
-        scale, own = aspect.scale, {cell.key: cell for cell in table[table.k == k].itertuples()}
-        cells = [pieces.label(aspect.name, style.colour(k))]
-        for side in (own[first], own[second]):
-            mean = el("span.name", style.figure(side.mean, scale))
-            interval = f"  {style.interval(side.low, side.high, scale)}" * (side.mentions > 1)
-            track = pieces.track(float(np.nan_to_num(scale.position(side.mean))), style.colour(k))
-            click = {"topic": aspect.name, "group": side.key}
-            cells.append(el("div", mean, el("span.quiet", interval), track, click=click))
-        lines.append(pieces.row(*cells, pieces.verdict(own[first], own[first].gap)))
-    board.show(
-        pieces.table("1.2fr 1.5fr 1.5fr 1.1fr", ["", first, second, ""], lines), VIEW, "pair"
-    )
+    lines, coverage = [el("div.row.tight", el("span"), *heads)], table.coverage
+    for group, name in enumerate(table.groups.names):
+        size = style.count(coverage.reviews[group], "review")
+        size += f", {style.percent(coverage.shares[group])} left out" * bool(
+            coverage.left_out[group]
+        )
+        label = el("div", el("span.clip", name), el("span.quiet", size))
+        lines.append(el("div.row.tight", label, *(_cell(table, at, group, picked) for at in shown)))
+    return pieces.table(f"2.2fr repeat({len(shown)}, 1fr)", [], lines)
+
+
+def _side_by_side(board: Board, table: Breakdown, pair: Comparison) -> None:
+    current, column = board.current, board.summary.segment
+    chosen = [pair.after.name, pair.before.name]
+    names = [
+        name for name in dict.fromkeys([*table.groups.names, *chosen]) if name != groups.OTHERS
+    ]
+
+    def changed() -> None:
+        """Choosing the other side's group swaps the two."""
+        one, other = (st.session_state[label] for label in SIDES)
+        state.put(current.key("segment"), column)
+        state.put(current.key(f"pair:{column}"), chosen[::-1] if one == other else [one, other])
+
+    for place, label, name in zip(st.columns(2), SIDES, chosen, strict=True):
+        st.session_state[label] = name
+        place.selectbox(label, names, key=label, on_change=changed)
+    two_sides.draw(board, pair)
 
 
 def draw(board: Board) -> None:
-    current, reviews = board.current, board.current.reviews
-    either = dict.fromkeys([*reviews.columns.segments, *reviews.table])
-    columns = [name for name in either if name not in reviews.columns.text]
-    if not columns:
+    summary, table = board.summary, board.summary.segments
+    if not _columns(summary.reviews):
         st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
         return
-    left, right = st.columns([2, 1], gap="large")
+    left, right = st.columns([5, 2], gap="large")
     with left:
-        default = columns[0] if reviews.columns.segments else reviews.columns.overall or columns[0]
-        column = st.selectbox(
-            "Compare by", columns, width=280, **state.kept(current.key("segment"), default, columns)
-        )
-        group = board.computed(
-            "groups", lambda: summaries.segments(reviews, column, board.rows), column
-        )
-        sizes = group[board.rows].value_counts()
-        if len(sizes) < 2:
-            st.info(
-                "These reviews are all in one group. Choose another column, or widen the filters."
-            )
+        controls = st.container(horizontal=True)
+        with controls:
+            choose_column(board, "Compare by")
+        if table is None or not table.measures:
+            st.info("Choose a column that splits these reviews into groups, or widen the filters.")
             return
-        table = board.computed(
-            "segments", lambda: summaries.compare_groups(board.findings, group, board.rows), column
+        with controls:
+            shown = _shown(board, table)
+        at, group = table.most_telling(shown)
+        picked = board.picked(
+            {"figure": table.measures[at].name, "within": table.groups.names[group]}
         )
-        telling = summaries.most_telling(table)
-        default_pick = {"topic": telling.topic, "group": telling.key}
-        picked = board.picked(VIEW, default_pick)
-        picked = picked if picked["group"] in sizes else default_pick
-        board.show(_heatmap(board, table, sizes, picked), VIEW)
+        warn(wording.uneven(table.coverage))
+        board.show(_heatmap(table, shown, picked), "segments")
         st.caption(
-            "Blue is above the other groups and orange below. Only ▲ and ▼ are beyond chance. "
-            f"Grey italics have under {FEWEST_TO_JUDGE} mentions, too few to judge."
+            f"Blue is better than the other groups, and orange worse. {wording.ABOUT_SEGMENTS}"
         )
-        st.subheader("Side by side", anchor=False)
-        _side_by_side(board, group, sizes.index.tolist(), column)
+        if summary.pair:
+            st.subheader("Side by side", anchor=False)
+            _side_by_side(board, table, summary.pair)
     with right:
-        board.quotes(
-            board.index(picked), picked["group"], board.rows & (group == picked["group"]).to_numpy()
-        )
+        each = {name: partial(table.groups.rows, name) for name in table.groups.names}
+        board.quotes(picked, {**each, **two_sides.parts(summary.pair)})

@@ -2,198 +2,165 @@
 
 from __future__ import annotations
 
+from datetime import date
+from functools import partial
 from typing import Any
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import summaries
-from dmsc_core.insights.old_intervals import FEWEST_TO_PLOT
+from dmsc_core.insights import groups, wording
+from dmsc_core.insights.comparison import Breakdown
+from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.scope import Days, Filter, span
 from dmsc_core.results import style
-from dmsc_core.schema import Array, Mask
-from dmsc_core.ui import charts, pieces, state, widgets
-from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views.board import Board
+from dmsc_core.schema import Reviews
+from dmsc_core.ui import charts, state, widgets
+from dmsc_core.ui.current import Current
+from dmsc_core.ui.views import segments, two_sides
+from dmsc_core.ui.views.board import Board, warn
 
-VIEW = "trends"
-MOST_SHIFTS = 10
+SIDES = ("Earlier", "Later")
+TICKS = {"day": "%d %b", "week": "%d %b %y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
+MOST_TICKS, MOST_STEPS = 7, 400
+
+
+def _sizes(reviews: Reviews) -> list[str]:
+    """Those that give neither one period nor too many to draw."""
+    whole = span(reviews)
+    steps = {size: whole.periods(size) for size in groups.sizes_of(reviews) if whole}
+    return [size for size, (first, last) in steps.items() if 0 < (last - first).n <= MOST_STEPS]
+
+
+def chosen_size(current: Current) -> str | None:
+    size = state.get(current.key("period"))
+    return size if size in _sizes(current.reviews) else None
+
+
+def _key(current: Current, chosen: Filter) -> str:
+    """Another size, other dates or more reviews each start from the latest periods again."""
+    return current.key(f"periods:{chosen_size(current)}:{chosen.days}:{len(current.reviews)}")
+
+
+def _chosen_days(current: Current, chosen: Filter) -> list[Days]:
+    return [Days(*map(date.fromisoformat, ends)) for ends in state.get(_key(current, chosen), [])]
+
+
+def chosen_periods(current: Current, chosen: Filter) -> tuple[Days, Days] | None:
+    """None until a slider is moved, and while the earlier period does not end first."""
+    days = _chosen_days(current, chosen)
+    return (days[0], days[1]) if days and days[0].last < days[1].first else None
+
+
+def _sliders(board: Board, size: str, compared: tuple[Days, Days]) -> bool:
+    """Whether the two periods can be compared."""
+    current, chosen = board.current, board.summary.scope.filter
+    days = _chosen_days(current, chosen) or compared
+    ends = [side.periods(size) for side in days]
+    held = groups.by_period(current.reviews, size, Filter().rows(current.reviews)).periods
+    periods = {
+        groups.period_name(p, size): p for p in sorted({*pd.PeriodIndex(held), *ends[0], *ends[1]})
+    }
+
+    def moved() -> None:
+        sides = (Days.of(*map(periods.__getitem__, st.session_state[label])) for label in SIDES)
+        state.put(_key(current, chosen), [[str(side.first), str(side.last)] for side in sides])
+
+    for place, label, own in zip(st.columns(2, gap="large"), SIDES, ends, strict=True):
+        st.session_state[label] = shown = tuple(groups.period_name(end, size) for end in own)
+        place.select_slider(label, list(periods), shown, key=label, on_change=moved)
+    return days[0].last < days[1].first
 
 
 def _day(day: pd.Timestamp) -> Any:
     return alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True)
 
 
-def _chart(board: Board, means: pd.DataFrame, size: str, shown: list[str]) -> None:
-    names = board.findings.names
-    points = means[means.topic.isin(shown) & (means.mentions > 0)].reset_index()
-    if points.empty:
-        st.info("No dated review mentions these.")
-        return
-    points = points.assign(
-        key=points.key.dt.tz_localize("UTC"),
-        name=points.topic.map(style.title),
-        period=[summaries.period_name(day, size) for day in points.key],
-    )
-    form = {"Week": "%d %b %y", "Month": "%b %Y", "Quarter": "Q%q %Y"}[size]
-    ticks = points.key.drop_duplicates().sort_values()
-    ticks = [_day(tick) for tick in ticks[:: len(ticks) // 7 + 1]]
+def _charts(board: Board, table: Breakdown, size: str, shown: list[int]) -> None:
+    """One for each scale, over one of the number of reviews."""
+    starts = pd.PeriodIndex(table.groups.periods).start_time.tz_localize("UTC")
+    steps = pd.DataFrame({"start": starts, "Period": table.groups.names})
+    ticks = [_day(tick) for tick in starts[:: len(starts) // MOST_TICKS + 1]]
     x = alt.X(
-        "key:T",
+        "start:T",
         title=None,
-        scale=alt.Scale(
-            type="utc", padding=14, domain=[_day(points.key.min()), _day(points.key.max())]
-        ),
-        axis=alt.Axis(format=form, values=ticks),
+        scale=alt.Scale(type="utc", padding=18, domain=[_day(starts[0]), _day(starts[-1])]),
+        axis=alt.Axis(format=TICKS[size], values=ticks, labelOverlap="greedy", labelSeparation=8),
     )
-    colour = charts.coloured(
-        "name",
-        [style.title(n) for n in shown],
-        list(style.colours(map(names.index, shown)).values()),
-    )
-    title = style.mean_name(board.findings.aspects)
-    tip = [
-        alt.Tooltip("name", title="Topic"),
-        "period",
-        *(alt.Tooltip(c, format=".2f") for c in ("mean", "low", "high")),
-        "mentions",
-    ]
-    enough = points.mentions >= min(FEWEST_TO_PLOT, points.mentions.median())
-    base = alt.Chart(points[enough], height=300).encode(x, colour)
-    y = alt.Y("mean:Q", title=title, scale=alt.Scale(zero=False))
-    size_by_count = alt.Size("mentions:Q", scale=alt.Scale(range=[30, 170]), legend=None)
-    chart = (
-        base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title=title), alt.Y2("high:Q"))
-        + base.mark_line().encode(y)
-        + base.mark_circle(opacity=1, cursor="pointer")
-        .encode(y, size_by_count, tooltip=tip)
-        .add_params(charts.picker())
-    )
+    colours = style.colours(shown)
 
     def picked(index: int) -> None:
-        board.pick(
-            VIEW, {"topic": means.topic[index], "period": str(means.key[index]), "size": size}
-        )
+        at, step = divmod(index, len(steps))
+        board.pick({"figure": table.measures[at].name, "within": table.groups.names[step]})
 
-    charts.pick(chart, "trend", picked)
-    counts = alt.Chart(points, height=110).mark_bar(
-        size=max(3, min(24, 320 // max(points.key.nunique(), 1))), opacity=0.75, cursor="pointer"
+    for scale in dict.fromkeys(table.measures[at].scale for at in shown):
+        own = {at: table.measures[at] for at in shown if table.measures[at].scale == scale}
+        points = pd.concat(
+            steps.join(pd.DataFrame(table.means[at])).assign(
+                index=steps.index + at * len(steps),
+                Figure=f"{measure.title} ({measure.source})",
+                Mean=[f"{measure.figure(e.mean)} ({measure.interval(e)})" for e in table.means[at]],
+            )
+            for at, measure in own.items()
+        ).rename(columns={"count": "Reviews"})
+        names = points.Figure.unique().tolist()
+        colour = charts.coloured("Figure", names, [colours[at] for at in own])
+        enough = points.Reviews >= max(min(FEWEST_TO_PLOT, points.Reviews.median()), 1)
+        base = alt.Chart(points[enough], height=260).encode(x, colour)
+        axis = alt.Axis(format="%" if next(iter(own.values())).is_share else "~f", minExtent=36)
+        y = alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False), axis=axis)
+        dots = base.mark_circle(opacity=1, size=70, cursor="pointer").add_params(charts.picker())
+        band = base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title=None), alt.Y2("high:Q"))
+        tip = ["Figure", "Period", "Mean", "Reviews"]
+        chart = band + base.mark_line().encode(y) + dots.encode(y, tooltip=tip)
+        charts.pick(chart, f"trend {scale}", picked)
+    counts = steps.assign(index=steps.index + shown[0] * len(steps), Reviews=table.coverage.reviews)
+    counts["Left out"] = list(map(style.percent, table.coverage.shares))
+    bars = alt.Chart(counts, height=100).mark_bar(
+        size=max(2, min(24, 320 // len(steps))), color=style.NEUTRAL, opacity=0.6, cursor="pointer"
     )
-    counts = counts.encode(
-        x, alt.Y("mentions:Q", title="Mentions"), colour.legend(None), tooltip=tip
-    )
-    charts.pick(counts.add_params(charts.picker()), "trend counts", picked)
-
-
-def _two_periods(board: Board, period: pd.Series, size: str) -> tuple[Mask, Mask]:
-    starts, middle = summaries.halves(board.current.reviews, size, board.rows)
-    options = [str(start) for start in starts]
-
-    def name(day: str) -> str:
-        return summaries.period_name(pd.Timestamp(day), size)
-
-    def span(place: Any, label: str, default: tuple[str, str]) -> Array:
-        key = board.current.key(f"trends:{label}:{size}")
-        kept = state.kept(
-            key,
-            list(default),
-            options,
-            load=lambda ends: tuple(ends) if len(ends) == 2 else default,
-        )
-        first, last = place.select_slider(label, options, default, name, **kept)
-        return board.rows & period.between(pd.Timestamp(first), pd.Timestamp(last)).to_numpy()
-
-    left, right = st.columns(2, gap="large")
-    earlier = span(left, "Earlier", (options[0], options[middle - 1]))
-    return earlier, span(right, "Later", (options[middle], options[-1]))
-
-
-def _changes(board: Board, before: Mask, after: Mask) -> None:
-    if (before & after).any():
-        st.info("The two periods overlap. Move one of them.")
-        return
-    findings, ends = board.findings, (before.tobytes(), after.tobytes())
-    moved = board.computed("changes", lambda: summaries.changes(findings, before, after), *ends)
-    shifts = board.computed(
-        "shifts", lambda: summaries.keyword_shifts(findings, before, after), *ends
-    )
-    lines = []
-    for row in moved.sort_values(["differs", "change"], ascending=[False, True]).itertuples():
-        scale, click = findings.aspects[row.k].scale, {"topic": row.topic, "side": "after"}
-        cells = (
-            pieces.label(row.topic, style.colour(row.k)),
-            el("span", style.figure(row.before, scale), click=click | {"side": "before"}),
-            el("span", style.figure(row.after, scale), click=click),
-            pieces.verdict(row, row.change, "▲ rose", "▼ fell"),
-        )
-        lines.append(pieces.row(*cells, click=click))
-    header = ["", "Earlier", "Later", ""]
-    board.show(pieces.table("2fr 1fr 1fr 1.6fr", header, lines), VIEW, "changes")
-
-    def chips(title: str, side: str, found: pd.DataFrame) -> Node:
-        each = []
-        for row in found.head(MOST_SHIFTS).itertuples():
-            topic = findings.names[findings.words.owners[row.Index]]
-            click = {"topic": topic, "side": side, "word": row.word, "kind": row.kind}
-            shares = el("span.quiet", f"{row.before:.1%} → {row.after:.1%}")
-            each.append(el("span.chip", f"{row.word} ", shares, click=click))
-        listed = each or [el("span.quiet", "None by more than chance.")]
-        look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
-        return el("div", el("div.name", title), *listed, style=look)
-
-    rose = chips("Keywords that rose", "after", shifts[shifts.after > shifts.before])
-    fell = chips("Keywords that fell", "before", shifts[shifts.after < shifts.before][::-1])
-    board.show(el("div", rose, fell), VIEW, "shifts")
+    y = alt.Y("Reviews:Q", title=None, axis=alt.Axis(minExtent=36, tickCount=2))
+    bars = bars.encode(x, y, tooltip=["Period", "Reviews", "Left out"])
+    charts.pick(bars.add_params(charts.picker()), "trend counts", picked)
 
 
 def draw(board: Board) -> None:
-    current, findings = board.current, board.findings
+    current, summary = board.current, board.summary
     if current.reviews.dates is None:
         widgets.empty("Trends need a date column.", "data", "Choose columns")
         return
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns([2, 1], gap="large")
     with left:
-        controls = st.container(horizontal=True)
-        with controls:
-            fitting = board.computed(
-                "period size", lambda: summaries.fitting_period(current.reviews, board.rows)
-            )
-            size = widgets.choose(
-                "Period", list(summaries.PERIODS), current.key("period"), default=fitting
-            )
-        period = board.computed("periods", lambda: summaries.periods(current.reviews, size), size)
-        if period[board.rows].nunique() < 2:
-            st.info(f"These reviews do not span two {size.lower()}s, so there is no trend to show.")
+        controls, size, table = st.container(horizontal=True), summary.size, summary.periods
+        if size:
+            sizes = [one for one in groups.SIZES if one in (size, *_sizes(current.reviews))]
+            with controls:
+                widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
+        if size is None or table is None or not table.measures:
+            st.info(f"These reviews do not span two {size or 'period'}s, so there is no trend.")
             return
-        means = board.computed(
-            "trend", lambda: summaries.means_by(findings, period, board.rows), size
+        titles = {measure.name: measure.title for measure in table.measures}
+        kept = state.kept(current.key("trends:figures"), list(titles)[:1], titles)
+        names = controls.multiselect(
+            "Figures", titles, format_func=titles.get, label_visibility="collapsed", **kept
         )
-        busiest = means.groupby("topic").mentions.sum().nlargest(2).index.tolist()
-        kept = state.kept(
-            current.key(f"trends:topics:{findings.are_themes}"), busiest, findings.names
-        )
-        shown = controls.multiselect(
-            "Topics", findings.names, format_func=style.title, label_visibility="collapsed", **kept
-        )
-        shown = shown or busiest
-        _chart(board, means, size, shown)
+        shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
+        _charts(board, table, size, shown)
         st.caption(
-            "Bands are 95% intervals, and cover sampling only. Very thin periods have no point."
+            "Bands are 95% intervals, and bars count reviews. A very thin period has no point."
         )
+        warn(wording.uneven(table.coverage))
         st.subheader("What changed", anchor=False)
-        sides = dict(zip(("before", "after"), _two_periods(board, period, size), strict=True))
-        _changes(board, *sides.values())
+        if summary.change and summary.compared_days:
+            if _sliders(board, size, summary.compared_days):
+                if summary.segment:
+                    segments.choose_column(board, "Also by")
+                two_sides.draw(board, summary.change)
+                two_sides.draw_keywords(board, summary.change)
+            else:
+                st.info("Move Earlier so that it ends before Later starts.")
     with right:
-        picked = board.picked(VIEW, {"topic": shown[0], "side": "after"})
-        k, side = board.index(picked), picked.get("side", "after")
-        if "word" in picked:
-            board.word_quotes(k, picked["word"], picked["kind"], sides[side])
-        elif picked.get("size") == size:
-            start = pd.Timestamp(picked["period"])
-            board.quotes(
-                k, summaries.period_name(start, size), board.rows & (period == start).to_numpy()
-            )
-        else:
-            board.quotes(
-                k, "the later period" if side == "after" else "the earlier period", sides[side]
-            )
+        periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
+        default = {"figure": table.measures[shown[0]].name, "within": table.groups.names[-1]}
+        board.quotes(board.picked(default), {**periods, **two_sides.parts(summary.change)})

@@ -1,0 +1,27 @@
+"""The arguments and flags that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+File = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")]
+Files = Annotated[Path, typer.Argument(help="A file, a folder of files, or a quoted pattern.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
+Out = Annotated[
+    Path, typer.Option("--output", "-o", help="Ends in .csv, .xlsx, .parquet or .jsonl.")
+]
+Model = Annotated[str, typer.Option(metavar="M", help="A shipped model's name, or a folder.")]
+AnyModel = Annotated[
+    str | None, typer.Option(metavar="M", help="By default, one that suits the file.")
+]
+Rater = Annotated[
+    str | None,
+    typer.Option(metavar="M", help="A shipped name or a folder: hotels, or with --about general."),
+]
+About = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[=PHRASE, PHRASE]", help="An aspect in your own words; repeatable."),
+]
+AboutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="One --about a line.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,112 @@
+"""`dmsc summary` and `dmsc report`: one summary, as a table, a workbook or a page."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from dmsc_core.cli.arguments import About, AboutFile, AnyModel, File
+from dmsc_core.cli.reading import reads_a_file
+from dmsc_core.cli.running import named_aspects, running
+from dmsc_core.errors import InputError
+from dmsc_core.files import whole_file
+
+if TYPE_CHECKING:
+    from dmsc_core.intake import ReadOptions
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Periods, segments and filters")
+
+
+By = Annotated[
+    list[str] | None,
+    _option(
+        "COL|year|quarter|month|week|day", "Split by a column, by a period, or by one of each."
+    ),
+]
+Period = Annotated[
+    str | None, _option("WHEN", "Only this: 2024, 2024-Q2, 2024-03, 2024-03-31 or FIRST..LAST.")
+]
+Where = Annotated[list[str] | None, _option("COL=VALUE", "Only this group; repeatable.")]
+Search = Annotated[str, _option("WORDS", "Only the reviews that hold all these words.")]
+Compare = Annotated[
+    tuple[str, str] | None,
+    _option("A B", "Two periods, or two groups as COL=VALUE. By default, the latest periods."),
+]
+Topics = Annotated[
+    Literal["sample", "all", "none"],
+    typer.Option(
+        help="Find topics in a random sample of a large file, in all of it, or not at all."
+    ),
+]
+
+
+@reads_a_file
+def summary(
+    options: "ReadOptions",
+    file: File,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="Ends in .csv, .parquet or .jsonl; .xlsx for a workbook."
+        ),
+    ],
+    model: AnyModel = None,
+    about: About = None,
+    about_file: AboutFile = None,
+    by: By = None,
+    period: Period = None,
+    where: Where = None,
+    search: Search = "",
+    compare: Compare = None,
+    topics: Topics = "sample",
+) -> None:
+    """Write each aspect's mean, mentions, complaints and praise."""
+    from dmsc_core.insights import sheets
+    from dmsc_core.insights.asking import Asked
+    from dmsc_core.pipeline.summing import Depth, summarize
+    from dmsc_core.results.writers import format_of, write_table
+
+    asked, is_workbook = Asked(by, period, where, search, compare), format_of(output) == "xlsx"
+    if compare and not is_workbook:
+        raise InputError("A comparison is a sheet of the workbook. End -o in .xlsx, or use --by.")
+    with running(file, options, output, named_aspects(about, about_file)) as run:
+        depth = Depth(bool(options.overall), topics if is_workbook else "none")
+        found = summarize(run, model, file.name, asked, depth)
+        split = found.scope.size, found.scope.segment
+        if not is_workbook:
+            return write_table([sheets.aspect_table(found, *split)], output)
+        with whole_file(output) as draft:
+            draft.write_bytes(sheets.workbook(found, *split))
+    return None
+
+
+@reads_a_file
+def report(
+    options: "ReadOptions",
+    file: File,
+    output: Annotated[Path, typer.Option("--output", "-o", help="Ends in .html.")],
+    model: AnyModel = None,
+    about: About = None,
+    about_file: AboutFile = None,
+    by: By = None,
+    period: Period = None,
+    where: Where = None,
+    search: Search = "",
+    compare: Compare = None,
+    topics: Topics = "sample",
+) -> None:
+    """Write a one-page brief and the full report after it, as one HTML file."""
+    from dmsc_core.insights.asking import Asked
+    from dmsc_core.insights.report import render
+    from dmsc_core.pipeline.summing import Depth, summarize
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is HTML. End '{output.name}' in .html.")
+    asked, named = Asked(by, period, where, search, compare), named_aspects(about, about_file)
+    with running(file, options, output, named) as run, whole_file(output) as draft:
+        found = summarize(
+            run, model, file.name, asked, Depth(bool(options.overall), topics, keywords=True)
+        )
+        draft.write_text(render(found), encoding="utf-8", errors="replace")

@@ -1,0 +1,84 @@
+"""How much of the overall rating each complaint costs, all of them estimated together."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import sparse, special
+
+from dmsc_core.insights.intervals import ALPHA, Estimate, t_factor
+from dmsc_core.schema import Array, Mask
+
+FEWEST_RATED, FEWEST_TO_COST = 30, 5
+RIDGE = 0.1
+"""In reviews: only enough to tell apart complaints that always come together."""
+SPREADS = np.linspace(0.02, 1.5, 40)
+"""How much the true costs may differ from each other, in standard deviations of the rating."""
+
+
+def _regress(rating: Array, marks: Mask) -> tuple[Array, Array]:
+    """Least squares on an intercept and the marks: their slopes, and those slopes' covariance.
+
+    It is robust to unequal noise, but no slope's variance is less than equal noise would give.
+    """
+    design = sparse.csr_array(np.column_stack([np.ones(len(rating), bool), marks])).astype(float)
+    gram = (design.T @ design).toarray()
+    inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram)))
+    slopes = inverse @ (design.T @ rating)
+    noise = (rating - design @ slopes) ** 2 * len(rating) / max(len(rating) - len(gram), 1)
+    robust = inverse @ (design.T @ (design * noise[:, None])).toarray() @ inverse
+    short = np.maximum(noise.mean() * inverse.diagonal() - robust.diagonal(), 0)
+    return slopes[1:], (robust + np.diag(short + 1e-9))[1:, 1:]
+
+
+def _shrink(alone: Array, covariance: Array) -> tuple[Array, Array]:
+    """The posterior means and variances, if the true values are normal about a common one.
+
+    That one has a flat prior, and their spread is averaged over `SPREADS` by its likelihood.
+    """
+    errors, axes = np.linalg.eigh(covariance)
+    seen, ones = axes.T @ alone, axes.sum(0)
+    precision = 1 / (errors + SPREADS[:, None] ** 2)
+    known = precision @ ones**2
+    apart = seen - (precision @ (ones * seen) / known)[:, None] * ones
+    evidence = np.log(precision).sum(1) - np.log(known) - (precision * apart**2).sum(1)
+    weights, pull = special.softmax(evidence / 2), errors * precision
+    means = (seen - pull * apart) @ axes.T
+    variances = (errors * (1 - pull)) @ axes.T**2 + ((pull * ones) @ axes.T) ** 2 / known[:, None]
+    mean = weights @ means
+    return mean, weights @ (variances + (means - mean) ** 2)
+
+
+def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimate | None]:
+    """How much lower a review with each complaint rates than one that is otherwise alike.
+
+    None where no cost is shown: the complaint is rare, its own reviews do not rate lower, or its
+    interval holds zero. The intervals hold together, so noise shows a cost in under 5% of files.
+
+    Args:
+        overall: (N,) of distinct reviews, with no NaN.
+        complaints: (N, K)
+        praise: (N, P) held equal too, so that a cost is against silence and not against praise.
+    """
+    found: list[Estimate | None] = [None] * complaints.shape[1]
+    counts = complaints.sum(0)
+    costed = np.flatnonzero(np.minimum(counts, len(overall) - counts) >= FEWEST_TO_COST)
+    if len(overall) < FEWEST_RATED or not len(costed) or not (spread := overall.std()):
+        return found
+    others = np.column_stack([np.delete(complaints, costed, 1).any(1), praise])
+    marks = np.column_stack([complaints[:, costed], others[:, others.sum(0) >= FEWEST_TO_COST]])
+    slopes, covariance = _regress((overall.mean() - overall) / spread, marks)
+    alone, covariance = slopes[: len(costed)], covariance[: len(costed), : len(costed)]
+    mean, variance = _shrink(alone, covariance)
+    reach = t_factor(max(len(overall) - marks.shape[1] - 1, 1), len(costed)) * np.sqrt(variance)
+    shown = (mean > reach) & (alone > special.ndtri(1 - ALPHA) * np.sqrt(covariance.diagonal()))
+    for k, cost, margin in zip(
+        costed[shown], mean[shown] * spread, reach[shown] * spread, strict=True
+    ):
+        found[k] = Estimate(cost, cost - margin, cost + margin, int(counts[k]))
+    return found
+
+
+def fix_first(shares: Array, counts: Array, costs: list[Estimate | None]) -> list[int]:
+    """The complaints' places: by share times cost, and those that show no cost by their count."""
+    lost = shares * np.array([cost.mean if cost else 0 for cost in costs])
+    return np.lexsort((-counts, -lost)).tolist()

@@ -1,0 +1,150 @@
+"""Complaints and praise in order: the commonest, and what to fix first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dmsc_core.insights import costs, groups
+from dmsc_core.insights.findings import Quote
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.measures import Change
+from dmsc_core.insights.remarks import Quotes, Remarks
+from dmsc_core.schema import Array, Mask
+
+if TYPE_CHECKING:
+    from dmsc_core.insights.summary import Summary
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One thing that reviews complain of, or praise: the one at `k` in a ranking's remarks."""
+
+    ranking: Ranking
+    k: int
+
+    @property
+    def key(self) -> str | int:
+        return self.ranking.remarks.keys[self.k]
+
+    @property
+    def title(self) -> str:
+        return self.ranking.remarks.titles[self.k]
+
+    @property
+    def count(self) -> int:
+        return int(self.ranking.counts[self.k])
+
+    @property
+    def share(self) -> float:
+        return self.count / self.ranking.read
+
+    @property
+    def each(self) -> Estimate | None:
+        """How much lower a review with this complaint rates."""
+        return self.ranking.costs[self.k]
+
+    @property
+    def cost(self) -> Estimate | None:
+        """What that takes off the mean overall rating."""
+        if (each := self.each) is None:
+            return None
+        share = self.ranking.rated_shares[self.k]
+        return Estimate(each.mean * share, each.low * share, each.high * share, each.count)
+
+    @property
+    def change(self) -> Change | None:
+        return self.ranking.changes.get(self.k)
+
+    @property
+    def trend(self) -> Array:
+        """Its share in each period, NaN in a thin one. Empty unless two are left."""
+        if (periods := self.ranking.summary.periods) is None:
+            return np.array([])
+        sums = self.ranking.remarks.measure(self.k).sums(periods.groups)
+        enough = sums.count >= FEWEST_TO_JUDGE
+        return np.where(enough, sums.mean, np.nan) if enough.sum() > 1 else np.array([])
+
+    @property
+    def quotes(self) -> Quotes:
+        return self.ranking.remarks.quotes(self.k, self.ranking.summary.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The remarks among a summary's rows. Complaints have costs, with `praise` held equal."""
+
+    summary: Summary
+    remarks: Remarks
+    praise: Remarks | None = None
+
+    @cached_property
+    def read(self) -> int:
+        return int((self.summary.rows & self.remarks.read).sum())
+
+    @cached_property
+    def counts(self) -> Array:
+        return self.remarks.made[self.summary.rows].sum(0)
+
+    @cached_property
+    def _listed(self) -> Mask:
+        distinct = groups.once(self.summary.reviews, self.summary.rows)
+        return np.asarray(self.remarks.made[distinct].sum(0) >= FEWEST_TO_LIST)
+
+    def _rated(self, rows: Mask) -> Mask:
+        overall = self.summary.reviews.overall
+        return rows & self.remarks.read & (overall is not None and ~np.isnan(overall.values))
+
+    @cached_property
+    def rated_shares(self) -> Array:
+        """Each one's share of the reviews that have an overall rating."""
+        rated = self._rated(self.summary.rows)
+        return self.remarks.made[rated].sum(0) / max(rated.sum(), 1)
+
+    def costs_among(self, rows: Mask) -> list[Estimate | None]:
+        reviews = self.summary.reviews
+        if self.praise is None or reviews.overall is None:
+            return [None] * len(self.remarks.keys)
+        rows = groups.once(reviews, self._rated(rows))
+        made = self.remarks.made[rows], self.praise.made[rows]
+        return costs.rating_costs(reviews.overall.values[rows], *made)
+
+    @cached_property
+    def costs(self) -> list[Estimate | None]:
+        return self.costs_among(self.summary.rows)
+
+    @cached_property
+    def changes(self) -> dict[int, Change]:
+        return self.summary.change.of(self.remarks) if self.summary.change else {}
+
+    def _points(self, order: list[int]) -> list[Point]:
+        return [Point(self, k) for k in order if self._listed[k]]
+
+    @cached_property
+    def commonest(self) -> list[Point]:
+        order = np.argsort(-self.counts, kind="stable").tolist()
+        return self._points(order)
+
+    @cached_property
+    def costliest(self) -> list[Point]:
+        order = costs.fix_first(self.rated_shares, self.counts, self.costs)
+        return self._points(order)
+
+    @property
+    def has_costs(self) -> bool:
+        return any(self.costs)
+
+
+def quoted(points: Sequence[Point], count: int) -> list[tuple[Point, list[Quote]]]:
+    """Each with up to `count` quotes, none like another, or like a topic's name."""
+    found, used = [], list[Quote]()
+    for point in points:
+        name = Quote(-1, (0, 0), ((point.title, 0.0),))
+        own = point.quotes.best(count, [*used, name])
+        found.append((point, own))
+        used += own
+    return found

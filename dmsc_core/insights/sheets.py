@@ -1,0 +1,178 @@
+"""A summary as data frames: what `dmsc summary` writes, and the workbook's sheets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.insights import groups, measures, wording
+from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.intervals import Estimate
+from dmsc_core.insights.rankings import Ranking, quoted
+from dmsc_core.insights.summary import Summary
+from dmsc_core.results import style
+from dmsc_core.results.tables import our_name
+from dmsc_core.results.writers import EXCEL_CELL, workbook_bytes
+from dmsc_core.schema import Array, Reviews
+
+COLUMNS = ["aspect", "reviews", "mentions", "complaints", "praise", "mean", "low", "high", "source"]
+COUNTS = ["mentions", "complaints", "praise"]
+DIGITS = 5
+
+
+def _figures(found: list[Estimate], *names: str) -> dict[str, Array]:
+    """The means, the ends of their intervals and their counts, under these names."""
+    fields = ("mean", "low", "high", "count")
+    return {
+        name: np.array([getattr(one, field) for one in found])
+        for name, field in zip(names, fields, strict=False)
+    }
+
+
+def _split(summary: Summary, size: str | None, column: str | None) -> tuple[Groups, dict[str, Any]]:
+    """The groups, and the columns that name them."""
+    reviews, split, keys = summary.reviews, summary.whole, dict[str, Any]()
+    if size:
+        split = groups.by_period(reviews, size, summary.rows)
+        keys[size] = pd.PeriodIndex(split.periods).astype("str")
+    if column:
+        own = groups.by_segment(reviews, column, summary.rows, None)
+        split, outer, inner = groups.crossed(reviews, split, own)
+        keys = {name: values[outer] for name, values in keys.items()}
+        keys[column] = pd.Index(own.names)[inner]
+    return split, keys
+
+
+def aspect_table(
+    summary: Summary, size: str | None = None, column: str | None = None
+) -> pd.DataFrame:
+    """One row an aspect, in each period of this size and each group of this column."""
+    findings, (split, keys) = summary.findings, _split(summary, size, column)
+    shared = {"reviews": split.count(), "read": split.count(findings.read)}
+    for lead in measures.headline(summary.reviews):
+        names = (lead.name + ending for ending in ("", "_low", "_high", "_rated"))
+        shared |= _figures(lead.means(split), *names)
+    parts = []
+    for score in summary.scores:
+        subject, source, k = score.subject, score.subject.measure.source, score.subject.k
+        means, own = subject.measure.means(split), dict[str, Any].fromkeys(COUNTS, np.nan)
+        if subject.text and score.said:
+            said = subject.text.means(split) if keys else [score.said.mean]
+            masks = subject.text.known, findings.complaints.made[:, k], findings.praise.made[:, k]
+            own = dict(zip(COUNTS, map(split.count, masks), strict=True))
+            if score.own:
+                own |= _figures(said, "text_mean")
+            elif not keys:
+                means, source = said, score.said.source
+        own |= _figures(means, "mean", "low", "high", "rated")
+        parts.append(pd.DataFrame({"aspect": subject.name, "source": source} | own | shared))
+    table = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame()
+    table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, "rated", *shared, *table])))
+    for name, values in reversed(keys.items()):
+        table.insert(0, "group" if name in table else name, values[table.index.astype(int)])
+    return table.astype(dict.fromkeys(COUNTS, "Int64")).round(DIGITS).reset_index(drop=True)
+
+
+def _headline(summary: Summary) -> pd.DataFrame:
+    names = {"figure": [measure.title for measure in summary.headline]}
+    table = pd.DataFrame(names | _figures(summary.figures, "value", "low", "high", "reviews"))
+    return table.assign(source=[measure.source for measure in summary.headline])
+
+
+def _points(ranking: Ranking, polarity: str) -> list[dict[str, Any]]:
+    rows = []
+    for point, quotes in quoted(ranking.costliest, 1):
+        row = {"polarity": polarity, ranking.remarks.kind: point.title, "reviews": point.count}
+        row |= {"of": ranking.read, "share": point.share, "trend": wording.trend(point)}
+        if cost := point.cost:
+            row |= {"cost": cost.mean, "cost_low": cost.low, "cost_high": cost.high}
+        rows.append(row | {"quote": style.readable(quotes[0].text) if quotes else ""})
+    return rows
+
+
+def _changes(comparison: Comparison) -> list[dict[str, Any]]:
+    named = [(c.measure.title, c) for c in (*comparison.headline, *comparison.aspects)]
+    named += [(f"Complaints: {c.measure.title}", c) for c in comparison.complaints.values()]
+    named += [(f"{c.measure.title}: {name}", c) for name, c in comparison.by_group.items()]
+    return [
+        {
+            "figure": name,
+            "source": change.measure.source,
+            "this": comparison.after.name,
+            "value": change.after.mean,
+            "reviews": change.after.count,
+            "against": comparison.before.name,
+            "its_value": change.before.mean,
+            "its_reviews": change.before.count,
+            "gap": change.gap.size,
+            "low": change.gap.low if change.gap.judged else np.nan,
+            "high": change.gap.high if change.gap.judged else np.nan,
+            "beyond_chance": change.gap.differs,
+        }
+        for name, change in named
+    ]
+
+
+def _typed(reviews: Reviews) -> pd.DataFrame:
+    """The input, with ratings and dates as they were read, and other numbers as numbers."""
+
+    def typed(cells: pd.Series) -> pd.Series:
+        if not pd.api.types.is_string_dtype(cells):
+            return cells
+        given = cells[cells.notna() & (cells != "")]
+        plain = given.str.fullmatch(r"-?(0|[1-9]\d{0,11})(\.\d+)?").all()  # 007 is a code
+        if plain and cells.name not in (reviews.columns.id, *reviews.columns.text):
+            return pd.to_numeric(given).reindex(cells.index)
+        return cells.where(~(cells.str.len() > EXCEL_CELL), cells.str[: EXCEL_CELL - 1] + "…")
+
+    table = pd.DataFrame({name: typed(cells) for name, cells in reviews.table.items()})
+    read = {name: ratings.values for name, ratings in reviews.ratings.items()}
+    if reviews.columns.overall and reviews.overall:
+        read[reviews.columns.overall] = reviews.overall.values
+    if reviews.columns.date and reviews.dates is not None:
+        read[reviews.columns.date] = reviews.dates
+    return pd.DataFrame(dict(table.items()) | read)
+
+
+def _reviews(summary: Summary) -> pd.DataFrame:
+    """The columns whose means and sums are the other sheets' figures."""
+    reviews, findings = summary.reviews, summary.findings
+    ours: dict[str, Any] = {"status": summary.status, "language": reviews.language}
+    for k, name in enumerate(findings.names):
+        ours[f"mean_{name}"] = findings.value[:, k]
+        for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):
+            ours[f"{verb}_{name}"] = np.where(findings.read, side.made[:, k], np.nan)
+    if topics := summary.of_topics:
+        for heading, ranking in (("complaint", topics.complaints), ("praise", topics.praise)):
+            titles = np.array(ranking.remarks.titles, dtype=object)
+            ours[f"{heading}_topics"] = [" | ".join(titles[own]) for own in ranking.remarks.made]
+    table = _typed(reviews)
+    added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
+    return pd.concat([table, added.round(DIGITS)], axis=1)[summary.rows]
+
+
+def workbook(summary: Summary, size: str | None = None, column: str | None = None) -> bytes:
+    """Its first sheet is `aspect_table` with these arguments."""
+    topics, compared = summary.of_topics, [one for one in (summary.change, summary.pair) if one]
+    found = (
+        _points(topics.complaints, "complaint") + _points(topics.praise, "praise") if topics else []
+    )
+    notes = [summary.name, str(summary.scope.filter), *wording.caveats(summary), *summary.notes]
+    notes += [sentence for one in compared for sentence in wording.account(one)]
+    figures = {
+        "Summary": aspect_table(summary, size, column),
+        "Headline": _headline(summary),
+        "Topics": pd.DataFrame(found or {"topic": [], "reviews": []}),
+        "What to fix first": pd.DataFrame(_points(summary.of_aspects.complaints, "complaint")),
+        "Comparisons": pd.DataFrame([row for one in compared for row in _changes(one)]),
+    }
+    if summary.periods and not size:
+        figures["By period"] = aspect_table(summary, size=summary.size)
+    if summary.segments and not column:
+        figures["By segment"] = aspect_table(summary, column=summary.segment)
+    sheets = {name: table.round(DIGITS) for name, table in figures.items() if len(table.columns)}
+    notes_sheet = pd.DataFrame({"note": list(filter(None, notes))})
+    return workbook_bytes(sheets | {"Reviews": _reviews(summary), "Notes": notes_sheet})

@@ -1,0 +1,36 @@
+"""The keywords that rose or fell between two sets of reviews."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from dmsc_core.insights.findings import Findings
+from dmsc_core.insights.intervals import ALPHA, FEWEST_TO_JUDGE
+from dmsc_core.schema import Mask
+
+
+def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
+    """Keywords whose share of reviews changed by more than chance, the largest rise first.
+
+    Rows of the vocabulary, with `before` and `after`. The test is of two proportions with a
+    continuity correction, at a false discovery rate of 5% (Benjamini and Hochberg).
+    """
+    from scipy import stats  # slow to import, and only this needs it
+
+    words, size = findings.words, len(findings.words.vocabulary)
+    counts, totals = [], []
+    for rows in (before & findings.read, after & findings.read):
+        kept = np.flatnonzero(rows[words.row] & (words.keyword >= 0))
+        pairs = pd.unique(words.row[kept].astype(np.int64) * size + words.keyword[kept])
+        counts.append(np.bincount(pairs % max(size, 1), minlength=size))
+        totals.append(max(int(rows.sum()), 1))
+    table = words.vocabulary.assign(before=counts[0] / totals[0], after=counts[1] / totals[1])
+    both = counts[0] + counts[1]
+    table, pooled = table[both >= FEWEST_TO_JUDGE], both[both >= FEWEST_TO_JUDGE] / sum(totals)
+    step, change = 1 / totals[0] + 1 / totals[1], (table.after - table.before).to_numpy()
+    z = (np.abs(change) - step / 2) / np.sqrt(pooled * (1 - pooled) * step + 1e-12)
+    chance = stats.false_discovery_control((2 * special.ndtr(-z)).clip(max=1))
+    table = table.assign(z=z * np.sign(change))[chance <= ALPHA]
+    return table.sort_values("z", ascending=False).drop(columns="z")

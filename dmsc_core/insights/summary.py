@@ -1,0 +1,227 @@
+"""The one summary. The Overview, the report, the workbook and `dmsc summary` only lay it out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.insights import groups, measures, remarks, scorecard
+from dmsc_core.insights.comparison import Breakdown, Comparison, Side
+from dmsc_core.insights.findings import Findings
+from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.rankings import Ranking
+from dmsc_core.insights.scope import Days, Scope, recent_periods, span
+from dmsc_core.insights.scorecard import Score, Subject
+from dmsc_core.keywords import akr
+from dmsc_core.results.style import FEW
+from dmsc_core.schema import ENGLISH, OK, Array, Mask, Reviews
+from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
+
+FEWEST_TOPICS = 3
+"""With fewer topics to list than this, aspects lead if there are more of them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Opinions:
+    """Of the aspects, or of the topics."""
+
+    complaints: Ranking
+    praise: Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Each figure is worked out when it is first asked for.
+
+    The file's own figures count every review in `rows`, and a model's those that it has read.
+
+    Attributes:
+        findings: What a model says of aspects or themes: so far, or `Findings.none`.
+        warnings: What a reader must know of the model before any figure.
+        notes: How far to trust it.
+    """
+
+    name: str
+    reviews: Reviews
+    findings: Findings
+    topics: Topics | None = None
+    scope: Scope = field(default_factory=Scope)
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @cached_property
+    def rows(self) -> Mask:
+        return self.scope.filter.rows(self.reviews)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.rows.sum())
+
+    @cached_property
+    def read(self) -> int:
+        return int((self.rows & self.findings.read).sum())
+
+    @cached_property
+    def span(self) -> Days | None:
+        return span(self.reviews, self.rows)
+
+    @cached_property
+    def status(self) -> Array:
+        """(N,) `OK`, or why the model cannot read the review."""
+        return (
+            self.reviews.read_in([ENGLISH]) if self.findings.are_themes else self.reviews
+        ).status
+
+    @cached_property
+    def left_out(self) -> Mask:
+        return (self.status != OK) & ~self.findings.read
+
+    @cached_property
+    def whole(self) -> Groups:
+        return groups.as_one(self.reviews, self.rows)
+
+    @cached_property
+    def headline(self) -> list[Measure]:
+        """The file's own. If it has none, the share of reviews that complain."""
+        found, findings = measures.headline(self.reviews), self.findings
+        if found or not findings.aspects:
+            return found
+        complains = findings.complaints.made.any(1)
+        return [measures.share("Share with a complaint", complains, findings.read)]
+
+    @cached_property
+    def figures(self) -> list[Estimate]:
+        """Of `headline`."""
+        return [measure.means(self.whole)[0] for measure in self.headline]
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """In order. Of many, those that the most reviews rate or mention come first."""
+        found = scorecard.subjects(self.reviews, self.findings)
+        if len(self.findings.aspects) > FEW:
+            found.sort(key=lambda subject: -(subject.measure.known & self.rows).sum())
+        return found
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
+
+    def _opinions(self, remarks_on: Callable[[int], remarks.Remarks]) -> Opinions:
+        complaints, praise = remarks_on(-1), remarks_on(1)
+        return Opinions(Ranking(self, complaints, praise), Ranking(self, praise))
+
+    @cached_property
+    def of_aspects(self) -> Opinions:
+        return self._opinions(lambda good: remarks.of_aspects(self.reviews, self.findings, good))
+
+    @cached_property
+    def of_topics(self) -> Opinions | None:
+        if (topics := self.topics) is None:
+            return None
+        return self._opinions(lambda good: remarks.of_topics(self.reviews, topics, good, self.rows))
+
+    @staticmethod
+    def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
+        enough = min(FEWEST_TOPICS, len(aspects.commonest))
+        return topics if topics and len(topics.commonest) >= enough else aspects
+
+    @cached_property
+    def problems(self) -> Ranking:
+        """The complaints to lead with: topics say more than aspects do."""
+        topics = self.of_topics.complaints if self.of_topics else None
+        return self._leading(self.of_aspects.complaints, topics)
+
+    @cached_property
+    def praise(self) -> Ranking:
+        topics = self.of_topics.praise if self.of_topics else None
+        return self._leading(self.of_aspects.praise, topics)
+
+    @cached_property
+    def opinion_words(self) -> Callable[[int], tuple[pd.DataFrame, pd.DataFrame]]:
+        """For the aspect at `k`, AKR's ranking in its praise, and in its complaints."""
+        words, sides = self.findings.words, (self.findings.praise, self.findings.complaints)
+        return cache(lambda k: akr.sides(words, k, *(self.rows & s.made[:, k] for s in sides)))
+
+    def breakdown(self, split: Groups) -> Breakdown:
+        return Breakdown(split, self.headline + [s.measure for s in self.subjects], self.left_out)
+
+    @cached_property
+    def size(self) -> str | None:
+        return self.scope.size or groups.fitting_size(self.reviews, self.rows)
+
+    @cached_property
+    def periods(self) -> Breakdown | None:
+        """None unless there are two."""
+        found = groups.by_period(self.reviews, self.size, self.rows) if self.size else None
+        return self.breakdown(found) if found and len(found.names) > 1 else None
+
+    @cached_property
+    def segment(self) -> str | None:
+        """The chosen column, or the first that splits these reviews."""
+        columns, reviews = groups.segment_columns(self.reviews), self.reviews
+        splits = (c for c in columns if len(groups.by_segment(reviews, c, self.rows).names) > 1)
+        return self.scope.segment or next(splits, None)
+
+    @cached_property
+    def segments(self) -> Breakdown | None:
+        """None unless there are two groups."""
+        found = groups.by_segment(self.reviews, self.segment, self.rows) if self.segment else None
+        return self.breakdown(found) if found and len(found.names) > 1 else None
+
+    @cached_property
+    def compared_days(self) -> tuple[Days, Days] | None:
+        if self.scope.periods or self.size is None:
+            return self.scope.periods
+        return recent_periods(self.reviews, self.scope.filter, self.size)
+
+    def _period(self, days: Days) -> Side:
+        """One that the reviews stop short of says so."""
+        whole, rows = span(self.reviews), replace(self.scope.filter, days=days).rows(self.reviews)
+        if whole and days.first <= whole.last < days.last - (days.last - days.first) / 10:
+            dated = groups.sizes_of(self.reviews)[0] == "day"
+            return Side(f"{days} (to {f'{whole.last.day} ' * dated}{whole.last:%b})", rows)
+        return Side(str(days), rows)
+
+    @cached_property
+    def added(self) -> Mask | None:
+        first = self.scope.first_added
+        return None if first is None else np.arange(len(self.reviews)) >= first
+
+    @cached_property
+    def change(self) -> Comparison | None:
+        """Between two periods, or with the latest addition."""
+        if self.added is not None:
+            before = Side("the earlier reviews", self.rows & ~self.added)
+            return Comparison(self, before, Side("the latest addition", self.rows & self.added))
+        days = self.compared_days
+        return Comparison(self, self._period(days[0]), self._period(days[1])) if days else None
+
+    @cached_property
+    def new_topics(self) -> pd.DataFrame | None:
+        """`Topics.counts` of the complaints and praise that came with the latest addition."""
+        if self.added is None or self.topics is None:
+            return None
+        found = self.topics.counts(self.rows & self.added)
+        listed = (found.apart == "") & found.polarity.isin([NEGATIVE, POSITIVE])
+        new = found.topic.isin(self.topics.new_in(self.added))
+        return found[listed & new & (found.reviews >= FEWEST_TO_LIST)]
+
+    @cached_property
+    def pair(self) -> Comparison | None:
+        """Of the chosen groups, or the two largest. The first of them is `after`."""
+        if self.segment is None or (self.segments is None and self.scope.pair is None):
+            return None
+        names = groups.segment(self.reviews, self.segment)
+        sizes = names[self.rows].value_counts().drop(groups.BLANK)
+        largest = [
+            *sizes[sizes > 0].sort_values(ascending=False, kind="stable").index,
+            groups.BLANK,
+        ]
+        one, other = self.scope.pair or largest[:2]
+        return Comparison(self, *(Side(name, self.rows & (names == name)) for name in (other, one)))

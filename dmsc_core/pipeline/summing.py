@@ -1,0 +1,103 @@
+"""From a file's reviews to their summary, for `dmsc summary`, `dmsc report` and the API."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from dmsc_core.errors import InputError
+from dmsc_core.insights import findings, trust
+from dmsc_core.insights.asking import Asked
+from dmsc_core.insights.summary import Summary
+from dmsc_core.keywords.tagger import SHIPPED
+from dmsc_core.models import choose_model, load_rating_model, load_term_model, model_for
+from dmsc_core.pipeline import passes, topic_pass
+from dmsc_core.pipeline.passes import Wanted
+from dmsc_core.pipeline.run import Run
+from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
+from dmsc_core.runtime.checkpoint import GENERAL, read_manifest
+from dmsc_core.schema import Reviews, join_reviews, within
+from dmsc_core.terms import themes
+from dmsc_core.terms.term_parts import join_parts
+
+REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
+REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more
+TOPIC_SAMPLE = 400_000  # characters encoded for topics alone, which is slow beside a fixed model
+TOPICS = ("sample", "all", "none")
+
+
+@dataclass(frozen=True)
+class Depth:
+    """
+    Attributes:
+        overall: Give the model the reviewer's overall rating, if it takes one.
+        topics: Find them in a "sample" of a large file, in "all" of it, or in "none". Named
+            aspects encode every review anyway, so their sample is the whole file.
+        keywords: Tag the words, for clouds.
+    """
+
+    overall: bool = False
+    topics: str = "none"
+    keywords: bool = False
+
+
+def _thinned(analysis: Analysis, every: int) -> Analysis:
+    """With the words of only one review in `every`."""
+    kept = analysis.words.row % every == 0
+    words = {name: getattr(analysis.words, name)[kept] for name in PER_WORD}
+    return replace(analysis, words=replace(analysis.words, **words))
+
+
+def _rated(run: Run, blank: Summary, model: Path | str, depth: Depth) -> Summary:
+    reviews, rater, notes = blank.reviews, load_rating_model(model, run.about), [*blank.notes]
+    size, every = sum(map(len, reviews.texts)), 1
+    if size * len(rater.aspects) > REPORT_TEXT:
+        every = size // REPORT_SAMPLE + 2
+        notes.append(f"Clouds and highlights come from one review in {every}.")
+    tagger, thin, topics = SHIPPED if depth.keywords else None, partial(_thinned, every=every), None
+    if rater.kind == GENERAL and depth.topics != "none":
+        analysis, topics = topic_pass.analyze_with_topics(
+            reviews, rater, tagger, run.progress, thin
+        )
+    else:
+        wanted, parts = Wanted(depth.overall, tagger), list[Analysis]()
+        for chunk in passes.chunks(reviews):
+            advance = within(run.progress, sum(map(len, parts)), len(reviews))
+            parts.append(thin(passes.analyze(chunk, rater, wanted, advance)))
+        analysis = concatenate(parts)
+    return replace(blank, findings=findings.from_ratings(analysis), topics=topics, notes=notes)
+
+
+def _by_theme(run: Run, reviews: Reviews, model: Path | str) -> findings.Findings:
+    parts = passes.term_parts(reviews, load_term_model(model), progress=run.progress)
+    part = join_parts(list(parts))
+    return findings.from_themes(part, themes.group(part), len(reviews))
+
+
+def summarize(run: Run, model: Path | str | None, name: str, asked: Asked, depth: Depth) -> Summary:
+    """Without `model`, the shipped one that suits the reviews."""
+    if depth.topics not in TOPICS:
+        raise InputError(f"Topics are found in one of {', '.join(TOPICS)}, not '{depth.topics}'.")
+    reviews = join_reviews(list(run.chunks))
+    model = model_for(model, run.about) or choose_model(reviews.texts)
+    manifest = read_manifest(model)
+    reviews = reviews.read_in(manifest.languages)
+    if not reviews.readable.any():
+        raise InputError(f"{name} has no review that this model can read. Check --text.")
+    depth = replace(depth, overall=depth.overall and manifest.takes_overall)
+    warnings = list(filter(None, [trust.misfit(reviews.texts, manifest.domain)]))
+    for problem in warnings:
+        run.warn(f'{problem} Name your own, as in --about "price" --about "delivery".')
+    notes = trust.about_model(manifest.folder.resolve().name, manifest, depth.overall)
+    nothing = findings.Findings.none(len(reviews))
+    found = Summary(name, reviews, nothing, None, asked.scope(reviews), warnings, notes)
+    if manifest.rates:
+        found = _rated(run, found, model, depth)
+    else:
+        found = replace(found, findings=_by_theme(run, reviews, model))
+    if found.topics or depth.topics == "none":
+        return found
+    sample = TOPIC_SAMPLE if depth.topics == "sample" else None
+    topics = topic_pass.find_topics(reviews, sample=sample, progress=run.progress)
+    return replace(found, topics=topics)

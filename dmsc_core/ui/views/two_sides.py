@@ -1,0 +1,120 @@
+"""Two periods, two groups, or the latest addition and the reviews before it, side by side."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from dmsc_core.insights import wording
+from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.measures import Change
+from dmsc_core.insights.remarks import TOPIC
+from dmsc_core.results import style
+from dmsc_core.schema import Mask
+from dmsc_core.topics.topic_results import POSITIVE
+from dmsc_core.ui import pieces
+from dmsc_core.ui.markup import Node, el
+from dmsc_core.ui.views.board import Board, Click, Parts, remark, warn
+from dmsc_core.ui.widgets import as_text
+
+
+def parts(comparison: Comparison | None) -> Parts:
+    """Each side, and each group of the summary's segment on each side."""
+    if comparison is None:
+        return {}
+    found = {}
+    for side in (comparison.before, comparison.after):
+
+        def rows(group: str = "", whole: Mask = side.rows) -> Mask:
+            return whole & comparison.split.rows(group) if group else whole
+
+        found[side.name] = rows
+        found |= {f"{name}, {side.name}": partial(rows, name) for name in comparison.by_group}
+    return found
+
+
+def _line(comparison: Comparison, name: str, change: Change) -> Node:
+    measure, remarks = change.measure, comparison.summary.problems.remarks
+    click: Click = {"figure": measure.name}
+    for k, complaint in comparison.complaints.items():
+        click = remark(remarks, k) if complaint is change else click
+    group = f"{name}, " * (comparison.by_group.get(name) is change)
+    cells = [
+        el(
+            "div",
+            pieces.noted(f"{measure.figure(own.mean)} ", f"({own.count:,})"),
+            el("div.quiet", measure.interval(own)),
+            click=click | {"within": group + side.name},
+        )
+        for own, side in ((change.before, comparison.before), (change.after, comparison.after))
+    ]
+    reach = el("div.quiet", wording.gap_interval(measure, change.gap))
+    return pieces.row(
+        el("span.clip", name),
+        *cells,
+        el("div", pieces.verdict(measure, change.gap), reach),
+        click=click | {"within": group + comparison.after.name},
+    )
+
+
+def draw(board: Board, comparison: Comparison) -> None:
+    warn(wording.uneven(comparison.coverage))
+    sentences = [*wording.account(comparison), wording.coverage(comparison.coverage)]
+    st.markdown(as_text(" ".join(sentences)))
+    sides = [style.capital(side.name) for side in (comparison.before, comparison.after)]
+    for at, (heading, rows) in enumerate(wording.tables(comparison)):
+        lines = [_line(comparison, name, change) for name, change in rows]
+        board.show(
+            pieces.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
+        )
+
+
+def draw_keywords(board: Board, comparison: Comparison) -> None:
+    findings, blocks = board.summary.findings, []
+    sides = comparison.after, comparison.before
+    for (moved, found), side in zip(comparison.keywords.items(), sides, strict=True):
+        chips = []
+        for row in found.itertuples():
+            owner = findings.names[findings.words.owners[row.Index]]
+            click = {"figure": owner, "within": side.name, "word": row.word, "as": row.kind}
+            shares = el("span.quiet", f"{style.percent(row.before)} → {style.percent(row.after)}")
+            chips.append(el("span.chip", f"{row.word} ", shares, click=click))
+        listed = chips or [el("span.quiet", "None by more than chance.")]
+        look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
+        blocks.append(el("div", el("div.name", f"Keywords that {moved}"), *listed, style=look))
+    board.show(el("div", *blocks), "shifts")
+
+
+def draw_addition(board: Board) -> None:
+    summary, addition = board.summary, board.current.latest_addition
+    if summary.change is None or addition is None:
+        return
+    added = summary.change.after.name
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        brought = f"{style.count(addition.new, 'new review')} and {addition.edited:,} edited"
+        st.caption(as_text(f"{addition.name}, added {addition.created[:10]}: {brought}."))
+        if (new := summary.new_topics) is not None:
+            chips = [
+                el(
+                    "span.chip",
+                    f"{wording.shortened(row.name)} ({row.reviews:,})",
+                    style=pieces.ink(style.POLARITY_COLOURS[row.polarity]),
+                    click={
+                        "kind": TOPIC,
+                        "good": 1 if row.polarity == POSITIVE else -1,
+                        "key": row.topic,
+                    },
+                )
+                for row in new.itertuples()
+            ]
+            listed = chips or [el("span.quiet", "None came with it.")]
+            board.show(el("div", el("div.name", "New topics"), *listed), "new topics")
+        draw(board, summary.change)
+        draw_keywords(board, summary.change)
+    with right:
+        figures = [
+            {"figure": one.name, "within": added} for one in (*summary.headline, *summary.subjects)
+        ]
+        board.quotes(board.picked(next(iter(figures), {})), parts(summary.change))

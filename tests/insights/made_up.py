@@ -1,0 +1,69 @@
+"""Reviews, findings and topics from plain arrays, with no model."""
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.insights.findings import Findings, Voiced
+from dmsc_core.insights.summary import Summary
+from dmsc_core.results.analysis import Words
+from dmsc_core.schema import Aspect, Columns, Ratings, Reviews, Scale
+from dmsc_core.topics.topic_results import Topic, Topics
+
+STARS = Scale(1, 5)
+
+
+def reviews_of(count, overall=None, dates=None, texts=None, status="ok", **segments):
+    texts = texts or [f"This is review number {row}." for row in range(count)]
+    return Reviews(
+        table=pd.DataFrame({"text": texts, **segments}),
+        columns=Columns(("text",), segments=tuple(segments)),
+        texts=texts,
+        ids=list(map(str, range(count))),
+        status=np.broadcast_to(np.array(status, dtype=object), count),
+        duplicate=pd.Index(texts).duplicated(),
+        language=np.full(count, "en"),
+        overall=None if overall is None else Ratings(np.array(overall, dtype=float), STARS),
+        dates=None if dates is None else np.array(dates, dtype="datetime64[s]"),
+    )
+
+
+def findings_of(values, read=True):
+    """Aspects a, b, c and so on. A rating under 3 is a complaint."""
+    values = np.array(values, dtype=float).reshape(len(values), -1)
+    read = np.broadcast_to(read, len(values))
+    values[~read] = np.nan
+    no, start, none = np.zeros(values.shape, bool), np.zeros(values.shape, int), np.arange(0)
+    return Findings(
+        aspects=tuple(Aspect(name) for name in "abcdefghij"[: values.shape[1]]),
+        are_themes=False,
+        read=read,
+        value=values,
+        rating=values.round(),
+        focus=start,
+        complaints=Voiced(values < 3, -values, start),
+        praise=Voiced(values > 3, values, start),
+        words=Words.untagged(none, none, none, values[:0]),
+        predicted=values,
+        labelled=no,
+        audited=no,
+    )
+
+
+def topics_of(reviews, complaints, praise=None, read=True):
+    """From masks by name. Each passage is a whole review."""
+    sides = {"negative": complaints, "positive": praise or {}}
+    named = [(name, side, hit) for side, own in sides.items() for name, hit in own.items()]
+    passages = pd.DataFrame(
+        [
+            (row, 0, len(reviews.texts[row]), side, number, True, 1.0)
+            for number, (_, side, hit) in enumerate(named)
+            for row in np.flatnonzero(hit & read)
+        ],
+        columns=["row", "start", "end", "polarity", "topic", "counted", "telling"],
+    )
+    found = tuple(Topic(number, name, side) for number, (name, side, _) in enumerate(named))
+    return Topics(passages, found, np.broadcast_to(read, len(reviews)))
+
+
+def summary_of(reviews, findings=None, **more):
+    return Summary("Test", reviews, findings or Findings.none(len(reviews)), **more)

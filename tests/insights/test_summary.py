@@ -1,0 +1,216 @@
+import io
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import findings_of, reviews_of, summary_of, topics_of
+
+from dmsc_core.errors import InputError
+from dmsc_core.insights import groups, report, shares, sheets, wording
+from dmsc_core.insights.asking import Asked
+from dmsc_core.insights.scope import Days, Filter, Scope
+from dmsc_core.intake import read_reviews
+
+NAN = np.nan
+YEARS = np.repeat(["2023-06-15", "2024-12-15"], 300)
+LATER = np.arange(600) >= 300
+NOISE = np.tile([-0.5, 0, 0.5], 200)
+
+
+def every(step):
+    return np.arange(600) % step == 0
+
+
+def test_the_scorecard_counts_only_reviews_that_mention_an_aspect():
+    reviews = reviews_of(5, shop=list("xxxxy"))
+    scope = Scope(Filter(segments={"shop": ["x"]}))
+    said = summary_of(reviews, findings_of([2, 4, NAN, 3, 5]), scope=scope).scores[0].said
+    assert (said.mean.mean, said.mentions, said.share) == (3, 3, 0.75)
+    assert (said.complaints, said.praise, said.counts) == (1, 1, [0, 1, 1, 1, 0])
+
+
+def test_the_files_own_figures_come_first_and_count_reviews_that_no_model_read():
+    table = pd.DataFrame(
+        {
+            "review": ["A fine place to stay."] * 4 + [""],
+            "overall": [5, 4, 3, 2, 1],
+            "recommended": ["yes", "yes", "yes", "no", ""],
+            "nps": [10, 9, 8, 6, 9],
+            "a_rating": [5, 5, 4, 4, 2],
+            "food_rating": [1, 2, 3, "", ""],
+        }
+    )
+    reviews = read_reviews(table)
+    summary = summary_of(reviews, findings_of([1, 2, 3, NAN, 5], reviews.readable))
+    assert [(one.mean, one.count) for one in summary.figures] == [(3, 5), (0.75, 4), (40, 5)]
+    found = sheets.aspect_table(summary)
+    assert found[["aspect", "mean", "rated", "source", "reviews", "read"]].to_numpy().tolist() == [
+        ["a", 4, 5, "file", 5, 4],
+        ["food_rating", 2, 3, "file", 5, 4],
+    ]
+    assert (found.text_mean[0], found.mentions[0], found.nps[0]) == (2, 3, 40)
+    assert "leaves out 1 review (20%): 1 empty" in " ".join(wording.caveats(summary))
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "name"),
+    [
+        ("2024-01-01", "2024-12-31", "2024"),
+        ("2022-01-01", "2024-12-31", "2022 to 2024"),
+        ("2024-04-01", "2024-06-30", "Q2 2024"),
+        ("2024-01-01", "2024-06-30", "Jan to Jun 2024"),
+        ("2023-09-01", "2024-08-31", "Sep 2023 to Aug 2024"),
+        ("2024-06-01", "2024-06-04", "1 to 4 Jun 2024"),
+        ("2024-06-04", "2024-06-04", "4 Jun 2024"),
+    ],
+)
+def test_days_are_named_in_the_largest_whole_periods(first, last, name):
+    assert str(Days(date.fromisoformat(first), date.fromisoformat(last))) == name
+
+
+def test_the_latest_periods_are_set_against_as_many_before():
+    reviews = reviews_of(1000, dates=np.datetime64("2022-01-01") + np.arange(1000))
+
+    def sides(**given):
+        change = summary_of(reviews, scope=Asked(**given).scope(reviews)).change
+        return [(side.name, side.rows.sum()) for side in (change.before, change.after)]
+
+    assert sides(by=["year"]) == [("2023", 365), ("2024 (to 26 Sep)", 270)]
+    assert sides(by=["month"]) == [("Oct 2022 to Sep 2023", 365), ("Oct 2023 to Sep 2024", 362)]
+    assert sides(period="2023") == [("2022", 365), ("2023", 365)]
+    assert sides(period="2022") == [("Jan to Jun 2022", 181), ("Jul to Dec 2022", 184)]
+    assert sides(compare=["2024-Q1", "2022-02"]) == [("Feb 2022", 28), ("Q1 2024", 91)]
+
+
+def test_dates_that_are_months_give_months():
+    months = [f"{month} 2024" for month in ("January", "February", "March") for _ in range(40)]
+    summary = summary_of(read_reviews(pd.DataFrame({"review": "A fine place", "date": months})))
+    assert summary.periods.groups.names == ["Jan 2024", "Feb 2024", "Mar 2024"]
+    assert str(summary.span) == "Q1 2024"
+    with pytest.raises(InputError, match="one week from the next"):
+        Asked(by="week").scope(summary.reviews)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"by": ["shops"]}, "no column 'shops'"),
+        ({"by": ["year", "month"]}, "one period and one column"),
+        ({"where": ["shop"]}, "COLUMN=VALUE"),
+        ({"where": ["shop=z"]}, "It has x, y"),
+        ({"period": "2024-13"}, "not a period"),
+        ({"period": "2024..2023"}, "ends before"),
+        ({"period": "1999"}, "No review passes"),
+        ({"compare": ["2024", "2024-12"]}, "overlap"),
+        ({"compare": ["2020", "2024"]}, "no review from 2020"),
+        ({"compare": ["shop=x", "shop=x"]}, "two groups"),
+    ],
+)
+def test_a_mistaken_scope_names_its_cause(given, message):
+    with pytest.raises(InputError, match=message):
+        Asked(**given).scope(reviews_of(600, dates=YEARS, shop=["x", "y"] * 300))
+
+
+def test_ratings_as_segments_are_in_order_and_small_groups_are_gathered():
+    reviews = reviews_of(6, stars=["10", "10", "10", "2", "", "9"], shop=list("yyyxxz"))
+    rows = np.ones(6, bool)
+    assert groups.by_segment(reviews, "stars", rows).names == ["2", "9", "10", "(blank)"]
+    found = groups.by_segment(reviews, "shop", rows, most=2)
+    assert (found.names, found.count().tolist()) == (["y", "x", "(all others)"], [3, 2, 1])
+
+
+def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segments():
+    login, slow = np.where(LATER, every(4), every(20)), every(7)
+    reviews = reviews_of(600, 4.5 + NOISE - 2 * login - slow, YEARS, shop=list("xxyyy") * 120)
+    topics = topics_of(reviews, {"Cannot log in": login, "It is slow": slow})
+    summary = summary_of(reviews, topics=topics)
+    (driver,) = summary.change.drivers
+    assert driver.part == pytest.approx(-2 * 0.2, abs=0.02)
+    assert wording.account(summary.change) == [
+        "The overall rating fell from 4.26 in 2023 to 3.86 in 2024 "
+        "(−0.40; 95% interval −0.55 to −0.25).",
+        "More complaints about “Cannot log in” (25% of reviews against 5.0%) "
+        "account for about 0.40.",
+        "The gap holds like for like, by shop: it is not a matter of mix.",
+    ]
+    assert [wording.trend(point) for point in summary.problems.costliest] == [
+        "up from 5.0% to 25%",
+        "no clear change",
+    ]
+    assert shares.direction(reviews, topics.read, login) == "up from 5.0% to 25% in 2024"
+    assert shares.trend(reviews, topics.read, login)["count"].tolist() == [15, 75]
+
+
+def test_a_change_of_mix_is_told_from_a_real_one():
+    economy = np.where(LATER, ~every(5), every(5))
+    cabin = np.where(economy, "Economy", "Business")
+
+    def told(overall):
+        return wording.account(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[-1]
+
+    assert told(4 + NOISE - economy) == (
+        "Most of the gap comes from a different mix by cabin: Economy is 80% of the reviews "
+        "against 20%. Like for like, the gap is +0.00, which chance could explain."
+    )
+    assert told(3.5 + NOISE - economy + 0.6 * LATER).startswith("A different mix by cabin hides")
+    found = shares.commonest_in(reviews_of(600, cabin=cabin), np.ones(600, bool), LATER)
+    assert found.to_numpy().tolist() == [["cabin", "Economy", 240, 0.8, pytest.approx(0.2)]]
+
+
+def test_without_an_overall_rating_problems_go_by_count_and_rare_ones_are_not_listed():
+    row = np.arange(40)
+    values = np.where(np.column_stack([row < 5, row < 2, row < 9, row > 30]), 1, 4)
+    texts = [f"This is review number {min(number, 31)}." for number in row]
+    problems = summary_of(reviews_of(40, texts=texts), findings_of(values)).problems
+    assert [(point.key, point.count) for point in problems.costliest] == [("c", 9), ("a", 5)]
+    assert "no overall rating" in wording.how_ranked(problems)
+
+
+def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
+    foreign = np.where(LATER, every(2), every(20))
+    reviews = reviews_of(600, 4 + NOISE, YEARS, status=np.where(foreign, "not_english", "ok"))
+    summary = summary_of(reviews, findings_of(4 + NOISE, ~foreign))
+    assert wording.coverage(summary.change.coverage).endswith("5.0% of 2023 and 50% of 2024.")
+    page = report.render(summary).partition("<body>")[2]
+    assert page.index("could not read 50% of 2024, against 5.0% of 2023") < page.index("Overall")
+    even = replace(summary, scope=Scope(Filter(days=Days(date(2023, 1, 1), date(2023, 12, 31)))))
+    assert "could not read" not in " ".join(wording.caveats(even))
+
+
+def test_language_is_a_segment():
+    reviews = replace(reviews_of(40), language=np.array(["en", "es"] * 20))
+    assert summary_of(reviews).segments.groups.names == ["English", "Spanish"]
+    assert Asked(where="language=es").scope(reviews).filter.rows(reviews).sum() == 20
+
+
+def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_named():
+    reviews = reviews_of(600, 4.5 + NOISE - LATER)
+    topics = topics_of(reviews, {"Crashes": LATER & every(10), "Slow": every(7)})
+    news = wording.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
+    assert news[0].startswith("The overall rating fell from 4.50 in the earlier reviews to 3.50")
+    assert "New topics: “Crashes” (30)." in news
+
+
+def test_topics_from_a_sample_or_from_none_are_said_to_be():
+    reviews, findings = reviews_of(600, 4 + NOISE), findings_of(np.where(every(3), 1, 4))
+    sampled = topics_of(reviews, {"Slow": every(6)}, read=LATER)
+    summary = summary_of(reviews, findings, topics=sampled)
+    assert [(point.count, point.share) for point in summary.problems.costliest] == [(50, 1 / 6)]
+    assert wording.caveats(summary) == ["Topics are counted in a random 300 of the 600 reviews."]
+    without = summary_of(reviews, findings)
+    assert without.problems.remarks.kind == "aspect"
+    assert "are not included" in wording.caveats(without)[0]
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+@pytest.mark.parametrize("read", [False, True])
+def test_the_report_and_the_workbook_exist_for_the_least_of_files(count, read):
+    dates = np.datetime64("2024-01-01") + np.arange(count) * 40
+    reviews = reviews_of(count, np.arange(count) % 5 + 1, dates, shop=list("xy" * 6)[:count])
+    summary = summary_of(reviews, findings_of(np.arange(count) % 5 + 1) if read else None)
+    assert "nan" not in report.render(summary).partition("<body>")[2].replace("nant", "")
+    book = pd.read_excel(io.BytesIO(sheets.workbook(summary)), None, engine="calamine")
+    assert {"Summary", "Topics", "Reviews"} <= set(book)
+    assert (len(book["Summary"]), len(book["Reviews"])) == (read, count)

@@ -1,0 +1,169 @@
+"""Every surface shows the one summary, and that is what pandas makes of the downloaded results."""
+
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+
+import dmsc_core
+from dmsc_core.intake import read_reviews
+from dmsc_core.paths import ROOT, SAMPLE
+from dmsc_core.pipeline import passes
+from dmsc_core.results.tables import results_table
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.ui import topic_source, widgets
+from dmsc_core.workspace import datasets, jobs, stored
+
+HOTELS = ["Copperline Suites", "Larkspur Quay Hotel", "The Wrenfield Arms"]
+FILTERS = {"where": [f"hotel={name}" for name in HOTELS], "period": "2025", "search": "the"}
+FLAGS = [*(f"--where={group}" for group in FILTERS["where"]), "--period=2025", "--search=the"]
+SHOWN = ["reviews", "mentions", "complaints", "praise", "mean", "overall"]
+
+
+@pytest.fixture(scope="module")
+def table():
+    found = pd.read_csv(SAMPLE)
+    own = found.overall.where(found.index % 3 > 0)
+    return found.assign(room_rating=own, **{f"group_{n}": found.index % n for n in (2, 3, 4)})
+
+
+@pytest.fixture(scope="module")
+def rated(table, hotels):
+    """With the overall rating as an input."""
+    segments = ("trip_type", "group_2", "group_3", "group_4", "hotel")
+    options = dmsc_core.ReadOptions(overall="overall", aspects=("room_rating",), segments=segments)
+    reviews = read_reviews(table, options=options)
+    return reviews, passes.analyze(reviews, hotels, passes.Wanted(overall=True, tagger="tagger"))
+
+
+@pytest.fixture
+def overview(workspace, rated, monkeypatch):
+    """Opens the page with these choices, and gives it and its downloads by their labels."""
+    config.set_option("server.address", "127.0.0.1")
+    dataset = datasets.add(workspace, "stays.csv", rated[0], model="hotels", use_overall=True)
+    place = stored.analysis_folder(workspace, dataset, read_manifest("hotels"))
+    stored.save_analysis(rated[1], stored.parts_in(place, rated[0], overall=True), np.arange(200))
+    downloads = {}
+    monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("the model ran again"))
+    monkeypatch.setattr(topic_source, "need_topics", lambda _: None)
+    monkeypatch.setattr(
+        widgets, "download", lambda label, build, *_, **__: downloads.update({label: build})
+    )
+
+    def opened(view, **choices):
+        workspace.remember("overview:view", view)
+        for key, value in choices.items():
+            workspace.remember(f"{dataset.id}:{key}", value)
+        app = AppTest.from_file(ROOT / "pages/overview.py", default_timeout=60).run()
+        assert not app.exception
+        return app, downloads
+
+    return opened
+
+
+def by_pandas(results, aspects):
+    found = {}
+    for name in aspects:
+        said = results[results[f"mentioned_{name}"] >= 0.5]
+        found[name] = [
+            len(results),
+            len(said),
+            (results[f"complaint_{name}"] >= 0.5).sum(),
+            (results[f"praise_{name}"] >= 0.5).sum(),
+            results.room_rating.mean() if name == "room" else said[f"mean_{name}"].mean(),
+            results.overall.mean(),
+        ]
+    return pd.DataFrame.from_dict(found, orient="index", columns=SHOWN)
+
+
+def words_on(app):
+    """The text of the page's markup, with a space between elements."""
+
+    def flat(node):
+        return node if isinstance(node, str) else " ".join(map(flat, node["children"]))
+
+    trees = (node.proto.json for node in app.main if hasattr(getattr(node, "proto", None), "json"))
+    return " ".join(" ".join(flat(json.loads(tree)) for tree in trees).split())
+
+
+def words_in(page):
+    return " ".join(re.sub("<[^>]+>", " ", page.partition("<body>")[2]).split())
+
+
+def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, dmsc, monkeypatch):
+    reviews, analysis = rated
+    results = results_table(reviews, analysis).assign(**table)
+    kept = results.hotel.isin(HOTELS) & results.date.str.startswith("2025")
+    results = results[kept & results.review.str.contains("the", case=False)]
+    names = [aspect.name for aspect in analysis.aspects]
+    wanted = by_pandas(results, names)
+
+    def check(found, wanted=wanted):
+        found = found.set_index("aspect").loc[names, SHOWN].astype(float)
+        assert found.to_numpy() == pytest.approx(wanted.to_numpy(), abs=1e-4, nan_ok=True)
+
+    found = dmsc_core.summary(reviews, "hotels", overall=True, **FILTERS)
+    check(found)
+    assert dict(zip(found.aspect, found.source, strict=True))["room"] == "file"
+    monkeypatch.setattr(passes, "analyze", lambda *_: analysis)  # one pass is slow enough
+    table.to_csv("stays.csv", index=False)
+    read = ["stays.csv", "--model=hotels", "--overall=overall", "--aspect=room_rating", *FLAGS]
+    dmsc("summary", *read, "-o", "by.csv", "--by=quarter", "--by=hotel")
+    quarter = pd.to_datetime(results.date).dt.to_period("Q").astype(str)
+    written = dict(list(pd.read_csv("by.csv").groupby(["quarter", "hotel"])))
+    for group, own in results.groupby([quarter, "hotel"]):
+        check(written.pop(group), by_pandas(own, names))
+    assert not written
+    dmsc("report", *read, "-o", "report.html", "--topics=none")
+
+    filters = {"segment:hotel": HOTELS, "dates": ["2025-01-01", "2025-12-31"], "search": "the"}
+    app, downloads = overview(
+        "Summary", **{f"filter:{key}": value for key, value in filters.items()}
+    )
+    book = pd.read_excel(io.BytesIO(downloads["Workbook"]()), None, engine="calamine")
+    check(book["Summary"])
+    assert book["Reviews"].mean_value.mean() == pytest.approx(wanted["mean"]["value"], abs=1e-4)
+    assert book["Reviews"].dtypes[["overall", "group_2"]].map(pd.api.types.is_numeric_dtype).all()
+    reports = downloads["Report"](), Path("report.html").read_text(encoding="utf-8")
+    for page in (words_on(app), *map(words_in, reports)):
+        assert f"Reviews {len(results)} " in page
+        assert f"{results.overall.mean():.2f} / 5" in page
+        for name, row in wanted.iterrows():
+            line = (
+                rf"{name.replace('_', ' ')} {row['mean']:.2f} / 5 .{{0,90}} {row.mentions:.0f} \("
+            )
+            counts = rf"[\d.]+%\) {row.complaints:.0f} (complain, )?{row.praise:.0f} "
+            assert re.search(line + counts, page, re.IGNORECASE), name
+
+
+def test_a_moved_period_stays_and_reaches_the_report(table, overview):
+    app, downloads = overview("Trends", period="quarter")
+    app.select_slider(key="Earlier").set_range("Q1 2025", "Q1 2025").run()
+    app.select_slider(key="Later").set_range("Q2 2025", "Q3 2025").run()
+    app, _ = overview("Trends")
+    assert [slider.value for slider in app.select_slider] == [
+        ("Q1 2025",) * 2,
+        ("Q2 2025", "Q3 2025"),
+    ]
+    earlier = f"{table.overall[table.date < '2025-04'].mean():.2f} in Q1 2025"
+    assert earlier in words_on(app)
+    assert earlier in words_in(downloads["Report"]())
+    app.select_slider(key="Earlier").set_range("Q1 2025", "Q2 2025").run()
+    assert app.select_slider(key="Earlier").value == ("Q1 2025", "Q2 2025")
+    assert "ends before" in app.info[-1].value
+
+
+def test_the_chosen_groups_reach_the_brief(table, overview):
+    app, downloads = overview("Segments", segment="hotel")
+    app.selectbox(key="This group").select(HOTELS[2]).run()
+    app.selectbox(key="Against").select(HOTELS[0]).run()
+    means = table.groupby("hotel").overall.mean()
+    brief = words_in(downloads["Report"]()).partition("The biggest problems")[0]
+    assert all(f"{means[name]:.2f} in {name}" in brief for name in (HOTELS[2], HOTELS[0]))
+    assert all(name in words_on(app) for name in means.index)
