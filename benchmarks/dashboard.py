@@ -26,7 +26,7 @@ from dmsc_core.workspace import datasets, stored
 from dmsc_core.workspace.store import VARIABLE, Workspace
 from tests.browser.driver import go, press, serving
 
-VIEWS = ("What to fix first", "Trends", "Segments", "Scorecard")
+VIEWS = ("What to fix first", "Trends", "Segments", "Summary")
 
 
 def delay(page: Page, targets: Locator, changing: str) -> float:

@@ -14,7 +14,17 @@ from typing import TYPE_CHECKING, Any
 from dmsc_core.errors import DmscError
 
 if TYPE_CHECKING:
-    from dmsc_core.api import analyze, evaluate, keywords, queue, report, terms, topics, train
+    from dmsc_core.api import (
+        analyze,
+        evaluate,
+        keywords,
+        queue,
+        report,
+        summary,
+        terms,
+        topics,
+        train,
+    )
     from dmsc_core.intake import ReadOptions, read_reviews
     from dmsc_core.models import load_model
     from dmsc_core.schema import Scale
@@ -31,6 +41,7 @@ __all__ = [
     "queue",
     "read_reviews",
     "report",
+    "summary",
     "terms",
     "topics",
     "train",

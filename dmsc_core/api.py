@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from dmsc_core.errors import DmscWarning
+from dmsc_core.insights.asking import Asked, Several
+from dmsc_core.insights.sheets import aspect_table
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
 from dmsc_core.intake.options import GUESS
 from dmsc_core.keywords.akr import keyword_table
@@ -18,6 +20,7 @@ from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import choose_model, load_model, load_term_model, model_for
 from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.pipeline.run import AnyModel, Run
+from dmsc_core.pipeline.summing import Depth, summarize
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
@@ -227,22 +230,68 @@ def _term_sentences(source: Source, options: ReadOptions) -> list[TermSentence]:
     return read_terms(table.to_csv(index=False).encode(), name="table.csv", options=options)
 
 
+def summary(
+    reviews: Source,
+    model: Path | str | None = None,
+    *,
+    about: About = None,
+    by: Several = None,
+    period: str | None = None,
+    where: Several = None,
+    search: str = "",
+    overall: bool = False,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """One row an aspect and group. Without `model`, the shipped one that suits the reviews.
+
+    Args:
+        by: A column; "year", "quarter", "month", "week" or "day"; or a list of one of each.
+        period: Only this one: "2024", "2024-Q2", "2024-03", "2024-03-31" or "FIRST..LAST".
+        where: Only these groups, each "COLUMN=VALUE".
+        search: Only the reviews that hold all these words.
+
+    >>> stays = pd.DataFrame({"review": ["A lovely room.", "A filthy room."], "room": [5, 2]})
+    >>> summary(stays, "hotels").set_index("aspect").loc["room", ["mean", "source"]].tolist()
+    [3.5, 'file']
+    """
+    run, asked = _run(reviews, progress, _named(about)), Asked(by, period, where, search)
+    found = summarize(run, model, _name(reviews), asked, Depth(overall))
+    return aspect_table(found, found.scope.size, found.scope.segment)
+
+
+def _name(source: Source) -> str:
+    return Path(source).name if isinstance(source, Path | str) else "Reviews"
+
+
 def report(
     reviews: Source,
     model: Path | str | None = None,
     *,
     about: About = None,
     title: str | None = None,
+    by: Several = None,
+    period: str | None = None,
+    where: Several = None,
+    search: str = "",
+    compare: Sequence[str] | None = None,
+    topics: str = "sample",
+    overall: bool = False,
     progress: Progress | None = None,
 ) -> str:
-    """A self-contained HTML report. Without `model`, the shipped one that suits the reviews.
+    """A one-page brief and the full report after it, as HTML. It takes what `summary` does.
+
+    Args:
+        compare: Two periods, or two groups of a column. By default, the latest periods.
+        topics: Find them in a "sample" of a large file, in "all" of it, or in "none".
 
     >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
     True
     """
-    model = model_for(model, named := _named(about))
-    name = title or (Path(reviews).name if isinstance(reviews, Path | str) else "Reviews")
-    return _run(reviews, progress, named).report(model, name)
+    from dmsc_core.insights.report import render
+
+    run, asked = _run(reviews, progress, _named(about)), Asked(by, period, where, search, compare)
+    depth = Depth(overall, topics, keywords=True)
+    return render(summarize(run, model, title or _name(reviews), asked, depth))
 
 
 def train(

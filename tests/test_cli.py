@@ -163,18 +163,20 @@ def test_reviews_of_something_else_get_a_warning_and_a_report_by_theme(dmsc, tmp
     note = dmsc("analyze", "phones.csv", "-o", "out.csv").err
     assert "--about" in note
     assert "dmsc terms" in note
-    dmsc("report", "phones.csv", "-o", "r.html")
-    assert "1. Battery" in (tmp_path / "r.html").read_text()
+    dmsc("report", "phones.csv", "-o", "r.html", "--topics", "none")
+    problems = (tmp_path / "r.html").read_text().partition("The biggest problems")[2]
+    assert "Battery" in problems.partition("What people praise")[0]
 
 
 def test_the_report_is_complete_self_contained_and_keeps_text_as_text():
     table = pd.read_csv(SAMPLE)
     table["review"] = table.review.str.replace(". ", f" {HOSTILE[1]}. ")
-    page = dmsc_core.report(table, "hotels", title="<script>x</script>")
+    page = dmsc_core.report(table, "hotels", title="<script>x</script>", topics="none")
     for heading in (
         "Scorecard",
         "What to fix first",
         "Trends",
+        "Segments",
         "In their words",
         "How far to trust",
     ):

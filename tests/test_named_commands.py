@@ -12,7 +12,7 @@ import pytest
 import dmsc_core
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.intake import ReadOptions, read_reviews
-from dmsc_core.pipeline import run
+from dmsc_core.pipeline import summing
 from dmsc_core.pipeline.partitions import Batch, Task
 from dmsc_core.ratings.about import parse_list
 from dmsc_core.results.tables import results_table
@@ -70,7 +70,7 @@ def test_keywords_and_the_report(dmsc, tmp_path):
 
 
 def test_a_report_on_much_text_holds_the_words_of_a_sample(monkeypatch):
-    monkeypatch.setattr(run, "REPORT_TEXT", 2 * len("".join(TEXTS)))
+    monkeypatch.setattr(summing, "REPORT_TEXT", 2 * len("".join(TEXTS)))
     assert "one review in 2" in dmsc_core.report(TEXTS, about=ABOUT)
 
 

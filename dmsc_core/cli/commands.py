@@ -7,11 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import dmsc_core
-from dmsc_core.cli import add_command, printing
+from dmsc_core.cli import add_command, printing, summary_command
+from dmsc_core.cli.arguments import (
+    About,
+    AboutFile,
+    AnyModel,
+    AsJson,
+    File,
+    Files,
+    Model,
+    Out,
+    Rater,
+    Scheduler,
+)
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
 from dmsc_core.errors import InputError
-from dmsc_core.files import whole_file
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
 
 if TYPE_CHECKING:
@@ -19,26 +30,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-File = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")]
-Files = Annotated[Path, typer.Argument(help="A file, a folder of files, or a quoted pattern.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
-Out = Annotated[
-    Path, typer.Option("--output", "-o", help="Ends in .csv, .xlsx, .parquet or .jsonl.")
-]
-Model = Annotated[str, typer.Option(metavar="M", help="A shipped model's name, or a folder.")]
-AnyModel = Annotated[
-    str | None, typer.Option(metavar="M", help="By default, one that suits the file.")
-]
-Rater = Annotated[
-    str | None,
-    typer.Option(metavar="M", help="A shipped name or a folder: hotels, or with --about general."),
-]
-About = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME[=PHRASE, PHRASE]", help="An aspect in your own words; repeatable."),
-]
-AboutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="One --about a line.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Port = Annotated[
     int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")
 ]
@@ -323,22 +314,5 @@ def evaluate(
         printing.evaluation(result)
 
 
-@app.command()
-@reads_a_file
-def report(
-    options: "ReadOptions",
-    file: File,
-    output: Annotated[Path, typer.Option("--output", "-o", help="Ends in .html.")],
-    model: AnyModel = None,
-    about: About = None,
-    about_file: AboutFile = None,
-) -> None:
-    """Write a report to forward, as one HTML file."""
-    from dmsc_core.models import model_for
-
-    named = named_aspects(about, about_file)
-    model = model_for(model, named)
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is HTML. End '{output.name}' in .html.")
-    with running(file, options, output, named) as run, whole_file(output) as draft:
-        draft.write_text(run.report(model, file.name), encoding="utf-8", errors="replace")
+app.command()(summary_command.summary)
+app.command()(summary_command.report)

@@ -28,8 +28,8 @@ def _read_options(
         _option(
             "--overall",
             "COL",
-            "Overall rating. With analyze, keywords, queue and evaluate, naming it makes "
-            "it an input to the model, unless aspects are named.",
+            "Overall rating. Naming it makes it an input to a rating model, unless aspects "
+            "are named or the command is train.",
         ),
     ] = None,
     aspect: Annotated[

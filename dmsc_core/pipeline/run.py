@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import findings, trust
+from dmsc_core.insights import trust
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.hiding import hide
-from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
 from dmsc_core.models import (
@@ -28,33 +27,23 @@ from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
 from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.ratings.about import Named
-from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
+from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import GENERAL, languages_of, read_manifest
+from dmsc_core.runtime.checkpoint import GENERAL, languages_of
 from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
-from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans
-from dmsc_core.terms.term_parts import join_parts, skipped
+from dmsc_core.terms.term_parts import skipped
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
-REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
-REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more
 AnyModel = Model | Path | str
 """A shipped name, a folder, or a model that is loaded already."""
 
 
 def _slices(length: int, size: int = ROWS_A_TABLE) -> list[Rows]:
     return np.split(np.arange(length), range(size, length, size))
-
-
-def _thinned(analysis: Analysis, every: int) -> Analysis:
-    """With the words of only one review in `every`."""
-    kept = analysis.words.row % every == 0
-    words = {name: getattr(analysis.words, name)[kept] for name in PER_WORD}
-    return replace(analysis, words=replace(analysis.words, **words))
 
 
 @dataclass(frozen=True)
@@ -185,28 +174,3 @@ class Run:
             load_general_model(model or GENERAL_MODEL),
         )
         return topic_pass.find_topics(reviews, general, progress=self.progress).table()
-
-    def report(self, model: Path | str | None, name: str) -> str:
-        from dmsc_core.insights.report import render
-
-        reviews = join_reviews(list(self.chunks))
-        model = model or choose_model(reviews.texts)
-        manifest = read_manifest(model)
-        reviews = reviews.read_in(manifest.languages)
-        if not reviews.readable.any():
-            raise InputError(f"{name} has no review that this model can read. Check --text.")
-        notes = trust.about_model(manifest.folder.resolve().name, manifest)
-        notes += filter(None, [trust.misfit(reviews.texts, manifest.domain)])
-        if manifest.rates:
-            rater, whole = self._load(model), replace(self, chunks=[reviews])
-            size, every = sum(map(len, reviews.texts)), 1
-            if size * len(rater.aspects) > REPORT_TEXT:
-                every = size // REPORT_SAMPLE + 2
-                notes.append(f"Clouds and highlights come from one review in {every}.")
-            analyses = whole._analyses(rater, Wanted(tagger=SHIPPED))
-            found = findings.from_ratings(concatenate([_thinned(a, every) for _, a in analyses]))
-        else:
-            parts = passes.term_parts(reviews, load_term_model(model), progress=self.progress)
-            part = join_parts(list(parts))
-            found = findings.from_themes(part, themes.group(part), len(reviews))
-        return render(name, reviews, found, np.ones(len(reviews), dtype=bool), notes)

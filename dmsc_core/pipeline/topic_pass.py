@@ -54,10 +54,10 @@ def _sizes(reviews: Reviews, rows: Rows) -> Array:
     return np.array([len(reviews.texts[row]) for row in rows], dtype=np.int64)
 
 
-def affordable(reviews: Reviews, plan: Sequence[Rows]) -> list[Rows]:
-    """The first parts of a plan, up to `SAMPLE_CHARACTERS`."""
+def affordable(reviews: Reviews, plan: Sequence[Rows], most: int | None = None) -> list[Rows]:
+    """The first parts of a plan, up to `most` characters or else `SAMPLE_CHARACTERS`."""
     sizes = np.cumsum([_sizes(reviews, rows).sum() for rows in plan])
-    return list(plan[: int(np.searchsorted(sizes, SAMPLE_CHARACTERS)) + 1])
+    return list(plan[: int(np.searchsorted(sizes, most or SAMPLE_CHARACTERS)) + 1])
 
 
 def _encodings(
@@ -86,14 +86,14 @@ def find_topics(
     reviews: Reviews,
     model: GeneralModel | None = None,
     *,
-    sample: bool = False,
+    sample: int | None = None,
     progress: Progress | None = None,
 ) -> Topics:
-    """Of every review that `general` can read, or with `sample`, of as many as are `affordable`."""
+    """Of every review that `general` can read, or of a random `sample` of so many characters."""
     reviews, model = reviews.read_in(languages_of(GENERAL)), model or load_general_model()
     rows = np.flatnonzero(reviews.readable)
     if sample and len(rows):
-        rows = np.sort(np.concatenate(affordable(reviews, passes.sample_first(reviews))))
+        rows = np.sort(np.concatenate(affordable(reviews, passes.sample_first(reviews), sample)))
     encodings = _encodings(reviews, rows, model, progress)
     return _topics(reviews, [(own, passages_of(encoding, model)) for own, encoding in encodings])
 
@@ -105,15 +105,9 @@ def analyze_with_topics(
     progress: Progress | None = None,
     each: Callable[[Analysis], Analysis] = lambda analysis: analysis,
 ) -> tuple[Analysis, Topics]:
-    """`each` is applied to every part's analysis. A fixed model's topics are of a sample."""
+    """`each` is applied to every part's analysis. `model` must be able to read some review."""
     reviews = reviews.read_in(languages_of(model.kind))
     rows, parts = np.flatnonzero(reviews.readable), list[Analysis]()
-    if model.kind != GENERAL or not len(rows):
-        for chunk in passes.chunks(reviews):
-            advance = within(progress, sum(map(len, parts)), len(reviews))
-            parts.append(each(passes.analyze(chunk, model, passes.Wanted(tagger=tagger), advance)))
-        analysis = concatenate(parts)
-        return analysis, find_topics(reviews, sample=True, progress=progress).under(analysis)
     general, found = load_general_model(model), []
     for own, encoding in _encodings(reviews, rows, general, progress):
         part, texts = general.rate(encoding), encoding.sentences.texts

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.findings import Findings, Quote, quote, telling_rows
+from dmsc_core.insights.findings import Findings, Quote, quote
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
 from dmsc_core.schema import Array, Mask, Reviews, Rows, Span
@@ -123,13 +123,6 @@ def _sentences(
         aspect=findings.names[k],
         themes=findings.are_themes,
     )
-
-
-def of_topic(
-    current: Current, findings: Findings, k: int, rows: Mask, *, lowest: bool | None
-) -> None:
-    found = telling_rows(current.reviews, findings, k, rows, lowest=lowest)
-    _sentences(current, findings, k, found, findings.focus[found, k])
 
 
 def of_word(

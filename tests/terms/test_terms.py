@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import findings, summaries
+from dmsc_core.insights import findings
+from dmsc_core.insights.summary import Summary
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline.passes import term_parts
 from dmsc_core.results.verdicts import decide
@@ -169,10 +170,11 @@ def test_edits_rename_and_merge_and_later_lemmas_follow():
 def test_themes_serve_the_overview_as_aspects_do(part, sample):
     theme = themes.group(part)
     found = findings.from_themes(part, theme, len(sample))
-    k, everyone = found.names.index(theme["staff"]), np.ones(len(sample), dtype=bool)
+    k = found.names.index(theme["staff"])
     mentioning = part.terms.row[part.terms.lemma.map(theme) == theme["staff"]].nunique()
-    assert summaries.scorecard(found, everyone).share[k] == mentioning / 120
-    assert len(summaries.opinion_words(found, k, everyone, praise=True))
+    summary = Summary("", sample, found)
+    assert next(s.said for s in summary.scores if s.subject.k == k).share == mentioning / 120
+    assert len(summary.opinion_words(k)[0])
 
 
 def test_a_merge_takes_a_found_theme_along_only_if_it_moves_whole():

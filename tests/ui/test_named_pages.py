@@ -28,7 +28,7 @@ FIFTY = [*FEW, *map(Named, ODD), *(Named(f"thing {number}") for number in range(
 VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Net sentiment"),
-    ("overview", {"overview:view": "What to fix first"}, "Disappoints in"),
+    ("overview", {"overview:view": "What to fix first"}, "Complaints about"),
     ("overview", {"overview:view": "Trends"}, "What changed"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:aspect": "staff", "reviews:order": "Highest rated first"}, "Positive"),

@@ -12,6 +12,7 @@ from dmsc_core.ratings.about import Named
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Scale
+from dmsc_core.ui import topic_source
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
@@ -21,11 +22,11 @@ PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Mentioned by"),
-    ("overview", {"overview:view": "What to fix first"}, "association, not cause"),
+    ("overview", {"overview:view": "What to fix first"}, "not proof of cause"),
     ("overview", {"overview:view": "Trends"}, "Keywords that rose"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("overview", {"{}:by": "Themes"}, "Net sentiment"),
-    ("overview", {"{}:by": "Themes", "overview:view": "What to fix first"}, "Disappoints in"),
+    ("overview", {"{}:by": "Themes", "overview:view": "What to fix first"}, "Complaints about"),
     ("overview", {"{}:by": "Themes", "overview:view": "Trends"}, "What changed"),
     ("overview", {"{}:by": "Themes", "overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:order": "Lowest rated first"}, "Share of attention"),
@@ -67,6 +68,7 @@ def dataset(workspace, sample, analysed, term_parts, monkeypatch):
         stored.save_term_part(part, stored.parts_in(place, sample))
     for module, name in ((jobs, "start"), (passes, "_rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
+    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: None)
     return added
 
 

@@ -128,7 +128,7 @@ def _analysis_choices(
         use_overall = st.checkbox(
             "Give the model the overall rating too",
             disabled=not can,
-            help="Single ratings get more accurate. The Overview always uses the text alone.",
+            help="Ratings get more accurate. Complaints and praise still come from the text.",
             **draft.kept("use overall", bool(saved and saved.use_overall)),
         )
         tagger = saved.tagger if saved and saved.tagger != SHIPPED else ""
