@@ -32,6 +32,7 @@ _ENGLISH = word_set(
     superb amazing awesome lovely awful poor worst loved too really again thanks"""
 )
 _CANDIDATES = 5
+_CERTAIN = array("f", [1.0] * (_CANDIDATES + 1))
 _FULL = 6
 """With this many words, a review counts in full toward its file's languages."""
 _LIKELY = 0.5
@@ -75,7 +76,10 @@ class LanguageTally:
         self._record(_probabilities(words) if words else {"": 1.0}, _weight(words))
 
     def add_known(self, code: str) -> None:
-        self._record({code: 1.0}, _FULL)
+        self._sure[code] += _FULL**2
+        number = self._codes.setdefault(code, len(self._codes))
+        self._candidates.frombytes(bytes([number]) * (_CANDIDATES + 1))
+        self._likelihoods.extend(_CERTAIN)
 
     def _record(self, found: dict[str, float], words: int) -> None:
         ranked = sorted(found, key=found.__getitem__, reverse=True)

@@ -203,6 +203,11 @@ def highlighted(weights: Array) -> Array:
     return np.asarray(weights >= np.minimum(floor, strongest))
 
 
+def _as_records(table: Array) -> Array:
+    """Each row as one item, which is copied several times as fast."""
+    return np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}")[:, 0]
+
+
 def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis | None:
     """The analyses of scattered rows as one, holding a part at a time. None if there are none.
 
@@ -222,10 +227,12 @@ def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis 
         for name, score in part.rivals.items():
             whole.rivals[name][rows] = score
         own, words = part.words, whole.words
-        at = firsts[rows[own.row]] + np.arange(len(own.row)) - np.searchsorted(own.row, own.row)
+        counts = words_in[rows]
+        at = np.repeat(firsts[rows] - np.cumsum(counts) + counts, counts) + np.arange(len(own.row))
         pairs = zip(own.vocabulary.word.tolist(), own.vocabulary.kind.tolist(), strict=True)
         renumber = np.array([*(entries.setdefault(pair, len(entries)) for pair in pairs), -1])
-        words.start[at], words.end[at], words.attention[at] = own.start, own.end, own.attention
+        words.start[at], words.end[at] = own.start, own.end
+        _as_records(words.attention)[at] = _as_records(own.attention)
         words.keyword[at], words.opens[at] = renumber[own.keyword], own.opens
     if whole is None:
         return None

@@ -21,7 +21,7 @@ from dmsc_core.terms.term_parts import TermPart, join_parts
 from dmsc_core.workspace import datasets, jobs, parts, readings
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
-from dmsc_core.workspace.parts import Parts, keep_newest, key  # noqa: F401
+from dmsc_core.workspace.parts import Parts, key
 from dmsc_core.workspace.store import Workspace
 
 KEPT, KEPT_ENCODINGS = 3, 2

@@ -26,7 +26,7 @@ from dmsc_core.schema import Rows
 from dmsc_core.topics.corpus import Corpus
 from dmsc_core.topics.standing import Standing, describe, extend, tabulate
 from dmsc_core.topics.topic_results import Topic, Topics
-from dmsc_core.workspace import datasets, parts, stored
+from dmsc_core.workspace import datasets, parts
 from dmsc_core.workspace.encoded import Encoded
 from dmsc_core.workspace.store import Workspace
 from dmsc_core.workspace.topic_parts import load_passages
@@ -144,7 +144,7 @@ class TopicStore:
 
         def place(standing: Standing) -> Path:
             marks = encoded.parts.mark(np.flatnonzero(read)), standing.mark
-            return encoded.place / f"topics-{stored.key(marks)}"
+            return encoded.place / f"topics-{parts.key(marks)}"
 
         with self._lock():
             state, standing = self._load()
@@ -160,7 +160,7 @@ class TopicStore:
                 table = tabulate(standing, found)
                 with whole_folder(place(standing)) as draft:
                     table.to_parquet(draft / _TABLE)
-                stored.keep_newest(encoded.place, "topics", 2)
+                parts.keep_newest(encoded.place, "topics", 2)
         return describe(table, standing.topics, read)
 
 
