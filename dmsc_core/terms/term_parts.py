@@ -15,7 +15,7 @@ from dmsc_core.keywords.lexicon import find_keywords
 from dmsc_core.keywords.tagger import OPINION, load_tagger, look_up
 from dmsc_core.schema import ENGLISH, Array, Rows
 from dmsc_core.terms.term_results import Terms
-from dmsc_core.text import Tokens, clauses, is_word, sentence_spans, tokenize
+from dmsc_core.text import Tokens, boilerplate, clauses, is_word, sentence_spans, tokenize
 
 _TEXTS_AT_ONCE = 5000
 
@@ -100,7 +100,7 @@ def _opinion_words(tagger: str, tokens: Tokens, found: Terms) -> pd.DataFrame:
             "away": np.abs(token - place[term]),
             "polarity": terms.polarity.to_numpy()[term],
         }
-    )[clause[token] == clause[place[term]]]
+    )[(clause[token] == clause[place[term]]) & ~boilerplate(tokens)[token]]
     nearest = cues.sort_values("away", kind="stable").groupby("token").polarity.transform("first")
     cues = cues[cues.polarity == nearest.reindex(cues.index)]
     keyword, vocabulary = find_keywords(load_tagger(tagger), tokens, cues.token.to_numpy())

@@ -14,7 +14,7 @@ from dmsc_core.intake.texts import scan_texts
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results import style
-from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation
+from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
@@ -88,11 +88,11 @@ def _card(
         word = style.rating_name(rating, scale).capitalize()
         tag, figure = "div.card", el("span.name" if scale == SENTIMENT else "span.big", word)
     true = np.nan if shown.truth is None else shown.truth[k]
-    sides = {"Complaint": (said.complaint[k], -1), "Praise": (said.praise[k], 1)}
+    sides = {"Complaint": (said.complains[k], -1), "Praise": (said.praises[k], 1)}
     chips = [
         el("span.chip", word, style=pieces.ink(style.side_colour(side)))
-        for word, (chance, side) in sides.items()
-        if chance >= MENTIONED
+        for word, (voiced, side) in sides.items()
+        if voiced
     ]
     return el(
         tag + ".chosen" * (name == chosen),

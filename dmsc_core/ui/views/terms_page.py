@@ -67,7 +67,7 @@ def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None
         cells = (el("div", f"{chance:.1%}", pieces.track(chance, ink)) for chance in chances)
         lines.append(pieces.row(pieces.label(name, ink), *cells))
     markup.show(
-        pieces.table("1fr 1.5fr 1.5fr", ["", "Position weights on", "Position weights off"], lines),
+        pieces.table("5.6rem 1fr 1fr", ["", "Position weights on", "Position weights off"], lines),
         key=f"chances:{slot}",
     )
     words = [style.readable(text[a:b]) for a, b in zip(view.start, view.end, strict=True)]

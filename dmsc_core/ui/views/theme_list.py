@@ -129,7 +129,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     theme, key = picked["theme"], current.key("theme")
     if "rating" in picked:
         picked = picked | {"polarity": POLARITIES[picked["rating"] + 1]}
-    own = terms[terms.theme == theme]
+    own = terms[terms.theme == theme].sort_values("confidence", ascending=False, kind="stable")
     cues = part.cues[part.cues.term.isin(own.index)]
     chips = [
         el(
