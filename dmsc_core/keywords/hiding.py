@@ -13,17 +13,20 @@ from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Array, Mask
 
 _PLURALS = (
-    ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("man", "men"), ("child", "children"),
-    ("person", "people"), ("foot", "feet"), ("tooth", "teeth"), ("mouse", "mice"),
+    ("y", "ies"), ("lf", "lves"), ("af", "aves"), ("ife", "ives"), ("man", "men"),
+    ("child", "children"), ("person", "people"), ("foot", "feet"), ("tooth", "teeth"),
     *((end, f"{end}es") for end in ("ss", "us", "x", "z", "ch", "sh", "o")), ("", "s"),
 )  # fmt: skip
+_NO_PLURALS = ("news", "goods", "odds", "means")  # of "new", "good", "odd" and "mean"
 
 
 def _numbers(word: str) -> list[str]:
     """A word, and what may be its singular and its plural. Some are no words, and match nothing."""
     lower, turns = word.lower(), (*_PLURALS, *(pair[::-1] for pair in _PLURALS))
+    if lower in _NO_PLURALS:
+        return [word]
     others = (lower.removesuffix(old) + new for old, new in turns if lower.endswith(old))
-    return [word, *(other for other in others if len(other) > 2)]
+    return [word, *(other for other in others if len(other) > 2 and other not in _NO_PLURALS)]
 
 
 def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:

@@ -73,6 +73,7 @@ def test_the_view_has_the_papers_position_weights(terms_model):
 def test_listed_terms_match_whole_words_longest_first():
     spans = listed_spans(["Wine lists, swine, WINE (c++)"], ["wine", "wine list", "c++"])
     assert spans == [[(0, 10), (19, 23), (25, 28)]]
+    assert listed_spans(["new news"], ["news"]) == [[(4, 8)]]
 
 
 @pytest.mark.parametrize(
