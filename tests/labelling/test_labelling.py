@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -268,3 +269,18 @@ def test_the_sheet_and_the_tools_suggest_alike_and_a_filled_sheet_reads_as_befor
     assert silent.tolist() == (analysed.mentioned[:40, 1] < 0.5).tolist()
     again = read_reviews(table_bytes(sheet.assign(label_room=sheet.pred_room), "csv"))
     assert (again.columns.text, again.columns.aspects) == (("review",), ("label_room",))
+
+
+@pytest.mark.parametrize("name", ["label-studio-1.23.csv", "argilla-2.8.json"])
+def test_what_the_real_servers_exported_comes_back(name):
+    """Two reviews were answered, and a third was left."""
+    exports = Path(__file__).with_name("exports")
+    records = json.loads((exports / "argilla-2.8.json").read_bytes())
+    reviews = month([record["id"] for record in records], [record["text"] for record in records])
+    names = ["place", "lead time", "label design", "design", "качество", "status", "annotator"]
+    aspects = [Aspect(aspect) for aspect in names]
+    found = plan_import((exports / name).read_bytes(), name, reviews, aspects, Labels.none(3, 7))
+    ratings = dict(zip(names, [2, 3, 4, 5, None, 1, 2], strict=True))
+    rows = [reviews.ids.index(review_id) for review_id in ("1", "7")]
+    assert said(found.new) == {(row, a): rating for row in rows for a, rating in ratings.items()}
+    assert found.rejected == []

@@ -25,6 +25,7 @@ from dmsc_core.workspace import audits, labels
 Answers = dict[str, int | str]
 """A rating or "none", by the aspect's number."""
 _CLICK = "label click"
+_TOKEN = "label token"  # of the last click taken, which the browser sends until it sees it
 
 
 class Step(NamedTuple):
@@ -38,8 +39,7 @@ class Sitting:
     """One tab's labelling. It undoes only its own saves, and keeps the review it is on.
 
     Attributes:
-        token: Of the last click, which the browser sends until it sees it here.
-        refusal: Why that click did nothing.
+        refusal: Why the last click did nothing.
     """
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -47,7 +47,6 @@ class Sitting:
     answers: Answers = field(default_factory=dict)
     history: list[Step] = field(default_factory=list)
     turn: int = 0
-    token: str = ""
     refusal: str = ""
 
 
@@ -94,7 +93,7 @@ def _save(current: Current, sitting: Sitting, click: dict[str, Any]) -> None:
 def take_click(current: Current) -> None:
     """In the page's own run, and not a callback, which would see the dataset as it once was."""
     click, sitting = st.session_state.pop(_CLICK, None), sitting_of(current)
-    if click is None or click["token"] == sitting.token:
+    if click is None or click["token"] == st.session_state.get(_TOKEN):
         return
     try:
         if click["action"] != "undo":
@@ -106,7 +105,8 @@ def take_click(current: Current) -> None:
         sitting.refusal = ""
     except DmscError as error:
         sitting.refusal = str(error)
-    sitting.token, sitting.turn = click["token"], sitting.turn + 1
+    sitting.turn += 1
+    st.session_state[_TOKEN] = click["token"]
 
 
 def _choices(scale: Scale) -> list[dict[str, object]]:
@@ -175,7 +175,7 @@ def draw(
         "seen": seen,
         "sitting": sitting.id,
         "turn": sitting.turn,
-        "token": sitting.token,
+        "token": st.session_state.get(_TOKEN, ""),
         "refusal": sitting.refusal,
         "answers": sitting.answers or saved,
         "canUndo": bool(sitting.history),
