@@ -28,7 +28,7 @@ _PLAIN |= names.word_set(
 _PROMOTERS = {"promoter", "passive", "detractor"}
 _SURE_ROWS = 200
 _RELATED = 0.3
-"""Ratings of one thing by one person correlate at least this well."""
+"""Ratings of one thing by one person correlate at least this well; with the tone, half as well."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class RatingColumns:
         def merit(p: Profile) -> tuple[bool, ...]:
             graded = len(set(p.ratings) - {0}) > 1 and p.ratings.max(initial=0) > 1
             overall = bool(p.words & names.OVERALL)
-            return not self._is_unrelated(p, self._tones), graded, not _is_computed(p), overall
+            return not self._is_stray(p, None), graded, not _is_computed(p), overall
 
         return sorted(found, key=merit, reverse=True)
 
@@ -118,6 +118,12 @@ class RatingColumns:
                 "overall",
                 f"The overall rating is '{overall}', though it could be "
                 f"{quoted([p.name for p in rivals])}. To choose, use --overall.",
+            )
+        if fixed := [p.name for p in self.numeric if p not in self.own and not _is_computed(p)]:
+            yield Doubt(
+                "aspects",
+                f"The numbers in {quoted(fixed)} are the same for each place or product, so they "
+                "were not read as ratings. To choose the aspect ratings, use --aspect for each.",
             )
         unsure = [p for p in self.own if not _is_named(p) and self._is_stray(p, guide)]
         for taken, how in ((True, "read as aspect ratings, though"), (False, "left out, as")):
@@ -182,23 +188,25 @@ class RatingColumns:
     def _with_tone(self, profile: Profile) -> float:
         return _correlation(profile, self._tones)[0]
 
+    def _margin(self, profile: Profile, overall: Profile | None) -> tuple[float, float]:
+        """Its correlation with the overall rating or else the tone, less what a rating needs."""
+        correlation, error = _correlation(
+            profile, overall.aligned_ratings if overall else self._tones
+        )
+        return correlation - (_RELATED if overall else _RELATED / 2), error
+
     def _is_stray(self, profile: Profile, overall: Profile | None) -> bool:
-        return self._is_unrelated(profile, overall.aligned_ratings if overall else self._tones)
+        margin, error = self._margin(profile, overall)
+        return margin < -2 * error
 
     def _is_count(self, profile: Profile, overall: Profile | None) -> bool:
         """Mostly low, whatever the reviews' tone, and under no rating's name."""
         words, values = profile.words, profile.ratings
         if words & _OF_A_RATING or (words and words <= names.ASPECT) or profile.is_worded:
             return False
-        correlation, error = _correlation(
-            profile, overall.aligned_ratings if overall else self._tones
-        )
+        margin, error = self._margin(profile, overall)
         low = values.size and values.mean() < values.min() + 0.35 * np.ptp(values)
-        return bool(low and error < 0.25 and correlation < _RELATED)
-
-    def _is_unrelated(self, profile: Profile, guide: Array) -> bool:
-        correlation, error = _correlation(profile, guide)
-        return correlation + 2 * error < _RELATED
+        return bool(low and error < 0.25 and margin < 0)
 
     def _is_fixed(self, profile: Profile) -> bool:
         """Whether it is the same in every row, or for each value of a column such as the place."""

@@ -33,7 +33,8 @@ _RATING = re.compile(
 )
 _LABELLED = re.compile(r"[^\W\d][\w ']* \((\d\d?)\)")
 _SCALE_IN_NAME = re.compile(
-    r"(?<![\d.])([01]) ?(?:-|–|to|a|à|bis) ?(\d+)\b|(?:out of|/) ?(5|10|100)\b", re.IGNORECASE
+    r"(?<![\w.])([01]) ?(?:-|–|to|a|à|bis) ?([3-7]|10|100)\b|(?:out of|/) ?(5|10|100)\b",
+    re.IGNORECASE,
 )
 _STARS = re.compile(r"(?P<full>[★⭐*]*)(?P<half>½?)(?P<empty>[☆✩]*)")
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
@@ -170,7 +171,7 @@ def _named_scale(values: Array, name: str) -> Scale | None:
     if not (found := _SCALE_IN_NAME.search(name)):
         return None
     low, high = int(found[1] or 1), int(found[2] or found[3])
-    return Scale(low, high) if low < high <= 100 and (values > high).mean() <= 0.05 else None
+    return Scale(low, high) if (values > high).mean() <= 0.05 else None
 
 
 def _stated_scale(values: Array, tops: Array) -> Scale | None:

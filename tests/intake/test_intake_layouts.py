@@ -7,6 +7,7 @@ import json
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dmsc_core.intake import guess_roles, read_reviews, read_table, spelled_out, to_reviews
@@ -253,6 +254,19 @@ def test_close_guesses_are_reported():
     assert "could be 'stars'" in doubts["overall"]
     assert "'tier'" in doubts["aspects"]
     assert set(doubts.values()) <= set(read_reviews(data).warnings)
+
+
+def test_in_a_large_file_numbers_that_follow_nothing_are_left_out():
+    rows = [
+        (TEXT[n % 60], STARS[n % 60], (n + n // 60) % 5 + 1, CLASS[n // 5], PLACES[n // 5])
+        for n in range(300)
+    ]
+    reviews = read_reviews(
+        pd.DataFrame(rows, columns=["text", "rating", "tier", "standard", "inn"])
+    )
+    assert reviews.columns.aspects == ()
+    assert "'standard' are the same for each place" in reviews.warnings[0]
+    assert "'tier' were left out" in reviews.warnings[1]
 
 
 def label(value):
