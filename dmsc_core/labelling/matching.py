@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from dmsc_core.errors import InputError
 from dmsc_core.labelling.label_files import Record
 from dmsc_core.results.writers import as_text
 from dmsc_core.schema import Reviews
 
-ALIKE = 0.8  # of the characters, as when a spreadsheet has spoiled the accents
-
 
 def _plain(text: str) -> str:
     """Without what a spreadsheet changes: spacing, and the apostrophe before a formula."""
     return " ".join(text.replace("'", "").split())
+
+
+def _spoiled(text: str) -> str:
+    """As a spreadsheet leaves it when its encoding lacks a letter."""
+    return re.sub(r"(?:[^ -~]|\?)+", "?", text)
 
 
 def _rows_by_id(ids: Sequence[str]) -> dict[str, int]:
@@ -87,11 +89,9 @@ def match(records: Sequence[Record], reviews: Reviews, name: str) -> list[int | 
             and (
                 not text
                 or reviews.columns.id is None  # the id was made from the text
-                or SequenceMatcher(None, text[:500], own[row][:500], autojunk=False).ratio()
-                >= ALIKE
-            )
+                or _spoiled(text) == _spoiled(own[row])
         ):
             return row
-        return "The review with that id has another text here. Is this from another export?"
+        return "The review with that id has another text: it was edited, or is another export's."
 
     return [find(record.review_id, text) for record, text in zip(records, texts, strict=True)]

@@ -14,6 +14,7 @@ from dmsc_core.pipeline.fitting import train_ratings
 from dmsc_core.ratings.about import Answer, Named
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.ratings.rated_texts import from_files
+from dmsc_core.runtime.held_out import is_held_out
 from dmsc_core.schema import SENTIMENT, Aspect, Scale
 from dmsc_core.training.settings import TrainSettings
 
@@ -45,7 +46,8 @@ def test_it_learns_the_files_own_scales(trained):
     held_out, model = result["held_out"], dmsc_core.load_model(folder)
     assert held_out["accuracy"] > 0.8 > 0.6 > held_out["baselines"]["majority"]["accuracy"]
     assert model.aspects == (Aspect("coffee"), Aspect("seating", Scale(0, 1)))
-    again = dmsc_core.evaluate(cafes(100)[4::5], model, options=OPTIONS)
+    table = cafes(100)
+    again = dmsc_core.evaluate(table[is_held_out(table.review)], model, options=OPTIONS)
     assert again["accuracy"] == held_out["accuracy"]
     assert again["calibration_error"] == pytest.approx(held_out["calibration_error"], abs=0.01)
     assert "| tfidf |" in (folder / "README.md").read_text("utf-8")

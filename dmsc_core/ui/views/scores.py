@@ -33,9 +33,8 @@ def _audit(old: str, found: Comparison | None) -> None:
         st.caption(f"Not compared with {old}: they share no aspect with a held-out rating.")
         return
     if doubt := too_few(found.reviews, "held-out reviews with a rating"):
-        st.info(
-            f"**Did it help, against {old}?** {doubt} Every fifth review that you label adds one."
-        )
+        more = "Every fifth review that you label adds one."
+        st.info(f"**Did it help?** {doubt} {more}")
         return
     low, high = (100 * end for end in found.interval)
     figures = [
