@@ -18,7 +18,6 @@ from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import Aspect
 from dmsc_core.workspace import datasets, jobs
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
@@ -139,13 +138,9 @@ def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:
         return datasets.update(workspace, dataset.id, term_model=name)
     if name == dataset.model:
         return dataset
-    about, scale = saved_list(model) or dataset.about, dataset.label_scale
+    about = saved_list(model) or dataset.about
     old = usable(workspace).get(dataset.model or "")
     if name == dataset.previous_model and model.takes_names and old and old.takes_names:
         about = dataset.previous_about  # the one that the old model's list replaced
-    if scale and model.aspects == tuple(Aspect(named.name, scale) for named in about):
-        scale = None  # this is the model that those labels were for
     earlier = {"previous_model": dataset.model, "previous_about": dataset.about}
-    return datasets.update(
-        workspace, dataset.id, model=name, about=about, label_scale=scale, **earlier
-    )
+    return datasets.update(workspace, dataset.id, model=name, about=about, **earlier)

@@ -202,7 +202,7 @@ def test_a_damaged_model_is_named_and_can_be_deleted(workspace):
     workspace.remember("models:chosen", "odd-v1")
     app = opened("models")
     assert "Upgrade" in app.error[0].value
-    widget(app.button, "Delete odd").click().run()
+    widget(app.button, "Move odd").click().run()
     assert not (workspace.models / "odd-v1").exists()
 
 

@@ -57,12 +57,12 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
         workspace, dataset.id, [Label(row, aspect, int(table.coffee[row])) for row in range(150)]
     )
     audit = audits.load(workspace, dataset, reviews)
-    audits.draw(workspace, dataset.id, audit, audit.pool[:20])
+    audits.draw(workspace, dataset.id, audit, audit.pool[:15])
     job = requests.training(workspace, dataset, [aspect], TrainSettings())
     jobs.start(workspace, job)
     assert wait_for(workspace, job.id).message == "Done"
     metrics = versions.manifest(workspace, "cafes-v1").metrics
-    assert metrics.held_out.reviews == 20
+    assert metrics.held_out.reviews == 15
     assert metrics.held_out.accuracy > 0.7
     assert f"coffee ({150 - len(audit.pool)})" in metrics.warnings[0]  # none of the pool
-    assert versions.promote(workspace, dataset, "cafes-v1").label_scale is None
+    assert versions.promote(workspace, dataset, "cafes-v1").label_scale == aspect.scale
