@@ -84,13 +84,8 @@ def match(records: Sequence[Record], reviews: Reviews, name: str) -> list[int | 
             return by_text[text]
         if row is None:
             return f"No review in this dataset has that {'id or text' if text else 'id'}."
-        if (
-            not numbered
-            and (
-                not text
-                or reviews.columns.id is None  # the id was made from the text
-                or _spoiled(text) == _spoiled(own[row])
-        ):
+        made_from_text = reviews.columns.id is None
+        if not numbered and (made_from_text or not text or _spoiled(text) == _spoiled(own[row])):
             return row
         return "The review with that id has another text: it was edited, or is another export's."
 
