@@ -76,7 +76,7 @@ class LanguageTally:
         self._record(_probabilities(words) if words else {"": 1.0}, _weight(words))
 
     def add_known(self, code: str) -> None:
-        self._sure[code] += _FULL**2
+        self._seen[code] += 1
         number = self._codes.setdefault(code, len(self._codes))
         self._candidates.frombytes(bytes([number]) * (_CANDIDATES + 1))
         self._likelihoods.extend(_CERTAIN)
