@@ -57,7 +57,7 @@ def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison 
     def of_shared(ratings: Array, model: RatingModel) -> Array:
         return ratings[:, [model.aspects.index(aspect) for aspect in shared]]
 
-    test = test.without(np.isnan(of_shared(test.ratings, new)).all(1))
+    test = test.take(np.flatnonzero(~np.isnan(of_shared(test.ratings, new)).all(1)))
     test = test.take(np.argsort(lots(test.texts))[:MOST_COMPARED])
     if not test.texts:
         return None
