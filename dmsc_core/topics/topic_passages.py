@@ -72,7 +72,7 @@ class Passages:
     def text(self, reviews: Reviews, at: int) -> str:
         return " ".join(mend(reviews.texts[self.row[at]][self.start[at] : self.end[at]]).split())
 
-    def take(self, at: Array) -> Passages:
+    def take(self, at: Array | slice) -> Passages:
         return replace(self, **{name: getattr(self, name)[at] for name in PER_PASSAGE})
 
 
