@@ -213,10 +213,3 @@ def by_rating(findings: Findings, rows: Mask, k: int | None, *, lowest: bool) ->
     found = np.flatnonzero(rows if k is None else rows & ~np.isnan(value[:, 0]))
     mean = np.ma.masked_invalid(value[found]).mean(1).filled(np.nan)
     return found[np.argsort(mean if lowest else -mean, kind="stable")]
-
-
-def telling_rows(reviews: Reviews, findings: Findings, k: int, rows: Mask) -> Rows:
-    """The rows that mention an aspect, shuffled to quote a fair mix, and repeats last."""
-    found = np.flatnonzero(rows & ~np.isnan(findings.value[:, k]))
-    found = np.random.default_rng(0).permutation(found)
-    return found[np.argsort(reviews.duplicate[found], kind="stable")]

@@ -13,11 +13,13 @@ from dmsc_core.insights import costs, groups
 from dmsc_core.insights.findings import Quote
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.remarks import Quotes, Remarks
+from dmsc_core.insights.remarks import TOPIC, Remarks, differing
 from dmsc_core.schema import Array, Mask
 
 if TYPE_CHECKING:
     from dmsc_core.insights.summary import Summary
+
+CANDIDATES, QUOTABLE = 20, range(25, 171)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +64,29 @@ class Point:
 
     @property
     def trend(self) -> Array:
-        """Its share in each period, NaN in a thin one. Empty unless two are left."""
-        if (periods := self.ranking.summary.periods) is None:
+        """Its share in each period, NaN in a thin one. Empty if it is too rare to draw."""
+        if (periods := self.ranking.summary.periods) is None or self.count < FEWEST_TO_JUDGE:
             return np.array([])
         sums = self.ranking.remarks.measure(self.k).sums(periods.groups)
         enough = sums.count >= FEWEST_TO_JUDGE
         return np.where(enough, sums.mean, np.nan) if enough.sum() > 1 else np.array([])
 
     @property
-    def quotes(self) -> Quotes:
-        return self.ranking.remarks.quotes(self.k, self.ranking.summary.rows)
+    def under(self) -> str:
+        return self.ranking.remarks.under[self.k]
+
+    def quotes(self, count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:
+        """Of the most telling, first those that read well and that the review's rating bears out."""
+        ranking = self.ranking
+        found = ranking.remarks.quotes(self.k, ranking.summary.rows)
+        close = max(FEWEST_TO_LIST, len(found.rows) // 2)
+        best = enumerate(map(found.at, range(min(len(found.rows), CANDIDATES))))
+
+        def flaws(placed: tuple[int, Quote]) -> tuple[bool, ...]:
+            at, said = placed
+            return at >= close, ranking.at_odds[said.row], len(said.text) not in QUOTABLE
+
+        return differing((said for _, said in sorted(best, key=flaws)), count, unlike)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +106,21 @@ class Ranking:
         return self.remarks.made[self.summary.rows].sum(0)
 
     @cached_property
+    def at_odds(self) -> Mask:
+        """(N,) reviews rated above the mean, if these are complaints; or below it, if praise."""
+        overall, rated = self.summary.reviews.overall, self._rated(self.summary.rows)
+        if overall is None or not rated.any():
+            return np.zeros(len(rated), dtype=bool)
+        return np.asarray((overall.values - overall.values[rated].mean()) * self.remarks.good < 0)
+
+    @cached_property
     def _listed(self) -> Mask:
+        """A rare topic is often a stray group, so the ratings must bear out half of its reviews."""
         distinct = groups.once(self.summary.reviews, self.summary.rows)
-        return np.asarray(self.remarks.made[distinct].sum(0) >= FEWEST_TO_LIST)
+        counts = self.remarks.made[distinct].sum(0)
+        doubtful = 2 * self.remarks.made[distinct & self.at_odds].sum(0) > counts
+        stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.remarks.kind == TOPIC)
+        return np.asarray((counts >= FEWEST_TO_LIST) & ~stray)
 
     def _rated(self, rows: Mask) -> Mask:
         overall = self.summary.reviews.overall
@@ -144,7 +171,7 @@ def quoted(points: Sequence[Point], count: int) -> list[tuple[Point, list[Quote]
     found, used = [], list[Quote]()
     for point in points:
         name = Quote(-1, (0, 0), ((point.title, 0.0),))
-        own = point.quotes.best(count, [*used, name])
+        own = point.quotes(count, [*used, name])
         found.append((point, own))
         used += own
     return found

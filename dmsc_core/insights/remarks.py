@@ -19,8 +19,6 @@ from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
 TOPIC = "topic"
 MOST_TOPICS = 60
 ALIKE = 0.6
-CANDIDATES, QUOTABLE = 20, range(30, 171)
-"""Of this many of the most telling quotes, those of this length come first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +28,6 @@ class Quotes:
     rows: Rows
     at: Callable[[int], Quote]
 
-    def best(self, count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:
-        found = map(self.at, range(min(len(self.rows), CANDIDATES)))
-        return differing(sorted(found, key=lambda q: len(q.text) not in QUOTABLE), count, unlike)
-
 
 @dataclass(frozen=True, eq=False)
 class Remarks:
@@ -42,6 +36,7 @@ class Remarks:
     Attributes:
         good: 1 for praise, -1 for complaints.
         keys: What tells them apart: an aspect's name, or a topic's number.
+        under: For a topic, the aspect that it belongs to. Empty if there is none.
         read: (N,) the reviews that were looked at.
         made: (N, K)
         quotes: Of the one at `k`, among some rows.
@@ -51,6 +46,7 @@ class Remarks:
     good: int
     keys: Sequence[str | int]
     titles: Sequence[str]
+    under: Sequence[str]
     read: Mask
     made: Mask
     quotes: Callable[[int, Mask], Quotes]
@@ -70,7 +66,16 @@ def of_aspects(reviews: Reviews, findings: Findings, good: int) -> Remarks:
         return Quotes(found, lambda at: quote(reviews, findings.words, k, found[at], offsets[at]))
 
     titles = [style.title(name) for name in findings.names]
-    return Remarks(findings.kind, good, findings.names, titles, findings.read, voiced.made, quotes)
+    return Remarks(
+        findings.kind,
+        good,
+        findings.names,
+        titles,
+        [""] * len(titles),
+        findings.read,
+        voiced.made,
+        quotes,
+    )
 
 
 def of_topics(reviews: Reviews, topics: Topics, good: int, rows: Mask) -> Remarks:
@@ -88,7 +93,8 @@ def of_topics(reviews: Reviews, topics: Topics, good: int, rows: Mask) -> Remark
         return Quotes(found.row.to_numpy(), passage)
 
     made = np.asfortranarray(topics.members(ids))
-    return Remarks(TOPIC, good, ids, listed.name.tolist(), topics.read, made, quotes)
+    under = [style.title(topics.by_id[topic].aspect or "") for topic in ids]
+    return Remarks(TOPIC, good, ids, listed.name.tolist(), under, topics.read, made, quotes)
 
 
 def differing(quotes: Iterable[Quote], count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:

@@ -75,7 +75,7 @@ def _in_their_words(summary: Summary) -> list[tuple[str, list[Voice]]]:
         if mentions[k] >= min(FEWEST_TO_JUDGE, mentions.max()) > 0:
             sides = (rankings.Point(side, k) for side in (opinions.praise, opinions.complaints))
             voices = [
-                Voice(side.count, clouds.layout(clouds.scores_of(words)), side.quotes.best(2))
+                Voice(side.count, clouds.layout(clouds.scores_of(words)), side.quotes(2))
                 for side, words in zip(sides, summary.opinion_words(k), strict=True)
             ]
             found.append((style.title(findings.names[k]), voices))

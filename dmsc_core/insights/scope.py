@@ -44,7 +44,7 @@ class Days:
         return np.asarray((reviews.dates >= np.datetime64(self.first)) & (reviews.dates < after))
 
     def __str__(self) -> str:
-        """In the largest whole periods: "2024", "Q2 2024", "Mar to May 2024", "1 to 4 Jun 2024"."""
+        """In the largest whole periods: "2024", "Q2 2024", "Mar–May 2024", "1–4 Jun 2024"."""
         for size in ("year", "quarter", "month", "day"):
             ends = self.periods(size)
             if Days.of(*ends) == self and (size != "quarter" or ends[0] == ends[1]):
@@ -53,8 +53,7 @@ class Days:
         shared = 0
         while shared < len(first) and first[-1 - shared] == last[-1 - shared]:
             shared += 1
-        own = first[: len(first) - shared]
-        return " ".join([*own, "to", *last] if own else last)
+        return "–".join(" ".join(end) for end in (first[: len(first) - shared], last) if end)
 
 
 @remembered

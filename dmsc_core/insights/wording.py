@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -31,6 +32,7 @@ ABOUT_SEGMENTS = (
     "Only ▲ and ▼ differ from the other groups beyond chance. "
     f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
 )
+ABOUT_GAPS = "Intervals widen with the number of gaps tested, so that chance seldom marks any."
 MANY_REPEATS = 0.05
 
 
@@ -43,6 +45,12 @@ def shortened(text: str, width: int = 60) -> str:
     text = " ".join(style.readable(text).split())
     cut = textwrap.shorten(text, width, placeholder="…")
     return text[: width - 1] + "…" if cut == "…" else cut
+
+
+def heading(name: str) -> str:
+    """A dataset's name as a title: `play_store.csv` is "Play store"."""
+    bare = re.sub(r"\.(csv|tsv|txt|xlsx?|jsonl?|parquet)$", "", name, flags=re.IGNORECASE)
+    return shortened(style.title(bare) if bare != name else name, 45)
 
 
 def named(title: str, kind: str) -> str:
@@ -72,8 +80,8 @@ def gap_interval(measure: Measure, gap: Gap) -> str:
 
 def latest(change: Change, comparison: Comparison) -> str:
     """A headline figure on each side."""
-    sides = ((change.after, comparison.after), (change.before, comparison.before))
-    return "; ".join(f"{change.measure.figure(own.mean)} in {side.name}" for own, side in sides)
+    sides = ((change.before, comparison.before), (change.after, comparison.after))
+    return " → ".join(f"{change.measure.figure(own.mean)} in {side.name}" for own, side in sides)
 
 
 def trend(point: Point) -> str:
@@ -86,12 +94,10 @@ def trend(point: Point) -> str:
     return f"{way} from {percent(change.before.mean)} to {percent(change.after.mean)}"
 
 
-def points_of(rating: float) -> str:
-    return f"{rating:.2f}" if abs(rating) >= 0.0095 else f"{rating:.3f}"
-
-
-def cost_interval(cost: Estimate) -> str:
-    return f"{points_of(cost.low)} to {points_of(cost.high)}"
+def cost(found: Estimate) -> tuple[str, str]:
+    """The figure, and its interval."""
+    digits = 2 if found.low >= 0.005 else 3
+    return f"{found.mean:.{digits}f}", f"{found.low:.{digits}f} to {found.high:.{digits}f}"
 
 
 def how_ranked(ranking: Ranking) -> str:
@@ -137,14 +143,18 @@ def small_print(summary: Summary) -> str:
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
         "Scores with a sign run from −1, all negative, to +1."
         * bool(_net_sentiment([subject.measure for subject in summary.subjects])),
-        "Ranges are 95% intervals.",
+        "Ranges are 95% intervals, and only gaps beyond chance are called changes.",
     ]
     return " ".join(filter(None, found))
 
 
+def _subject(measure: Measure) -> str:
+    return SUBJECTS.get(measure.name, f"The {measure.title.lower()}")
+
+
 def _gap(change: Change, comparison: Comparison) -> str:
     measure, gap = change.measure, change.gap
-    subject = SUBJECTS.get(measure.name, f"The {measure.title.lower()}")
+    subject = _subject(measure)
     before, after = (
         f"{measure.figure(own.mean)} in {shortened(side.name)}"
         for own, side in ((change.before, comparison.before), (change.after, comparison.after))
@@ -155,7 +165,7 @@ def _gap(change: Change, comparison: Comparison) -> str:
         return f"There are too few reviews ({counts}) to compare {sides}."
     size = f"{measure.step(gap.size)}{measure.unit}; 95% interval {gap_interval(measure, gap)}"
     if not gap.differs:
-        return f"{subject} was {after} and {before}, a gap that chance could explain ({size})."
+        return f"{subject} was {before} and {after}: chance could explain the gap ({size})."
     if comparison is comparison.summary.change:
         return f"{subject} {'rose' if gap.size > 0 else 'fell'} from {before} to {after} ({size})."
     return f"{subject} is {after}, {'above' if gap.size > 0 else 'below'} the {before} ({size})."
@@ -172,8 +182,10 @@ def _complaints(comparison: Comparison) -> str:
     if drivers := comparison.drivers:
         more = "More" if drivers[0].part < 0 else "Fewer"
         parts = listing([moved(driver.change) for driver in drivers])
-        total = points_of(abs(sum(driver.part for driver in drivers)))
-        return f"{more} complaints about {parts} account for about {total}."
+        total = abs(sum(driver.part for driver in drivers))
+        if total >= abs(comparison.headline[0].gap.size):
+            return f"{more} complaints about {parts} are enough to account for it."
+        return f"{more} complaints about {parts} account for about {total:.2f} of it."
     found = [change for change in comparison.complaints.values() if change.gap.differs]
     found.sort(key=lambda change: -abs(change.gap.size))
     if found:
@@ -220,11 +232,27 @@ def account(comparison: Comparison) -> list[str]:
     return list(filter(None, found))
 
 
-def moved_aspects(comparison: Comparison) -> str:
-    found = [change for change in comparison.aspects if change.gap.differs]
-    found.sort(key=lambda c: -abs(c.gap.size) / (c.measure.scale.high - c.measure.scale.low))
-    parts = [f"{c.measure.title.lower()} ({c.measure.step(c.gap.size)})" for c in found[:4]]
-    return f"Beyond chance, ratings moved for {listing(parts)}." if parts else ""
+def _moved(named_changes: Iterable[tuple[str, Change]], most: int) -> list[str]:
+    """The widest gaps beyond chance."""
+
+    def width(pair: tuple[str, Change]) -> float:
+        return abs(pair[1].gap.size) / (pair[1].measure.scale.high - pair[1].measure.scale.low)
+
+    found = sorted((pair for pair in named_changes if pair[1].gap.differs), key=width, reverse=True)
+    return [
+        f"{'rose' if c.gap.size > 0 else 'fell'} {name} "
+        f"({c.measure.figure(c.before.mean)} to {c.measure.figure(c.after.mean)})"
+        for name, c in found[:most]
+    ]
+
+
+def _where_it_moved(change: Comparison) -> list[str]:
+    within = _moved(((f"in {shortened(name)}", c) for name, c in change.by_group.items()), 2)
+    rated = _moved(((f"for {shortened(c.measure.title).lower()}", c) for c in change.aspects), 3)
+    lead = _subject(change.headline[0].measure) if within else ""
+    return [
+        f"{what} {listing(parts)}." for what, parts in ((lead, within), ("Scores", rated)) if parts
+    ]
 
 
 def new_topics(summary: Summary) -> str:
@@ -254,16 +282,16 @@ def standouts(summary: Summary) -> str:
         for word, (name, mean, _) in ends
     ]
     by = f"By {style.title(str(summary.segment)).lower()}"
-    subject = SUBJECTS.get(lead.name, f"The {lead.title}").lower()
+    subject = _subject(lead).lower()
     if not parts:
-        return f"{by}, no group differs in {subject} beyond chance."
-    return f"{by}, of the groups that differ beyond chance, {subject} is {listing(parts)}."
+        return f"{by}, no group stands out in {subject}."
+    return f"{by}, of the groups that stand out, {subject} is {listing(parts)}."
 
 
 def news(summary: Summary) -> list[str]:
     """What changed, and who differs."""
     change, pair = summary.change, summary.pair if summary.scope.pair else None
-    found = [*account(change), moved_aspects(change), new_topics(summary)] if change else []
+    found = [*account(change), *_where_it_moved(change), new_topics(summary)] if change else []
     return list(filter(None, found + (account(pair) if pair else [standouts(summary)])))
 
 

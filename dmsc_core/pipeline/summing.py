@@ -20,6 +20,7 @@ from dmsc_core.runtime.checkpoint import GENERAL, read_manifest
 from dmsc_core.schema import Reviews, join_reviews, within
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import join_parts
+from dmsc_core.topics.topic_results import Topics
 
 REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
 REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more
@@ -49,6 +50,13 @@ def _thinned(analysis: Analysis, every: int) -> Analysis:
     return replace(analysis, words=replace(analysis.words, **words))
 
 
+def _topics(run: Run, reviews: Reviews, depth: Depth) -> Topics | None:
+    if depth.topics == "none":
+        return None
+    sample = TOPIC_SAMPLE if depth.topics == "sample" else None
+    return topic_pass.find_topics(reviews, sample=sample, progress=run.progress)
+
+
 def _rated(run: Run, blank: Summary, model: Path | str, depth: Depth) -> Summary:
     reviews, rater, notes = blank.reviews, load_rating_model(model, run.about), [*blank.notes]
     size, every = sum(map(len, reviews.texts)), 1
@@ -66,6 +74,8 @@ def _rated(run: Run, blank: Summary, model: Path | str, depth: Depth) -> Summary
             advance = within(run.progress, sum(map(len, parts)), len(reviews))
             parts.append(thin(passes.analyze(chunk, rater, wanted, advance)))
         analysis = concatenate(parts)
+        if topics := _topics(run, reviews, depth):
+            topics = topics.under(analysis)
     return replace(blank, findings=findings.from_ratings(analysis), topics=topics, notes=notes)
 
 
@@ -93,11 +103,6 @@ def summarize(run: Run, model: Path | str | None, name: str, asked: Asked, depth
     nothing = findings.Findings.none(len(reviews))
     found = Summary(name, reviews, nothing, None, asked.scope(reviews), warnings, notes)
     if manifest.rates:
-        found = _rated(run, found, model, depth)
-    else:
-        found = replace(found, findings=_by_theme(run, reviews, model))
-    if found.topics or depth.topics == "none":
-        return found
-    sample = TOPIC_SAMPLE if depth.topics == "sample" else None
-    topics = topic_pass.find_topics(reviews, sample=sample, progress=run.progress)
-    return replace(found, topics=topics)
+        return _rated(run, found, model, depth)
+    by_theme = _by_theme(run, reviews, model)
+    return replace(found, findings=by_theme, topics=_topics(run, reviews, depth))

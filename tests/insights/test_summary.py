@@ -58,11 +58,11 @@ def test_the_files_own_figures_come_first_and_count_reviews_that_no_model_read()
     ("first", "last", "name"),
     [
         ("2024-01-01", "2024-12-31", "2024"),
-        ("2022-01-01", "2024-12-31", "2022 to 2024"),
+        ("2022-01-01", "2024-12-31", "2022–2024"),
         ("2024-04-01", "2024-06-30", "Q2 2024"),
-        ("2024-01-01", "2024-06-30", "Jan to Jun 2024"),
-        ("2023-09-01", "2024-08-31", "Sep 2023 to Aug 2024"),
-        ("2024-06-01", "2024-06-04", "1 to 4 Jun 2024"),
+        ("2024-01-01", "2024-06-30", "Jan–Jun 2024"),
+        ("2023-09-01", "2024-08-31", "Sep 2023–Aug 2024"),
+        ("2024-06-01", "2024-06-04", "1–4 Jun 2024"),
         ("2024-06-04", "2024-06-04", "4 Jun 2024"),
     ],
 )
@@ -78,9 +78,9 @@ def test_the_latest_periods_are_set_against_as_many_before():
         return [(side.name, side.rows.sum()) for side in (change.before, change.after)]
 
     assert sides(by=["year"]) == [("2023", 365), ("2024 (to 26 Sep)", 270)]
-    assert sides(by=["month"]) == [("Oct 2022 to Sep 2023", 365), ("Oct 2023 to Sep 2024", 362)]
+    assert sides(by=["month"]) == [("Oct 2022–Sep 2023", 365), ("Oct 2023–Sep 2024", 362)]
     assert sides(period="2023") == [("2022", 365), ("2023", 365)]
-    assert sides(period="2022") == [("Jan to Jun 2022", 181), ("Jul to Dec 2022", 184)]
+    assert sides(period="2022") == [("Jan–Jun 2022", 181), ("Jul–Dec 2022", 184)]
     assert sides(compare=["2024-Q1", "2022-02"]) == [("Feb 2022", 28), ("Q1 2024", 91)]
 
 
@@ -132,7 +132,7 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
         "The overall rating fell from 4.26 in 2023 to 3.86 in 2024 "
         "(−0.40; 95% interval −0.55 to −0.25).",
         "More complaints about “Cannot log in” (25% of reviews against 5.0%) "
-        "account for about 0.40.",
+        "account for about 0.40 of it.",
         "The gap holds like for like, by shop: it is not a matter of mix.",
     ]
     assert [wording.trend(point) for point in summary.problems.costliest] == [

@@ -71,7 +71,8 @@ def _points(ranking: Ranking, heading: str, lines: Sequence[Node], *more: str) -
 
 
 def _name(point: Point) -> Node:
-    return el("span.name.two-lines", style.readable(point.title))
+    under = el("span.quiet", f" · {point.under}") if point.under else None
+    return el("span.name.two-lines", style.readable(point.title), under)
 
 
 def _score(score: Score, rated: bool, picked: Click) -> Node:
@@ -136,10 +137,11 @@ def draw_summary(board: Board) -> None:
 def _cost(point: Point) -> Node:
     if not (point.cost and point.each):
         return el("span.quiet", "none clear")
+    figure, interval = wording.cost(point.cost)
     return el(
         "div",
-        el("div.big", wording.points_of(point.cost.mean)),
-        el("div.quiet", wording.cost_interval(point.cost)),
+        el("div.big", figure),
+        el("div.quiet", interval),
         title=f"A review with this complaint rates {point.each.mean:.2f} lower.",
     )
 
@@ -169,7 +171,7 @@ def draw_priorities(board: Board) -> None:
             words = None if ranking.remarks.kind == TOPIC else _words(summary, point)
             name = el("div", _name(point), words)
             lines.append(_point(point, picked, name, *[_cost(point)] * ranking.has_costs))
-        costed = ["Cost to the rating"] * ranking.has_costs
+        costed = ["Rating cost"] * ranking.has_costs
         board.show(_points(ranking, "Complaints about", lines, *costed), "priorities")
         st.caption(wording.how_ranked(ranking))
     with right:

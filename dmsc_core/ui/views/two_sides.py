@@ -68,6 +68,7 @@ def draw(board: Board, comparison: Comparison) -> None:
         board.show(
             pieces.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
         )
+    st.caption(f"Counts are in brackets. {wording.ABOUT_GAPS}")
 
 
 def draw_keywords(board: Board, comparison: Comparison) -> None:
