@@ -76,7 +76,7 @@ class Point:
         return self.ranking.remarks.under[self.k]
 
     def quotes(self, count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:
-        """Of the most telling, first those that read well and that the review's rating bears out."""
+        """Of the most telling, first those that read well and that their rating bears out."""
         ranking = self.ranking
         found = ranking.remarks.quotes(self.k, ranking.summary.rows)
         close = max(FEWEST_TO_LIST, len(found.rows) // 2)
