@@ -1,0 +1,98 @@
+"""What was read from a dataset's table, kept so that opening the dataset does not read it again."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.errors import StorageError
+from dmsc_core.files import whole_folder
+from dmsc_core.intake import ReadOptions, to_reviews
+from dmsc_core.intake.texts import join_texts
+from dmsc_core.paths import code_version
+from dmsc_core.records import from_data, to_data
+from dmsc_core.schema import Array, Columns, Ratings, Reviews, Scale
+from dmsc_core.workspace import parts
+
+KIND, KEPT = "reading", 3
+_ROWS, _WHOLE = "rows.parquet", "whole.json"
+_NAMED_RATINGS = ("overall", "recommend", "nps")
+
+
+@dataclass(frozen=True)
+class _Whole:
+    """The fields of `Reviews` that are about the whole table."""
+
+    columns: Columns
+    warnings: tuple[str, ...]
+    date_unit: str
+    caveats: tuple[str, ...]
+    rescaled: bool
+
+
+def place(folder: Path, edition: str, options: ReadOptions) -> Path:
+    return folder / f"{KIND}-{parts.key([edition, to_data(options)])}-{code_version()}"
+
+
+def save(reviews: Reviews, place: Path, digests: Array) -> None:
+    ratings = {name: getattr(reviews, name) for name in _NAMED_RATINGS}
+    ratings |= {f"aspect {name}": own for name, own in reviews.ratings.items()}
+    rows = {name: getattr(reviews, name) for name in ("ids", "status", "duplicate", "language")}
+    rows |= {name: own.values for name, own in ratings.items() if own}
+    rows |= {"digest": digests} | ({} if reviews.dates is None else {"dates": reviews.dates})
+    whole = to_data(_Whole(*(getattr(reviews, field.name) for field in fields(_Whole))))
+    whole["scales"] = {name: to_data(own.scale) for name, own in ratings.items() if own}
+    with suppress(StorageError):  # on a full disk, browsing must still work
+        with whole_folder(place) as draft:
+            pd.DataFrame(rows).to_parquet(draft / _ROWS)
+            (draft / _WHOLE).write_text(json.dumps(whole), encoding="utf-8")
+        parts.keep_newest(place.parent, KIND, KEPT)
+
+
+def _load(table: pd.DataFrame, place: Path) -> Reviews:
+    rows, data = pd.read_parquet(place / _ROWS), json.loads((place / _WHOLE).read_bytes())
+    whole = from_data(_Whole, data)
+    ratings = {n: Ratings(rows[n].to_numpy(), Scale(**own)) for n, own in data["scales"].items()}
+    named: dict[str, Any] = {name: ratings.pop(name, None) for name in _NAMED_RATINGS}
+    return Reviews(
+        table=table,
+        texts=join_texts(table, whole.columns.text),
+        ids=rows.ids.tolist(),
+        status=rows.status.to_numpy(object),
+        duplicate=rows.duplicate.to_numpy(),
+        language=rows.language.to_numpy(object),
+        ratings={name.removeprefix("aspect "): own for name, own in ratings.items()},
+        dates=rows.dates.to_numpy("datetime64[s]") if "dates" in rows else None,
+        **named,
+        **vars(whole),
+    )
+
+
+def _languages(folder: Path, digests: Array) -> Array:
+    """Each text's language, the slowest thing to find, if another reading has that text."""
+    known = np.full(len(digests), None)
+    for other in folder.glob(f"{KIND}-*-{code_version()}"):
+        seen = parts.intact(
+            other, lambda at: pd.read_parquet(at / _ROWS, columns=["digest", "language"])
+        )
+        if seen is not None:
+            seen = seen.drop_duplicates("digest")
+            at = pd.Index(seen.digest).get_indexer(pd.Index(digests))
+            known[at >= 0] = seen.language.to_numpy(object)[at[at >= 0]]
+    return known
+
+
+def read(table: pd.DataFrame, options: ReadOptions, place: Path) -> Reviews:
+    """`to_reviews`, from `place` if it is there, and otherwise to `place`."""
+    if (reviews := parts.intact(place, partial(_load, table))) is None:
+        digests = parts.digests(join_texts(table, options.text or ()))
+        reviews = to_reviews(table, options, _languages(place.parent, digests))
+        save(reviews, place, digests)
+    return reviews
