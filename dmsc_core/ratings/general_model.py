@@ -41,6 +41,7 @@ from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
 
 BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and held at once
+UNNAMED_TONE = (0.0, -1.7)  # the head has only seen opinions, and takes a plain fact for praise
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,12 @@ class GeneralModel:
 
     def tone(self, encoding: Encoding) -> Array:
         """(S, 2) the chances that a sentence complains, and that it praises, whatever of."""
-        return self.reader.read(encoding, [["experience"]]).tone[:, 0].sigmoid().cpu().numpy()
+        tone = self.reader.read(encoding, [["experience"]]).tone[:, 0].cpu()
+        return (tone + torch.tensor(UNNAMED_TONE)).sigmoid().numpy()
+
+    def spelling(self, encoding: Encoding) -> Array:
+        """(S, D) unit vectors of which words a sentence uses, with no regard to their context."""
+        return self.reader.spelling(encoding.sentences)
 
     def notes(self, encoding: Encoding, seen: Reading | None = None) -> Notes:
         """What the aspects' own heads read."""

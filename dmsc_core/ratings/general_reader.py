@@ -69,6 +69,20 @@ class Reader:
                 progress(texts * done // len(pieces.ids), texts)
         return Encoding(sentences, meaning, keys, states)
 
+    def spelling(self, sentences: Sentences) -> Array:
+        """(S, D) the mean direction of the attended words' static vectors, without numbers."""
+        pieces = self.pieces(sentences.tokens)
+        counted = sentences.tokens.where(lambda form: form[:1].isalpha())[pieces.token]
+        found = np.zeros((len(sentences), len(self.network.centre)), np.float32)
+
+        def read(rows: Rows) -> None:
+            words = self.network.spelling(pieces.batch(rows, self.device)).cpu()
+            kept = torch.from_numpy(pad(counted, *pieces.words_of(rows))[0])
+            found[rows] = F.normalize((words * kept[..., None]).sum(1)).numpy()
+
+        list(infer(read, by_length(pieces.lengths, budget=4000, most=512), self.device))
+        return found
+
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     def encode_one(self, sentence: str) -> Encoding:
         return self.encode(split([sentence]))
