@@ -53,11 +53,21 @@ FLOORS = (
 
 @dataclass(frozen=True)
 class Labelled:
-    """A review, the aspects its labellers looked for, and (start, end, aspects) a sentence."""
+    """A review, the aspects its labellers looked for, and (start, end, aspects) a sentence.
+
+    `opinions` holds every (aspect, polarity) that some sentence has.
+    """
 
     text: str
     judged: tuple[str, ...]
     sentences: list[tuple[int, int, list[str]]]
+    opinions: set[tuple[str, str]]
+
+    @property
+    def voiced(self) -> Array:
+        """(K, 2) whether it complains of each aspect, and praises it. NaN if nobody looked."""
+        found = [[(a, side) in self.opinions for side in ("negative", "positive")] for a in ASPECTS]
+        return np.where(np.isin(ASPECTS, self.judged)[:, None], found, np.nan)
 
     @property
     def mentions(self) -> list[bool]:
@@ -70,30 +80,44 @@ def read_evidence(data: Path, split: str) -> list[Labelled]:
     lines = (data / "hotels/evidence.jsonl").read_text(encoding="utf-8").splitlines()
     reviews = [json.loads(line) for number, line in enumerate(lines) if number % 5 in places]
     return [
-        Labelled(r["text"], ASPECTS, [(s["start"], s["end"], s["aspects"]) for s in r["sentences"]])
+        Labelled(
+            r["text"],
+            ASPECTS,
+            [(s["start"], s["end"], s["aspects"]) for s in r["sentences"]],
+            {pair for s in r["sentences"] for pair in s["polarity"].items()},
+        )
         for r in reviews
     ]
 
 
-def _oats_aspect(category: str) -> str:
+def _oats_aspects(category: str) -> list[str]:
+    """A dirty room counts under both, as it mostly does for the other set's labellers."""
     entity, _, attribute = category.partition("#")
     by_attribute = {"PRICES": "value", "CLEANLINESS": "cleanliness"}
     by_entity = {"ROOMS": "room", "ROOM_AMENITIES": "room", "SERVICE": "service"}
-    return by_attribute.get(attribute) or by_entity.get(entity, entity.lower())
+    subject = by_entity.get(entity, entity.lower())
+    if (subject, attribute) == ("room", "CLEANLINESS"):
+        return ["room", "cleanliness"]
+    return [by_attribute.get(attribute, subject)]
 
 
-def read_oats(data: Path) -> list[Labelled]:
-    """OATS's hotel reviews. It has no category for check-in or business services."""
+def read_oats(data: Path, every: int = 1) -> list[Labelled]:
+    """OATS's hotel reviews, or one in `every`. It has no category for check-in or business."""
     lines = (data / "terms/oats/hotels.jsonl").read_text(encoding="utf-8").splitlines()
     judged = ("value", "room", "location", "cleanliness", "service")
     reviews = []
-    for _, rows in itertools.groupby(map(json.loads, lines), key=lambda row: row["review"]):
-        text, sentences = "", []
+    for number, rows in itertools.groupby(map(json.loads, lines), key=lambda row: row["review"]):
+        if number % every:
+            continue
+        text, sentences, opinions = "", [], set()
         for row in rows:
-            aspects = [_oats_aspect(opinion["category"]) for opinion in row["opinions"]]
-            sentences.append((len(text), len(text) + len(row["text"]), aspects))
+            own = [
+                (a, o["polarity"]) for o in row["opinions"] for a in _oats_aspects(o["category"])
+            ]
+            sentences.append((len(text), len(text) + len(row["text"]), [a for a, _ in own]))
+            opinions.update(own)
             text += row["text"] + " "
-        reviews.append(Labelled(text, judged, sentences))
+        reviews.append(Labelled(text, judged, sentences, opinions))
     return reviews
 
 

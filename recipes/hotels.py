@@ -37,14 +37,18 @@ VECTORS = "sentence-transformers/all-MiniLM-L6-v2", 192
 SCHEDULE = Schedule(epochs=4, learning_rate=4e-3)
 MENTION_SCHEDULE = Schedule(epochs=1, learning_rate=3e-3)
 EVIDENCE_REPEATS = 3
+MENTION_EVERY = 20  # the mention output's last training reads one rated review in so many
 
 
-def hotel_tasks(data: Path, words: vectors.Vectors) -> tuple[FedarTask, FedarTask]:
+def hotel_tasks(data: Path, words: vectors.Vectors, every: int = 1) -> tuple[FedarTask, FedarTask]:
     """The whole model's training, and a last short one for its mention output alone.
 
     Both use rated reviews, with sentence labels from a teacher, and the sentence-labelled reviews.
+    With `every`, only one rated review in so many is read.
     """
-    train, dev = (pd.read_parquet(data / f"hotels/{name}.parquet") for name in ("train", "dev"))
+    train, dev = (
+        pd.read_parquet(data / f"hotels/{name}.parquet")[::every] for name in ("train", "dev")
+    )
     evidence, oats = read_evidence(data, "train"), read_oats(data)
     labelled = evidence + oats
     rated = pd.concat([train, dev], ignore_index=True)
@@ -70,28 +74,31 @@ def hotel_tasks(data: Path, words: vectors.Vectors) -> tuple[FedarTask, FedarTas
     network = Fedar(FedarConfig(), words.table, [STARS.size] * len(ASPECTS))
     whole = FedarTask(network, examples, fitted, np.arange(len(train), len(rated)))
     raised = replace(examples, about=with_floors(examples.about, tokens, texts))
-    fewer = np.concatenate([np.arange(0, len(train), 10), fitted[len(train) :], repeats])
+    fewer = np.concatenate(
+        [np.arange(0, len(train), MENTION_EVERY // every), fitted[len(train) :], repeats]
+    )
     return whole, FedarTask(network, raised, fewer, dev=fewer[:0])
+
+
+def with_mentions(model: FixedModel, data: Path) -> FixedModel:
+    """Train the mention output alone, in place, and calibrate it. No rating changes."""
+    task = replace(hotel_tasks(data, model.vectors, MENTION_EVERY)[1], network=model.network)
+    model.network.requires_grad_(False).mention.requires_grad_(True)
+    fit(task, MENTION_SCHEDULE, watch=report)
+    dev = read_evidence(data, "dev")
+    logits = model.encode([review.text for review in dev]).mention.clone()
+    mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
+    return replace(model, mention_scaling=calibration.fit_platt(logits, mentioned))
 
 
 def main(data: Path, out: Path, state_file: Path) -> None:
     words = vectors.from_encoder(*VECTORS)
-    task, mentions = hotel_tasks(data, words)
+    task, _ = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
-    task.network.requires_grad_(False).mention.requires_grad_(True)
-    fit(mentions, MENTION_SCHEDULE, watch=report)
-    task.network.classifier.requires_grad_(True)
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
     model = finish(FixedModel(task.network, words.tokenizer, aspects, "trained"), task)
-
-    dev = read_evidence(data, "dev")
-    logits = model.encode([review.text for review in dev]).mention.clone()
-    mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
-    replace(
-        model,
-        mention_scaling=calibration.fit_platt(logits, mentioned),
-        domain=describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist()),
-    ).save(out, card_in(out))
+    domain = describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist())
+    replace(with_mentions(model, data), domain=domain).save(out, card_in(out))
     record(out, held_out=dmsc_core.evaluate(data / "hotels/test.parquet", out))
 
 

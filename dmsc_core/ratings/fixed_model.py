@@ -16,6 +16,7 @@ from torch import Tensor
 
 from dmsc_core.errors import ModelError
 from dmsc_core.ratings import lead
+from dmsc_core.ratings.complaints import Clauses, Joining, Voiced, leaning, usual_joining
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
@@ -50,6 +51,7 @@ class _Config:
     audience: str
     domain: Domain | None
     metrics: Metrics
+    joining: Joining | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class Encoded:
     mention: Tensor  # (N, K) logits, not yet calibrated
     focus: Array  # (N, K) a word's offset in its text
     words: Words
+    clauses: Clauses
 
 
 def _focus(reading: Reading, sentence: Tensor) -> Tensor:
@@ -80,6 +83,7 @@ class FixedModel:
         mentions: `trained` on sentence labels, `estimated` without them, or `none`.
         tuned: LEAD's second kind of audience: copies of the classifier, trained a little longer.
         audience: The kind that LEAD uses.
+        joining: Its own weights for complaints and praise, if the usual ones suit it less.
     """
 
     network: Fedar
@@ -93,6 +97,7 @@ class FixedModel:
     audience: str = DROPOUT
     domain: Domain | None = None
     metrics: Metrics = field(default_factory=Metrics)
+    joining: Joining | None = None
     kind = checkpoint.RATINGS
 
     @property
@@ -118,6 +123,18 @@ class FixedModel:
         """(B, K, C), calibrated."""
         return self._calibrate(overall, self.network.classifier(summary, overall))
 
+    @torch.inference_mode()
+    def chances(self, summary: Tensor, overall: Tensor | None = None) -> Array:
+        return self.logits(summary, overall).softmax(-1).cpu().numpy()
+
+    def _voiced(self, found: Encoded, text_only: Array) -> Sequence[Voiced]:
+        """Complaints and praise. With no way to tell what a clause speaks of, the stars decide."""
+        if self.mentions == "none":
+            low_and_high = sides(text_only, self.aspects)
+            return [Voiced(chance.astype(np.float32), found.focus) for chance in low_and_high]
+        joining = self.joining or usual_joining()
+        return joining(found.clauses, leaning(text_only, self.aspects))
+
     def assess(
         self, summary: Tensor, overall: Tensor | None = None, *, rivals: bool = False
     ) -> lead.Assessment:
@@ -137,13 +154,15 @@ class FixedModel:
         summary = torch.zeros(*shape, self.network.config.state_dim, device=device)
         mention, focus = torch.zeros(shape, device=device), np.zeros(shape, dtype=np.int64)
         attention = np.zeros((len(pieces.token), shape[1]), dtype=np.float16)
+        about = np.zeros(attention.shape, dtype=np.float32)
         sentence = tokens.sentence[pieces.token].astype(np.int64)
 
         def read(rows: Rows) -> int:
             batch, words = pieces.batch(rows, device), pieces.words_of(rows)
             seen = self.network(batch)
             summary[rows], mention[rows] = seen.summary, seen.mention.amax(-1)
-            attention[ranges(*words)] = seen.attention.transpose(1, 2)[batch.mask].cpu().numpy()
+            for into, values in ((attention, seen.attention), (about, seen.mention)):
+                into[ranges(*words)] = values.transpose(1, 2)[batch.mask].cpu().numpy()
             focus[rows] = _focus(seen, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
             return int(batch.lengths.sum())
 
@@ -153,7 +172,11 @@ class FixedModel:
                 progress(len(texts) * done // len(pieces.ids), len(texts))
         row, start, end = (of[pieces.token] for of in (tokens.text, tokens.start, tokens.end))
         words = Words.untagged(row, start, end, attention)
-        return Encoded(summary, mention, start[pieces.word_bounds[:-1, None] + focus], words)
+        logits = self.mention_scaling(torch.from_numpy(about)).numpy()
+        clauses = Clauses.read(tokens, pieces.token, logits)
+        return Encoded(
+            summary, mention, start[pieces.word_bounds[:-1, None] + focus], words, clauses
+        )
 
     @torch.inference_mode()
     def read(
@@ -170,15 +193,15 @@ class FixedModel:
             )
         given = None if overall is None else torch.from_numpy(overall).float().to(self.device)
         found = self.encode(texts, progress)
-        text_only = self.logits(found.summary).softmax(-1).cpu().numpy()
+        text_only = self.chances(found.summary)
         mentioned = self.mention_scaling(found.mention).sigmoid().cpu().numpy()
-        low, high = sides(text_only, self.aspects)
+        complaint, praise = self._voiced(found, text_only)
         return Analysis(
             aspects=self.aspects,
             text_only=text_only,
-            mentioned=mentioned,
-            complaint=mentioned * low,
-            praise=mentioned * high,
+            mentioned=np.maximum.reduce([mentioned, complaint.chance, praise.chance]),
+            complaint=complaint.chance,
+            praise=praise.chance,
             focus=found.focus,
             words=found.words,
             **vars(self.assess(found.summary, given, rivals=rivals)),
@@ -190,8 +213,7 @@ class FixedModel:
         pieces = self.pieces(tokens)
         seen = self.network(pieces.batch(np.array([0]), self.device))
         given = None if overall is None else torch.tensor([overall], device=self.device)
-        mentioned = self.mention_scaling(seen.mention.amax(-1))[0].sigmoid().cpu().numpy()
-        low, high = sides(self.logits(seen.summary)[0].softmax(-1).cpu().numpy(), self.aspects)
+        found = self.read([text])
         return Explanation(
             aspects=self.aspects,
             text=text,
@@ -199,10 +221,10 @@ class FixedModel:
             end=tokens.end[pieces.token],
             global_attention=seen.global_attention[0].cpu().numpy(),
             deliberate_attention=seen.deliberate_attention[0].cpu().numpy(),
-            probabilities=self.logits(seen.summary, given)[0].softmax(-1).cpu().numpy(),
-            mentioned=mentioned,
-            complaint=mentioned * low,
-            praise=mentioned * high,
+            probabilities=self.chances(seen.summary, given)[0],
+            mentioned=found.mentioned[0],
+            complaint=found.complaint[0],
+            praise=found.praise[0],
         )
 
     def save(self, folder: Path, card: str) -> None:
@@ -221,6 +243,7 @@ class FixedModel:
             audience=self.audience,
             domain=self.domain,
             metrics=self.metrics,
+            joining=self.joining,
         )
         save_model(folder, state, self.tokenizer, config, card)
 
@@ -247,4 +270,5 @@ class FixedModel:
                 audience=config.audience,
                 domain=config.domain,
                 metrics=config.metrics,
+                joining=config.joining,
             )

@@ -134,10 +134,13 @@ def _card(model: FixedModel, start: FixedModel, settings: TrainSettings) -> str:
         mentions = "It does not tell whether an aspect is mentioned."
     elif _knows(start, model.aspects):
         mentions = "Mentions follow the start model's."
+    voiced = "join each clause's mentions and tone (see `tone`'s card) with the predicted ratings"
+    if model.mentions == "none":
+        voiced = "are the chances of a low rating and of a high one"
     lines = [
         f"A FEDAR model that rates English reviews on {aspects}. It was trained on "
         f"{settings.source}, starting from `{Path(settings.start).name}`, whose card credits its "
-        f"own data.\n\n{mentions}\n",
+        f"own data.\n\n{mentions} Complaints and praise {voiced}.\n",
         *(f"- Cue words for {name}: {', '.join(words)}" for name, words in settings.cues.items()),
     ]
     return "\n".join([*lines, card_ending(model.metrics)])
@@ -183,6 +186,7 @@ def train_fixed(
     model = replace(
         finish(model, task),
         mentions=start.mentions if _knows(start, data.aspects) else "estimated",
+        joining=start.joining if _knows(start, data.aspects) else None,
         domain=start.domain if same else describe(seen.texts),
     )
     if not model.network.config.mentions:

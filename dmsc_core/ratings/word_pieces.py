@@ -49,13 +49,19 @@ class Pieces:
         return Batch(*(torch.from_numpy(a).to(device, non_blocking=True) for a in arrays))
 
 
-def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool) -> Pieces:
-    """Every text must hold a token. Each distinct form goes through the tokenizer once."""
+def spell(tokens: Tokens, tokenizer: Tokenizer) -> tuple[Array, Array]:
+    """The pieces, end to end, and how many each token has. Each distinct form is spelled once."""
     unknown = [tokenizer.token_to_id("[UNK]")]
     spelled = [ids or unknown for ids in piece_ids(tokenizer, [f or " " for f in tokens.forms])]
     sizes = np.array([len(ids) for ids in spelled], dtype=np.int32)
     flat = np.array([piece for ids in spelled for piece in ids], dtype=np.int32)
     size = sizes[tokens.form]
+    return flat[ranges((np.cumsum(sizes) - sizes)[tokens.form], size)], size
+
+
+def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool) -> Pieces:
+    """Every text must hold a token."""
+    ids, size = spell(tokens, tokenizer)
     edges = np.concatenate([[0], np.cumsum(size)])
     bounds = edges[tokens.bounds]
 
@@ -65,7 +71,7 @@ def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool
     token = np.flatnonzero(attended | ~has_any[tokens.text])
     first = (edges[token] - bounds[tokens.text[token]]).astype(np.int32)
     return Pieces(
-        ids=flat[ranges((np.cumsum(sizes) - sizes)[tokens.form], size)],
+        ids=ids,
         bounds=bounds,
         token=token,
         first=first,

@@ -195,9 +195,3 @@ def transcribe(tokens: Tokens) -> list[Transcript]:
     spellings = np.array([forms, [f" {form}" for form in forms]], dtype=object)
     whole = "".join(spellings[spaced.astype(int), tokens.form])
     return [Transcript(whole[a:b], start[a:b], end[a:b]) for a, b in pairwise(edges[tokens.bounds])]
-
-
-def blank_markup(text: str) -> str:
-    """The text mended, with tags replaced by as many characters, so offsets still hold."""
-    blanked = _MARKUP.sub(lambda found: plain(found[0]).ljust(len(found[0])), mend_in_place(text))
-    return blanked.replace(FILLER, " ")
