@@ -20,8 +20,9 @@ DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL = "hotels", "terms", "general"
 
 @cache
 def code_version() -> str:
-    """A hash of the source and the tagger, for stored results' keys: no release can forget it."""
+    """A hash of the source and the shared networks, for results' keys: none can forget it."""
     files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")], key=Path.as_posix)
     kept = (f for f in files if f.relative_to(_PACKAGE).parts[0] not in ("ui", "cli", "bundle"))
-    texts = (file.read_text("utf-8") for file in (*kept, CHECKPOINTS / "tagger" / "meta.json"))
+    shared = CHECKPOINTS / "tagger" / "meta.json", CHECKPOINTS / "tone" / "joining.json"
+    texts = (file.read_text("utf-8") for file in (*kept, *shared))
     return hashlib.sha256("".join(texts).encode()).hexdigest()[:8]

@@ -97,10 +97,8 @@ def from_ratings(
         value=np.where(said.mentioned, said.mean, np.nan),
         rating=said.stated,
         focus=analysis.focus,
-        complaints=Voiced(
-            said.complains, lean[0], getattr(analysis, "complaint_at", analysis.focus)
-        ),
-        praise=Voiced(said.praises, lean[1], getattr(analysis, "praise_at", analysis.focus)),
+        complaints=Voiced(said.complains, lean[0], analysis.complaint_at),
+        praise=Voiced(said.praises, lean[1], analysis.praise_at),
         words=analysis.words,
         predicted=np.where(guessed.mentioned, guessed.mean, np.nan),
         labelled=said.labelled,

@@ -202,6 +202,8 @@ class FixedModel:
             mentioned=np.maximum.reduce([mentioned, complaint.chance, praise.chance]),
             complaint=complaint.chance,
             praise=praise.chance,
+            complaint_at=complaint.at,
+            praise_at=praise.at,
             focus=found.focus,
             words=found.words,
             **vars(self.assess(found.summary, given, rivals=rivals)),

@@ -225,16 +225,22 @@ class GeneralModel:
         found = lead.assess(classifier, summary, calibrate=outcomes, rivals=rivals)
         chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
         matches = self._matches(sentences, seen)
-        # A review's words, ordered so that the most attended of its strongest sentence is last.
-        leading = (seen.mention == mention[text]).cpu().numpy()[sentence] + attention
         lasts = np.flatnonzero(np.diff(row, append=-1))
+
+        def word_of(strength: Array) -> Array:
+            """(N, K) offsets: the most attended word of each review's strongest sentence."""
+            leading = (strength == matches.of_texts(strength)[sentences.row])[sentence] + attention
+            return np.column_stack([start[np.lexsort((own, row))[lasts]] for own in leading.T])
+
         analysis = Analysis(
             aspects=self.aspects,
             text_only=chances,
             mentioned=matches.of_texts(matches.mentioned),
             complaint=matches.of_texts(matches.complaint),
             praise=matches.of_texts(matches.praise),
-            focus=np.column_stack([start[np.lexsort((own, row))[lasts]] for own in leading.T]),
+            complaint_at=word_of(matches.complaint),
+            praise_at=word_of(matches.praise),
+            focus=word_of(seen.mention.cpu().numpy()),
             words=Words.untagged(
                 row.astype(np.int32), start, tokens.end[token], attention.astype(np.float16)
             ),

@@ -67,6 +67,7 @@ class Analysis:
         text_only: The same, never having seen the overall rating.
         mentioned: (N, K) probability that the review speaks of the aspect.
         complaint, praise: (N, K) probabilities that it criticises the aspect, and praises it.
+        complaint_at, praise_at: (N, K) offset of a word in the passage that does so most.
         focus: (N, K) offset of the strongest word of the sentence most about the aspect.
         uncertainty: (N,) LEAD's score, as a logarithm. Higher is less sure.
         doubt: (N, K) the audiences' mean cross-entropy with the predicted rating.
@@ -80,6 +81,8 @@ class Analysis:
     mentioned: Array
     complaint: Array
     praise: Array
+    complaint_at: Array
+    praise_at: Array
     focus: Array
     uncertainty: Array
     doubt: Array

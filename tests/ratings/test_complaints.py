@@ -9,7 +9,7 @@ from dmsc_core.ratings import tone
 from dmsc_core.ratings.complaints import Clauses, Joining, Side, leaning
 from dmsc_core.results.analysis import voiced
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.text import clauses, tokenize
+from dmsc_core.text import clauses, sentence_at, tokenize
 
 MIXED = "Great location but the room was dirty and the staff were rude."
 
@@ -73,6 +73,8 @@ def test_one_aspect_can_have_both_and_each_has_its_sentence(hotels):
     text = "The room was beautiful and spacious. We came by train. The bed was uncomfortable."
     found = hotels.read([text])
     assert "room" in set.intersection(*said(hotels, text))
+    assert text[slice(*sentence_at(text, found.praise_at[0, 1]))].startswith("The room")
+    assert text[slice(*sentence_at(text, found.complaint_at[0, 1]))].startswith("The bed")
     assert np.allclose(hotels.explain(text, overall=1.0).complaint, found.complaint[0])
 
 

@@ -46,6 +46,7 @@ def test_attention_sums_to_one_and_lies_in_the_right_sentence(model, found):
         assert first[0] > 0.9 > 0.1 > first[1]
     assert pytest.approx(found.words.attention[found.words.of(0)], abs=1e-3) == seen.attention.T
     assert found.focus[0, 0] < TEXTS[0].index(".") < found.focus[0, 1]
+    assert found.complaint_at[0, 0] < TEXTS[0].index(".") < found.praise_at[0, 1]
 
 
 def test_a_result_depends_on_neither_its_batch_nor_the_other_names(general, found):
