@@ -134,8 +134,9 @@ class AspectTallies:
 
     def rated(self, rating: int) -> Tally:
         """The words of one rating that lean away from the other side of the scale."""
-        side, own = self.aspect.scale.side, self.opinions[rating]
-        opposed = [one for other, one in self.opinions.items() if side(other) * side(rating) < 0]
+        scale, own = self.aspect.scale, self.opinions[rating]
+        side = dict(zip(scale.values, scale.side(np.array(scale.values)), strict=True))
+        opposed = [one for other, one in self.opinions.items() if side[other] * side[rating] < 0]
         return own.leaning(reduce(Tally.__add__, opposed)) if opposed else own
 
 

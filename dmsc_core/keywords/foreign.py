@@ -79,7 +79,8 @@ def foreign_keywords(code: str, tokens: Tokens, own: Array) -> Array:
     ends = ~np.array([is_word(one) for one in spelled])[index]
     phrase = np.cumsum(ends | (np.diff(text, prepend=-1) != 0))
     free = found != ""
-    for at in np.flatnonzero(np.array([_lower(s) in language.negators for s in spelled])[index]):
+    negates = np.array([_lower(one) in language.negators for one in spelled])[index]
+    for at in np.flatnonzero(negates).tolist():
         after = range(at + 1, at + 1 if language.follows else min(at + 1 + _REACH, len(own)))
         near = (*after, *range(at - 1, max(at - 1 - _REACH, -1), -1))
         word = next((w for w in near if free[w] and phrase[w] == phrase[at]), None)

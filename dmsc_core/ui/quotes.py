@@ -12,7 +12,7 @@ import streamlit as st
 from dmsc_core.insights.findings import Findings, Quote, quote
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
-from dmsc_core.schema import Array, Mask, Reviews, Rows, Span
+from dmsc_core.schema import Mask, Reviews, Span
 from dmsc_core.ui import markup, pieces, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
@@ -105,26 +105,6 @@ def listing(
         st.button(label, type="tertiary", on_click=lambda: st.session_state.update(more))
 
 
-def _sentences(
-    current: Current, findings: Findings, k: int, rows: Rows, offsets: Array, colour: str = ""
-) -> None:
-    def make(at: int) -> tuple[Quote, str]:
-        said = quote(current.reviews, findings.words, k, int(rows[at]), int(offsets[at]))
-        return said, colour or style.side_colour(findings.side[rows[at], k])
-
-    found = f"{widgets.count(len(rows), 'review')}. Click one to open it."
-    st.caption(found if len(rows) else "No review fits.")
-    subject = (k, len(rows), offsets[:3].tolist())
-    listing(
-        current,
-        len(rows),
-        make,
-        subject=subject,
-        aspect=findings.names[k],
-        themes=findings.are_themes,
-    )
-
-
 def of_word(
     current: Current,
     findings: Findings,
@@ -136,6 +116,15 @@ def of_word(
     colour: str = "",
     plain: bool = False,
 ) -> None:
-    """With no `colour`, each quote has that of its review's rating."""
+    """The sentences behind a keyword. With no `colour`, each has that of its review's rating."""
     words, found = findings.words, akr.occurrences(findings.words, k, word, kind, rows, plain=plain)
-    _sentences(current, findings, k, words.row[found], words.start[found], colour)
+
+    def make(at: int) -> tuple[Quote, str]:
+        row, start = int(words.row[found[at]]), int(words.start[found[at]])
+        said = quote(current.reviews, words, k, row, start)
+        return said, colour or style.side_colour(findings.side[row, k])
+
+    counted = f"{widgets.count(len(found), 'review')}. Click one to open it."
+    st.caption(counted if len(found) else "No review fits.")
+    name, themes = findings.names[k], findings.are_themes
+    listing(current, len(found), make, subject=(k, word, len(found)), aspect=name, themes=themes)

@@ -34,9 +34,11 @@ ONE = np.array([True])
 def attended(texts, weights=None, languages=None):
     """Every token, with its keyword, and one aspect's attention by its spelling."""
     tokens = tokenize(texts)
-    attention = np.array([[(weights or {}).get(tokens.forms[form], 0.0)] for form in tokens.form])
+    attention = np.array([(weights or {}).get(tokens.forms[f], 0.0) for f in tokens.form])[:, None]
     words = Words.untagged(tokens.text, tokens.start, tokens.end, attention)
-    return tag_keywords(load_tagger(), words, texts, np.array(languages or ["en"] * len(texts)))
+    return tag_keywords(
+        load_tagger(), words, texts, np.array(languages or ["en"] * len(texts), str)
+    )
 
 
 def spelled(words):
@@ -148,7 +150,8 @@ def test_a_participle_that_describes_is_not_cut_to_its_verb():
     assert "appointed" in keywords("The room was nicely appointed.")
 
 
-def test_empty_filters():
+def test_no_texts_and_empty_filters():
+    assert spelled(attended([])) == []
     assert akr.tally(WORDS, 0, "aspect", ~BOTH).ranked().empty
 
 

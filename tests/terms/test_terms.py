@@ -143,6 +143,11 @@ def test_a_hidden_word_takes_its_terms_and_leaves_the_others_their_words(part, s
     assert not left.terms.lemma.str.contains(r"\broom\b").any()
 
 
+def test_reviews_with_no_term_have_no_theme(terms_model):
+    found = to_part(terms_model.read(["Wow"], [[]]), ["Wow"], np.arange(1), "tagger")
+    assert themes.group(found.without(["Wow"], ["wow"])) == {}
+
+
 def test_each_term_comes_with_its_sentence():
     terms = pd.DataFrame({"row": [1, 0, 1], "start": [15, 5, 0]}, index=[7, 3, 5])
     found = sentences_of(terms, ["Good soup", "Wine was fine. Bread was not."])

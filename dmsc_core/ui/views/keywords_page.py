@@ -47,14 +47,10 @@ def _clouds(
 ) -> list[Cloud]:
     """`view` is one of the views, or a rating."""
     if isinstance(view, int):
-        scale, found = (
-            verdicts.aspects[k].scale,
-            akr.tally_aspect(words, verdicts, k, rows, plain=how.plain),
-        )
-        title, colour = (
-            f"Rated {style.rating_name(view, scale)}",
-            style.side_colour(scale.side(view)),
-        )
+        scale = verdicts.aspects[k].scale
+        found = akr.tally_aspect(words, verdicts, k, rows, plain=how.plain)
+        title = f"Rated {style.rating_name(view, scale)}"
+        colour = style.side_colour(scale.side(np.array(view)))
         rows = rows & akr.rated_as(verdicts, k, view)
         return [Cloud(title, OPINION, colour, rows, found.rated(view).ranked(how.gamma))]
     if view == SUBJECTS:
@@ -98,7 +94,12 @@ def _in_language(current: Current, rows: Mask) -> tuple[Mask, list[str]]:
     names = {"": "All languages"} | {c: f"{language_name(c)} ({n:,})" for c, n in counts.items()}
     kept = state.kept(current.key("keywords:language"), "", names)
     code = st.selectbox(
-        "Language", names, format_func=names.get, label_visibility="collapsed", width=200, **kept
+        "Language",
+        names,
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        width=200,
+        **kept,
     )
     return (rows & (language == code), [code]) if code else (rows, counts.index.tolist())
 
