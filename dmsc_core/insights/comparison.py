@@ -130,7 +130,7 @@ class Comparison:
 
     def of(self, remarks: Remarks) -> dict[int, Change]:
         """By `k`, the change in the share of each that enough reviews make."""
-        counts = remarks.made[self.rows].sum(0)
+        counts = remarks.counts(self.rows)
         enough = np.flatnonzero(counts >= FEWEST_TO_JUDGE).tolist()
         found = measures.changes([remarks.measure(k) for k in enough], *self._sides)
         return dict(zip(enough, found, strict=True))

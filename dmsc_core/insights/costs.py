@@ -9,25 +9,28 @@ from dmsc_core.insights.intervals import ALPHA, Estimate, t_factor
 from dmsc_core.schema import Array, Mask
 
 FEWEST_RATED, FEWEST_TO_COST = 30, 5
-RIDGE = 0.1
-"""In reviews: only enough to tell apart complaints that always come together."""
+RIDGE, CONTROL_RIDGE = 0.01, 2.0
+"""In reviews, so they matter only where marks cannot be told apart. If all who do not complain of
+something praise it, the larger one leaves the whole gap to the complaint."""
 SPREADS = np.linspace(0.02, 1.5, 40)
 """How much the true costs may differ from each other, in standard deviations of the rating."""
 
 
-def _regress(rating: Array, marks: Mask) -> tuple[Array, Array]:
-    """Least squares on an intercept and the marks: their slopes, and those slopes' covariance.
+def _regress(rating: Array, marks: Mask, controls: Mask) -> tuple[Array, Array]:
+    """Least squares on the marks, the controls and an intercept: the marks' slopes and covariance.
 
     It is robust to unequal noise, but no slope's variance is less than equal noise would give.
     """
-    design = sparse.csr_array(np.column_stack([np.ones(len(rating), bool), marks])).astype(float)
+    own, ones = slice(marks.shape[1]), np.ones(len(rating), bool)
+    design = sparse.csr_array(np.column_stack([marks, ones, controls])).astype(float)
     gram = (design.T @ design).toarray()
-    inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram)))
+    ridge = np.where(np.arange(len(gram)) <= marks.shape[1], RIDGE, CONTROL_RIDGE)
+    inverse = np.linalg.inv(gram + np.diag(ridge))
     slopes = inverse @ (design.T @ rating)
     noise = (rating - design @ slopes) ** 2 * len(rating) / max(len(rating) - len(gram), 1)
     robust = inverse @ (design.T @ (design * noise[:, None])).toarray() @ inverse
-    short = np.maximum(noise.mean() * inverse.diagonal() - robust.diagonal(), 0)
-    return slopes[1:], (robust + np.diag(short + 1e-9))[1:, 1:]
+    short = np.maximum(noise.mean() * (inverse @ gram @ inverse).diagonal() - robust.diagonal(), 0)
+    return slopes[own], (robust + np.diag(short + 1e-9))[own, own]
 
 
 def _shrink(alone: Array, covariance: Array) -> tuple[Array, Array]:
@@ -65,11 +68,13 @@ def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimat
     if len(overall) < FEWEST_RATED or not len(costed) or not (spread := overall.std()):
         return found
     others = np.column_stack([np.delete(complaints, costed, 1).any(1), praise])
-    marks = np.column_stack([complaints[:, costed], others[:, others.sum(0) >= FEWEST_TO_COST]])
-    slopes, covariance = _regress((overall.mean() - overall) / spread, marks)
-    alone, covariance = slopes[: len(costed)], covariance[: len(costed), : len(costed)]
+    controls = others[:, others.sum(0) >= FEWEST_TO_COST]
+    alone, covariance = _regress(
+        (overall.mean() - overall) / spread, complaints[:, costed], controls
+    )
     mean, variance = _shrink(alone, covariance)
-    reach = t_factor(max(len(overall) - marks.shape[1] - 1, 1), len(costed)) * np.sqrt(variance)
+    freedom = max(len(overall) - len(costed) - controls.shape[1] - 1, 1)
+    reach = t_factor(freedom, len(costed)) * np.sqrt(variance)
     shown = (mean > reach) & (alone > special.ndtri(1 - ALPHA) * np.sqrt(covariance.diagonal()))
     for k, cost, margin in zip(
         costed[shown], mean[shown] * spread, reach[shown] * spread, strict=True

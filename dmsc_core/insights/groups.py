@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -13,7 +13,7 @@ import pandas as pd
 
 from dmsc_core.insights.intervals import Sums
 from dmsc_core.intake import language_name, segment_order
-from dmsc_core.schema import LANGUAGE, Array, Mask, Reviews
+from dmsc_core.schema import LANGUAGE, Array, Mask, Reviews, Rows
 
 SIZES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 MOST_PERIODS, REVIEWS_A_PERIOD = 24, 25
@@ -85,8 +85,12 @@ class Groups:
         """How many of these reviews each group has."""
         return np.bincount(self.code[(self.code >= 0) & rows], minlength=len(self.names))
 
+    @cached_property
+    def _inside(self) -> Rows:
+        return np.flatnonzero(self.code >= 0)
+
     def sums(self, values: Array, known: Mask) -> Sums:
-        kept = np.flatnonzero(known & (self.code >= 0))
+        kept = self._inside[known[self._inside]]
         code, own = self.code[kept], values[kept].astype(float)
         parts = (None, own, own**2, self.copies[kept])
         return Sums(*(np.bincount(code, part, len(self.names)).astype(float) for part in parts))

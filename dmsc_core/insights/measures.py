@@ -39,7 +39,9 @@ class Measure:
         return groups.sums(self.values, self.known)
 
     def means(self, groups: Groups) -> list[Estimate]:
-        sums = self.sums(groups)
+        return self.means_from(self.sums(groups))
+
+    def means_from(self, sums: Sums) -> list[Estimate]:
         return intervals.shares(sums) if self.is_share else intervals.means(sums, self.scale)
 
     def figure(self, value: float) -> str:
@@ -112,8 +114,8 @@ def changes(measures: Sequence[Measure], before: Groups, after: Groups) -> list[
     sums = [(measure.sums(before), measure.sums(after)) for measure in measures]
     tests = sum(int(intervals.can_judge(*pair).sum()) for pair in sums)
     return [
-        Change(one, one.means(before)[0], one.means(after)[0], intervals.gaps(*pair, tests)[0])
-        for one, pair in zip(measures, sums, strict=True)
+        Change(one, one.means_from(a)[0], one.means_from(b)[0], intervals.gaps(a, b, tests)[0])
+        for one, (a, b) in zip(measures, sums, strict=True)
     ]
 
 

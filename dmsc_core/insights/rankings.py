@@ -103,7 +103,7 @@ class Ranking:
 
     @cached_property
     def counts(self) -> Array:
-        return self.remarks.made[self.summary.rows].sum(0)
+        return self.remarks.counts(self.summary.rows)
 
     @cached_property
     def at_odds(self) -> Mask:
@@ -117,8 +117,8 @@ class Ranking:
     def _listed(self) -> Mask:
         """A rare topic is often a stray group, so the ratings must bear out half of its reviews."""
         distinct = groups.once(self.summary.reviews, self.summary.rows)
-        counts = self.remarks.made[distinct].sum(0)
-        doubtful = 2 * self.remarks.made[distinct & self.at_odds].sum(0) > counts
+        counts = self.remarks.counts(distinct)
+        doubtful = 2 * self.remarks.counts(distinct & self.at_odds) > counts
         stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.remarks.kind == TOPIC)
         return np.asarray((counts >= FEWEST_TO_LIST) & ~stray)
 
@@ -130,7 +130,7 @@ class Ranking:
     def rated_shares(self) -> Array:
         """Each one's share of the reviews that have an overall rating."""
         rated = self._rated(self.summary.rows)
-        return self.remarks.made[rated].sum(0) / max(rated.sum(), 1)
+        return self.remarks.counts(rated) / max(rated.sum(), 1)
 
     def costs_among(self, rows: Mask) -> list[Estimate | None]:
         reviews = self.summary.reviews

@@ -13,7 +13,7 @@ from dmsc_core.insights.findings import Findings, Quote, quote
 from dmsc_core.insights.groups import main_language
 from dmsc_core.insights.measures import Measure
 from dmsc_core.results import style
-from dmsc_core.schema import Mask, Reviews, Rows
+from dmsc_core.schema import Array, Mask, Reviews, Rows
 from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
 
 TOPIC = "topic"
@@ -50,6 +50,10 @@ class Remarks:
     read: Mask
     made: Mask
     quotes: Callable[[int, Mask], Quotes]
+
+    def counts(self, rows: Mask) -> Array:
+        """(K,) how many of these reviews make each."""
+        return np.count_nonzero(self.made & rows[:, None], axis=0)
 
     def measure(self, k: int) -> Measure:
         return measures.share(self.titles[k], self.made[:, k], self.read, self.good)

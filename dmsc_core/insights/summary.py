@@ -181,11 +181,11 @@ class Summary:
         return recent_periods(self.reviews, self.scope.filter, self.size)
 
     def _period(self, days: Days) -> Side:
-        """One that the reviews stop short of says so."""
+        """One that the reviews stop well short of is named only as far as they go."""
         whole, rows = span(self.reviews), replace(self.scope.filter, days=days).rows(self.reviews)
         if whole and days.first <= whole.last < days.last - (days.last - days.first) / 10:
-            dated = groups.sizes_of(self.reviews)[0] == "day"
-            return Side(f"{days} (to {f'{whole.last.day} ' * dated}{whole.last:%b})", rows)
+            month_end = Days.of(*whole.periods("month")).last
+            days = replace(days, last=month_end if month_end < days.last else whole.last)
         return Side(str(days), rows)
 
     @cached_property

@@ -43,7 +43,7 @@ def listing(parts: Sequence[str]) -> str:
 def shortened(text: str, width: int = 60) -> str:
     """On one line, and cut between words unless the first is itself too long."""
     text = " ".join(style.readable(text).split())
-    cut = textwrap.shorten(text, width, placeholder="…")
+    cut = re.sub("[,;:]…?$", "…", textwrap.shorten(text, width, placeholder="…"))
     return text[: width - 1] + "…" if cut == "…" else cut
 
 
@@ -239,11 +239,12 @@ def _moved(named_changes: Iterable[tuple[str, Change]], most: int) -> list[str]:
         return abs(pair[1].gap.size) / (pair[1].measure.scale.high - pair[1].measure.scale.low)
 
     found = sorted((pair for pair in named_changes if pair[1].gap.differs), key=width, reverse=True)
-    return [
-        f"{'rose' if c.gap.size > 0 else 'fell'} {name} "
-        f"({c.measure.figure(c.before.mean)} to {c.measure.figure(c.after.mean)})"
-        for name, c in found[:most]
-    ]
+    ways: dict[str, list[str]] = {}
+    for name, change in found[:most]:
+        ends = (change.measure.figure(side.mean) for side in (change.before, change.after))
+        way = "rose" if change.gap.size > 0 else "fell"
+        ways.setdefault(way, []).append(f"{name} ({' to '.join(ends)})")
+    return [f"{way} {listing(parts)}" for way, parts in ways.items()]
 
 
 def _where_it_moved(change: Comparison) -> list[str]:
@@ -251,7 +252,9 @@ def _where_it_moved(change: Comparison) -> list[str]:
     rated = _moved(((f"for {shortened(c.measure.title).lower()}", c) for c in change.aspects), 3)
     lead = _subject(change.headline[0].measure) if within else ""
     return [
-        f"{what} {listing(parts)}." for what, parts in ((lead, within), ("Scores", rated)) if parts
+        f"{what} {', and '.join(parts)}."
+        for what, parts in ((lead, within), ("Scores", rated))
+        if parts
     ]
 
 
@@ -289,10 +292,11 @@ def standouts(summary: Summary) -> str:
 
 
 def news(summary: Summary) -> list[str]:
-    """What changed, and who differs."""
+    """What changed, where, and who differs: a short paragraph each."""
     change, pair = summary.change, summary.pair if summary.scope.pair else None
-    found = [*account(change), *_where_it_moved(change), new_topics(summary)] if change else []
-    return list(filter(None, found + (account(pair) if pair else [standouts(summary)])))
+    found = [account(change), [*_where_it_moved(change), new_topics(summary)]] if change else []
+    found.append(account(pair) if pair else [standouts(summary)])
+    return [" ".join(filter(None, sentences)) for sentences in found if any(sentences)]
 
 
 def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]:

@@ -113,6 +113,9 @@ def test_a_cost_is_against_silence_and_not_against_praise():
     tone = rng.choice([-1, 0, 1], (2000, 1))
     overall = 3.5 + np.choose(tone[:, 0] + 1, [-0.5, 0, 1]) + rng.normal(0, 0.5, 2000)
     assert rating_costs(overall, tone < 0, tone > 0)[0].mean == pytest.approx(0.5, abs=0.06)
+    loud = tone[:, 0] != 0  # nobody is silent
+    (cost,) = rating_costs(overall[loud], tone[loud] < 0, tone[loud] > 0)
+    assert cost.low < 1.5 < cost.high < 1.6
 
 
 def test_a_rare_complaints_cost_is_drawn_toward_the_others():

@@ -77,7 +77,7 @@ def test_the_latest_periods_are_set_against_as_many_before():
         change = summary_of(reviews, scope=Asked(**given).scope(reviews)).change
         return [(side.name, side.rows.sum()) for side in (change.before, change.after)]
 
-    assert sides(by=["year"]) == [("2023", 365), ("2024 (to 26 Sep)", 270)]
+    assert sides(by=["year"]) == [("2023", 365), ("Jan–Sep 2024", 270)]
     assert sides(by=["month"]) == [("Oct 2022–Sep 2023", 365), ("Oct 2023–Sep 2024", 362)]
     assert sides(period="2023") == [("2022", 365), ("2023", 365)]
     assert sides(period="2022") == [("Jan–Jun 2022", 181), ("Jul–Dec 2022", 184)]
@@ -190,7 +190,7 @@ def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_na
     topics = topics_of(reviews, {"Crashes": LATER & every(10), "Slow": every(7)})
     news = wording.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
     assert news[0].startswith("The overall rating fell from 4.50 in the earlier reviews to 3.50")
-    assert "New topics: “Crashes” (30)." in news
+    assert news[1] == "New topics: “Crashes” (30)."
 
 
 def test_topics_from_a_sample_or_from_none_are_said_to_be():

@@ -1,0 +1,61 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+from insights.made_up import findings_of, reviews_of, summary_of, topics_of
+
+from dmsc_core.insights import report, wording
+from dmsc_core.insights.scope import Scope
+from dmsc_core.schema import Ratings, Scale
+
+LONG = "The lounge at the far end of the terminal was so crowded that we found nowhere to sit down"
+
+
+def fullest(count=3000):
+    """Every figure and sentence that a brief can hold, with names and quotes of full length."""
+    rng, later = np.random.default_rng(0), np.arange(count) >= count / 2
+    made = rng.random((count, 6)) < np.where(later, 0.2, 0.05)[:, None]
+    economy = rng.random(count) < np.where(later, 0.9, 0.1)
+    overall = np.clip(5 - 0.7 * made.sum(1) - economy + rng.normal(0, 0.3, count), 1, 5)
+    cabins = ("Economy and premium economy", "Business and first class")
+    unread = rng.random(count) < np.where(later, 0.3, 0.02)
+    words = [LONG.split() + [f"word{row % 2500}{n}" for n in range(30)] for row in range(count)]
+    reviews = reviews_of(
+        count,
+        overall,
+        np.where(later, "2024-07-15", "2023-06-15"),
+        [" ".join(own) for own in words],
+        np.where(unread, "not_english", "ok"),
+        cabin=np.where(economy, *cabins),
+    )
+    reviews = replace(
+        reviews,
+        recommend=Ratings((overall > 3) * 1.0, Scale(0, 1)),
+        nps=Ratings((2 * overall).round(), Scale(0, 10)),
+        caveats=(f"{LONG}, and so it was said twice.",) * 2,
+    )
+    named = {f"{LONG} {k}": hit for k, hit in enumerate(made.T)}
+    topics = topics_of(
+        reviews,
+        named,
+        {name: ~hit for name, hit in named.items()},
+        ~unread & (rng.random(count) < 0.9),
+    )
+    findings = findings_of(np.tile(overall[:, None], 10), ~unread)
+    return summary_of(reviews, findings, topics=topics, scope=Scope(pair=cabins), warnings=[LONG])
+
+
+def printed_pages(page, summary):
+    page.set_content(report.render(summary))
+    page.evaluate("document.querySelectorAll('.brief ~ *').forEach(node => node.remove())")
+    return len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
+
+
+def test_the_brief_prints_on_one_page_however_much_it_has_to_say(page, monkeypatch):
+    summary = fullest()
+    assert len(" ".join(wording.caveats(summary) + wording.news(summary))) > 1500
+    assert printed_pages(page, summary) == 1
+    monkeypatch.setattr(wording, "caveats", lambda _: [LONG * 2])
+    for sentences in (0, 9):  # with less to say, the type is larger
+        monkeypatch.setattr(wording, "news", lambda _, count=sentences: [LONG * count])
+        assert printed_pages(page, summary) == 1
