@@ -26,10 +26,10 @@ from dmsc_core.topics.grouping import SETTINGS
 from dmsc_core.topics.standing import MOOD_ALONE
 
 TRIED = {
-    "mood_axes": (0, 5, 10, 20),
+    "style_axes": (0, 10, 20, 40, 60),
     "neighbours": (0, 5, 10, 15),
-    "fineness": (1.0, 1.25, 1.5, 2.0),
-    "same": (0.45, 0.55, 0.65, 0.75),
+    "fineness": (1.25, 1.5, 2.0, 2.5, 3.0),
+    "same": (0.4, 0.5, 0.55, 0.65),
     "fit": (0.2, 0.3, 0.4),
 }
 MIXED = ("hotels", "services", "courses", "clothing", "groceries", "phones")
@@ -99,9 +99,9 @@ def compare(sets: dict[str, tuple[Corpus, Array]]) -> Results:
             "reasons lost": (mood[~is_mood] >= MOOD_ALONE).mean(),
         }
     }
-    # The labels know no polarity, so praise is not grouped apart here.
+    # The labels know no polarity, so every passage counts as a complaint here.
     flat = [
-        (replace(own, passages=replace(own.passages, tone=0 * own.passages.tone)), truth)
+        (replace(own, passages=replace(own.passages, tone=0 * own.passages.tone + [1, 0])), truth)
         for name, (own, truth) in sets.items()
         if name != "moods"
     ]

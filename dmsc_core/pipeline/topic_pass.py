@@ -28,14 +28,20 @@ if TYPE_CHECKING:
 
 SAMPLE_CHARACTERS = 2_000_000
 """What is encoded unasked when the ratings come from another, far quicker, model."""
+WORDS = 0.5  # the weight of a passage's own words beside its meaning
 PART_CHARACTERS = 400_000  # encoded and held at once
+
+
+def _gist(encoding: Encoding, model: GeneralModel) -> Array:
+    """Meaning alone would group "They ignored us" with "They overcharged us"."""
+    return unit(encoding.meaning + WORDS * model.spelling(encoding))
 
 
 def embed(texts: Sequence[str], model: GeneralModel) -> Array:
     """A unit vector for each text: the mean of its passages'."""
     found = model.encode(texts)
     firsts = np.flatnonzero(np.diff(found.sentences.row, prepend=-1))
-    return unit(np.add.reduceat(found.meaning.astype(np.float32), firsts))
+    return unit(np.add.reduceat(_gist(found, model), firsts))
 
 
 @lru_cache(maxsize=1)
@@ -47,7 +53,7 @@ def passages_of(encoding: Encoding, model: GeneralModel) -> Passages:
     """Rows count in the encoding's own texts."""
     cut = encoding.sentences
     tone, examples = model.tone(encoding), _examples(model)
-    return to_passages(cut.texts, cut.tokens, cut.row, encoding.meaning, tone, examples)
+    return to_passages(cut.texts, cut.tokens, cut.row, _gist(encoding, model), tone, examples)
 
 
 def _sizes(reviews: Reviews, rows: Rows) -> Array:

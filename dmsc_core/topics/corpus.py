@@ -10,11 +10,12 @@ import pandas as pd
 
 from dmsc_core.schema import Array, Mask, Reviews, Rows
 from dmsc_core.topics import grouping, moods
-from dmsc_core.topics.grouping import SAMPLE, SETTINGS, Settings, Space
+from dmsc_core.topics.grouping import SAMPLE, SETTINGS, Settings
 from dmsc_core.topics.topic_passages import Passages, blocks, unit
 
 COMMONPLACE, OWN_WORDS = 3, 7
 """Many people write the same three words, and a few the same six. Seven alike were copied."""
+FEW = 40  # passages: the mean of fewer is as much their subject as their background
 CENTRE_SAMPLE, NAME_WORDS = 300, (4, 10)
 
 
@@ -48,12 +49,36 @@ class Corpus:
         return self.repeated & ((words >= OWN_WORDS) | (again & (words > COMMONPLACE)))
 
     @cached_property
-    def space(self) -> Space:
-        sample = self.passages.meaning[self.distinct[:SAMPLE]]
-        return Space.of(sample, self.passages.examples[: len(moods.MOODS)], self.settings)
+    def _style(self) -> Array:
+        examples = moods.subjectless(self.passages.examples)
+        return np.linalg.svd(examples, full_matrices=False)[2][: self.settings.style_axes]
+
+    def _without_style(self, at: Rows) -> Array:
+        vectors = unit(self.passages.meaning[at])
+        return unit(vectors - vectors @ self._style.T @ self._style)
+
+    @cached_property
+    def _backgrounds(self) -> list[tuple[Array, Array]]:
+        """What praise has in common and what the rest has, and then what each language has.
+
+        Each is a label for every passage, and a vector for every label.
+        """
+        at, found = self.distinct[: 2 * SAMPLE], []
+        vectors = self._without_style(at)
+        language = pd.factorize(self.reviews.language)[0][self.passages.row]
+        for labels in [(self.passages.side > 0).astype(np.intp), language][: 1 + language.any()]:
+            sizes = np.bincount(labels[at], minlength=labels.max() + 1).astype(np.float32)
+            means = grouping.totals(vectors, labels[at], len(sizes)) / (sizes[:, None] + FEW)
+            vectors -= means[labels[at]]
+            found.append((labels, means))
+        return found
 
     def vectors(self, at: Rows) -> Array:
-        return self.space(self.passages.meaning[at])
+        """What these passages are about, as unit vectors."""
+        vectors = self._without_style(at)
+        for labels, means in self._backgrounds:
+            vectors -= means[labels[at]]
+        return unit(vectors)
 
     def members(self, group: Array) -> dict[int, Rows]:
         """Each group's distinct passages. `group` is (S,)."""
@@ -64,7 +89,13 @@ class Corpus:
         return unit(self.vectors(at[:CENTRE_SAMPLE]).sum(0))
 
     def nearest(self, at: Rows, centres: Array) -> tuple[Array, Array]:
-        return grouping.nearest(self.passages.meaning, at, self.space, centres)
+        """Each passage's nearest centre, and its cosine with it."""
+        found = [np.zeros((2, 0))]
+        for some in blocks(at):
+            cosines = self.vectors(some) @ centres.T
+            found.append(np.array([cosines.argmax(1), cosines.max(1)]))
+        which, cosine = np.concatenate(found, axis=1)
+        return which.astype(np.intp), cosine
 
     @cached_property
     def _appeal(self) -> Array:
@@ -74,7 +105,7 @@ class Corpus:
         main = [*self.reviews.languages[:1], ""]
         foreign = ~np.isin(self.reviews.language, main)[found.row]
         outspoken = found.tone.max(1).astype(np.float32)
-        return 0.1 * outspoken - length - 0.4 * found.mood - foreign - 2 * self.repeated
+        return 0.3 * outspoken - length - 0.4 * found.mood - foreign - 2 * self.repeated
 
     def telling(self, at: Rows, centre: Array) -> Array:
         """How well each passage would stand for those round a centre, as a name or a quote."""

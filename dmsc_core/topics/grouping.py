@@ -1,4 +1,4 @@
-"""Grouping vectors, with no number of groups given. `benchmarks/topics.py` chose the settings."""
+"""Grouping vectors, with no number of groups given. Settings: benchmarks/topic_settings.py."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dmsc_core.schema import Array, Rows
-from dmsc_core.topics.topic_passages import blocks, unit
+from dmsc_core.schema import Array
+from dmsc_core.topics.topic_passages import unit
 from dmsc_core.topics.topic_results import UNPLACED
 
 SAMPLE = 6000  # Ward's linkage is quadratic, so it sees this many and the rest join the nearest
@@ -17,7 +17,7 @@ SAMPLE = 6000  # Ward's linkage is quadratic, so it sees this many and the rest 
 class Settings:
     """
     Attributes:
-        mood_axes: How many of the directions along which moods differ are ignored.
+        style_axes: How many of the directions along which moods and phrasing differ are ignored.
         neighbours: A vector is replaced, twice, by the mean of itself and this many others.
         fineness: Of n vectors, this times the root of n groups are made.
         same: Groups whose centres have this cosine are one topic.
@@ -25,34 +25,15 @@ class Settings:
         tight: The mean cosine within a small group that is made of what was left unplaced.
     """
 
-    mood_axes: int = 10
+    style_axes: int = 40
     neighbours: int = 10
-    fineness: float = 1.5
-    same: float = 0.65
+    fineness: float = 2.0
+    same: float = 0.5
     fit: float = 0.3
     tight: float = 0.4
 
 
 SETTINGS = Settings()
-SMALL_FILE = 50  # passages: the mean of fewer is as much their subject as their background
-
-
-@dataclass(frozen=True, eq=False)
-class Space:
-    """Meaning without mood, and without what all of a file has in common."""
-
-    axes: Array
-    middle: Array
-
-    @classmethod
-    def of(cls, sample: Array, moods: Array, settings: Settings = SETTINGS) -> Space:
-        axes = np.linalg.svd(moods, full_matrices=False)[2][: settings.mood_axes]
-        uncentred = cls(axes, np.zeros(axes.shape[1], np.float32))(sample)
-        return cls(axes, uncentred.sum(0) / (len(sample) + SMALL_FILE))
-
-    def __call__(self, meaning: Array) -> Array:
-        vectors = unit(meaning)
-        return unit(unit(vectors - vectors @ self.axes.T @ self.axes) - self.middle)
 
 
 def totals(vectors: Array, labels: Array, count: int) -> Array:
@@ -119,13 +100,3 @@ def pockets(vectors: Array, fewest: int, settings: Settings = SETTINGS) -> Array
 def alike(centres: Array, settings: Settings = SETTINGS) -> Array:
     """A label for each centre, shared by those that say the same."""
     return _cut(centres, "average", 1 - settings.same, "distance")
-
-
-def nearest(meaning: Array, at: Rows, space: Space, centres: Array) -> tuple[Array, Array]:
-    """The nearest centre of each passage in `at`, and its cosine."""
-    found = [np.zeros((2, 0))]
-    for some in blocks(at):
-        cosines = space(meaning[some]) @ centres.T
-        found.append(np.array([cosines.argmax(1), cosines.max(1)]))
-    which, cosine = np.concatenate(found, axis=1)
-    return which.astype(np.intp), cosine

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from dmsc_core.topics.topic_names import Namer
 from dmsc_core.topics.topic_results import MOOD, POSITIVE, UNPLACED, Topic, Topics
 
 UNMET = -2
-MOOD_ALONE = 0.65
+MOOD_ALONE, MOOD_WORDS = 0.66, 9  # a longer passage is left to its group's mean
 MOOD_NAMES = ("Displeased, with no reason given", "No opinion", "Pleased, with no reason given")
 """Groups 0 to 2 hold the passages of mood alone, by polarity."""
 NOVELTY = 0.15  # how much better a new group must suit its passages than the standing ones do
@@ -69,7 +69,9 @@ def _settle(corpus: Corpus, group: Array, pool: Rows, old: dict[int, Rows], free
     settings, made = corpus.settings, list[int]()
     centres = {number: corpus.centre(at) for number, at in old.items()}
     standing = np.array(list(centres.values()))
-    fewest = max(int(np.log10(max(len(pool), 1))), 1)  # in a small file, one voice is a topic
+    # Among under 100 opinions, one is a topic of its own, rather than a poor fit for another.
+    fewest = len(str(np.count_nonzero(corpus.passages.side[pool]) // 10))
+    settings = replace(settings, fit=settings.tight) if fewest == 1 else settings
     for coarse in (True, False):
         some = pool[group[pool] < 0][:SAMPLE]
         vectors = corpus.vectors(some)
@@ -99,7 +101,8 @@ def extend(standing: Standing, corpus: Corpus) -> Standing:
     if not (group[distinct] == UNMET).any():
         return standing
     old, group = corpus.members(group), group.clip(UNPLACED)
-    moody = distinct[(passages.mood[distinct] >= MOOD_ALONE) & (group[distinct] < 0)]
+    alone = (passages.mood >= MOOD_ALONE) & (passages.words <= MOOD_WORDS) & (group < 0)
+    moody = distinct[alone[distinct]]
     group[moody] = passages.side[moody] + 1
     free, found = max(standing.free, len(MOOD_NAMES)), list[list[int]]()
     for praise in (False, True):

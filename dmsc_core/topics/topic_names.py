@@ -16,8 +16,10 @@ from dmsc_core.topics.grouping import SAMPLE
 from dmsc_core.topics.topic_results import BRAND, MOOD, NEGATIVE, NEUTRAL, POSITIVE, Topic
 
 LONGEST = 90
-COMPLAINING, MOODY = 0.2, 0.52
-CAPITALISED, HOLDS, SHARED, DISTINCTIVE, STEM = 0.3, 0.6, 0.4, 3, 5
+COMPLAINING = 0.2  # of a topic's passages; only those count for it
+MOODY, FEWEST = 0.6, 3  # the mean mood of fewer passages is too unsteady to hide them by
+CAPITALISED, COMMON = 0.3, 0.01  # of a brand's uses; of the file's passages
+HOLDS, SHARED, DISTINCTIVE, STEM = 0.6, 0.4, 3, 5
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
 
@@ -66,7 +68,8 @@ class Namer:
             for stem, count in _stems(texts).items()
             if count >= max(SHARED * len(texts), 2)
         }
-        return any(shared.get(stem, 0) >= HOLDS for stem in self.proper) and not any(
+        brands = (stem for stem in self.proper if self.usual.get(stem, 0) >= COMMON)
+        return any(shared.get(stem, 0) >= HOLDS for stem in brands) and not any(
             len(stem) > 3
             and stem not in self.proper
             and share >= DISTINCTIVE * self.usual.get(stem, 0)
@@ -83,7 +86,8 @@ class Namer:
         elif (side < 0).mean() >= COMPLAINING:
             polarity, voices = NEGATIVE, at[side < 0]
         best = voices[np.argmax(corpus.telling(voices, corpus.centre(voices)))]
-        apart = MOOD if corpus.passages.mood[voices].mean() >= MOODY else ""
+        moody = len(voices) >= FEWEST and corpus.passages.mood[voices].mean() >= MOODY
+        apart = MOOD if moody else ""
         apart = BRAND if self._held_by_a_name(self._texts(voices)) else apart
         name = as_name(corpus.passages.text(corpus.reviews, best))
         return Topic(number, name, polarity, tuple(groups), apart)
