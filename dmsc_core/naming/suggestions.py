@@ -19,6 +19,7 @@ import numpy as np
 from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.results.analysis import MENTIONED
+from dmsc_core.results.verdicts import name_words
 from dmsc_core.schema import Array, Mask
 from dmsc_core.text import FUNCTION_WORDS, tokenize, transcribe, word_set
 
@@ -123,6 +124,13 @@ def cover(opinion: Array, worth: Array, twins: Mask) -> list[int]:
         weight[found[:, taken[-1]] > 0] = SHARED
         free &= ~twins[taken[-1]]
     return taken
+
+
+def first_list(rating_columns: Sequence[str], suggested: Sequence[Named]) -> tuple[Named, ...]:
+    """What the file itself has ratings for, if that is enough. Else the best suggestions."""
+    rated = dict.fromkeys(" ".join(name_words(column)) for column in rating_columns)
+    own = tuple(Named(name) for name in rated if 0 < len(name.split()) <= 3 and not name.isdigit())
+    return own if len(own) >= FEWEST else tuple(suggested[:READY])
 
 
 def suggest(model: GeneralModel, encoding: Encoding) -> tuple[Named, ...]:

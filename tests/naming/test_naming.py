@@ -101,3 +101,10 @@ def test_commas_part_names_unless_they_part_phrases():
     assert lists.from_typed("fees = charges, tax") == (Named("fees", ("charges", "tax")),)
     with pytest.raises(InputError, match="blank"):
         check(lists.from_typed("  "))
+
+
+def test_the_first_list_is_what_the_file_has_ratings_for():
+    columns, found = ["comfort_rating", "BarBeverages", "score_wifi"], (Named("food"),)
+    names = [named.name for named in suggestions.first_list(columns, found)]
+    assert names == ["comfort", "bar beverages", "wifi"]
+    assert suggestions.first_list(columns[:2], found) == found

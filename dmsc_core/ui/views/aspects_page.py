@@ -8,7 +8,7 @@ import streamlit as st
 
 from dmsc_core.naming import preview
 from dmsc_core.naming.preview import Matcher, Tally
-from dmsc_core.naming.suggestions import READY, suggest
+from dmsc_core.naming.suggestions import first_list, suggest
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Matches
 from dmsc_core.results import style
@@ -195,7 +195,8 @@ def draw() -> None:
             "Finding what the reviews speak of",
         )
     if not current.about and not state.get(current.key("aspects:begun")):
-        saved = aspect_lists.save(current.workspace, current.dataset.id, suggested[:READY])
+        first = first_list(list(current.reviews.ratings), suggested)
+        saved = aspect_lists.save(current.workspace, current.dataset.id, first)
         current = Current(current.workspace, saved)
     state.put(current.key("aspects:begun"), True)
     with actions:
