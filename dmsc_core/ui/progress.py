@@ -8,6 +8,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dmsc_core.insights import trust
+from dmsc_core.intake import for_dashboard
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.ui import filters, widgets
@@ -37,7 +38,7 @@ def stopped(workspace: Workspace, job: Job) -> None:
     """Why a job is not running, with a button that carries it on."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state == jobs.FAILED:
-            st.error(as_text(job.message))
+            st.error(as_text(for_dashboard(job.message)))
         else:
             st.info("Cancelled. What was finished is kept.")
         widgets.action("Resume", jobs.start, workspace, job, key=f"resume:{job.id}")

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.results import style
+from dmsc_core.results.style import count as count
 from dmsc_core.results.writers import EXCEL_CELL
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.ui import state
@@ -101,10 +102,6 @@ def pills(label: str, options: Sequence[str], key: str, default: str, blank: str
         label_visibility="collapsed",
         **state.kept(key, default, options),
     )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
