@@ -12,7 +12,7 @@ import pandas as pd
 from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results.analysis import Analysis, Words, highlighted
 from dmsc_core.results.verdicts import Labels, decide
-from dmsc_core.schema import POLARITIES, SENTIMENT, Array, Aspect, Mask, Reviews, Rows, Span
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Mask, Reviews, Rows, Span
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import sentence_at
@@ -117,7 +117,7 @@ def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Fi
     """A theme's "attention" is 1 on its terms, and their position-weighted attention elsewhere."""
     theme = part.terms.lemma.map(theme_of)
     names = [name for name in theme.value_counts().index if name != themes.OTHER]
-    tone = part.terms.polarity.map(dict(zip(POLARITIES, SENTIMENT.values, strict=True)))
+    tone = themes.tones(part.terms)
     terms = part.terms.assign(k=pd.Index(names).get_indexer(theme), tone=tone).query("k >= 0")
 
     value = np.full((reviews, len(names)), np.nan)

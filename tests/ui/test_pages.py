@@ -35,6 +35,7 @@ VIEWS = [
     ("keywords", {"keywords:view": "By rating"}, "Rated 1"),
     ("keywords", {"keywords:view": "What it is about", "keywords:gamma": 0.0}, "Aspect words"),
     ("terms", {}, "Quotes: all"),
+    ("terms", {"terms:group": "Under your aspects"}, "Cleanliness"),
     ("terms", {"terms:view": "One review", "terms:compare": True}, "Position weights off"),
     ("uncertainty", {"queue:by": "Threshold"}, "of the doubt"),
     ("uncertainty", {"uncertainty:view": "Does it find errors?"}, "needs true ratings"),
@@ -151,7 +152,21 @@ def test_a_theme_can_be_renamed_and_merged(workspace, dataset):
     widget(app.button, "Save").click().run()
     edits = datasets.theme_edits(workspace, dataset.id)
     assert edits["room"] == edits["staff"] == "Bedrooms"
-    assert opened("terms").subheader[0].value == "Bedrooms"
+    app = opened("terms")
+    assert app.subheader[0].value == "Bedrooms"
+    widget(app.button, "Undo all").click().run()
+    assert datasets.theme_edits(workspace, dataset.id) == edits
+    widget(app.button, "Yes, undo").click().run()
+    assert datasets.theme_edits(workspace, dataset.id) == {}
+
+
+def test_a_hidden_word_leaves_clouds_and_themes(workspace, dataset):
+    workspace.remember("keywords:aspect", "room")
+    shown = {"keywords": '"Praise", "spacious"', "terms": '"theme": "Staff"'}
+    for hidden in ("", "Spacious, staffs"):
+        workspace.remember(f"{dataset.id}:stop words", hidden)
+        for page, click in shown.items():
+            assert (click in content(opened(page)).replace("\\", "")) == (not hidden)
 
 
 def uploaded(*files):
