@@ -209,11 +209,10 @@ class Comparison:
         """For the first headline figure, in each segment that the two sides share."""
         if not self.headline or not self.headline[0].gap.judged:
             return []
-        lead, chosen = self.headline[0], self.summary.scope.segment
-        known = groups.segment_columns(self.summary.reviews)
-        roles = self.summary.reviews.columns
-        outcomes = (None, roles.overall, roles.recommend, roles.nps, *roles.aspects)
-        columns = [str(c) for c in dict.fromkeys([chosen, *known]) if c not in outcomes]
+        lead, reviews = self.headline[0], self.summary.reviews
+        columns = groups.causes(
+            reviews, [self.summary.scope.segment, *groups.segment_columns(reviews)]
+        )
         tests = 1 if lead.gap.differs else len(columns)
         return [mix for column in columns if (mix := self._mix(lead.measure, column, tests))]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
@@ -150,8 +150,14 @@ def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
 
 @remembered
 def segment_columns(reviews: Reviews) -> tuple[str, ...]:
-    """With the column that says who recommends last: it is an outcome, like the rating."""
-    return tuple(sorted(reviews.segments, key=lambda column: column == reviews.columns.recommend))
+    return reviews.segments
+
+
+def causes(reviews: Reviews, columns: Iterable[str | None]) -> list[str]:
+    """These columns, but for the reviewers' own verdicts, which cannot explain a rating."""
+    roles = reviews.columns
+    verdicts = (roles.overall, roles.recommend, roles.nps, *roles.aspects)
+    return [column for column in dict.fromkeys(columns) if column and column not in verdicts]
 
 
 @remembered

@@ -164,7 +164,8 @@ class Summary:
     @cached_property
     def segment(self) -> str | None:
         """The chosen column, or the first that splits these reviews."""
-        columns, reviews = groups.segment_columns(self.reviews), self.reviews
+        reviews = self.reviews
+        columns = groups.causes(reviews, groups.segment_columns(reviews))
         splits = (c for c in columns if len(groups.by_segment(reviews, c, self.rows).names) > 1)
         return self.scope.segment or next(splits, None)
 

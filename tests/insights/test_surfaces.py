@@ -8,17 +8,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import topics_of
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 import dmsc_core
-from dmsc_core.intake import read_reviews
+from dmsc_core.intake import Table, read_reviews
 from dmsc_core.paths import ROOT, SAMPLE
 from dmsc_core.pipeline import passes
 from dmsc_core.results.tables import results_table
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.ui import topic_source, widgets
-from dmsc_core.workspace import datasets, jobs, stored
+from dmsc_core.ui import progress, topic_source, widgets
+from dmsc_core.workspace import additions, datasets, jobs, stored
 
 HOTELS = ["Copperline Suites", "Larkspur Quay Hotel", "The Wrenfield Arms"]
 FILTERS = {"where": [f"hotel={name}" for name in HOTELS], "period": "2025", "search": "the"}
@@ -167,3 +168,39 @@ def test_the_chosen_groups_reach_the_brief(table, overview):
     brief = words_in(downloads["Report"]()).partition("The biggest problems")[0]
     assert all(f"{means[name]:.2f} in {name}" in brief for name in (HOTELS[2], HOTELS[0]))
     assert all(name in words_on(app) for name in means.index)
+
+
+def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
+    workspace, table, overview, monkeypatch
+):
+    (dataset,) = datasets.every(workspace)
+    later = table.head(20).assign(
+        review=[f"Lift {n} was out of order." for n in range(20)], overall=1
+    )
+    additions.add(workspace, dataset.id, Table(later, "july.csv", "csv"))
+    reviews, row = (
+        datasets.load_reviews(workspace, datasets.get(workspace, dataset.id)),
+        np.arange(220),
+    )
+    low = reviews.overall.values < 3
+    complaints = {
+        "The lift is broken": row >= 200,
+        "Noisy": low & (row % 2 == 0),
+        "Damp": low & (row < 99),
+    }
+    topics = topics_of(reviews, complaints, {"Kind staff": ~low})
+    monkeypatch.setattr(topic_source, "need_topics", lambda _: topics)
+    monkeypatch.setattr(progress, "need_analysis", lambda _: None)  # still running
+
+    shown = words_on(overview("Summary")[0])
+    assert (
+        shown.index("The commonest complaints") < shown.index("Noisy") < shown.index("Kind staff")
+    )
+    click = {"kind": "topic", "good": -1, "key": 0}
+    app, downloads = overview("Latest addition", **{"clicked:Latest addition": click})
+    assert "New topics The lift is broken (20)" in words_on(app)
+    assert "Lift 3 was out of order." in words_on(app)
+    assert "to 1.00 in the latest addition" in words_in(downloads["Report"]())
+    book = pd.read_excel(io.BytesIO(downloads["Workbook"]()), None, engine="calamine")
+    assert book["Topics"].set_index("topic").reviews["The lift is broken"] == 20
+    assert book["Reviews"].complaint_topics.str.contains("lift").sum() == 20
