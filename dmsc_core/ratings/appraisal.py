@@ -42,7 +42,7 @@ def appraise(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
             )
     if held_out is None:
         warnings.append("No rated review was held out, so this model's accuracy is unknown.")
-    elif doubt := too_few(held_out.reviews, "held-out reviews"):
+    elif doubt := too_few(held_out.reviews):
         warnings.append(doubt)
     elif held_out.accuracy <= held_out.baselines[baselines.MAJORITY].accuracy:
         warnings.append("On held-out reviews, always giving the commonest rating does as well.")

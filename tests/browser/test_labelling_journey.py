@@ -30,6 +30,7 @@ def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
 
     def labelled(tab, count):
         expect(tab.get_by_text(re.compile(f"^{count} reviews? labelled"))).to_be_visible()
+        expect(tab.locator(".form")).to_be_visible()
         settle(tab)
 
     def warning(tab, words):

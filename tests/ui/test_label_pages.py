@@ -13,7 +13,7 @@ from dmsc_core.intake import read_reviews, read_table
 from dmsc_core.paths import CHECKPOINTS, SAMPLE
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.verdicts import Label
-from dmsc_core.runtime.held_out import TrainedOn
+from dmsc_core.runtime.held_out import TrainedOn, is_held_out
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import progress
@@ -67,6 +67,8 @@ def test_an_edited_review_comes_first_with_its_labels_and_its_old_text(workspace
     shown = content(opened("label"))
     for words in ("Take a second look", "they refunded us", "The text that was labelled", "Room 2"):
         assert words in shown
+    assert is_held_out(edited.review)
+    assert "random audit review" not in shown  # it was not picked at random
     labels.save(workspace, dataset.id, [Label(5, ROOM, 2)])
     assert "second look" not in content(opened("label"))
 

@@ -60,6 +60,12 @@ def _form_id(current: Current, row: int) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
 
 
+def _is_audit(current: Current, row: int) -> bool:
+    """Not one that is back for a second look before its turn in the audit has come."""
+    audit = current.audit
+    return bool(audit.drawn[row]) or (row in audit.pool and row not in current.second_look)
+
+
 def undo(current: Current, sitting: Sitting) -> None:
     if sitting.history:
         labels.undo(current.workspace, sitting.history[-1].save)
@@ -71,7 +77,8 @@ def _save(current: Current, sitting: Sitting, click: dict[str, Any]) -> None:
     if click["id"] != _form_id(current, row):
         raise InputError("Not saved: that review, the aspects or the scale changed meanwhile.")
     sitting.row, sitting.answers = row, click["answers"]
-    audits.draw(workspace, dataset.id, current.audit, [row])
+    if _is_audit(current, row):
+        audits.draw(workspace, dataset.id, current.audit, [row])
     number: int | None
     if click["action"] == "skip":
         number = labels.skip(workspace, dataset.id, row)
@@ -144,7 +151,7 @@ def draw(
     current: Current, sitting: Sitting, analysis: Analysis | None, row: int, seen: int
 ) -> None:
     """`seen` is the dataset's latest save when its labels were read."""
-    reviews, aspects, is_audit = current.reviews, current.aspects, row in current.audit.pool
+    reviews, aspects, is_audit = current.reviews, current.aspects, _is_audit(current, row)
     text = el("div.text", style.readable(reviews.texts[row]))
     hints: list[int | str | None] = [None] * len(aspects)
     shown: dict[int, str] = {}

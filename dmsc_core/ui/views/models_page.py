@@ -41,6 +41,9 @@ def _detail(current: Current | None, name: str) -> None:
     st.subheader(as_text(name), anchor=False)
     _actions(current, name)
     model = versions.manifest(state.workspace(), name)
+    origin = model.metrics.origin
+    if current and origin and origin.dataset != current.dataset.id:
+        st.caption("It was trained on another dataset, and these scores are from there.")
     with checkpoint.reading(model.folder):
         scores.draw(name, model)
     if model.mentions == "estimated":

@@ -65,9 +65,7 @@ def _of_ratings(model: Manifest, result: Evaluation) -> None:
     }
     with st.container(horizontal=True, vertical_alignment="center"):
         low, high = result.accuracy_interval
-        accuracy = (
-            "too few to tell" if too_few(result.reviews) else f"accuracy {low:.1%} to {high:.1%}"
-        )
+        accuracy = too_few(result.reviews) or f"accuracy {low:.1%} to {high:.1%}"
         st.markdown(
             f"**On {widgets.count(result.reviews, 'held-out review')}** &nbsp; :gray[{accuracy}]",
             width="stretch",
@@ -110,8 +108,10 @@ def draw(name: str, model: Manifest) -> None:
     origin, result = model.metrics.origin, model.metrics.held_out
     if origin and origin.compared_with:
         _audit(as_text(origin.compared_with), origin.audit)
+    beside_table = isinstance(result, Evaluation) and too_few(result.reviews)
     for warning in model.metrics.warnings:
-        st.warning(as_text(warning))
+        if warning != beside_table:
+            st.warning(as_text(warning))
     if isinstance(result, Evaluation):
         _of_ratings(model, result)
     elif result:
