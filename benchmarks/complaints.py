@@ -29,7 +29,8 @@ def _scores(said: Mask, truth: Mask, mixed: Mask) -> Results:
 
 def compare(found: Analysis, truth: Array) -> Results:
     """`truth` is (N, K, 2). A mixed review has both a complaint and praise."""
-    mixed, stars = truth.any(1).all(1), sides(found.text_only, found.aspects)
+    mixed: Mask = truth.sum(1).min(1) > 0
+    stars = sides(found.text_only, found.aspects)
     results: Results = {"reviews": len(truth)}
     for number, side in enumerate(SIDES):
         own = truth[..., number]

@@ -1,5 +1,7 @@
 """The word lists by which glued words are told from whole ones, from the package wordfreq.
 
+Its data, and so these lists, are by Robyn Speer and under CC BY-SA 4.0.
+
 python -m recipes.word_lists
 """
 

@@ -73,7 +73,7 @@ def leaning(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Voiced:
+class Voicing:
     """(N, K) chances, and the offset of a word in the clause that adds most to each."""
 
     chance: Array
@@ -106,16 +106,17 @@ class Side:
         toned = self.tone_bias + self.tone * found.tone[:, side, None] + rated[found.row]
         return np.asarray(expit(about) * expit(toned))
 
-    def __call__(self, found: Clauses, side: int, lean: Array) -> Voiced:
+    def __call__(self, found: Clauses, side: int, lean: Array) -> Voicing:
         """A review voices it if any of its strongest clauses does."""
-        chances, none, places = self._of_clauses(found, side, lean), 0.0, []
+        chances, places = self._of_clauses(found, side, lean), []
+        none = np.zeros(lean.shape, chances.dtype)  # the log of the chance that none does
         for _ in range(COUNTED):
             best, clause = _strongest(chances, found.row)
             np.put_along_axis(chances, clause, 0, axis=0)
             none += np.log1p(-_SURE * best)
             places.append(clause)
         chance = expit(logit(-np.expm1(none)) + self.shift)
-        return Voiced(chance, np.take_along_axis(found.offset, places[0], axis=0))
+        return Voicing(chance, np.take_along_axis(found.offset, places[0], axis=0))
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class Joining:
     complaint: Side
     praise: Side
 
-    def __call__(self, found: Clauses, lean: Array) -> tuple[Voiced, Voiced]:
+    def __call__(self, found: Clauses, lean: Array) -> tuple[Voicing, Voicing]:
         return self.complaint(found, 0, lean), self.praise(found, 1, lean)
 
 

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from dmsc_core.errors import ModelError
 from dmsc_core.ratings import lead
-from dmsc_core.ratings.complaints import Clauses, Joining, Voiced, leaning, usual_joining
+from dmsc_core.ratings.complaints import Clauses, Joining, Voicing, leaning, usual_joining
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
@@ -127,11 +127,11 @@ class FixedModel:
     def chances(self, summary: Tensor, overall: Tensor | None = None) -> Array:
         return self.logits(summary, overall).softmax(-1).cpu().numpy()
 
-    def _voiced(self, found: Encoded, text_only: Array) -> Sequence[Voiced]:
+    def _voiced(self, found: Encoded, text_only: Array) -> Sequence[Voicing]:
         """Complaints and praise. With no way to tell what a clause speaks of, the stars decide."""
         if self.mentions == "none":
             low_and_high = sides(text_only, self.aspects)
-            return [Voiced(chance.astype(np.float32), found.focus) for chance in low_and_high]
+            return [Voicing(chance.astype(np.float32), found.focus) for chance in low_and_high]
         joining = self.joining or usual_joining()
         return joining(found.clauses, leaning(text_only, self.aspects))
 

@@ -51,7 +51,7 @@ def _statements(tokens: Tokens, starts: Mask) -> Mask:
     verb, subject = count(is_verb) > 0, count(leads & tokens.among(_SUBJECTS)) > 0
     whole = (verb & (count(leads & is_verb) == 0)) | (subject & (content >= 2))
     # Whether a verb has come since the last sure start: "was clean, quiet and the bed was soft".
-    verbs = np.cumsum(verb) - verb
+    verbs: Array = np.cumsum(verb) - verb
     stated = verbs > np.maximum.accumulate(np.where(starts[first], verbs, 0))
     comma = tokens.among({","})[first]
     shared = (count(tokens.among(_PLURAL_VERBS)) > 0) & ~comma  # "bed size and view were good"

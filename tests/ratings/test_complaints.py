@@ -85,6 +85,13 @@ def test_a_model_with_no_sentence_labels_finds_a_complaint_beside_praise():
     assert "knowledge" in praise - complaints
 
 
+def test_a_models_own_joining_is_saved_and_one_without_takes_the_usual(hotels, tmp_path):
+    assert hotels.joining is None
+    deaf = Joining(Side(about_bias=-20), Side(about_bias=-20))
+    replace(hotels, joining=deaf).save(tmp_path / "deaf", "")
+    assert said(load_rating_model(tmp_path / "deaf"), MIXED) == (set(), set())
+
+
 def test_a_model_that_cannot_tell_mentions_goes_by_its_stars(hotels):
     found = replace(hotels, mentions="none").read([MIXED])
     assert np.allclose(found.complaint, found.text_only[..., :2].sum(-1))
