@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import Results, hotel_reviews, main
-from dmsc_core.intake import read_reviews
+from dmsc_core.intake import read_reviews, read_table, to_reviews
 from dmsc_core.models import load_rating_model
 from dmsc_core.pipeline.passes import CHUNK_ROWS, Wanted, analyze
 from dmsc_core.results.analysis import concatenate
@@ -31,9 +31,11 @@ ADDED = 1000
 def analysed_dataset(workspace: Workspace, table: pd.DataFrame, copies: int) -> pd.DataFrame:
     """Store `table` that many times over as "Hotels", each text made distinct, with its results."""
     wanted = Wanted(tagger="tagger", rivals=True)
-    analysis = analyze(read_reviews(table), load_rating_model("hotels"), wanted)
+    few = read_reviews(table)
+    analysis = analyze(few, load_rating_model("hotels"), wanted)
     each = (table.assign(text=table.text + f" {n}") for n in range(copies))
-    reviews = read_reviews(pd.concat(each).to_csv(index=False).encode())
+    whole = read_table(pd.concat(each).to_csv(index=False).encode()).frame
+    reviews = to_reviews(whole, known=np.tile(few.language, copies))
     dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
     store = stored.parts_in(
         stored.analysis_folder(workspace, dataset, read_manifest("hotels")), reviews

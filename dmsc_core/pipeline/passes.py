@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,7 @@ from dmsc_core.keywords.tagger import SHIPPED, load_tagger
 from dmsc_core.models import RatingModel
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import at_random
-from dmsc_core.schema import Progress, Reviews, Rows, Span, within
+from dmsc_core.schema import Array, Progress, Reviews, Rows, Span, within
 from dmsc_core.terms.targets import listed_spans
 from dmsc_core.terms.term_parts import TermPart, to_part
 from dmsc_core.terms.term_results import Terms
@@ -59,9 +60,9 @@ def chunks(reviews: Reviews) -> Iterator[Reviews]:
             return
 
 
-def _how_many(reviews: Reviews, rows: Rows, most: int) -> int:
-    lengths = np.cumsum([len(reviews.texts[row]) for row in rows[:most]])
-    return min(int(np.searchsorted(lengths, most * CHARACTERS_A_ROW)) + 1, len(lengths))
+def _how_many(lengths: Array, most: int) -> int:
+    ends = np.cumsum(lengths[:most])
+    return min(int(np.searchsorted(ends, most * CHARACTERS_A_ROW)) + 1, len(ends))
 
 
 def sample_first(
@@ -74,16 +75,18 @@ def sample_first(
     order = np.random.default_rng(0).permutation(np.flatnonzero(reviews.readable))
     plan, total = [], len(order)
     order = order if waiting is None else order[np.isin(order, waiting)]
+    lengths = np.fromiter(map(len, reviews.texts), np.int64)
     while len(order):
         most = max(min((total - len(order)) // 2, LARGEST_PART), first)
-        rows, order = np.split(order, [_how_many(reviews, order, most)])
+        rows, order = np.split(order, [_how_many(lengths[order[:most]], most)])
         plan.append(rows)
     return plan
 
 
 def sample_of(reviews: Reviews, plan: Sequence[Rows]) -> list[Rows]:
     """The first parts: few enough to hold encoded, and to rate while a person waits."""
-    wanted = _how_many(reviews, np.concatenate(plan), SAMPLE) if plan else 0
+    first = islice(chain(*plan), SAMPLE)
+    wanted = _how_many(np.array([len(reviews.texts[row]) for row in first]), SAMPLE)
     last = int(np.searchsorted(np.cumsum([len(rows) for rows in plan]), wanted))
     return list(plan[: last + 1])
 

@@ -17,6 +17,7 @@ from dmsc_core.insights.findings import Findings
 from dmsc_core.keywords import hiding
 from dmsc_core.labelling import queue
 from dmsc_core.models import RatingModel, load_general_model, load_rating_model, load_term_model
+from dmsc_core.paths import code_version
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
@@ -202,17 +203,15 @@ class Current:
 
     @cached_property
     def misfit(self) -> str | None:
-        model = self.model
-        if model is None:
+        """Remembered, as it takes a second to find."""
+        if self.model is None:
             return None
-        key = (self.reading, model.version)
-        return latest(
-            "misfit",
-            key,
-            lambda: trust.misfit(
-                [*compress(self.reviews.texts, self.reviews.readable)], model.domain
-            ),
-        )
+        key = parts.key([repr(self.reading[1:]), self.model.version, code_version()])
+        seen, found = state.get(self.key("misfit"), (None, None))
+        if seen != key:
+            texts = list(compress(self.reviews.texts, self.reviews.readable))
+            state.put(self.key("misfit"), [key, found := trust.misfit(texts, self.model.domain)])
+        return found
 
     @cached_property
     def analysis_parts(self) -> Parts | None:
@@ -251,16 +250,21 @@ class Current:
     def revision(self) -> tuple[object, ...]:
         """Changes with anything that results on screen depend on."""
         saves = labels.revision(self.workspace, self.dataset.id)
-        return self.analysis_key, self.hidden, saves, int(self.audit.drawn.sum())
+        return self.analysis_key, self.hidden, saves, int(self._drawn.sum())
 
     def labels(self, aspects: tuple[Aspect, ...]) -> Labels:
         key = (self.revision, aspects)
         return latest("labels", key, lambda: labels.load(self.workspace, self.dataset, aspects))
 
     @cached_property
+    def _drawn(self) -> Mask:
+        """All that results need of the audit, whose pool takes seconds to find in a large file."""
+        return audits.drawn(self.workspace, self.dataset, self.reviews)
+
+    @cached_property
     def audit(self) -> queue.Audit:
         waiting = latest("pool", self.reading, lambda: queue.audit_pool(self.reviews))
-        return queue.Audit(waiting, audits.drawn(self.workspace, self.dataset, self.reviews))
+        return queue.Audit(waiting, self._drawn)
 
     def verdicts(self, analysis: Analysis) -> Verdicts:
         def build() -> Verdicts:
@@ -272,7 +276,7 @@ class Current:
     def rating_findings(self, analysis: Analysis) -> Findings:
         def build() -> Findings:
             given = self.labels(analysis.aspects)
-            return findings.from_ratings(analysis, given, self.audit.labels(given))
+            return findings.from_ratings(analysis, given, given.only(self._drawn))
 
         return latest("rating findings", self.revision, build)
 

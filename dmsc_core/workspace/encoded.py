@@ -6,7 +6,7 @@ Only one part's encoding is ever in memory, or the sample's.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,6 +54,7 @@ class Encoded:
     place: Path
     reviews: Reviews
     digests: Array | None = None
+    _plans: dict[tuple[Path, ...], list[Rows]] = field(default_factory=dict, init=False)
 
     @cached_property
     def parts(self) -> Parts:
@@ -62,8 +63,12 @@ class Encoded:
     @property
     def plan(self) -> list[Rows]:
         """The rows of the parts that are encoded, and then of those to come."""
-        coming = passes.sample_first(self.reviews, self.parts.waiting())
-        return [*(part.rows for part in self.parts.finished()), *coming]
+        finished = self.parts.finished()
+        if (plan := self._plans.get(names := tuple(part.folder for part in finished))) is None:
+            coming = passes.sample_first(self.reviews, self.parts.waiting())
+            self._plans.clear()
+            plan = self._plans[names] = [*(part.rows for part in finished), *coming]
+        return plan
 
     @property
     def sample_plan(self) -> list[Rows]:

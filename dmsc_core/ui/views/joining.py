@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from os.path import commonprefix
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, Table
+from dmsc_core.intake import ReadOptions, Table, cells
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.views.draft import PREVIEW_ROWS, Draft, reader_text, show_notes, show_rows
 from dmsc_core.ui.widgets import as_text
@@ -37,6 +39,12 @@ def choose_destination(draft: Draft, table: Table, same: Dataset | None) -> Data
     return found[titles[chosen]] if chosen else None
 
 
+def _from_the_change(old: str, new: str) -> tuple[str, str]:
+    """A cell shows one line, so it starts a few words before the first difference."""
+    start = old.rfind(" ", 0, max(len(commonprefix([old, new])) - 20, 0)) + 1
+    return "…" * bool(start) + old[start:], "…" * bool(start) + new[start:]
+
+
 def _edits(merge: Merge) -> pd.DataFrame:
     """Each edited review's text and ratings, as they were and as they will be."""
     at = np.flatnonzero(merge.edited)[:PREVIEW_ROWS]
@@ -45,8 +53,9 @@ def _edits(merge: Merge) -> pd.DataFrame:
     shown = {}
     for name in names:
         was, now = (table[name].iloc[merge.rows[at]] for table in (merge.saved.table, merge.table))
-        if name in columns.text or not was.equals(now):
-            shown |= {f"{name}, before": was.array, f"{name}, now": now.array}
+        pairs = list(map(_from_the_change, cells.as_text(was), cells.as_text(now)))
+        if any(old != new for old, new in pairs):
+            shown[f"{name}, before"], shown[f"{name}, now"] = zip(*pairs, strict=True)
     return pd.DataFrame(shown, index=at + 1)
 
 
