@@ -42,11 +42,16 @@ class Corpus:
     def repeated(self) -> Mask:
         return self._wordings[1] != np.arange(len(self.passages))
 
-    @property
+    @cached_property
     def copied(self) -> Mask:
         """Spam and boilerplate, but for the first time."""
         words, again = self.passages.words, self.reviews.duplicate[self.passages.row]
         return self.repeated & ((words >= OWN_WORDS) | (again & (words > COMMONPLACE)))
+
+    @cached_property
+    def times(self) -> Array:
+        """How often the wording of each `distinct` passage counts."""
+        return np.bincount(self._wordings[1][~self.copied], minlength=len(self.passages))
 
     @cached_property
     def _style(self) -> Array:

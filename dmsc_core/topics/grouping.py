@@ -91,10 +91,10 @@ def group(vectors: Array, settings: Settings = SETTINGS) -> Array:
     return np.where(placed, labels, UNPLACED)
 
 
-def pockets(vectors: Array, fewest: int, settings: Settings = SETTINGS) -> Array:
+def pockets(vectors: Array, weights: Array, fewest: int, settings: Settings = SETTINGS) -> Array:
     """Small, tight groups, which `group` is too coarse for. The other vectors are `UNPLACED`."""
     labels = _cut(vectors, "average", 1 - settings.tight, "distance")
-    return np.where(np.bincount(labels)[labels] >= fewest, labels, UNPLACED)
+    return np.where(np.bincount(labels, weights)[labels] >= fewest, labels, UNPLACED)
 
 
 def alike(centres: Array, settings: Settings = SETTINGS) -> Array:

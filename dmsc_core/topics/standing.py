@@ -78,10 +78,10 @@ def _settle(corpus: Corpus, group: Array, pool: Rows, old: dict[int, Rows], free
         labels = (
             grouping.group(vectors, settings)
             if coarse
-            else grouping.pockets(vectors, fewest, settings)
+            else grouping.pockets(vectors, corpus.times[some], fewest, settings)
         )
         for own in _novel(corpus, some, labels, standing):
-            if len(own) >= fewest:
+            if corpus.times[own].sum() >= fewest:
                 made.append(number := free + len(made))
                 group[own], centres[number] = number, corpus.centre(own)
         if centres:

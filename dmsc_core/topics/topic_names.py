@@ -19,7 +19,8 @@ LONGEST = 90
 COMPLAINING = 0.2  # of a topic's passages; only those count for it
 MOODY, FEWEST = 0.6, 3  # the mean mood of fewer passages is too unsteady to hide them by
 CAPITALISED, COMMON = 0.3, 0.01  # of a brand's uses; of the file's passages
-HOLDS, SHARED, DISTINCTIVE, STEM = 0.6, 0.4, 3, 5
+SHARED, HOLDS, ALWAYS = 0.4, 0.6, 0.9  # of a topic's passages
+DISTINCTIVE, STEM = 3, 5  # times as common as in the file; letters
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
 
@@ -69,12 +70,12 @@ class Namer:
             if count >= max(SHARED * len(texts), 2)
         }
         brands = (stem for stem in self.proper if self.usual.get(stem, 0) >= COMMON)
-        return any(shared.get(stem, 0) >= HOLDS for stem in brands) and not any(
-            len(stem) > 3
-            and stem not in self.proper
-            and share >= DISTINCTIVE * self.usual.get(stem, 0)
+        telling = (
+            share >= min(DISTINCTIVE * self.usual.get(stem, 0), ALWAYS)
             for stem, share in shared.items()
+            if len(stem) > 3 and stem not in self.proper
         )
+        return any(shared.get(stem, 0) >= HOLDS for stem in brands) and not any(telling)
 
     def topic(self, number: int, groups: Sequence[int], at: Rows) -> Topic:
         """Of these distinct passages, which are all praise or all not."""

@@ -118,6 +118,8 @@ class Topics:
         own = self.passages[self.passages.counted & analysis.read[self.passages.row]]
         row, start, end = (own[name].to_numpy() for name in ("row", "start", "end"))
         at = analysis.focus[row]
+        for polarity, offsets in (NEGATIVE, analysis.complaint_at), (POSITIVE, analysis.praise_at):
+            at = np.where((own.polarity == polarity).to_numpy()[:, None], offsets[row], at)
         inside = voiced(analysis.mentioned[row]) & (at >= start[:, None]) & (at < end[:, None])
         table = pd.DataFrame(inside, columns=[aspect.name for aspect in analysis.aspects])
         shares = table.groupby([own.topic.to_numpy(), row]).any().groupby(level=0).mean()

@@ -1,10 +1,9 @@
 """Standing topics in a workspace, on made-up vectors."""
 
 import pytest
-from topic_makers import passages, said
+from topic_makers import passages, reviews, said
 
 from dmsc_core.errors import StorageError
-from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline import topic_pass
 from dmsc_core.topics import topic_edits
 from dmsc_core.topics.standing import Standing
@@ -25,7 +24,7 @@ def update(store, tmp_path):
     """Encodes what is left of the texts, or some parts of that, and lists the complaints."""
 
     def run(texts, encoder=0, parts=None):
-        encoded = Encoded(tmp_path / f"encoding-{encoder}", read_reviews(texts))
+        encoded = Encoded(tmp_path / f"encoding-{encoder}", reviews(texts))
         for rows in encoded.plan[len(encoded.parts.finished()) :][:parts]:
             with encoded.parts.new(rows) as draft:
                 save_passages(passages([texts[row] for row in rows], encoder), draft)
@@ -90,8 +89,8 @@ def test_a_damaged_state_is_reported_and_kept(update, store):
 
 
 def test_another_models_dataset_is_sampled_until_all_is_asked_for(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(topic_pass, "SAMPLE_CHARACTERS", 4000)
-    encoded = Encoded(tmp_path / "encoding", read_reviews(TEXTS))
+    monkeypatch.setattr(topic_pass, "SAMPLE_CHARACTERS", 3000)
+    encoded = Encoded(tmp_path / "encoding", reviews(TEXTS))
     store.want()
     assert list(map(len, store.plan(encoded, in_use=False))) == [100, 100]
     store.want_all()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from topic_makers import corpus, passages, said, vector
+from topic_makers import FILLING, corpus, passages, said, vector
 
 import dmsc_core
 from dmsc_core.errors import InputError
@@ -27,9 +27,7 @@ def found(texts, stands=None, encoder=0):
 
 def sizes(topics, polarity=NEGATIVE):
     table = topics.listed(polarity)
-    return [
-        (name.split()[2].strip(","), n) for name, n in zip(table.name, table.reviews, strict=True)
-    ]
+    return [(name.split()[2], n) for name, n in zip(table.name, table.reviews, strict=True)]
 
 
 def test_a_fit_leaves_the_vector_itself_out():
@@ -50,19 +48,18 @@ def test_topics_do_not_depend_on_the_order_of_the_reviews():
 
 def test_a_review_counts_once_and_so_does_spam():
     twice = "A bad screen, for one. A bad screen, for two."
-    spam = [f"So bad a screen that you must visit my site. Code {n}." for n in range(70)]
-    _, topics = found([*BASE, twice, *said("screen", 3), *spam, *["Very bad zip"] * 5])
-    assert topics.listed(NEGATIVE).reviews.tolist() == [60, 40, 20, 5, 5]
-    assert topics.members(topics.listed(NEGATIVE).topic).sum(0).tolist() == [60, 40, 20, 5, 5]
+    spam = [f"So bad a screen that you must visit my site, code {n}." for n in range(70)]
+    _, topics = found([*BASE, twice, *said("screen", 3), *spam, *["Very bad zip"] * 6])
+    assert topics.listed(NEGATIVE).reviews.tolist() == [60, 40, 20, 6, 5]
+    assert topics.members(topics.listed(NEGATIVE).topic).sum(0).tolist() == [60, 40, 20, 6, 5]
 
 
 def test_boilerplate_is_trimmed_off():
-    texts = [f"{text[:-1]} sent from my phone" for text in said("battery", 15) + said("zip", 15)]
-    texts = [f"{word} {text}" for word, text in zip("abcde" * 6, texts, strict=True)]
+    bodies = [" ".join(np.roll(FILLING, n)[:8]) for n in range(24)]
+    texts = [f"{body} sent from my phone" for body in bodies]
     own = passages(texts)
-    assert all(
-        text[end:] == " sent from my phone" for text, end in zip(texts, own.end, strict=True)
-    )
+    assert [texts[row][:end] for row, end in zip(own.row, own.end, strict=True)] == bodies
+    assert own.key[0] == passages(bodies).key[0]
 
 
 def test_moods_and_brands_are_set_apart_however_many():

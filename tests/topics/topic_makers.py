@@ -1,18 +1,20 @@
 """Made-up passages: a passage's vector is that of its subject, with noise."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.ratings.sentences import split
+from dmsc_core.schema import OK
 from dmsc_core.topics import moods
 from dmsc_core.topics.corpus import Corpus
 from dmsc_core.topics.topic_passages import to_passages, unit
 
 WIDTH = 384
 SUBJECTS = ("battery", "delivery", "refund", "screen", "zip", "Acme")
-FILLING = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima".split()
+FILLING = [f"{first}{second}x" for first in "bcdf" for second in "aeo"]
 
 
 def direction(name, encoder):
@@ -27,8 +29,11 @@ def vector(text, encoder):
 
 def said(subject, count, first=0, verb="bad"):
     """Reviews on one subject that differ in their words. "good" ones are praise."""
-    names = (f"{FILLING[n % 12]} {FILLING[n // 12 % 12]}" for n in range(first, first + count))
-    return [f"A {verb} {subject}, {name}." for name in names]
+    numbers = range(first, first + count)
+    return [
+        f"{FILLING[n % 12].title()} {verb} {subject} {FILLING[n // 12]}{'s' * (n % 3)}."
+        for n in numbers
+    ]
 
 
 def passages(texts, encoder=0):
@@ -41,5 +46,10 @@ def passages(texts, encoder=0):
     return to_passages(texts, cut.tokens, cut.row, meaning, tone, np.array(examples))
 
 
+def reviews(texts):
+    english = {"status": np.full(len(texts), OK), "language": np.full(len(texts), "en")}
+    return replace(read_reviews(texts), **english)
+
+
 def corpus(texts, encoder=0):
-    return Corpus(passages(texts, encoder), read_reviews(texts))
+    return Corpus(passages(texts, encoder), reviews(texts))
