@@ -15,8 +15,8 @@ from dmsc_core.intake import limits
 from dmsc_core.intake.source import SAVE_AS
 
 _BLOCK = 1 << 20
-_SAMPLE_BYTES = 200_000
-_ASCII = re.compile(rb"[\0-\x7f]*")
+# To the third line with an accent: any broken byte in its sample makes a detector rule out UTF-8.
+_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[^\n]*+\n?){3}")
 
 
 @dataclass(frozen=True)
@@ -64,28 +64,19 @@ def decode(data: bytes, encoding: str | None = None) -> Text:
     elif encoding or name.startswith("utf"):
         return Text(data, name)
     else:
-        note = f"The file was read as {name}, as it is not UTF-8."
+        note = f"The file was read as {name}: it is not UTF-8, or UTF-8 with a broken character."
     return Text(data, name, (f"{note} If accents look wrong, name its encoding with --encoding.",))
 
 
 def _detect(data: bytes) -> str:
+    sample = next(_SAMPLE.finditer(data)).end()
     # Not charset-normalizer, which misreads English with a few accents and holds the file decoded.
     found = chardet.detect(
-        _sample(data), encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sample, compat_names=False
     )["encoding"]
     if found is None:
         raise InputError(f"This is binary data, not text. {SAVE_AS}")
     return "utf-8" if found in ("ascii", "utf-8-sig") else found
-
-
-def _sample(data: bytes) -> bytes:
-    """From near the first accent. A stray byte is left out, as one makes chardet rule out UTF-8."""
-    first = next(_ASCII.finditer(data)).end() % len(data)
-    start = max(first - 4096, 0) // 4 * 4
-    sample = data[start : start + _SAMPLE_BYTES]
-    whole = sample.decode(errors="ignore").encode()
-    stray, accented = len(sample) - len(whole), sum(byte > 127 for byte in whole)
-    return whole if 2 * stray <= accented else sample
 
 
 def _first_bad_line(data: bytes, encoding: str) -> int | None:

@@ -152,13 +152,12 @@ def test_a_bad_byte_in_utf8_spares_the_other_accents():
     assert "line 5" in table.notes[0]
 
 
-@pytest.mark.parametrize("rows", [[b"cut \xc3", "Café"], ["Café", b"cut \xc3"], [b"\xc3\xa9 \xff"]])
-def test_a_bad_byte_among_the_first_accents(rows):
-    data = b"\n".join(row if isinstance(row, bytes) else row.encode() for row in ["text", *rows])
-    table = read_table(data + b"\nThe end\n")
-    assert table.encoding == "utf-8"
-    assert {"é", "\ufffd"} <= set("".join(table.frame["text"]))
-    assert "not valid utf-8" in table.notes[0]
+def test_a_bad_byte_among_the_first_accents_needs_the_encoding_named():
+    data = "text\nCafé crème\n".encode() + b"cut \xc3\n"
+    assert "UTF-8 with a broken character" in read_table(data).notes[0]
+    table = read_table(data, options=ReadOptions(encoding="utf-8"))
+    assert table.frame["text"].tolist() == ["Café crème", "cut \ufffd"]
+    assert "line 3" in table.notes[0]
 
 
 def test_the_papers_formats_are_utf8_despite_a_bad_byte():
