@@ -27,15 +27,21 @@ def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
     return Summary("", reviews, own).of_aspects.complaints
 
 
+def orders(ranking: Ranking) -> dict[str, list[int]]:
+    bare = sorted(ranking.commonest, key=lambda point: -(point.cost.mean if point.cost else 0))
+    found = {"shipped": ranking.costliest, "count": ranking.commonest, "estimate alone": bare}
+    return {name: [point.k for point in points[:TOP]] for name, points in found.items()}
+
+
 def steadiness(reviews: Reviews, findings: Findings, overall: Ratings, runs: int) -> Results:
     """Each run draws 2,000 reviews and ranks each half; then all, with the ratings shuffled."""
     rng, same, claims = np.random.default_rng(0), dict[str, list[tuple[bool, bool]]](), []
     for _ in range(runs):
         rows = rng.choice(np.flatnonzero(findings.read), FILE_ROWS, replace=False)
         halves = [ranked(reviews, findings, half) for half in np.split(rows, 2)]
-        for order in ("costliest", "commonest"):
-            one, other = ([point.k for point in getattr(half, order)[:TOP]] for half in halves)
-            same.setdefault(order, []).append((set(one) == set(other), one == other))
+        for name, one in orders(halves[0]).items():
+            other = orders(halves[1])[name]
+            same.setdefault(name, []).append((set(one) == set(other), one == other))
         shuffled = replace(reviews, overall=overall.take(rng.permutation(len(reviews))))
         claims.append(ranked(shuffled, findings, rows).has_costs)
     whole = ranked(reviews, findings, np.arange(len(reviews))).costliest
@@ -43,7 +49,7 @@ def steadiness(reviews: Reviews, findings: Findings, overall: Ratings, runs: int
         "halves_with_the_same_top_three": {name: np.mean(v, 0)[0] for name, v in same.items()},
         "and_in_the_same_order": {name: np.mean(v, 0)[1] for name, v in same.items()},
         "shuffled_runs_with_no_cost": 1 - np.mean(claims),
-        "all_reviews": {p.key: [p.count, p.each and p.each.mean] for p in whole},
+        "all_reviews": {p.key: [p.count, p.cost and p.cost.mean] for p in whole},
     }
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse, special
 
@@ -83,7 +85,15 @@ def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimat
     return found
 
 
-def fix_first(shares: Array, counts: Array, costs: list[Estimate | None]) -> list[int]:
-    """The complaints' places: by share times cost, and those that show no cost by their count."""
-    lost = shares * np.array([cost.mean if cost else 0 for cost in costs])
-    return np.lexsort((-counts, -lost)).tolist()
+def fix_first(counts: Array, costs: Sequence[Estimate | None]) -> list[int]:
+    """The complaints' places, the dearest first and those that show no cost last.
+
+    Noise must not set the order, so of two whose intervals overlap the commoner comes first.
+    """
+    by_count = np.argsort(-counts, kind="stable").tolist()
+    left, order = {k: cost for k in by_count if (cost := costs[k])}, []
+    while left:
+        surely = max(cost.low for cost in left.values())
+        order.append(next(k for k, cost in left.items() if cost.high >= surely))
+        del left[order[-1]]
+    return order + [k for k in by_count if not costs[k]]

@@ -13,7 +13,7 @@ from dmsc_core.insights import costs, groups
 from dmsc_core.insights.findings import Quote
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.remarks import TOPIC, Remarks, differing
+from dmsc_core.insights.remarks import TOPIC, Quotes, Remarks, differing
 from dmsc_core.schema import Array, Mask
 
 if TYPE_CHECKING:
@@ -76,17 +76,12 @@ class Point:
         return self.ranking.remarks.under[self.k]
 
     def quotes(self, count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:
-        """Of the most telling, first those that read well and that their rating bears out."""
-        ranking = self.ranking
-        found = ranking.remarks.quotes(self.k, ranking.summary.rows)
-        close = max(FEWEST_TO_LIST, len(found.rows) // 2)
-        best = enumerate(map(found.at, range(min(len(found.rows), CANDIDATES))))
-
-        def flaws(placed: tuple[int, Quote]) -> tuple[bool, ...]:
-            at, said = placed
-            return at >= close, ranking.at_odds[said.row], len(said.text) not in QUOTABLE
-
-        return differing((said for _, said in sorted(best, key=flaws)), count, unlike)
+        """In the more telling half, those of a length that reads well come first."""
+        found = self.ranking.quotes(self.k, self.ranking.summary.rows)
+        best = [found.at(at) for at in range(min(len(found.rows), CANDIDATES))]
+        close = max(FEWEST_TO_LIST, len(best) // 2)
+        best[:close] = sorted(best[:close], key=lambda said: len(said.text) not in QUOTABLE)
+        return differing(best, count, unlike)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +107,12 @@ class Ranking:
         if overall is None or not rated.any():
             return np.zeros(len(rated), dtype=bool)
         return np.asarray((overall.values - overall.values[rated].mean()) * self.remarks.good < 0)
+
+    def quotes(self, k: int, rows: Mask) -> Quotes:
+        """Last come those that their review's rating does not bear out."""
+        found = self.remarks.quotes(k, rows)
+        order = np.argsort(self.at_odds[found.rows], kind="stable")
+        return Quotes(found.rows[order], lambda at: found.at(order[at]))
 
     @cached_property
     def _listed(self) -> Mask:
@@ -158,7 +159,7 @@ class Ranking:
 
     @cached_property
     def costliest(self) -> list[Point]:
-        order = costs.fix_first(self.rated_shares, self.counts, self.costs)
+        order = costs.fix_first(self.counts, [Point(self, k).cost for k in range(len(self.counts))])
         return self._points(order)
 
     @property

@@ -83,6 +83,10 @@ class Summary:
         return (self.status != OK) & ~self.findings.read
 
     @cached_property
+    def readable(self) -> int:
+        return int((self.rows & ~self.left_out).sum())
+
+    @cached_property
     def whole(self) -> Groups:
         return groups.as_one(self.reviews, self.rows)
 

@@ -106,7 +106,7 @@ def how_ranked(ranking: Ranking) -> str:
         return (
             "Ranked by cost: how much higher the mean overall rating would be if these reviews "
             "rated like others that are otherwise alike. This is association, not proof of cause. "
-            f"Those with no clear cost follow, by count. {rare}"
+            f"Where intervals overlap, or no cost is clear, the commoner comes first. {rare}"
         )
     why = "None shows a cost to the overall rating beyond chance."
     if ranking.summary.reviews.overall is None:
@@ -137,7 +137,7 @@ def small_print(summary: Summary) -> str:
     found = [
         "Problems and praise are a model's reading of the text.",
         "Cost is how much higher the mean overall rating would be without the problem, other "
-        "things equal: an association, not proof of cause."
+        "things equal: an association, not proof of cause. Of like costs, the commoner is first."
         if summary.problems.has_costs
         else "They are ranked by count.",
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
@@ -346,18 +346,17 @@ def left_out(summary: Summary) -> str:
     return f"The model leaves out {share}: {why}.{rated}"
 
 
-def _samples(summary: Summary) -> list[str]:
-    readable, found = int((summary.rows & ~summary.left_out).sum()), []
-    if summary.findings.aspects and summary.read < readable:
-        found.append(
-            f"The model has read a random {summary.read:,} of {readable:,} reviews so far."
-        )
+def so_far(summary: Summary) -> str:
+    read = f"The model has read a random {summary.read:,} of {summary.readable:,} reviews so far."
+    return read * (bool(summary.findings.aspects) and summary.read < summary.readable)
+
+
+def _topic_sample(summary: Summary) -> str:
     if summary.of_topics is None:
-        return [*found, "Topics, which say what exactly is wrong, are not included."]
+        return "Topics, which say what exactly is wrong, are not included."
     read = summary.of_topics.complaints.read
-    if read < readable and read != summary.read:
-        found.append(f"Topics are counted in a random {read:,} of the {readable:,} reviews.")
-    return found
+    sample = f"Topics are counted in a random {read:,} of the {summary.readable:,} reviews."
+    return sample * (read < summary.readable and read != summary.read)
 
 
 def caveats(summary: Summary) -> list[str]:
@@ -373,6 +372,7 @@ def caveats(summary: Summary) -> list[str]:
         " ".join(filter(None, [left_out(summary), next(filter(None, coverages), "")])),
         f"{repeats:,} reviews repeat another. They are counted, but add nothing to any interval."
         * (repeats > MANY_REPEATS * summary.count),
-        " ".join(_samples(summary)),
+        so_far(summary),
+        _topic_sample(summary),
     ]
     return list(filter(None, found))

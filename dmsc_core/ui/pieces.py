@@ -137,7 +137,7 @@ def track(share: float, colour: str) -> Node:
 def spark(shares: Sequence[float] | Array, colour: str) -> Node:
     """A share by period as a small line, from zero up."""
     line = el("polyline", points=style.spark_points(shares), fill="none", stroke=colour)
-    look = "width:100%;max-width:7rem;height:1.6rem;stroke-width:1.6;stroke-linejoin:round"
+    look = "display:block;width:5.6rem;height:1.5rem;stroke-width:1.6;stroke-linejoin:round"
     return el("svg", line, viewBox=style.SPARK_BOX, style=look)
 
 

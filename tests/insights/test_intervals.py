@@ -105,7 +105,11 @@ def test_costs_are_estimated_together_and_need_a_least_count():
     assert (costs[2], costs[4]) == (None, None)
     for k, true in ((0, 0.3), (1, 1.5), (3, 0.8)):
         assert true - 0.3 < costs[k].low < true < costs[k].high < true + 0.3
-    assert fix_first(made.mean(0), made.sum(0), costs) == [1, 0, 3, 2, 4]
+
+
+def test_a_rarer_complaint_comes_first_only_if_it_clearly_costs_more():
+    costs = [Estimate(mean, mean - 1, mean + 1, 0) for mean in (2, 3, 9)]
+    assert fix_first(np.array([50, 40, 10, 70, 90]), [*costs, None, None]) == [2, 0, 1, 4, 3]
 
 
 def test_a_cost_is_against_silence_and_not_against_praise():
@@ -132,4 +136,3 @@ def test_shuffled_ratings_seldom_show_a_cost():
     claims = [any(rating_costs(rng.permutation(overall), made, made[:, :0])) for _ in range(200)]
     assert np.mean(claims) <= 0.05
     assert rating_costs(np.full(300, 5.0), made, made[:, :0]) == [None] * 8
-    assert fix_first(np.zeros(3), np.array([4, 9, 5]), [None, None, Estimate(1, 0, 2, 5)])[0] == 1

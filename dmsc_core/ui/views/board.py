@@ -15,6 +15,7 @@ import streamlit as st
 
 from dmsc_core.insights import wording
 from dmsc_core.insights.findings import Quote, cut, quote
+from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.remarks import TOPIC, Remarks
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
@@ -36,7 +37,8 @@ def remark(remarks: Remarks, k: int) -> Click:
 
 def warn(*sentences: str) -> None:
     if any(sentences):
-        st.warning("  \n".join(map(as_text, filter(None, sentences))), icon=":material/info:")
+        lines = (f":small[{as_text(sentence)}]" for sentence in sentences if sentence)
+        st.warning("  \n".join(lines), icon=":material/info:")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +56,17 @@ class Board:
         """The last click in this view, if what it named is still there."""
         click = state.get(self.current.key(f"clicked:{self.view}"), default)
         figures = [one.name for one in (*self.summary.headline, *self.summary.subjects)]
-        return click if click.get("figure") in figures or self._remarks(click) else default
+        return click if click.get("figure") in figures or self._ranking(click) else default
 
     def show(self, node: markup.Node, key: str) -> None:
         markup.show(node, key=key, on_click=self.pick)
 
-    def _remarks(self, click: Click) -> Remarks | None:
+    def _ranking(self, click: Click) -> Ranking | None:
         found = self.summary.of_topics if click.get("kind") == TOPIC else self.summary.of_aspects
         if found is None or "key" not in click:
             return None
-        remarks = (found.praise if click["good"] > 0 else found.complaints).remarks
-        return remarks if click["key"] in remarks.keys else None
+        ranking = found.praise if click["good"] > 0 else found.complaints
+        return ranking if click["key"] in ranking.remarks.keys else None
 
     def _panel(self, title: str, *details: str) -> Any:
         st.markdown(" · ".join([f"**{as_text(title)}**", *map(as_text, filter(None, details))]))
@@ -75,9 +77,10 @@ class Board:
         st.caption(found if total else "No review fits.")
         quotes.listing(self.current, total, make, **options)
 
-    def _of_remark(self, remarks: Remarks, click: Click, rows: Mask, within: str) -> None:
+    def _of_remark(self, ranking: Ranking, click: Click, rows: Mask, within: str) -> None:
+        remarks = ranking.remarks
         k, themes = remarks.keys.index(click["key"]), remarks.kind == "theme"
-        found, colour = remarks.quotes(k, rows), style.side_colour(remarks.good)
+        found, colour = ranking.quotes(k, rows), style.side_colour(remarks.good)
         side = "praise" if remarks.good > 0 else "complaints"
         with self._panel(wording.shortened(remarks.titles[k]), side, within):
             self._list(
@@ -136,8 +139,8 @@ class Board:
         findings, rows, within = self.summary.findings, self.summary.rows, ""
         if parts and click.get("within") in parts:
             rows, within = parts[click["within"]](), click["within"]
-        if remarks := self._remarks(click):
-            self._of_remark(remarks, click, rows, within)
+        if ranking := self._ranking(click):
+            self._of_remark(ranking, click, rows, within)
         elif click.get("figure") in findings.names:
             self._of_aspect(click, rows, within)
         elif "figure" in click:

@@ -83,18 +83,13 @@ def draw() -> None:
     if not summary.count:
         st.info("No review passes the filters.")
         return
-    stem, scope = Path(summary.name).stem, "with the filters, periods and segment on screen."
+    stem = Path(summary.name).stem
     with actions:
-        build = partial(sheets.workbook, summary)
-        widgets.download("Workbook", build, f"{stem}-summary.xlsx", help=f"For Excel, {scope}")
-        widgets.download(
-            "Report",
-            partial(report.render, summary),
-            f"{stem}-report.html",
-            type="primary",
-            help=f"A one-page brief, then every view, {scope}",
-        )
-    warn(*(one for one in wording.caveats(summary) if one not in summary.warnings))
+        widgets.download("Workbook", partial(sheets.workbook, summary), f"{stem}-summary.xlsx")
+        build = partial(report.render, summary)
+        widgets.download("Report", build, f"{stem}-report.html", type="primary")
+    said_above = (*summary.warnings, wording.so_far(summary))
+    warn(*(one for one in wording.caveats(summary) if one not in said_above))
     markup.show(standing.headline(summary), key="headline")
     views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
     view = widgets.choose("View", views, VIEW)
