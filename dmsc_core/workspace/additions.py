@@ -9,7 +9,7 @@ from __future__ import annotations
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 
@@ -21,6 +21,7 @@ from dmsc_core.errors import InputError, StorageError
 from dmsc_core.intake import ReadOptions, Table
 from dmsc_core.intake.options import GUESS
 from dmsc_core.intake.texts import join_texts
+from dmsc_core.schema import Reviews
 from dmsc_core.workspace import audits, datasets, identity, merging
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.merging import Merge
@@ -176,7 +177,7 @@ def _unpark(db: sqlite3.Connection, dataset: Dataset, merge: Merge) -> None:
     moves = [
         (PARKED + numbers.pop(0), row)
         for row, at in enumerate(np.flatnonzero(merge.new) if waiting else (), dataset.rows)
-        if (numbers := waiting.get(identity.key(merge.fresh, at)))
+        if (numbers := waiting.get(identity.key(merge.fresh, int(at))))
     ]
     _renumber(db, dataset.id, moves)
     db.executemany("DELETE FROM parked WHERE number = ?", [(old - PARKED,) for old, _ in moves])

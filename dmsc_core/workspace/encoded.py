@@ -85,7 +85,10 @@ class Encoded:
         found = model.encode(self._texts(rows), progress)
         row, tokens = found.sentences.row, found.sentences.tokens
         words = np.diff(model.reader.pieces(tokens).word_bounds)
-        owners = {"sentence_row": row, "word_row": np.repeat(row, words).astype(np.int32)}
+        owners: dict[str, Array] = {
+            "sentence_row": row,
+            "word_row": np.repeat(row, words).astype(np.int32),
+        }
         with self.parts.new(rows) as draft:
             arrays = {name: getattr(found, name) for name in _OF_SENTENCES + _OF_WORDS}
             write_arrays(arrays | owners, draft / _FILE)

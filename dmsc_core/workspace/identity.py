@@ -41,7 +41,8 @@ def key(reviews: Reviews, row: int) -> str:
 def numbers_rows(column: pd.Series) -> bool:
     """Whether it counts up from 0, 1 or a sheet's row 2, in any order and with few gaps."""
     cells = as_text(column).str.strip()
-    if not cells.str.fullmatch(r"\d{1,9}").all():
+    cells = cells[cells != ""]
+    if cells.empty or not cells.str.fullmatch(r"\d{1,9}").all():
         return False
     numbers = cells.astype(np.int64)
     return bool(numbers.min() <= 2 and numbers.max() <= 1.2 * len(numbers) + 1)
@@ -95,7 +96,8 @@ def _ids_are_real(
     alike = [
         old[_TEXT][a] == new[_TEXT][b] or _alike(saved.texts[a], fresh.texts[b]) for a, b in pairs
     ]
-    return alike.count(False) <= max(1, len(alike) / 2)
+    counted = numbers_rows(as_text(new[_ID]).str.replace(r"\D", "", regex=True))  # as "row-7" is
+    return alike.count(False) <= (0 if counted else max(1, len(alike) / 2))
 
 
 def _steady(old: pd.DataFrame, new: pd.DataFrame, sure: tuple[Rows, Rows]) -> list[str]:

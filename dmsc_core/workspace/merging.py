@@ -13,13 +13,18 @@ import pandas as pd
 from dmsc_core.intake import ReadOptions, limits, names, to_reviews
 from dmsc_core.intake.cells import STRING, as_text, quoted
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.schema import ENGLISH, Mask, Reviews, Rows
+from dmsc_core.schema import ENGLISH, Mask, Ratings, Reviews, Rows
 from dmsc_core.workspace import identity, layouts
+
+
+def _ratings(reviews: Reviews) -> dict[str, Ratings]:
+    name, overall = reviews.columns.overall, reviews.overall
+    return reviews.ratings | ({name: overall} if name and overall else {})
 
 
 def version(reviews: Reviews, row: int) -> str:
     """A key for what a review says: its text and its ratings."""
-    ratings = filter(None, (reviews.overall, *reviews.ratings.values()))
+    ratings = _ratings(reviews).values()
     said = [identity.plain(reviews.texts[row]), *(float(own.values[row]) for own in ratings)]
     return hashlib.sha256(ascii(said).encode()).hexdigest()[:16]
 
@@ -120,10 +125,11 @@ def _differs(saved: Reviews, fresh: Reviews, rows: Rows) -> Mask:
     """A rating that either lacks is no edit."""
     flags, there = np.zeros(len(fresh), dtype=bool), np.flatnonzero(rows != identity.NEW)
     flags[there] = [_reworded(saved.texts[rows[at]], fresh.texts[at]) for at in there]
-    ratings = ((r.overall, *r.ratings.values()) for r in (saved, fresh))
-    for old, new in zip(*ratings, strict=True):
-        if old and new:
-            flags[there] |= np.abs(old.values[rows[there]] - new.values[there]) > 1e-6
+    for name, old in _ratings(saved).items():
+        moved = np.abs(old.values[rows[there]] - _ratings(fresh)[name].values[there]) > 1e-6
+        at = there[moved]  # the same cell can read otherwise in a file whose scale changes part-way
+        was, now = as_text(saved.table[name].iloc[rows[at]]), as_text(fresh.table[name].iloc[at])
+        flags[at[was.to_numpy() != now.to_numpy()]] = True
     return flags
 
 
@@ -151,6 +157,6 @@ def merge(
         compared = replace(saved, texts=join_texts(saved.table, text))
     rows = identity.match(compared, fresh, shared)
     edited = _differs(compared, fresh, rows)
-    for at in np.flatnonzero(edited):
+    for at in np.flatnonzero(edited).tolist():
         edited[at] = (rows[at], version(fresh, at)) not in earlier
     return Merge(saved, fresh, columns, rows, edited)

@@ -97,6 +97,7 @@ def test_ids_that_number_each_export_s_rows_join_no_reviews(spelling):
     assert merged(numbered(range(20)), numbered(range(20, 40))).counts == (20, 0, 0)
     shifted = merged(numbered(range(20)), numbered([*range(17), 18, 19, 21]))
     assert shifted.rows.tolist() == [*range(17), 18, 19, -1]
+    assert merged(numbered(range(20)), numbered([*range(19), 20])).counts == (1, 19, 0)
 
 
 @pytest.mark.parametrize(
