@@ -1,6 +1,6 @@
 """The dashboard in Chromium: launch time, the delay after a click, and the server's memory.
 
-The large dataset's stored results are the small one's, repeated: the pages hold and filter just as
+The stored results are those of 1,000 reviews, repeated: the pages hold and filter just as
 much, and the benchmark is spared rating it all.
 """
 
@@ -12,17 +12,11 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import psutil
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.common import Results, hotel_reviews, main
-from dmsc_core.intake import read_reviews
-from dmsc_core.models import load_rating_model
-from dmsc_core.pipeline.passes import Wanted, analyze
-from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.workspace import datasets, stored
+from benchmarks.growth import analysed_dataset
 from dmsc_core.workspace.store import VARIABLE, Workspace
 from tests.browser.driver import go, press, serving
 
@@ -67,20 +61,12 @@ def walk(page: Page, workspace: Workspace) -> Results:
 
 def measure(data: Path, keep: str = "") -> Results:
     """With `keep`, the workspaces are made in that folder and left there."""
-    table, found = hotel_reviews(data, 10_000), {}
-    analysis = analyze(
-        read_reviews(table), load_rating_model("hotels"), Wanted(tagger="tagger", rivals=True)
-    )
+    table, found = hotel_reviews(data, 1000), {}
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for copies in (1, 10):
+        for copies in (10, 100):
             workspace = Workspace(Path(keep or scratch, str(copies)))
-            whole = pd.concat([table.assign(text=table.text + "." * n) for n in range(copies)])
-            reviews = read_reviews(whole)
-            dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
-            place = stored.analysis_folder(workspace, dataset, read_manifest("hotels"))
-            for rows in np.split(np.arange(len(whole)), copies):
-                stored.save_analysis(analysis, stored.parts_in(place, reviews), rows)
+            whole = analysed_dataset(workspace, table, copies)
             found[f"{len(whole)} reviews"] = walk(
                 browser.new_page(viewport={"width": 1366, "height": 900}), workspace
             )
