@@ -98,10 +98,14 @@ class Driver:
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """A gap `within` the groups of a column, and the group whose share of reviews moved most."""
+    """A gap `within` the groups of a column, and the group whose share of reviews moved most.
+
+    It `matters` if the whole gap is further from that than chance explains.
+    """
 
     column: str
     within: Gap
+    matters: bool
     group: str
     before: float
     after: float
@@ -183,10 +187,10 @@ class Comparison:
         found = zip(split[0].names, lead.means(split[0]), lead.means(split[1]), gaps, strict=True)
         return {name: Change(lead, a, b, gap) for name, a, b, gap in found if a.count and b.count}
 
-    def _mix(self, lead: Measure, column: str, tests: int) -> Mix | None:
+    def _mix(self, lead: Change, column: str, tests: int) -> Mix | None:
         """The groups' own gaps, averaged by their precision. None unless the sides share groups."""
         split = self._halves(groups.by_segment(self.summary.reviews, column, self.rows, None))
-        a, b = map(lead.sums, split)
+        a, b = map(lead.measure.sums, split)
         shared = (a.count > 0) & (b.count > 0)
         freedom = (a.distinct + b.distinct - 2)[shared].sum()
         if len(shared) < 2 or freedom < FEWEST_TO_JUDGE:
@@ -196,13 +200,22 @@ class Comparison:
         weight = 1 / (1 / a.distinct[shared] + 1 / b.distinct[shared])
         size = float(np.average((b.mean - a.mean)[shared], weights=weight))
         variance = (a.scatter + b.scatter)[shared].sum() / (a.count + b.count - 2)[shared].sum()
-        reach = float(intervals.t_factor(freedom, tests) * np.sqrt(variance / weight.sum() + 1e-12))
+        noise = intervals.t_factor(freedom, tests) * np.sqrt(variance + 1e-12)
+        lost = 1 / weight.sum() - 1 / a.distinct.sum() - 1 / b.distinct.sum()  # by splitting
+        reach, slack = noise * np.sqrt([1 / weight.sum(), max(lost, 0)])
         before, after = a.count / a.count.sum(), b.count / b.count.sum()
         level = (a.total + b.total) / np.maximum(a.count + b.count, 1)
         moved = (after - before) * (level - np.average(level, weights=a.count + b.count))
         at = int(np.argmax(moved * np.sign(moved.sum())))
         within = Gap(size, size - reach, size + reach, judged=True)
-        return Mix(column, within, split[0].names[at], before[at], after[at])
+        return Mix(
+            column,
+            within,
+            abs(lead.gap.size - size) > slack,
+            split[0].names[at],
+            before[at],
+            after[at],
+        )
 
     @cached_property
     def mixes(self) -> list[Mix]:
@@ -213,8 +226,7 @@ class Comparison:
         columns = groups.causes(
             reviews, [self.summary.scope.segment, *groups.segment_columns(reviews)]
         )
-        tests = 1 if lead.gap.differs else len(columns)
-        return [mix for column in columns if (mix := self._mix(lead.measure, column, tests))]
+        return [mix for column in columns if (mix := self._mix(lead, column, len(columns)))]
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -67,7 +67,8 @@ class Findings:
             Voiced(no, blank, blank),
             Words.untagged(nowhere, nowhere, nowhere, blank[:0]),
         )
-        return cls((), False, no.any(1), blank, blank, blank, silent, silent, words, blank, no, no)
+        unread = np.zeros(reviews, bool)
+        return cls((), False, unread, blank, blank, blank, silent, silent, words, blank, no, no)
 
     @property
     def names(self) -> list[str]:

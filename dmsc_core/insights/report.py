@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from dmsc_core.insights import rankings, trust, wording
+from dmsc_core.insights import caveats, narrative, rankings, trust, wording
 from dmsc_core.insights.comparison import Breakdown
 from dmsc_core.insights.findings import Quote
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_PLOT
@@ -91,7 +91,8 @@ def render(summary: Summary) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["commas"] = "{:,}".format
-    environment.globals.update(style=style, wording=wording, quoted=rankings.quoted, zip=zip)
+    environment.globals.update(style=style, wording=wording, narrative=narrative, caveats=caveats)
+    environment.globals.update(quoted=rankings.quoted, zip=zip)
     periods = summary.periods
     plots = [_plot(periods, at) for at in range(len(periods.measures))] if periods else []
     return environment.get_template("report.html").render(

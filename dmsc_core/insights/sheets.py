@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights import groups, measures, wording
+from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
@@ -58,8 +58,9 @@ def aspect_table(
     parts = []
     for score in summary.scores:
         subject, source, k = score.subject, score.subject.measure.source, score.subject.k
-        means, own = subject.measure.means(split), dict[str, Any].fromkeys(COUNTS, np.nan)
-        if subject.text and score.said:
+        means = subject.measure.means(split)
+        own: dict[str, Any] = dict.fromkeys(COUNTS, np.nan)
+        if k is not None and subject.text and score.said:
             said = subject.text.means(split) if keys else [score.said.mean]
             masks = subject.text.known, findings.complaints.made[:, k], findings.praise.made[:, k]
             own = dict(zip(COUNTS, map(split.count, masks), strict=True))
@@ -160,8 +161,8 @@ def workbook(summary: Summary, size: str | None = None, column: str | None = Non
     found = (
         _points(topics.complaints, "complaint") + _points(topics.praise, "praise") if topics else []
     )
-    notes = [summary.name, str(summary.scope.filter), *wording.caveats(summary), *summary.notes]
-    notes += [sentence for one in compared for sentence in wording.account(one)]
+    notes = [summary.name, str(summary.scope.filter), *caveats.of(summary), *summary.notes]
+    notes += [sentence for one in compared for sentence in narrative.account(one)]
     figures = {
         "Summary": aspect_table(summary, size, column),
         "Headline": _headline(summary),

@@ -96,7 +96,7 @@ class Summary:
         found, findings = measures.headline(self.reviews), self.findings
         if found or not findings.aspects:
             return found
-        complains = findings.complaints.made.any(1)
+        complains = np.asarray(findings.complaints.made.any(1))
         return [measures.share("Share with a complaint", complains, findings.read)]
 
     @cached_property

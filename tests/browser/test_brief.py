@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 from insights.made_up import findings_of, reviews_of, summary_of, topics_of
 
-from dmsc_core.insights import report, wording
+from dmsc_core.insights import caveats, narrative, report
 from dmsc_core.insights.scope import Scope
 from dmsc_core.schema import Ratings, Scale
 
@@ -53,9 +53,9 @@ def printed_pages(page, summary):
 
 def test_the_brief_prints_on_one_page_however_much_it_has_to_say(page, monkeypatch):
     summary = fullest()
-    assert len(" ".join(wording.caveats(summary) + wording.news(summary))) > 1500
+    assert len(" ".join(caveats.of(summary) + narrative.news(summary))) > 1500
     assert printed_pages(page, summary) == 1
-    monkeypatch.setattr(wording, "caveats", lambda _: [LONG * 2])
+    monkeypatch.setattr(caveats, "of", lambda _: [LONG * 2])
     for sentences in (0, 9):  # with less to say, the type is larger
-        monkeypatch.setattr(wording, "news", lambda _, count=sentences: [LONG * count])
+        monkeypatch.setattr(narrative, "news", lambda _, count=sentences: [LONG * count])
         assert printed_pages(page, summary) == 1

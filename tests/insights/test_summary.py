@@ -8,7 +8,7 @@ import pytest
 from made_up import findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import groups, report, shares, sheets, wording
+from dmsc_core.insights import caveats, groups, narrative, report, shares, sheets, wording
 from dmsc_core.insights.asking import Asked
 from dmsc_core.insights.scope import Days, Filter, Scope
 from dmsc_core.intake import read_reviews
@@ -51,7 +51,7 @@ def test_the_files_own_figures_come_first_and_count_reviews_that_no_model_read()
         ["food_rating", 2, 3, "file", 5, 4],
     ]
     assert (found.text_mean[0], found.mentions[0], found.nps[0]) == (2, 3, 40)
-    assert "leaves out 1 review (20%): 1 empty" in " ".join(wording.caveats(summary))
+    assert "leaves out 1 review (20%): 1 empty" in " ".join(caveats.of(summary))
 
 
 @pytest.mark.parametrize(
@@ -128,12 +128,12 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
     summary = summary_of(reviews, topics=topics)
     (driver,) = summary.change.drivers
     assert driver.part == pytest.approx(-2 * 0.2, abs=0.02)
-    assert wording.account(summary.change) == [
+    assert narrative.account(summary.change) == [
         "The overall rating fell from 4.26 in 2023 to 3.86 in 2024 "
         "(−0.40; 95% interval −0.55 to −0.25).",
         "More complaints about “Cannot log in” (25% of reviews against 5.0%) "
         "account for about 0.40 of it.",
-        "The gap holds like for like, by shop: it is not a matter of mix.",
+        "The gap holds like for like, by shop.",
     ]
     assert [wording.trend(point) for point in summary.problems.costliest] == [
         "up from 5.0% to 25%",
@@ -148,7 +148,9 @@ def test_a_change_of_mix_is_told_from_a_real_one():
     cabin = np.where(economy, "Economy", "Business")
 
     def told(overall):
-        return wording.account(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[-1]
+        return narrative.account(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[
+            -1
+        ]
 
     assert told(4 + NOISE - economy) == (
         "Most of the gap comes from a different mix by cabin: Economy is 80% of the reviews "
@@ -172,11 +174,11 @@ def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
     foreign = np.where(LATER, every(2), every(20))
     reviews = reviews_of(600, 4 + NOISE, YEARS, status=np.where(foreign, "not_english", "ok"))
     summary = summary_of(reviews, findings_of(4 + NOISE, ~foreign))
-    assert wording.coverage(summary.change.coverage).endswith("5.0% of 2023 and 50% of 2024.")
+    assert caveats.by_side(summary.change.coverage).endswith("5.0% of 2023 and 50% of 2024.")
     page = report.render(summary).partition("<body>")[2]
     assert page.index("could not read 50% of 2024, against 5.0% of 2023") < page.index("Overall")
     even = replace(summary, scope=Scope(Filter(days=Days(date(2023, 1, 1), date(2023, 12, 31)))))
-    assert "could not read" not in " ".join(wording.caveats(even))
+    assert "could not read" not in " ".join(caveats.of(even))
 
 
 def test_language_is_a_segment():
@@ -188,7 +190,7 @@ def test_language_is_a_segment():
 def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_named():
     reviews = reviews_of(600, 4.5 + NOISE - LATER)
     topics = topics_of(reviews, {"Crashes": LATER & every(10), "Slow": every(7)})
-    news = wording.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
+    news = narrative.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
     assert news[0].startswith("The overall rating fell from 4.50 in the earlier reviews to 3.50")
     assert news[1] == "New topics: “Crashes” (30)."
 
@@ -198,10 +200,10 @@ def test_topics_from_a_sample_or_from_none_are_said_to_be():
     sampled = topics_of(reviews, {"Slow": every(6)}, read=LATER)
     summary = summary_of(reviews, findings, topics=sampled)
     assert [(point.count, point.share) for point in summary.problems.costliest] == [(50, 1 / 6)]
-    assert wording.caveats(summary) == ["Topics are counted in a random 300 of the 600 reviews."]
+    assert caveats.of(summary) == ["Topics are counted in a random 300 of the 600 reviews."]
     without = summary_of(reviews, findings)
     assert without.problems.remarks.kind == "aspect"
-    assert "are not included" in wording.caveats(without)[0]
+    assert "are not included" in caveats.of(without)[0]
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])

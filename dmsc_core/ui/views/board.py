@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from dmsc_core.insights import wording
+from dmsc_core.insights import caveats, wording
+from dmsc_core.insights.comparison import Coverage
 from dmsc_core.insights.findings import Quote, cut, quote
 from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.remarks import TOPIC, Remarks
@@ -60,6 +61,12 @@ class Board:
 
     def show(self, node: markup.Node, key: str) -> None:
         markup.show(node, key=key, on_click=self.pick)
+
+    def warn_if_uneven(self, coverage: Coverage) -> None:
+        """Unless the top of the page does."""
+        sentence = caveats.uneven(coverage)
+        if sentence and sentence not in " ".join(caveats.of(self.summary)):
+            warn(sentence)
 
     def _ranking(self, click: Click) -> Ranking | None:
         found = self.summary.of_topics if click.get("kind") == TOPIC else self.summary.of_aspects

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from dmsc_core.insights import report, sheets, trust, wording
+from dmsc_core.insights import caveats, report, sheets, trust
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.scope import Filter, Scope
 from dmsc_core.insights.summary import Summary
@@ -88,8 +88,8 @@ def draw() -> None:
         widgets.download("Workbook", partial(sheets.workbook, summary), f"{stem}-summary.xlsx")
         build = partial(report.render, summary)
         widgets.download("Report", build, f"{stem}-report.html", type="primary")
-    said_above = (*summary.warnings, wording.so_far(summary))
-    warn(*(one for one in wording.caveats(summary) if one not in said_above))
+    said_above = (*summary.warnings, caveats.so_far(summary))
+    warn(*(one for one in caveats.of(summary) if one not in said_above))
     markup.show(standing.headline(summary), key="headline")
     views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
     view = widgets.choose("View", views, VIEW)

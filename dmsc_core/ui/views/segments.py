@@ -14,7 +14,7 @@ from dmsc_core.ui import pieces, state
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.views import two_sides
-from dmsc_core.ui.views.board import Board, Click, warn
+from dmsc_core.ui.views.board import Board, Click
 
 SIDES = ("This group", "Against")
 
@@ -133,7 +133,7 @@ def draw(board: Board) -> None:
         picked = board.picked(
             {"figure": table.measures[at].name, "within": table.groups.names[group]}
         )
-        warn(wording.uneven(table.coverage))
+        board.warn_if_uneven(table.coverage)
         board.show(_heatmap(table, shown, picked), "segments")
         st.caption(
             f"Blue is better than the other groups, and orange worse. {wording.ABOUT_SEGMENTS}"

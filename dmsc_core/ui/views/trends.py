@@ -10,7 +10,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import groups, wording
+from dmsc_core.insights import groups
 from dmsc_core.insights.comparison import Breakdown
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.insights.scope import Days, Filter, span
@@ -19,7 +19,7 @@ from dmsc_core.schema import Reviews
 from dmsc_core.ui import charts, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.views import segments, two_sides
-from dmsc_core.ui.views.board import Board, warn
+from dmsc_core.ui.views.board import Board
 
 SIDES = ("Earlier", "Later")
 TICKS = {"day": "%d %b", "week": "%d %b %y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
@@ -150,7 +150,7 @@ def draw(board: Board) -> None:
         st.caption(
             "Bands are 95% intervals, and bars count reviews. A very thin period has no point."
         )
-        warn(wording.uneven(table.coverage))
+        board.warn_if_uneven(table.coverage)
         st.subheader("What changed", anchor=False)
         if summary.change and summary.compared_days:
             if _sliders(board, size, summary.compared_days):

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from dmsc_core.insights import wording
+from dmsc_core.insights import caveats, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.measures import Change
 from dmsc_core.insights.remarks import TOPIC
@@ -15,7 +15,7 @@ from dmsc_core.schema import Mask
 from dmsc_core.topics.topic_results import POSITIVE
 from dmsc_core.ui import pieces
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views.board import Board, Click, Parts, remark, warn
+from dmsc_core.ui.views.board import Board, Click, Parts, remark
 from dmsc_core.ui.widgets import as_text
 
 
@@ -59,8 +59,8 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
 
 
 def draw(board: Board, comparison: Comparison) -> None:
-    warn(wording.uneven(comparison.coverage))
-    sentences = [*wording.account(comparison), wording.coverage(comparison.coverage)]
+    board.warn_if_uneven(comparison.coverage)
+    sentences = [*narrative.account(comparison), caveats.by_side(comparison.coverage)]
     st.markdown(as_text(" ".join(sentences)))
     sides = [style.capital(side.name) for side in (comparison.before, comparison.after)]
     for at, (heading, rows) in enumerate(wording.tables(comparison)):

@@ -1,0 +1,163 @@
+"""What changed and who differs, in plain sentences filled from the figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from dmsc_core.insights import groups, measures
+from dmsc_core.insights.comparison import Comparison, Mix
+from dmsc_core.insights.measures import Change, Measure
+from dmsc_core.insights.remarks import TOPIC
+from dmsc_core.insights.summary import Summary
+from dmsc_core.insights.wording import gap_interval, listing, named, shortened
+from dmsc_core.results import style
+from dmsc_core.results.style import percent
+
+SUBJECTS = {
+    measures.OVERALL: "The overall rating",
+    measures.RECOMMEND: "The share who would recommend",
+    measures.NPS: "The net promoter score",
+}
+
+
+def _subject(measure: Measure) -> str:
+    return SUBJECTS.get(measure.name, f"The {measure.title.lower()}")
+
+
+def _gap(change: Change, comparison: Comparison) -> str:
+    measure, gap = change.measure, change.gap
+    subject = _subject(measure)
+    before, after = (
+        f"{measure.figure(own.mean)} in {shortened(side.name)}"
+        for own, side in ((change.before, comparison.before), (change.after, comparison.after))
+    )
+    if not gap.judged:
+        counts = f"{change.after.count:,} and {change.before.count:,}"
+        sides = f"{comparison.after.name} with {comparison.before.name}"
+        return f"There are too few reviews ({counts}) to compare {sides}."
+    size = f"{measure.step(gap.size)}{measure.unit}; 95% interval {gap_interval(measure, gap)}"
+    if not gap.differs:
+        return f"{subject} was {before} and {after}: chance could explain the gap ({size})."
+    if comparison is comparison.summary.change:
+        return f"{subject} {'rose' if gap.size > 0 else 'fell'} from {before} to {after} ({size})."
+    return f"{subject} is {after}, {'above' if gap.size > 0 else 'below'} the {before} ({size})."
+
+
+def _complaints(comparison: Comparison) -> str:
+    """Those that account for the gap, or else those that moved."""
+    kind = comparison.summary.problems.remarks.kind
+
+    def moved(change: Change) -> str:
+        ends = f"{percent(change.after.mean)} of reviews against {percent(change.before.mean)}"
+        return f"{named(change.measure.title, kind)} ({ends})"
+
+    if drivers := comparison.drivers:
+        more = "More" if drivers[0].part < 0 else "Fewer"
+        parts = listing([moved(driver.change) for driver in drivers])
+        total = abs(sum(driver.part for driver in drivers))
+        if total >= abs(comparison.headline[0].gap.size):
+            return f"{more} complaints about {parts} are enough to account for it."
+        return f"{more} complaints about {parts} account for about {total:.2f} of it."
+    found = [change for change in comparison.complaints.values() if change.gap.differs]
+    found.sort(key=lambda change: -abs(change.gap.size))
+    if found:
+        return f"Complaints differ beyond chance about {listing(list(map(moved, found[:2])))}."
+    lead = comparison.headline[0].gap if comparison.headline else None
+    return "No one complaint stands out." * bool(lead and lead.differs and comparison.complaints)
+
+
+def _mix(mixes: Sequence[Mix], lead: Change) -> str:
+    def shift(mix: Mix) -> str:
+        return (
+            f"{shortened(mix.group)} is {percent(mix.after)} of the reviews against "
+            f"{percent(mix.before)}. Like for like, the gap is "
+            f"{lead.measure.step(mix.within.size)}{lead.measure.unit}"
+            f"{'' if mix.within.differs else ', which chance could explain'}."
+        )
+
+    def column(mix: Mix) -> str:
+        return style.title(mix.column).lower()
+
+    whole, telling = lead.gap.size, [mix for mix in mixes if mix.matters]
+    if not lead.gap.differs:
+        hidden = (m for m in telling if m.within.differs and abs(m.within.size) > 2 * abs(whole))
+        mix = next(hidden, None)
+        return f"A different mix by {column(mix)} hides a gap: {shift(mix)}" if mix else ""
+    mix = min(telling, key=lambda mix: mix.within.size / whole, default=None)
+    if mix and mix.within.size / whole < 0.5:
+        return f"Most of the gap comes from a different mix by {column(mix)}: {shift(mix)}"
+    holding = [column(mix) for mix in mixes if mix.within.differs and mix.within.size * whole > 0]
+    if holding:
+        return f"The gap holds like for like, by {listing(holding[:3])}."
+    unsure = listing([column(mix) for mix in mixes][:3])
+    return f"Like for like, by {unsure}, chance could explain it." * bool(mixes)
+
+
+def account(comparison: Comparison) -> list[str]:
+    """The first headline figure's gap, the complaints behind it, and whether it is one of mix."""
+    if not comparison.headline:
+        return []
+    lead = comparison.headline[0]
+    found = [_gap(lead, comparison), _complaints(comparison), _mix(comparison.mixes, lead)]
+    return list(filter(None, found))
+
+
+def _moved(named_changes: Iterable[tuple[str, Change]], most: int) -> list[str]:
+    """The widest gaps beyond chance."""
+
+    def width(pair: tuple[str, Change]) -> float:
+        return abs(pair[1].gap.size) / (pair[1].measure.scale.high - pair[1].measure.scale.low)
+
+    found = sorted((pair for pair in named_changes if pair[1].gap.differs), key=width, reverse=True)
+    ways: dict[str, list[str]] = {}
+    for name, change in found[:most]:
+        ends = (change.measure.figure(side.mean) for side in (change.before, change.after))
+        way = "rose" if change.gap.size > 0 else "fell"
+        ways.setdefault(way, []).append(f"{name} ({' to '.join(ends)})")
+    return [f"{way} {listing(parts)}" for way, parts in ways.items()]
+
+
+def _where_it_moved(change: Comparison) -> list[str]:
+    within = _moved(((f"in {shortened(name)}", c) for name, c in change.by_group.items()), 2)
+    rated = _moved(((f"for {shortened(c.measure.title).lower()}", c) for c in change.aspects), 3)
+    lead = _subject(change.headline[0].measure) if within else ""
+    return [
+        f"{what} {', and '.join(parts)}."
+        for what, parts in ((lead, within), ("Scores", rated))
+        if parts
+    ]
+
+
+def new_topics(summary: Summary) -> str:
+    if (found := summary.new_topics) is None:
+        return ""
+    parts = [f"{named(row.name, TOPIC)} ({row.reviews:,})" for row in found.head(3).itertuples()]
+    return f"New topics: {listing(parts)}." if parts else "No new topic came with it."
+
+
+def standouts(summary: Summary) -> str:
+    """The best and the worst group by the first headline figure, of those beyond chance."""
+    table = summary.segments
+    if table is None or not summary.headline:
+        return ""
+    lead, names, gaps = table.measures[0], table.groups.names, table.gaps[0]
+    unnamed = (groups.BLANK, groups.OTHERS)
+    marked = [at for at, name in enumerate(names) if gaps[at].differs and name not in unnamed]
+    parts = []
+    for word, sign in (("highest", 1), ("lowest", -1)):
+        if found := [(sign * gaps[at].size, at) for at in marked if sign * gaps[at].size > 0]:
+            name, mean = shortened(names[max(found)[1]]), table.means[0][max(found)[1]]
+            parts.append(f"{word} in {name} ({lead.figure(mean.mean)}, {mean.count:,} reviews)")
+    by = f"By {style.title(str(summary.segment)).lower()}"
+    subject = _subject(lead).lower()
+    if not parts:
+        return f"{by}, no group stands out in {subject}."
+    return f"{by}, of the groups that stand out, {subject} is {listing(parts)}."
+
+
+def news(summary: Summary) -> list[str]:
+    """What changed, where, and who differs: a short paragraph each."""
+    change, pair = summary.change, summary.pair if summary.scope.pair else None
+    found = [account(change), [*_where_it_moved(change), new_topics(summary)]] if change else []
+    found.append(account(pair) if pair else [standouts(summary)])
+    return [" ".join(filter(None, sentences)) for sentences in found if any(sentences)]
