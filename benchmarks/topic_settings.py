@@ -29,7 +29,7 @@ TRIED = {
     "style_axes": (0, 10, 20, 40, 60),
     "neighbours": (0, 5, 10, 15),
     "fineness": (1.25, 1.5, 2.0, 2.5, 3.0),
-    "same": (0.4, 0.5, 0.55, 0.65),
+    "same": (0.75, 0.9, 1.0, 1.1),
     "fit": (0.2, 0.3, 0.4),
 }
 MIXED = ("hotels", "services", "courses", "clothing", "groceries", "phones")

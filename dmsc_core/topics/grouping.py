@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,8 @@ class Settings:
         style_axes: How many of the directions along which moods and phrasing differ are ignored.
         neighbours: A vector is replaced, twice, by the mean of itself and this many others.
         fineness: Of n vectors, this times the root of n groups are made.
-        same: Groups whose centres have this cosine are one topic.
+        same: Two groups are one topic if the cosine of their centres is this share of the usual
+            fit within a group. So a file of loosely put complaints is merged more readily.
         fit: A vector needs this cosine with the rest of its group, or it stays unplaced.
         tight: The mean cosine within a small group that is made of what was left unplaced.
     """
@@ -28,7 +30,7 @@ class Settings:
     style_axes: int = 40
     neighbours: int = 10
     fineness: float = 2.0
-    same: float = 0.5
+    same: float = 1.0
     fit: float = 0.3
     tight: float = 0.4
 
@@ -81,6 +83,11 @@ def fits(vectors: Array, labels: Array) -> Array:
     return (unit(others) * vectors).sum(1) * (np.bincount(labels)[labels] > 1)
 
 
+def cohesion(vectors: Array) -> float:
+    """The mean of their `fits` as one group."""
+    return float(fits(vectors, np.zeros(len(vectors), np.intp)).mean())
+
+
 def group(vectors: Array, settings: Settings = SETTINGS) -> Array:
     """Each vector's group, or `UNPLACED`. A group has at least two."""
     if len(vectors) < 2:
@@ -97,6 +104,8 @@ def pockets(vectors: Array, weights: Array, fewest: int, settings: Settings = SE
     return np.where(np.bincount(labels, weights)[labels] >= fewest, labels, UNPLACED)
 
 
-def alike(centres: Array, settings: Settings = SETTINGS) -> Array:
-    """A label for each centre, shared by those that say the same."""
-    return _cut(centres, "average", 1 - settings.same, "distance")
+def alike(groups: Sequence[Array], settings: Settings = SETTINGS) -> Array:
+    """A label for each group of vectors, shared by those that say the same."""
+    usual = [cohesion(own) for own in groups if len(own) > 1] or [1.0]
+    centres = np.array([unit(own.sum(0)) for own in groups])
+    return _cut(centres, "average", 1 - settings.same * float(np.median(usual)), "distance")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmsc_core.schema import POLARITIES, Array, Mask, Rows
 from dmsc_core.topics import grouping
-from dmsc_core.topics.corpus import Corpus
+from dmsc_core.topics.corpus import CENTRE_SAMPLE, Corpus
 from dmsc_core.topics.grouping import SAMPLE
 from dmsc_core.topics.topic_names import Namer
 from dmsc_core.topics.topic_results import MOOD, POSITIVE, UNPLACED, Topic, Topics
@@ -56,9 +56,9 @@ def _novel(corpus: Corpus, at: Rows, labels: Array, standing: Array) -> list[Row
     found = [at[labels == label] for label in np.unique(labels[labels >= 0])]
 
     def differs(own: Rows) -> bool:
-        within = grouping.fits(corpus.vectors(own), np.zeros(len(own), np.intp)).mean()
-        within = within if len(own) > 1 else corpus.settings.fit + NOVELTY
-        twin = (standing @ corpus.centre(own)).max() >= corpus.settings.same
+        settings = corpus.settings
+        within = grouping.cohesion(corpus.vectors(own)) if len(own) > 1 else settings.fit + NOVELTY
+        twin = (standing @ corpus.centre(own)).max() >= settings.same * within
         return bool(not twin and within >= corpus.nearest(own, standing)[1].mean() + NOVELTY)
 
     return list(filter(differs, found)) if len(standing) else found
@@ -111,7 +111,8 @@ def extend(standing: Standing, corpus: Corpus) -> Standing:
         own = {g: old[g] for groups in theirs for g in groups if g in old and g >= len(MOOD_NAMES)}
         made = np.array(_settle(corpus, group, pool, own, free), dtype=int)
         members, free = corpus.members(group), free + len(made)
-        same = grouping.alike(np.array([corpus.centre(members[g]) for g in made]), corpus.settings)
+        vectors = [corpus.vectors(members[number][:CENTRE_SAMPLE]) for number in made]
+        same = grouping.alike(vectors, corpus.settings)
         found += [made[same == label].tolist() for label in np.unique(same)]
 
     topics, namer = list(standing.topics), Namer(corpus)

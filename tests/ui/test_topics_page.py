@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 from makers import HOSTILE
-from test_pages import address, content, opened  # noqa: F401
+from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
@@ -46,7 +46,7 @@ def dataset(workspace, encoded, monkeypatch):
 
 
 def click(app, label):
-    next(button for button in app.button if button.label == label).click().run()
+    widget(app.button, label).click().run()
     assert not app.exception
 
 
@@ -69,8 +69,8 @@ def test_ten_reviews_lead_with_their_problems_and_not_their_moods(workspace, dat
 def test_edits_show_at_once_and_are_undone_in_turn(workspace, dataset):
     app = opened("topics")
     before = listed(workspace, dataset)
-    next(box for box in app.text_input if box.label == "Name").set_value(HOSTILE[2])
-    merged = next(box for box in app.multiselect if box.label == "Merge in these topics")
+    widget(app.text_input, "Name").set_value(HOSTILE[2])
+    merged = widget(app.multiselect, "Merge")
     topics = TopicStore.of(workspace, dataset.id).update(
         Current(workspace, dataset).encoded, in_use=False
     )
@@ -97,7 +97,7 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     monkeypatch.setattr("streamlit.switch_page", lambda page: None)
     datasets.update(workspace, dataset.id, about=(Named("screen"),))
     app = opened("topics")
-    next(box for box in app.text_input if box.label == "Name of the aspect").set_value("delivery")
+    widget(app.text_input, "Name of the aspect").set_value("delivery")
     click(app, "Add to the aspects")
     added = datasets.get(workspace, dataset.id).about[-1]
     assert added.name == "delivery"
@@ -106,6 +106,6 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     (part,) = current.encoded.parts.finished()
     current.encoded.rate(part, current.general_model, dataset.tagger, current.analysis_parts)
     workspace.remember(f"{dataset.id}:topics:aspect", "=none")
-    shown = content(opened("topics"))
-    assert "battery" in shown
-    assert listed(workspace, dataset)[0][0] not in shown
+    app = opened("topics")
+    assert {"Under no aspect (1)", "Delivery (1)"} <= set(widget(app.selectbox, "Aspect").options)
+    assert "battery" in app.subheader[0].value
