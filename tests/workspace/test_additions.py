@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import additions, datasets, labels, readings, requests, worker
+from dmsc_core.workspace import additions, datasets, labels, readings, requests, work, worker
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -122,6 +123,8 @@ def test_only_new_and_edited_reviews_are_read(workspace, model, monkeypatch):
         original = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a: read.append(count(*a)) or original(*a))
 
+    for load in ("load_rating_model", "load_general_model", "load_term_model"):
+        monkeypatch.setattr(work, load, cache(getattr(work, load)))  # as one worker has it
     choices, read = {"model": model, "about": (Named("tea"),)}, []
     dataset = datasets.add(workspace, "cafes", read_reviews(ALL[:6]), **choices)
     before = results(dataset)
@@ -189,6 +192,7 @@ def test_the_command_adds_by_the_name_that_the_dashboard_shows(workspace, datase
 UPGRADE = """
 import os, resource, sys
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from dmsc_core.workspace import store, upgrades
 
