@@ -103,16 +103,21 @@ class Corpus:
         return which.astype(np.intp), cosine
 
     @cached_property
-    def _appeal(self) -> Array:
-        """Highest for a short, outspoken passage that gives a reason, in the main language."""
+    def appeal(self) -> Array:
+        """Highest for a short, outspoken passage that gives a reason, in the main language.
+
+        Its review's overall rating should agree with it. That orders passages, and places none.
+        """
         found, (fewest, most) = self.passages, NAME_WORDS
         length = 0.05 * (fewest - found.words).clip(0) + 0.02 * (found.words - most).clip(0, 20)
         main = [*self.reviews.languages[:1], ""]
         foreign = ~np.isin(self.reviews.language, main)[found.row]
         outspoken = found.tone.max(1).astype(np.float32)
+        if (overall := self.reviews.overall) is not None:
+            outspoken += np.nan_to_num(overall.position - 0.5)[found.row] * found.side
         return 0.3 * outspoken - length - 0.4 * found.mood - foreign - 2 * self.repeated
 
     def telling(self, at: Rows, centre: Array) -> Array:
         """How well each passage would stand for those round a centre, as a name or a quote."""
         central = np.concatenate([self.vectors(some) @ centre for some in blocks(at)])
-        return central + self._appeal[at]
+        return central + self.appeal[at]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -69,9 +69,8 @@ def _settle(corpus: Corpus, group: Array, pool: Rows, old: dict[int, Rows], free
     settings, made = corpus.settings, list[int]()
     centres = {number: corpus.centre(at) for number, at in old.items()}
     standing = np.array(list(centres.values()))
-    # Among under 100 opinions, one is a topic of its own, rather than a poor fit for another.
+    # A topic takes one voice among under 100 opinions, two among under 1,000, and so on.
     fewest = len(str(np.count_nonzero(corpus.passages.side[pool]) // 10))
-    settings = replace(settings, fit=settings.tight) if fewest == 1 else settings
     for coarse in (True, False):
         some = pool[group[pool] < 0][:SAMPLE]
         vectors = corpus.vectors(some)
@@ -117,9 +116,11 @@ def extend(standing: Standing, corpus: Corpus) -> Standing:
 
     topics, namer = list(standing.topics), Namer(corpus)
     held = {number for topic in topics for number in topic.groups}
-    found.sort(key=lambda groups: -sum(len(members[number]) for number in groups))
-    for number, groups in enumerate(found, start=standing.free):
-        topics.append(namer.topic(number, groups, distinct[np.isin(group[distinct], groups)]))
+    owned = [distinct[np.isin(group[distinct], groups)] for groups in found]
+    # Lists keep this order among topics of one size, of which a small file has many.
+    order = np.argsort([-corpus.appeal[own].max() for own in owned], kind="stable")
+    for number, at in enumerate(order, start=standing.free):
+        topics.append(namer.topic(number, found[at], owned[at]))
     for at, side in enumerate(sorted(set(group[moody].tolist()) - held)):
         number = standing.free + len(found) + at
         topics.append(Topic(number, MOOD_NAMES[side], POLARITIES[side], (side,), MOOD))

@@ -11,6 +11,7 @@ import numpy as np
 
 from dmsc_core.schema import Rows
 from dmsc_core.text import CONTRASTS, fold
+from dmsc_core.topics import moods
 from dmsc_core.topics.corpus import CENTRE_SAMPLE, Corpus
 from dmsc_core.topics.grouping import SAMPLE
 from dmsc_core.topics.topic_results import BRAND, MOOD, NEGATIVE, NEUTRAL, POSITIVE, Topic
@@ -43,6 +44,9 @@ def _stems(texts: Iterable[str]) -> Counter[str]:
     return Counter(stem for text in texts for stem in {w[:STEM] for w in _WORD.findall(fold(text))})
 
 
+_MOOD_STEMS = _stems(moods.MOODS)
+
+
 class Namer:
     """Learns a file's proper names from its capitals. German gives one to every noun."""
 
@@ -73,7 +77,7 @@ class Namer:
         telling = (
             share >= min(DISTINCTIVE * self.usual.get(stem, 0), ALWAYS)
             for stem, share in shared.items()
-            if len(stem) > 3 and stem not in self.proper
+            if len(stem) > 3 and stem not in self.proper and stem not in _MOOD_STEMS
         )
         return any(shared.get(stem, 0) >= HOLDS for stem in brands) and not any(telling)
 

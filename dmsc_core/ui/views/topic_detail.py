@@ -9,6 +9,7 @@ import streamlit as st
 
 from dmsc_core.insights import shares
 from dmsc_core.insights.findings import Quote, cut
+from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
 from dmsc_core.ui import charts, markup, quotes, widgets
@@ -25,13 +26,13 @@ def mean_overall(reviews: Reviews, hit: Mask) -> str:
 
 
 def _figures(reviews: Reviews, among: Mask, hit: Mask) -> markup.Node:
-    found = [(f"{hit.sum():,}", f"of {widgets.count(among.sum(), 'review')}")]
-    found.append((style.percent(hit.sum() / among.sum()), "of reviews"))
+    share = f"{style.percent(hit.sum() / among.sum())} of {among.sum():,}"
+    found = [(widgets.count(hit.sum(), "review"), share)]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))
     cards = (el("div.card", el("div.big", big), el("div.quiet", note)) for big, note in found)
-    return el("div.cards", *cards)
+    return el("div.cards", *cards, style="grid-template-columns:1fr 1fr")
 
 
 def _trend(trend: pd.DataFrame, colour: str) -> None:
@@ -60,7 +61,7 @@ def draw(
     reviews, hit = current.reviews, np.zeros(len(among), dtype=bool)
     hit[passages.row] = True
     markup.show(_figures(reviews, among, hit), key="topic figures")
-    if len(trend := shares.trend(reviews, among, hit)) > 1:
+    if hit.sum() >= FEWEST_TO_PLOT and len(trend := shares.trend(reviews, among, hit)) > 1:
         change = shares.direction(reviews, among, hit, tests) or "no change beyond chance"
         st.markdown(f"**Share of reviews:** {as_text(change)}")
         _trend(trend, colour)

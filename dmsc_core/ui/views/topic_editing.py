@@ -69,6 +69,7 @@ def controls(current: Current, topics: Topics, topic: Topic) -> None:
         for other in map(topics.by_id.__getitem__, topics.counts().topic)
         if other != topic and (other.polarity == POSITIVE) == (topic.polarity == POSITIVE)
     ]
+    others.sort(key=lambda other: (other.polarity != topic.polarity, bool(other.apart)))
     with st.container(horizontal=True):
         with st.popover("Rename or merge", key=f"{key}:edit"), st.form(key, border=False):
             st.text_input("Name", topic.name, max_chars=LONGEST, key=f"{key}:name")

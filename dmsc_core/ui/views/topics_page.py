@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import shares, trust
+from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.pipeline import topic_pass
 from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
@@ -26,6 +27,7 @@ POLARITY = {COMPLAINTS: NEGATIVE, PRAISE: POSITIVE}
 WHY_APART = {MOOD: "Mood alone", BRAND: "Held together by a name", HIDDEN: "Hidden", "": "Neutral"}
 EVERY_ASPECT, NO_ASPECT = "=every", "=none"  # no aspect's name holds "="
 MATCHES = {"Close": topic_search.CLOSE, "Related": topic_search.RELATED}
+WIDTHS = {"Topic": "1fr", "Reviews": "3.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
 PAGE = 15
 
 
@@ -85,7 +87,8 @@ def _cells(
             "Reviews": el("div", f"{row.reviews:,}", size),
         }
         if len(trend := shares.trend(reviews, among, hit)) > 1:
-            cells["Trend"] = el("div", pieces.spark(trend.share.to_numpy(), colour))
+            line = pieces.spark(trend.share.to_numpy(), colour)
+            cells["Trend"] = el("div", line if row.reviews >= FEWEST_TO_PLOT else None)
         if reviews.overall is not None:
             cells["Overall"] = el("div", topic_detail.mean_overall(reviews, hit))
         lines.append(cells)
@@ -108,7 +111,7 @@ def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, ke
         for number, own in zip(ids, cells, strict=False)
     ]
     markup.show(
-        pieces.table("1fr" + " 3.6rem" * (len(cells[0]) - 1), list(cells[0]), lines),
+        pieces.table(" ".join(map(WIDTHS.__getitem__, cells[0])), list(cells[0]), lines),
         key="topics",
         on_click=lambda click: state.put(at_chosen, click["topic"]),
     )
@@ -209,7 +212,7 @@ def draw() -> None:
     if table.empty:
         st.info("There is no topic here. Try another view, or widen the filters.")
         return
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([6, 5], gap="large")
     with left:
         key = topic_source.revision(current), selection.described
         topic = topics.by_id[_list(current, topics, table, among, key)]
