@@ -11,7 +11,7 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.wording import listing, shortened
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
-from dmsc_core.schema import WHY_LEFT_OUT
+from dmsc_core.schema import WHY_LEFT_OUT, Reviews
 
 MANY_REPEATS = 0.05
 
@@ -59,13 +59,22 @@ def _topic_sample(summary: Summary) -> str:
     return sample * (read < summary.readable and read != summary.read)
 
 
+def _of_reading(reviews: Reviews) -> list[str]:
+    """With the figures called as the report calls them, and not by their columns."""
+    found = list(reviews.caveats)
+    for role, title in measures.TITLES.items():
+        column = f"'{getattr(reviews.columns, role)}'"
+        found = [sentence.replace(column, f"“{title}”") for sentence in found]
+    return found
+
+
 def of(summary: Summary) -> list[str]:
     repeats = summary.count - int(groups.once(summary.reviews, summary.rows).sum())
     compared = (summary.change, summary.pair if summary.scope.pair else None, summary.segments)
     coverages = [uneven(one.coverage) for one in compared if one]
     found = [
         *summary.warnings,
-        *summary.reviews.caveats,
+        *_of_reading(summary.reviews),
         f"There are only {summary.count:,} reviews, so the figures are rough."
         * (1 < summary.count < ENOUGH_A_SIDE),
         " ".join(filter(None, [left_out(summary), next(filter(None, coverages), "")])),

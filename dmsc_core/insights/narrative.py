@@ -152,12 +152,35 @@ def standouts(summary: Summary) -> str:
     subject = _subject(lead).lower()
     if not parts:
         return f"{by}, no group stands out in {subject}."
-    return f"{by}, of the groups that stand out, {subject} is {listing(parts)}."
+    return f"{by}, {subject} stands out as {listing(parts)}."
+
+
+def _long_run(summary: Summary) -> str:
+    """A slow drift shows in no one step, but does against all that came before."""
+    if summary.long_run is None or summary.change is None or not summary.headline:
+        return ""
+    step, drift = summary.change.headline[0], summary.long_run.headline[0]
+    if step.gap.differs or not drift.gap.differs:
+        return ""
+    way, before = (
+        "above" if drift.gap.size > 0 else "below",
+        drift.measure.figure(drift.before.mean),
+    )
+    sides = summary.long_run
+    return (
+        f"But {sides.after.name} is clearly {way} the {before} of {sides.before.name} as a whole."
+    )
 
 
 def news(summary: Summary) -> list[str]:
     """What changed, where, and who differs: a short paragraph each."""
     change, pair = summary.change, summary.pair if summary.scope.pair else None
-    found = [account(change), [*_where_it_moved(change), new_topics(summary)]] if change else []
+    found = []
+    if change:
+        first, *rest = account(change) or [""]
+        found = [
+            [first, _long_run(summary), *rest],
+            [*_where_it_moved(change), new_topics(summary)],
+        ]
     found.append(account(pair) if pair else [standouts(summary)])
     return [" ".join(filter(None, sentences)) for sentences in found if any(sentences)]

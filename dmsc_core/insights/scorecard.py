@@ -41,7 +41,8 @@ def subjects(reviews: Reviews, findings: Findings) -> list[Subject]:
         mostly_labelled = 2 * (findings.labelled[:, k] & text.known).sum() > text.known.sum()
         text = replace(text, source=LABELS) if mostly_labelled else text
         rated = own.pop(columns[aspect.name]) if aspect.name in columns else text
-        found.append(Subject(aspect.name, text.title, replace(rated, title=text.title), text, k))
+        rated = replace(rated, name=text.name, title=text.title)
+        found.append(Subject(text.name, text.title, rated, text, k))
     return found + [Subject(rated.name, rated.title, rated) for rated in own.values()]
 
 

@@ -208,6 +208,18 @@ class Summary:
         return Comparison(self, self._period(days[0]), self._period(days[1])) if days else None
 
     @cached_property
+    def long_run(self) -> Comparison | None:
+        """Unless the sides were chosen, the later period against every review before it."""
+        days, whole = self.compared_days, self.span
+        if self.scope.periods or self.added is not None or not (days and whole and self.change):
+            return None
+        if whole.first >= days[0].first:
+            return None
+        earlier = Days(Days.of(*whole.periods(str(self.size))).first, days[0].last)
+        before = Side(str(earlier), self.rows & earlier.rows(self.reviews))
+        return Comparison(self, before, self.change.after)
+
+    @cached_property
     def new_topics(self) -> pd.DataFrame | None:
         """`Topics.counts` of the complaints and praise that came with the latest addition."""
         if self.added is None or self.topics is None:

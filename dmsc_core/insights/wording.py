@@ -86,9 +86,12 @@ def trend(point: Point) -> str:
     return f"{way} from {percent(change.before.mean)} to {percent(change.after.mean)}"
 
 
-def cost(found: Estimate) -> tuple[str, str]:
-    """The figure, and its interval."""
-    digits = 2 if found.low >= 0.005 else 3
+def cost(point: Point) -> tuple[str, str]:
+    """The figure and its interval, to as many digits as the others in its ranking."""
+    if (found := point.cost) is None:
+        return "", "none clear"
+    first = point.ranking.costliest[0].cost or found
+    digits = 2 if first.mean >= 0.03 else 3
     return f"{found.mean:.{digits}f}", f"{found.low:.{digits}f} to {found.high:.{digits}f}"
 
 
@@ -129,7 +132,8 @@ def small_print(summary: Summary) -> str:
     found = [
         "Problems and praise are a model's reading of the text.",
         "Cost is how much higher the mean overall rating would be without the problem, other "
-        "things equal: an association, not proof of cause. Of like costs, the commoner is first."
+        "things equal: an association, not proof of cause. "
+        "Where ranges overlap, the commoner is first."
         if summary.problems.has_costs
         else "They are ranked by count.",
         f"Trends set {change.after.name} against {change.before.name}." if change else "",

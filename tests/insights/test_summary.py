@@ -143,6 +143,14 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
     assert shares.trend(reviews, topics.read, login)["count"].tolist() == [15, 75]
 
 
+def test_a_slow_drift_is_told_though_the_last_step_is_within_chance():
+    year = np.arange(600) // 100
+    reviews = reviews_of(600, 4 + NOISE - 0.08 * year, [f"{2019 + n}-12-15" for n in year])
+    assert narrative.news(summary_of(reviews))[0].partition("). ")[2] == (
+        "But 2024 is clearly below the 3.84 of 2019–2023 as a whole."
+    )
+
+
 def test_a_change_of_mix_is_told_from_a_real_one():
     economy = np.where(LATER, ~every(5), every(5))
     cabin = np.where(economy, "Economy", "Business")

@@ -108,7 +108,9 @@ def _scorecard(board: Board, picked: Click) -> None:
             "Worst to best",
         ]
     lines = [_score(score, rated, picked) for score in summary.scores]
-    board.show(pieces.table(f"1.1fr{' 1.4fr' * (2 + rated)} 1fr", header, lines), "scorecard")
+    board.show(
+        pieces.table(f"1.2fr{' 1.5fr' * (1 + rated)} 1.7fr .8fr", header, lines), "scorecard"
+    )
     st.caption(as_text(wording.about_scorecard(summary)))
 
 
@@ -135,15 +137,9 @@ def draw_summary(board: Board) -> None:
 
 
 def _cost(point: Point) -> Node:
-    if not (point.cost and point.each):
-        return el("span.quiet", "none clear")
-    figure, interval = wording.cost(point.cost)
-    return el(
-        "div",
-        el("div.big", figure),
-        el("div.quiet", interval),
-        title=f"A review with this complaint rates {point.each.mean:.2f} lower.",
-    )
+    figure, interval = wording.cost(point)
+    tip = f"A review with this complaint rates {point.each.mean:.2f} lower." if point.each else ""
+    return el("div", el("div.big", figure), el("div.quiet", interval), title=tip)
 
 
 def _words(summary: Summary, point: Point) -> Node:
