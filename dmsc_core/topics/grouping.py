@@ -12,6 +12,7 @@ from dmsc_core.topics.topic_passages import unit
 from dmsc_core.topics.topic_results import UNPLACED
 
 SAMPLE = 6000  # Ward's linkage is quadratic, so it sees this many and the rest join the nearest
+LEADING = 96  # principal components, which are as good for the linkage and far quicker
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ def totals(vectors: Array, labels: Array, count: int) -> Array:
 
 
 def _smoothed(vectors: Array, neighbours: int) -> Array:
-    nearest = [
-        np.argpartition(some @ vectors.T, -neighbours - 1)[:, -neighbours - 1 :]
-        for some in np.array_split(vectors, len(vectors) // 1000 + 1)
-    ]
-    return unit(sum((vectors[column] for column in np.concatenate(nearest).T), np.float32(0)))
+    means = []
+    for some in np.array_split(vectors, len(vectors) // 250 + 1):
+        nearest = np.argpartition(some @ vectors.T, -neighbours - 1)[:, -neighbours - 1 :]
+        means.append(vectors[nearest].sum(1))
+    return unit(np.concatenate(means))
 
 
 def _tree(vectors: Array, method: str) -> Array:
@@ -70,7 +71,10 @@ def _cut(vectors: Array, method: str, limit: float, criterion: str) -> Array:
 def divide(vectors: Array, count: int, settings: Settings = SETTINGS) -> Array:
     """Labels from 0 for at most `count` groups: Ward's linkage, then two steps of k-means."""
     neighbours = min(settings.neighbours, len(vectors) // count // 2)
-    labels = _cut(_smoothed(_smoothed(vectors, neighbours), neighbours), "ward", count, "maxclust")
+    short = vectors
+    if len(vectors) > 10 * LEADING:
+        short = unit(vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -LEADING:])
+    labels = _cut(_smoothed(_smoothed(short, neighbours), neighbours), "ward", count, "maxclust")
     for _ in range(2):
         nearest = (vectors @ unit(totals(vectors, labels, labels.max() + 1)).T).argmax(1)
         labels = np.unique(nearest, return_inverse=True)[1]

@@ -41,7 +41,9 @@ def as_name(passage: str) -> str:
 
 def _stems(texts: Iterable[str]) -> Counter[str]:
     """In how many of the texts each word's first letters are."""
-    return Counter(stem for text in texts for stem in {w[:STEM] for w in _WORD.findall(fold(text))})
+    return Counter(
+        stem for text in texts for stem in {w[:STEM] for w in _WORD.findall(text.lower())}
+    )
 
 
 _MOOD_STEMS = _stems(moods.MOODS)
@@ -59,12 +61,14 @@ class Namer:
         words = [
             word for text in cased if not text.istitle() for word in _MID_SENTENCE.findall(text)
         ]
-        uses = Counter(map(fold, words))
-        titled = Counter(fold(word) for word in words if word.istitle())
+        uses = Counter(map(str.lower, words))
+        titled = Counter(word.lower() for word in words if word.istitle())
         self.proper = {w[:STEM] for w, n in titled.items() if n >= max(CAPITALISED * uses[w], 2)}
 
     def _texts(self, at: Rows) -> list[str]:
-        return [self.corpus.passages.text(self.corpus.reviews, one) for one in at]
+        found, texts = self.corpus.passages, self.corpus.reviews.texts
+        spans = zip(*(own[at].tolist() for own in (found.row, found.start, found.end)), strict=True)
+        return [texts[row][start:end] for row, start, end in spans]
 
     def _held_by_a_name(self, texts: Sequence[str]) -> bool:
         """Most of the texts have one proper name, and they share no other telling word."""

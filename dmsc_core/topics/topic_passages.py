@@ -19,7 +19,7 @@ BLOCK = 20_000  # passages whose vectors are held as floats at once
 
 def unit(vectors: Array) -> Array:
     floats = vectors.astype(np.float32, copy=False)
-    return floats / np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-6)
+    return floats / np.sqrt(np.einsum("...d,...d", floats, floats).clip(1e-12))[..., None]
 
 
 def blocks(at: Rows) -> Iterator[Rows]:
