@@ -86,11 +86,13 @@ def _mix(mixes: Sequence[Mix], lead: Change) -> str:
     mix = min(telling, key=lambda mix: mix.within.size / whole, default=None)
     if mix and mix.within.size / whole < 0.5:
         return f"Most of the gap comes from a different mix by {column(mix)}: {shift(mix)}"
-    holding = [column(mix) for mix in mixes if mix.within.differs and mix.within.size * whole > 0]
-    if holding:
+    kept = [mix for mix in mixes if mix.within.size / whole >= 0.5]
+    if holding := [column(mix) for mix in kept if mix.within.differs]:
         return f"The gap holds like for like, by {listing(holding[:3])}."
-    unsure = listing([column(mix) for mix in mixes][:3])
-    return f"Like for like, by {unsure}, chance could explain it." * bool(mixes)
+    by = listing([column(mix) for mix in kept or mixes][:3])
+    if kept:
+        return f"A different mix by {by} does not explain the gap."
+    return f"There are too few reviews to tell whether it holds by {by}." * bool(mixes)
 
 
 def account(comparison: Comparison) -> list[str]:

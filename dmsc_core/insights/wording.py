@@ -157,5 +157,6 @@ def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]
     ]
     if by_group := comparison.by_group:
         by = f"{summary.headline[0].title} by {style.title(str(summary.segment)).lower()}"
-        found.append((by, list(by_group.items())))
+        few = len(by_group) <= style.FEW
+        found.append((by, [(name, c) for name, c in by_group.items() if few or c.gap.judged]))
     return [(heading, rows) for heading, rows in found if rows]

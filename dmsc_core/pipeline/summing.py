@@ -16,7 +16,7 @@ from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.pipeline.run import Run
 from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
-from dmsc_core.runtime.checkpoint import GENERAL, read_manifest
+from dmsc_core.runtime.checkpoint import GENERAL, languages_of, read_manifest
 from dmsc_core.schema import Reviews, join_reviews, within
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import join_parts
@@ -90,17 +90,25 @@ def summarize(run: Run, model: Path | str | None, name: str, asked: Asked, depth
     if depth.topics not in TOPICS:
         raise InputError(f"Topics are found in one of {', '.join(TOPICS)}, not '{depth.topics}'.")
     reviews = join_reviews(list(run.chunks))
-    model = model_for(model, run.about) or choose_model(reviews.texts)
+    given = model_for(model, run.about)
+    model = given or choose_model(reviews.texts)
     manifest = read_manifest(model)
     reviews = reviews.read_in(manifest.languages)
+    nothing = findings.Findings.none(len(reviews))
     if not reviews.readable.any():
-        raise InputError(f"{name} has no review that this model can read. Check --text.")
+        reviews = reviews.read_in(languages_of(GENERAL))
+        if given or depth.topics == "none" or not reviews.readable.any():
+            raise InputError(
+                f"{name} has no review that this model can read. Check --text, or for other "
+                "languages than English, name aspects with --about."
+            )
+        scope = asked.scope(reviews)  # topics, which need no names, are all that is left
+        return Summary(name, reviews, nothing, _topics(run, reviews, depth), scope)
     depth = replace(depth, overall=depth.overall and manifest.takes_overall)
     warnings = list(filter(None, [trust.misfit(reviews.texts, manifest.domain)]))
     for problem in warnings:
         run.warn(f'{problem} Name your own, as in --about "price" --about "delivery".')
     notes = trust.about_model(manifest.folder.resolve().name, manifest, depth.overall)
-    nothing = findings.Findings.none(len(reviews))
     found = Summary(name, reviews, nothing, None, asked.scope(reviews), warnings, notes)
     if manifest.rates:
         return _rated(run, found, model, depth)

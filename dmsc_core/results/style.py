@@ -87,7 +87,7 @@ def out_of(scale: Scale) -> str:
 
 
 def signed(value: float, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "−")
+    return f"{round(value, 9) + 0.0:+.{digits}f}".replace("-", "−")
 
 
 def percent(share: float) -> str:

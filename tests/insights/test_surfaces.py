@@ -145,18 +145,17 @@ def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, 
 
 def test_a_moved_period_stays_and_reaches_the_report(table, overview):
     app, downloads = overview("Trends", period="quarter")
-    app.select_slider(key="Earlier").set_range("Q1 2025", "Q1 2025").run()
-    app.select_slider(key="Later").set_range("Q2 2025", "Q3 2025").run()
+    wanted = {"Earlier, to": "Q1 2025", "Later, from": "Q2 2025", "Later, to": "Q3 2025"}
+    for label, period in wanted.items():
+        app.selectbox(key=label).select(period).run()
     app, _ = overview("Trends")
-    assert [slider.value for slider in app.select_slider] == [
-        ("Q1 2025",) * 2,
-        ("Q2 2025", "Q3 2025"),
-    ]
+    shown = [app.selectbox(key=label).value for label in ("Earlier, from", *wanted)]
+    assert shown == ["Q1 2025", *wanted.values()]
     earlier = f"{table.overall[table.date < '2025-04'].mean():.2f} in Q1 2025"
     assert earlier in words_on(app)
     assert earlier in words_in(downloads["Report"]())
-    app.select_slider(key="Earlier").set_range("Q1 2025", "Q2 2025").run()
-    assert app.select_slider(key="Earlier").value == ("Q1 2025", "Q2 2025")
+    app.selectbox(key="Earlier, to").select("Q2 2025").run()
+    assert app.selectbox(key="Earlier, to").value == "Q2 2025"
     assert "ends before" in app.info[-1].value
 
 
@@ -204,3 +203,13 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
     book = pd.read_excel(io.BytesIO(downloads["Workbook"]()), None, engine="calamine")
     assert book["Topics"].set_index("topic").reviews["The lift is broken"] == 20
     assert book["Reviews"].complaint_topics.str.contains("lift").sum() == 20
+
+
+def test_a_file_in_another_language_gets_a_brief_from_its_topics():
+    waits = [
+        f"Tuvimos que esperar {n} minutos para que nos trajeran la comida." for n in range(20, 26)
+    ]
+    brief = words_in(dmsc_core.report(waits)).partition("What people praise")[0]
+    assert "Tuvimos que esperar" in brief.partition("The biggest problems")[2]
+    with pytest.raises(dmsc_core.DmscError, match="--about"):
+        dmsc_core.summary(waits)

@@ -21,7 +21,7 @@ from dmsc_core.ui.current import Current
 from dmsc_core.ui.views import segments, two_sides
 from dmsc_core.ui.views.board import Board
 
-SIDES = ("Earlier", "Later")
+ENDS = ("Earlier, from", "Earlier, to", "Later, from", "Later, to")
 TICKS = {"day": "%d %b", "week": "%d %b %y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
 MOST_TICKS, MOST_STEPS = 7, 400
 
@@ -48,28 +48,32 @@ def _chosen_days(current: Current, chosen: Filter) -> list[Days]:
 
 
 def chosen_periods(current: Current, chosen: Filter) -> tuple[Days, Days] | None:
-    """None until a slider is moved, and while the earlier period does not end first."""
+    """None until one is chosen, and while the earlier period does not end first."""
     days = _chosen_days(current, chosen)
     return (days[0], days[1]) if days and days[0].last < days[1].first else None
 
 
-def _sliders(board: Board, size: str, compared: tuple[Days, Days]) -> bool:
-    """Whether the two periods can be compared."""
+def _choose_periods(board: Board, size: str, compared: tuple[Days, Days]) -> bool:
+    """Whether the two can be compared. A range slider would stick where its two ends meet."""
     current, chosen = board.current, board.summary.scope.filter
     days = _chosen_days(current, chosen) or compared
-    ends = [side.periods(size) for side in days]
+    ends = [end for side in days for end in side.periods(size)]
     held = groups.by_period(current.reviews, size, Filter().rows(current.reviews)).periods
-    periods = {
-        groups.period_name(p, size): p for p in sorted({*pd.PeriodIndex(held), *ends[0], *ends[1]})
-    }
+    known = sorted({*pd.PeriodIndex(held), *ends}, reverse=True)
+    periods = {groups.period_name(period, size): period for period in known}
 
-    def moved() -> None:
-        sides = (Days.of(*map(periods.__getitem__, st.session_state[label])) for label in SIDES)
+    def moved(at: int) -> None:
+        """A new start takes its end along if the two were the same, and so does passing it."""
+        start, new = at - at % 2, [*ends]
+        new[at] = periods[st.session_state[ENDS[at]]]
+        if new[start] > new[start + 1] or (at == start and ends[at] == ends[at + 1]):
+            new[start] = new[start + 1] = new[at]
+        sides = Days.of(*new[:2]), Days.of(*new[2:])
         state.put(_key(current, chosen), [[str(side.first), str(side.last)] for side in sides])
 
-    for place, label, own in zip(st.columns(2, gap="large"), SIDES, ends, strict=True):
-        st.session_state[label] = shown = tuple(groups.period_name(end, size) for end in own)
-        place.select_slider(label, list(periods), shown, key=label, on_change=moved)
+    for at, (place, label) in enumerate(zip(st.columns(len(ENDS)), ENDS, strict=True)):
+        st.session_state[label] = groups.period_name(ends[at], size)
+        place.selectbox(label, periods, key=label, on_change=moved, args=(at,))
     return days[0].last < days[1].first
 
 
@@ -153,13 +157,13 @@ def draw(board: Board) -> None:
         board.warn_if_uneven(table.coverage)
         st.subheader("What changed", anchor=False)
         if summary.change and summary.compared_days:
-            if _sliders(board, size, summary.compared_days):
+            if _choose_periods(board, size, summary.compared_days):
                 if summary.segment:
                     segments.choose_column(board, "Also by")
                 two_sides.draw(board, summary.change)
                 two_sides.draw_keywords(board, summary.change)
             else:
-                st.info("Move Earlier so that it ends before Later starts.")
+                st.info("Choose an earlier period that ends before the later one starts.")
     with right:
         periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
         default = {"figure": table.measures[shown[0]].name, "within": table.groups.names[-1]}
