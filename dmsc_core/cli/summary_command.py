@@ -65,13 +65,15 @@ def summary(
     """Write each aspect's mean, mentions, complaints and praise."""
     from dmsc_core.insights import sheets
     from dmsc_core.insights.asking import Asked
+    from dmsc_core.models import model_for
     from dmsc_core.pipeline.summing import Depth, summarize
     from dmsc_core.results.writers import format_of, write_table
 
     asked, is_workbook = Asked(by, period, where, search, compare), format_of(output) == "xlsx"
     if compare and not is_workbook:
         raise InputError("A comparison is a sheet of the workbook. End -o in .xlsx, or use --by.")
-    with running(file, options, output, named_aspects(about, about_file)) as run:
+    model = model_for(model, named := named_aspects(about, about_file))
+    with running(file, options, output, named) as run:
         depth = Depth(bool(options.overall), topics if is_workbook else "none")
         found = summarize(run, model, file.name, asked, depth)
         split = found.scope.size, found.scope.segment
@@ -100,11 +102,13 @@ def report(
     """Write a one-page brief and the full report after it, as one HTML file."""
     from dmsc_core.insights.asking import Asked
     from dmsc_core.insights.report import render
+    from dmsc_core.models import model_for
     from dmsc_core.pipeline.summing import Depth, summarize
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
     asked, named = Asked(by, period, where, search, compare), named_aspects(about, about_file)
+    model = model_for(model, named)
     with running(file, options, output, named) as run, whole_file(output) as draft:
         found = summarize(
             run, model, file.name, asked, Depth(bool(options.overall), topics, keywords=True)

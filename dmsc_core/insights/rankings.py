@@ -115,13 +115,20 @@ class Ranking:
         return Quotes(found.rows[order], lambda at: found.at(order[at]))
 
     @cached_property
+    def _distinct(self) -> Mask:
+        return groups.once(self.summary.reviews, self.summary.rows)
+
+    @cached_property
     def _listed(self) -> Mask:
+        return np.asarray(self.remarks.counts(self._distinct) >= FEWEST_TO_LIST)
+
+    @cached_property
+    def credible(self) -> Mask:
         """A rare topic is often a stray group, so the ratings must bear out half of its reviews."""
-        distinct = groups.once(self.summary.reviews, self.summary.rows)
-        counts = self.remarks.counts(distinct)
-        doubtful = 2 * self.remarks.counts(distinct & self.at_odds) > counts
+        counts = self.remarks.counts(self._distinct)
+        doubtful = 2 * self.remarks.counts(self._distinct & self.at_odds) > counts
         stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.remarks.kind == TOPIC)
-        return np.asarray((counts >= FEWEST_TO_LIST) & ~stray)
+        return np.asarray(self._listed & ~stray)
 
     def _rated(self, rows: Mask) -> Mask:
         overall = self.summary.reviews.overall
@@ -149,18 +156,15 @@ class Ranking:
     def changes(self) -> dict[int, Change]:
         return self.summary.change.of(self.remarks) if self.summary.change else {}
 
-    def _points(self, order: list[int]) -> list[Point]:
-        return [Point(self, k) for k in order if self._listed[k]]
-
     @cached_property
     def commonest(self) -> list[Point]:
         order = np.argsort(-self.counts, kind="stable").tolist()
-        return self._points(order)
+        return [Point(self, k) for k in order if self._listed[k]]
 
     @cached_property
     def costliest(self) -> list[Point]:
         order = costs.fix_first(self.counts, [Point(self, k).cost for k in range(len(self.counts))])
-        return self._points(order)
+        return [Point(self, k) for k in order if self.credible[k]]
 
     @property
     def has_costs(self) -> bool:

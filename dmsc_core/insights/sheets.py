@@ -12,6 +12,7 @@ from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.rankings import Ranking, quoted
+from dmsc_core.insights.remarks import TOPIC
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.results.tables import our_name
@@ -85,7 +86,8 @@ def _headline(summary: Summary) -> pd.DataFrame:
 
 def _points(ranking: Ranking, polarity: str) -> list[dict[str, Any]]:
     rows = []
-    for point, quotes in quoted(ranking.costliest, 1):
+    points = ranking.commonest if ranking.remarks.kind == TOPIC else ranking.costliest
+    for point, quotes in quoted(points, 1):
         row = {"polarity": polarity, ranking.remarks.kind: point.title, "reviews": point.count}
         row |= {"of": ranking.read, "share": point.share, "trend": wording.trend(point)}
         if cost := point.cost:

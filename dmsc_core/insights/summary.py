@@ -133,7 +133,7 @@ class Summary:
     @staticmethod
     def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
         enough = min(FEWEST_TOPICS, len(aspects.commonest))
-        return topics if topics and len(topics.commonest) >= enough else aspects
+        return topics if topics and topics.credible.sum() >= enough else aspects
 
     @cached_property
     def problems(self) -> Ranking:

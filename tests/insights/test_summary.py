@@ -178,6 +178,15 @@ def test_without_an_overall_rating_problems_go_by_count_and_rare_ones_are_not_li
     assert "no overall rating" in wording.how_ranked(problems)
 
 
+def test_a_rare_topic_of_happy_reviews_is_no_problem_to_fix():
+    row = np.arange(600)
+    reviews = reviews_of(600, np.where(row < 20, 1, 5))
+    topics = topics_of(reviews, {"Stray": row >= 594, "Real": row < 4})
+    found = summary_of(reviews, topics=topics).of_topics.complaints
+    assert [point.title for point in found.commonest] == ["Stray", "Real"]
+    assert [point.title for point in found.costliest] == ["Real"]
+
+
 def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
     foreign = np.where(LATER, every(2), every(20))
     reviews = reviews_of(600, 4 + NOISE, YEARS, status=np.where(foreign, "not_english", "ok"))

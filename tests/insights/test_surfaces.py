@@ -206,10 +206,14 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
 
 
 def test_a_file_in_another_language_gets_a_brief_from_its_topics():
-    waits = [
-        f"Tuvimos que esperar {n} minutos para que nos trajeran la comida." for n in range(20, 26)
+    texts = [
+        "El camarero fue muy maleducado con nosotros.",
+        "Los camareros son maleducados y antipáticos.",
+        "Un camarero muy antipático y maleducado nos atendió.",
+        "Qué camarero tan maleducado, nos trató fatal.",
+        "La camarera fue muy maleducada con mi madre.",
     ]
-    brief = words_in(dmsc_core.report(waits)).partition("What people praise")[0]
-    assert "Tuvimos que esperar" in brief.partition("The biggest problems")[2]
+    brief = words_in(dmsc_core.report(texts)).partition("What people praise")[0]
+    assert "maleducad" in brief.partition("The biggest problems")[2]
     with pytest.raises(dmsc_core.DmscError, match="--about"):
-        dmsc_core.summary(waits)
+        dmsc_core.summary(texts)
