@@ -28,7 +28,7 @@ WHY_APART = {MOOD: "Mood alone", BRAND: "Held together by a name", HIDDEN: "Hidd
 EVERY_ASPECT, NO_ASPECT = "=every", "=none"  # no aspect's name holds "="
 MATCHES = {"Close": topic_search.CLOSE, "Related": topic_search.RELATED}
 WIDTHS = {"Topic": "1fr", "Reviews": "3.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
-PAGE = 15
+FEWEST_SHOWN, PAGE = 3, 15
 
 
 def _on_view(topics: Topics, view: str, among: Mask | None) -> pd.DataFrame:
@@ -97,12 +97,12 @@ def _cells(
 
 def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, key: object) -> int:
     """Draw the topics, and return the chosen one."""
-    ids, (at_chosen, at_shown) = (
-        table.topic.tolist(),
-        map(current.key, ("topics:chosen", "topics:shown")),
-    )
+    ids = table.topic.tolist()
+    at_chosen, at_shown = current.key("topics:chosen"), current.key("topics:shown")
+    # One review's remark is no finding, unless the file has little else.
+    first = int(np.clip((table.reviews > 1).sum(), FEWEST_SHOWN, PAGE))
     place = ids.index(state.get(at_chosen)) if state.get(at_chosen) in ids else 0
-    shown = table.head(max(state.get(at_shown, PAGE), place + 1))
+    shown = table.head(max(state.get(at_shown, first), place + 1))
     cells = latest(
         "topic list", (key, shown.topic.tolist()), lambda: _cells(current, topics, shown, among)
     )
@@ -117,8 +117,10 @@ def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, ke
     )
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         if left := len(ids) - len(shown):
-            more = len(shown) + 2 * PAGE
-            widgets.action(f"Show more ({left:,} left)", state.put, at_shown, more, type="tertiary")
+            rare = table.reviews.iloc[len(shown)] == 1
+            label = f"Show {left:,} said only once" if rare else f"Show more ({left:,} left)"
+            more = len(ids) if rare else len(shown) + 2 * PAGE
+            widgets.action(label, state.put, at_shown, more, type="tertiary")
         topic_editing.regroup(current)
     return int(ids[place])
 
