@@ -225,9 +225,20 @@ def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
     return by_rating(findings, rows, k, lowest=order == ORDERS[1])
 
 
+def _unrated(current: Current) -> None:
+    """A topic's quote opens its review even when there are no ratings to show."""
+    row = state.get(current.key("row"), -1)
+    if 0 <= row < current.dataset.rows and (span := quotes.opened_at(current, row)):
+        text, (start, end) = current.reviews.texts[row], span
+        before, passage, after = map(style.readable, (text[:start], text[start:end], text[end:]))
+        st.caption(as_text(picker.caption(current.reviews, row)))
+        markup.show(el("div.text", before, el("span.passage", passage), after), key="unrated")
+
+
 def _from_file(current: Current) -> None:
     selection, analysis = filters.sidebar(current), progress.need_analysis(current)
     if analysis is None or current.model is None:
+        _unrated(current)
         return
     left, right = st.columns([2, 5], gap="medium")
     with left:
