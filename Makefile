@@ -3,6 +3,8 @@ FITS := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$p -c '$(FITS)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
+# pip compiles nothing, so Python must keep what it compiles, or each process takes a minute to start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run setup test lint
 
@@ -21,7 +23,7 @@ setup: .venv/installed
 
 # Two processes of one thread each: torch's threads stall when they must share cores.
 test: setup
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

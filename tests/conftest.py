@@ -1,15 +1,26 @@
 import sys
+from functools import cache
 
+import numpy as np
 import pytest
 
 from dmsc_core.cli import main
 from dmsc_core.intake import read_reviews
-from dmsc_core.models import load_rating_model, load_term_model
+from dmsc_core.models import load_general_model, load_rating_model, load_term_model
 from dmsc_core.paths import SAMPLE
-from dmsc_core.pipeline.passes import Wanted, analyze
+from dmsc_core.pipeline.passes import Wanted, analyze, term_parts
+from dmsc_core.ratings.general_model import GeneralModel
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.terms.term_parts import to_part
 from dmsc_core.workspace import store
 
 MAIN = sys.modules["__main__"]
+SLOW = ("tests/browser/", "tests/pipeline/", "tests/release/", "tests/training/", "tests/ui/")
+
+
+def pytest_collection_modifyitems(items):
+    """Long files start first, so that parallel processes end together."""
+    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in SLOW])
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,6 +53,25 @@ def dmsc(monkeypatch, capsys, tmp_path):
     return run
 
 
+@pytest.fixture(scope="session", autouse=True)
+def general_loads_once():
+    """It takes seconds, and most commands need it. Any other model of its kind is loaded anew."""
+    load, shipped = GeneralModel.load, read_manifest("general")
+    once = cache(lambda: load(shipped))
+
+    def loaded(model):
+        return once() if model.folder == shipped.folder else load(model)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(GeneralModel, "load", loaded)
+        yield
+
+
+@pytest.fixture(scope="session")
+def general():
+    return load_general_model()
+
+
 @pytest.fixture(scope="session")
 def hotels():
     return load_rating_model("hotels")
@@ -60,6 +90,16 @@ def sample():
 @pytest.fixture(scope="session")
 def analysed(sample, hotels):
     return analyze(sample, hotels, Wanted(tagger="tagger", rivals=True))
+
+
+@pytest.fixture(scope="session")
+def sample_terms(sample, terms_model):
+    """The sample's terms in parts. To save time, only every fifth review is given any."""
+    rows = np.arange(len(sample))
+    read, rest = rows[::5], rows[rows % 5 > 0]
+    texts = [sample.texts[row] for row in rest]
+    bare = to_part(terms_model.read(texts, [[]] * len(rest)), texts, rest, "tagger")
+    return [*term_parts(sample, terms_model, waiting=np.array_split(read, 2)), bare]
 
 
 @pytest.fixture(autouse=True)

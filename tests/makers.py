@@ -7,10 +7,11 @@ import pandas as pd
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from dmsc_core.paths import SAMPLE
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import jobs, stored, versions
+from dmsc_core.workspace import jobs, stored, versions, worker
 
 WORDS = "[PAD] [UNK] [CLS] [SEP] the was but room staff food good bad not very . , ##s ##ly a"
 ASPECTS = (Aspect("room"), Aspect("staff", Scale(0, 1)))
@@ -47,10 +48,25 @@ def cafes(count, seed=0):
     return pd.DataFrame(rows, columns=["review", "coffee", "seating"])
 
 
+def one_sentence(count):
+    return cafes(count).review.str.partition(".")[0].to_frame("review")
+
+
+def short_reviews(count, path=SAMPLE):
+    """A sample's first rows, cut to a sentence each: the encoders take 0.2 s for a whole review."""
+    table = pd.read_csv(path).head(count)
+    return table.assign(review=table.review.str.extract(r"^(.{15,}?[.!]|.*)", expand=False))
+
+
 def keep_analysis(workspace, dataset, reviews, analysis):
     """Store it, as the job of the dataset's fixed model would."""
     place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, dataset.model))
     stored.save_analysis(analysis, stored.parts_in(place, reviews), np.arange(len(reviews)))
+
+
+def run_here(workspace, job):
+    """To its end, without the seconds that a worker takes to start."""
+    worker.finish(workspace, job, lambda *_: None)
 
 
 def wait_for(workspace, job_id, reached=lambda job: not job.active):

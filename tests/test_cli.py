@@ -5,7 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
-from makers import HOSTILE, cafes
+from makers import HOSTILE, cafes, short_reviews
 
 import dmsc_core
 from dmsc_core.intake import stream_reviews
@@ -44,7 +44,7 @@ def test_inspect(dmsc):
 def test_analyze_keeps_the_input_and_adds_the_promised_columns(dmsc):
     assert dmsc("analyze", "in.csv", "-o", "out.csv").out == ""
     table = pd.read_csv("out.csv", dtype={"id": str})
-    assert list(table.columns[:11]) == [
+    assert list(table.columns[:12]) == [
         "id", "review", "stars", "room", "review_id", "status", "language", "uncertainty",
         "pred_value", "mean_value", "conf_value", "mentioned_value",
     ]  # fmt: skip
@@ -91,14 +91,15 @@ def test_keywords(dmsc):
 
 
 def test_queue(dmsc, tmp_path):
-    dmsc("queue", SAMPLE, "-o", "q.xlsx")
+    short_reviews(200).to_csv("in.csv", index=False)
+    dmsc("queue", "in.csv", "-o", "q.xlsx")
     table = pd.read_excel("q.xlsx", engine="openpyxl")
     assert (
         table.review_id.tolist()
-        == dmsc_core.analyze(SAMPLE).nlargest(20, "uncertainty").review_id.tolist()
+        == dmsc_core.analyze("in.csv").nlargest(20, "uncertainty").review_id.tolist()
     )
     assert table.label_room.isna().all()
-    dmsc("queue", SAMPLE, "-o", "tasks.json", "--format", "label-studio", "--top", 3)
+    dmsc("queue", "in.csv", "-o", "tasks.json", "--format", "label-studio", "--top", 3)
     assert len(json.loads((tmp_path / "tasks.json").read_text())) == 3
     assert "<Choices" in (tmp_path / "tasks.xml").read_text()
 
@@ -119,7 +120,7 @@ def test_terms_found_listed_and_given(dmsc):
 
 
 def test_a_streamed_file_gives_what_a_whole_one_does(hotels, terms_model, tmp_path):
-    pd.read_csv(SAMPLE).head(30).to_csv(path := tmp_path / "in.csv", index=False)
+    short_reviews(30).to_csv(path := tmp_path / "in.csv", index=False)
 
     def run():
         return Run(stream_reviews(path, rows=7), 30, None, print)
@@ -148,7 +149,7 @@ def test_evaluate_shows_the_baselines(dmsc):
 
 
 def test_train_then_use_the_model(dmsc):
-    cafes(60).to_csv("cafes.csv", index=False)
+    cafes(30).to_csv("cafes.csv", index=False)
     assert (
         "tfidf"
         in dmsc("train", "cafes.csv", "-o", "model", "--aspect", "coffee", "--epochs", 1).out

@@ -30,11 +30,6 @@ FLAGS = [f"--about={line}" for line in ABOUT]
 ODD = ['<b>"size" & $fit</b>', "цена", "text", "+1 / a\\b, c", "x", "x_dmsc"]
 
 
-@pytest.fixture(scope="module")
-def general():
-    return dmsc_core.load_model("general")
-
-
 @pytest.fixture(autouse=True)
 def phones(dmsc):
     table = pd.DataFrame({"review": TEXTS, "stars": [3, 4, 1, 5], "pred_x": "mine"})
@@ -48,7 +43,7 @@ def test_each_aspect_has_its_columns_in_the_order_named(dmsc, general, tmp_path)
     flags = ["--about-file", "list.txt", "--about", "battery", "--overall", "stars"]
     assert "is no input" in dmsc("analyze", "in.csv", "-o", "out.csv", *flags).err
     table = pd.read_csv("out.csv")
-    assert list(table.columns[6:]) == [
+    assert list(table.columns[7:]) == [
         f"{figure}_{name}"
         for name in ("screen", "fees", "battery")
         for figure in ("pred", "mean", "conf", "mentioned", "complaint", "praise")
@@ -56,7 +51,7 @@ def test_each_aspect_has_its_columns_in_the_order_named(dmsc, general, tmp_path)
     assert table.pred_battery[[0, 3]].tolist() == [-1, 1]
     assert table.complaint_battery[0] > 0.5 > table.complaint_battery[3]
     assert table.mentioned_fees[2] > 0.5 > table.mentioned_fees[3]
-    assert table.iloc[1, 6:].isna().all()
+    assert table.iloc[1, 7:].isna().all()
     same = dmsc_core.analyze("in.csv", general, about=ABOUT)
     assert np.allclose(table.praise_screen, same.praise_screen, equal_nan=True)
 
@@ -81,7 +76,7 @@ def test_odd_names_survive_every_format(form, general, tmp_path):
     write_table([table.drop(columns="evidence")], path := tmp_path / f"out.{form}")
     back = read_reviews(path)
     assert {f"praise_{name}" for name in ODD} < set(back.table)
-    assert (back.table.shape[1], back.table.pred_x[0]) == (6 + 6 * len(ODD), "mine")
+    assert (back.table.shape[1], back.table.pred_x[0]) == (7 + 6 * len(ODD), "mine")
     assert (back.columns.text, back.columns.aspects) == (("review",), ())
 
 

@@ -27,7 +27,7 @@ def quantize(matrix: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def dequantize(numbers: Tensor, scale: Tensor) -> Tensor:
-    return numbers.float() * scale
+    return numbers.float().mul_(scale)
 
 
 def _pack(tensors: dict[str, Tensor]) -> bytes:

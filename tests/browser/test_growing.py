@@ -1,17 +1,13 @@
 """A dataset from month to month, with a hurried person's double clicks."""
 
-import subprocess
-import sys
-
-import pandas as pd
-from driver import analyse, go, press, serving, settle, upload
+from driver import go, press, serving, settle, upload
+from makers import run_here, short_reviews
 from playwright.sync_api import expect
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.paths import SAMPLE
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
-from dmsc_core.workspace import datasets, labels
+from dmsc_core.workspace import datasets, labels, requests
 
 
 def click_twice(page, name):
@@ -22,19 +18,19 @@ def click_twice(page, name):
         settle(page)
 
 
-def test_add_undo_upload_again_delete_and_restore(page, workspace, tmp_path):
-    table = pd.read_csv(SAMPLE)[:60].assign(review_id=[f"h{n:03}" for n in range(60)])
+def test_add_undo_upload_again_delete_and_restore(page, workspace, tmp_path, dmsc):
+    table = short_reviews(60).assign(review_id=[f"h{n:03}" for n in range(60)])
     table[:40].to_csv(first := tmp_path / "may.csv", index=False)
     table.loc[35, "review"] += " Update: they never sent the refund."
     table[30:50][::-1].to_csv(second := tmp_path / "june.csv", index=False)
     table.to_excel(third := tmp_path / "july.xlsx", index=False)
     datasets.add(workspace, "other", read_reviews(["The lid leaks."]), model="general")
+    dataset = datasets.add(workspace, "may.csv", read_reviews(first), model="hotels")
+    run_here(workspace, requests.ratings(workspace, dataset))
+    labels.save(workspace, dataset.id, [Label(35, Aspect("room"), 2)])
 
     with serving() as url:
-        analyse(page, url, first)
-        dataset = datasets.by_title(workspace, "may.csv")
-        labels.save(workspace, dataset.id, [Label(35, Aspect("room"), 2)])
-        go(page, "Data")
+        page.goto(f"{url}/data")
         upload(page, second)
         expect(page.get_by_role("tab", name="Edited: 1")).to_be_visible()
         page.get_by_role("button", name="Add 10 reviews").dblclick()
@@ -43,8 +39,7 @@ def test_add_undo_upload_again_delete_and_restore(page, workspace, tmp_path):
         expect(page.get_by_text("10 new, 9 already there, 1 edited")).to_be_visible()
         expect(page.get_by_text("Look again at 1 edited review")).to_be_visible()
 
-        command = [sys.executable, "-m", "dmsc_core", "add", third, "--to", "may.csv"]
-        printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        printed = dmsc("add", third, "--to", "may.csv").out
         assert printed.startswith("10 new, 50 already there, 0 edited")
         page.reload()
         expect(page.get_by_role("tab", name="Rows: 60")).to_be_visible()

@@ -5,10 +5,10 @@ import site
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import pandas as pd
-import pytest
 from driver import press, serving
 from playwright.sync_api import expect
 
@@ -44,10 +44,12 @@ def from_git(tmp_path):
     return f"git+{repository.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [from_wheel, from_git])
-def test_the_installed_command_runs_the_same_dashboard_and_models(
-    source, tmp_path, page, monkeypatch
-):
+def listed(record):
+    """The package's files with their checksums."""
+    return {line for line in record.splitlines() if line.startswith("dmsc_core/")}
+
+
+def test_the_installed_command_runs_the_same_dashboard_and_models(tmp_path, page, monkeypatch):
     home = tmp_path / "environment"
     venv.create(home)
     python = home / "bin" / "python"
@@ -61,7 +63,10 @@ def test_the_installed_command_runs_the_same_dashboard_and_models(
         "--no-build-isolation",
         "--ignore-installed",
     )
-    run(python, "-m", "pip", "install", *options, source(tmp_path))
+    run(python, "-m", "pip", "install", *options, from_git(tmp_path))
+    record = next(packages.glob("dmsc*/RECORD")).relative_to(packages)
+    wheel = zipfile.Path(from_wheel(tmp_path), str(record))
+    assert listed(wheel.read_text()) == listed((packages / record).read_text()) != set()
     root = run(python, "-c", "from dmsc_core.paths import ROOT; print(ROOT)", cwd=home)
     assert Path(root) == (packages / "dmsc_core" / "bundle").resolve()
     assert sorted(path.name for path in Path(root, "checkpoints").iterdir()) == sorted(

@@ -4,17 +4,18 @@ import sys
 
 import pandas as pd
 from driver import analyse, download, go, press, serving, settle, upload
-from makers import HOSTILE
+from makers import HOSTILE, short_reviews
 from playwright.sync_api import expect
 
-from dmsc_core.paths import APP, SAMPLE
+from dmsc_core.intake import read_reviews
+from dmsc_core.paths import APP
 from dmsc_core.workspace import datasets, versions
 
 FIRST = "  * * * WOW * * * 😍😍 The chef’s “special” soup was cold. The staff were rude."
 
 
-def reviews_file(tmp_path, rows=60):
-    table = pd.read_csv(SAMPLE).iloc[:: 200 // rows].reset_index(drop=True)
+def reviews_file(tmp_path):
+    table = short_reviews(200)[::3].reset_index(drop=True)
     table.loc[0, "review"] = FIRST
     table.to_csv(tmp_path / "reviews.csv", index=False)
     return tmp_path / "reviews.csv"
@@ -75,10 +76,10 @@ def test_click_a_term_and_see_its_weights_by_deep_link_on_a_fresh_server(page):
         expect(page.get_by_text("“were rude” is")).to_be_visible()
 
 
-def test_train_label_retrain_promote_and_restart(page, tmp_path, workspace):
-    table = pd.read_csv(SAMPLE).head(100)
+def test_train_label_retrain_promote_and_restart(page, workspace):
+    table = short_reviews(100)
     table = table.assign(room_rating=table.overall, service_rating=table.overall)
-    table.to_csv(tmp_path / "rated.csv", index=False)
+    datasets.add(workspace, "rated.csv", read_reviews(table), model="hotels")
 
     def train_and_promote(name):
         press(page, "Start training")
@@ -95,8 +96,7 @@ def test_train_label_retrain_promote_and_restart(page, tmp_path, workspace):
         expect(page.get_by_text(re.compile(f"^{labelled} reviews? labelled"))).to_be_visible()
 
     with serving() as url:
-        analyse(page, url, tmp_path / "rated.csv")
-        go(page, "Models")
+        page.goto(f"{url}/models")
         press(page, "Train")
         train_and_promote("rated-v1")
 
@@ -123,7 +123,7 @@ def test_train_label_retrain_promote_and_restart(page, tmp_path, workspace):
 
 def test_users_text_stays_text_on_every_page(page, tmp_path):
     marks = " ".join(HOSTILE) + " www.example.com :smile: :material/home:"
-    table = pd.read_csv(SAMPLE).head(40)
+    table = short_reviews(40)
     review = marks + " " + table.review.str.replace(".", f" {HOSTILE[1]} {HOSTILE[2]} hotel room.")
     table = table.assign(review=review, hotel=HOSTILE[1:] * 20)
     table.rename(columns={"hotel": marks}).to_csv(

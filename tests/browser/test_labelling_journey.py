@@ -4,25 +4,25 @@ import re
 from urllib.parse import urlsplit
 
 import numpy as np
-import pandas as pd
 from driver import go, press, serving, settle
+from makers import run_here, short_reviews
 from playwright.sync_api import expect
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.paths import SAMPLE
 from dmsc_core.ratings.about import Named
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, labels
+from dmsc_core.workspace import datasets, labels, requests
 
 TEN = [Aspect("room", Scale(1, 10)), Aspect("staff", Scale(1, 10))]
 
 
 def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
-    reviews = read_reviews(pd.read_csv(SAMPLE).head(30))
+    reviews = read_reviews(short_reviews(30))
     about = (Named("room"), Named("staff"))
     dataset = datasets.add(
         workspace, "stays.csv", reviews, model="general", about=about, label_scale=Scale(1, 3)
     )
+    run_here(workspace, requests.ratings(workspace, dataset))
 
     def saved():
         found = labels.load(workspace, dataset, TEN)

@@ -5,6 +5,7 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from makers import short_reviews
 
 import dmsc_core
 from dmsc_core.errors import InputError, ModelError
@@ -20,9 +21,8 @@ from dmsc_core.ratings.about import parse_list
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(partitions, "PART_ROWS", dict.fromkeys(partitions.PART_ROWS, 5))
     (tmp_path / "in").mkdir()
-    table = pd.read_csv(SAMPLE)
-    table[:30].to_csv(tmp_path / "in" / "a.csv", index=False)
-    table[30:50].to_csv(tmp_path / "in" / "b.tsv", index=False, sep="\t")
+    pd.read_csv(SAMPLE)[:30].to_csv(tmp_path / "in" / "a.csv", index=False)
+    short_reviews(50)[30:].to_csv(tmp_path / "in" / "b.tsv", index=False, sep="\t")
     return tmp_path / "in"
 
 

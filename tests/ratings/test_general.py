@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dmsc_core.errors import InputError, ModelError
-from dmsc_core.models import load_general_model, load_rating_model
+from dmsc_core.models import load_rating_model
 from dmsc_core.ratings.about import Answer, Named, parse_list
 from dmsc_core.ratings.sentences import Encoding, split
 
@@ -13,11 +13,6 @@ TEXTS = [
     "They take two pounds in commission on every transfer.",
     "👍",
 ]
-
-
-@pytest.fixture(scope="module")
-def general():
-    return load_general_model()
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,8 @@ from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.ratings.vectors import from_glove
 from dmsc_core.runtime import checkpoint
 
-FILES = [name for name in checkpoint.FILES if name != checkpoint.HEADS]  # only general has heads
+OPTIONAL = (checkpoint.HEADS, checkpoint.TRAINED_ON)  # which only training writes
+FILES = [name for name in checkpoint.FILES if name not in OPTIONAL]
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from dmsc_core.errors import InputError
 from dmsc_core.insights import findings
 from dmsc_core.insights.summary import Summary
 from dmsc_core.intake import read_reviews
-from dmsc_core.pipeline.passes import term_parts
 from dmsc_core.results.verdicts import decide
 from dmsc_core.terms import themes
 from dmsc_core.terms.targets import column_spans, listed_spans
@@ -21,10 +20,8 @@ def classified(model, text, spans=None):
 
 
 @pytest.fixture(scope="module")
-def part(terms_model, sample):
-    return join_parts(
-        list(term_parts(sample, terms_model, waiting=np.split(np.arange(120), [100])))
-    )
+def part(sample_terms):
+    return join_parts(sample_terms[:2])
 
 
 def test_each_term_has_its_own_polarity(terms_model):
@@ -179,7 +176,7 @@ def test_themes_serve_the_overview_as_aspects_do(part, sample):
     k = found.names.index(theme["staff"])
     mentioning = part.terms.row[part.terms.lemma.map(theme) == theme["staff"]].nunique()
     summary = Summary("", sample, found)
-    assert next(s.said for s in summary.scores if s.subject.k == k).share == mentioning / 120
+    assert next(s.said for s in summary.scores if s.subject.k == k).share == mentioning / 40
     assert len(summary.opinion_words(k)[0])
 
 

@@ -23,11 +23,6 @@ TEXTS = ["The coffee was disgusting. The seating is comfortable and roomy.", "Lo
 
 
 @pytest.fixture(scope="module")
-def general():
-    return dmsc_core.load_model("general")
-
-
-@pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cafes")
     return folder, dmsc_core.train(cafes(100), folder, start="general", options=OPTIONS)

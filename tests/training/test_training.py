@@ -73,7 +73,8 @@ def test_a_filled_in_queue_trains_the_aspects_it_was_exported_for():
     assert file_aspects(reviews) == (Aspect("room"),)
 
 
-def test_training_learns_the_users_own_aspects_and_scales(tmp_path):
+def test_training_learns_the_users_own_aspects_and_scales(tmp_path, monkeypatch):
+    monkeypatch.setattr(mention_targets, "SAMPLE_CHARACTERS", 3000)
     result = dmsc_core.train(cafes(400), tmp_path / "cafes", options=OPTIONS)["held_out"]
     assert result["reviews"] == is_held_out(cafes(400).review).sum()
     assert result["accuracy"] > 0.9 > 0.5 > result["baselines"]["majority"]["accuracy"]

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -6,7 +7,7 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.models import load_general_model, load_rating_model
+from dmsc_core.models import load_rating_model
 from dmsc_core.naming.suggestions import starter_sets
 from dmsc_core.paths import ROOT, SAMPLE_PRODUCT
 from dmsc_core.ratings.about import MOST_NAMES, Named
@@ -16,18 +17,20 @@ from dmsc_core.workspace.encoded import Encoded
 
 
 @pytest.fixture(scope="module")
-def general():
-    return load_general_model()
+def encoded(general, tmp_path_factory):
+    reviews = read_reviews(pd.read_csv(SAMPLE_PRODUCT).head(26))
+    found = Encoded(tmp_path_factory.mktemp("encoded"), reviews)
+    found.encode(found.plan[0], general)
+    return found
 
 
 @pytest.fixture
-def dataset(workspace, general, monkeypatch):
+def dataset(workspace, encoded, monkeypatch):
     """A few reviews, encoded. A page that asks for them to be encoded again fails."""
     config.set_option("server.address", "127.0.0.1")
-    reviews = read_reviews(pd.read_csv(SAMPLE_PRODUCT).head(26))
-    added = datasets.add(workspace, "doorbell.csv", reviews)
-    encoded = Encoded(stored.encoding_folder(workspace, added, read_manifest("general")), reviews)
-    encoded.encode(encoded.plan[0], general)
+    added = datasets.add(workspace, "doorbell.csv", encoded.reviews)
+    place = stored.encoding_folder(workspace, added, read_manifest("general"))
+    shutil.copytree(encoded.place, place)
     monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("the reviews were encoded again"))
     return added
 

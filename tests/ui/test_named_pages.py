@@ -8,12 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from makers import HOSTILE
+from makers import HOSTILE, short_reviews
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.models import load_general_model
-from dmsc_core.paths import SAMPLE
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
@@ -43,16 +41,9 @@ VIEWS = [
 
 
 @pytest.fixture(scope="module")
-def general():
-    return load_general_model()
-
-
-@pytest.fixture(scope="module")
 def encoded(general, tmp_path_factory):
     """Short reviews in two parts, of 100 and of 20."""
-    table = pd.read_csv(SAMPLE).iloc[:120]
-    table = table.assign(review=table.review.str.extract(r"^(.{15,}?[.!]|.*)", expand=False))
-    found = Encoded(tmp_path_factory.mktemp("encoded"), read_reviews(table))
+    found = Encoded(tmp_path_factory.mktemp("encoded"), read_reviews(short_reviews(120)))
     for rows in found.plan:
         found.encode(rows, general)
     return found

@@ -54,18 +54,13 @@ def address():
     return lambda host: config.set_option("server.address", host)
 
 
-@pytest.fixture(scope="module")
-def term_parts(terms_model, sample):
-    return list(passes.term_parts(sample, terms_model))
-
-
 @pytest.fixture
-def dataset(workspace, sample, analysed, term_parts, monkeypatch):
+def dataset(workspace, sample, analysed, sample_terms, monkeypatch):
     """The sample with its results stored. A page that runs a model over the file again fails."""
     added = datasets.add(workspace, "sample.csv", sample, model="hotels")
     keep_analysis(workspace, added, sample, analysed)
     place = stored.terms_folder(workspace, added, read_manifest("terms"))
-    for part in term_parts:
+    for part in sample_terms:
         stored.save_term_part(part, stored.parts_in(place, sample))
     for module, name in ((jobs, "start"), (passes, "_rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))

@@ -1,7 +1,7 @@
 import numpy as np
 import psutil
 import pytest
-from makers import cafes, wait_for
+from makers import cafes, one_sentence, run_here, wait_for
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
@@ -54,7 +54,7 @@ def test_scattered_parts_gather_into_what_one_pass_gives(sample, hotels, analyse
 
 
 def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(workspace):
-    reviews = read_reviews(cafes(330).review.str.partition(".")[[0]].set_axis(["review"], axis=1))
+    reviews = read_reviews(one_sentence(330))
     dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(Named("tea"),))
     general, job = versions.manifest(workspace, "general"), requests.encoding(workspace, dataset)
     encoded = Encoded(stored.encoding_folder(workspace, dataset, general), reviews)
@@ -99,8 +99,7 @@ def test_labels_train_a_model_from_general_that_keeps_the_phrases_and_the_encodi
     audit = audits.load(workspace, dataset, reviews)
     audits.draw(workspace, dataset.id, audit, pool := audit.pool)
     job = requests.training(workspace, dataset, [aspect], TrainSettings("general"))
-    jobs.start(workspace, job)
-    assert wait_for(workspace, job.id).message == "Done"
+    run_here(workspace, job)
     assert versions.manifest(workspace, "cafes-v1").metrics.origin.audit.reviews == len(pool)
     promoted = versions.promote(workspace, dataset, "cafes-v1")
     assert promoted.about == about

@@ -1,5 +1,5 @@
 import psutil
-from makers import cafes, wait_for
+from makers import cafes, one_sentence, run_here, wait_for
 
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.ratings.about import Named
@@ -11,7 +11,7 @@ from dmsc_core.workspace import audits, datasets, jobs, labels, requests, stored
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
-    dataset = datasets.add(workspace, "cafes", read_reviews(cafes(350)))
+    dataset = datasets.add(workspace, "cafes", read_reviews(one_sentence(250)))
     job = requests.terms(workspace, dataset)
     place = stored.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
     store = stored.parts_in(place, datasets.load_reviews(workspace, dataset))
@@ -21,17 +21,17 @@ def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
     first = store.finished()[0].rows
     assert len(first) == 100
-    assert first.max() > 300
+    assert first.max() > 200
 
-    jobs.start(workspace, job)
-    assert wait_for(workspace, job.id).state == jobs.DONE
-    assert sorted(stored.load_terms(store).rows) == list(range(350))
+    run_here(workspace, job)
+    assert sorted(stored.load_terms(store).rows) == list(range(250))
 
 
 def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace):
-    reviews = read_reviews(cafes(400), options=ReadOptions(aspects=("coffee", "seating")))
+    table = cafes(120).rename(columns={"coffee": "room"})  # which the start model can find itself
+    reviews = read_reviews(table, options=ReadOptions(aspects=("room",)))
     dataset = datasets.add(workspace, "cafes.csv", reviews)
-    job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=6))
+    job = requests.training(workspace, dataset, file_aspects(reviews), TrainSettings(epochs=12))
     jobs.start(workspace, job)
     wait_for(workspace, job.id, lambda job: job.curve.epochs)
     (worker,) = (p for p in psutil.Process().children() if job.id in p.cmdline())
@@ -40,8 +40,8 @@ def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace)
     assert "stopped early" in stopped.message
     assert versions.own(workspace) == []
 
-    jobs.start(workspace, stopped)
-    finished = wait_for(workspace, job.id)
+    run_here(workspace, stopped)
+    finished = jobs.find(workspace, job.id)
     assert finished.state == jobs.DONE
     assert finished.curve.epochs[0] == stopped.curve.epochs[0]
     assert versions.manifest(workspace, "cafes-v1").aspects == file_aspects(reviews)
@@ -59,8 +59,7 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     audit = audits.load(workspace, dataset, reviews)
     audits.draw(workspace, dataset.id, audit, audit.pool[:15])
     job = requests.training(workspace, dataset, [aspect], TrainSettings())
-    jobs.start(workspace, job)
-    assert wait_for(workspace, job.id).message == "Done"
+    run_here(workspace, job)
     metrics = versions.manifest(workspace, "cafes-v1").metrics
     assert metrics.held_out.reviews == 15
     assert metrics.held_out.accuracy > 0.7
