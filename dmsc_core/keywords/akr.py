@@ -69,6 +69,11 @@ class Tally:
         leans = self.sums.seen * other.reviews >= LEAN * self.reviews * elsewhere.to_numpy()
         return self if self.plain else replace(self, sums=self.sums[leans])
 
+    def within(self, other: Tally) -> Tally:
+        """Only the words that `other` has too."""
+        shared = self.sums.word.isin(other.sums.word)
+        return self if self.plain else replace(self, sums=self.sums[shared])
+
     def ranked(self, gamma: float | None = None) -> pd.DataFrame:
         """Columns `word`, `score` and `count`, best first."""
         gamma = default_gamma(self.reviews) if gamma is None else gamma
@@ -115,9 +120,16 @@ def sides(
     gamma: float | None = None,
     plain: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ranked opinion words of the reviews that praise an aspect, and of those that complain."""
-    high, low = (tally(words, k, OPINION, rows, plain=plain) for rows in (praising, complaining))
-    return high.leaning(low).ranked(gamma), low.leaning(high).ranked(gamma)
+    """The ranked opinion words of the reviews that praise an aspect, and of those that complain.
+
+    A review that does both cannot tell a word's side, so a one-sided review must use it too.
+    """
+    count = partial(tally, words, k, OPINION, plain=plain)
+    high, low = count(praising), count(complaining)
+    return (
+        high.leaning(low).within(count(praising & ~complaining)).ranked(gamma),
+        low.leaning(high).within(count(complaining & ~praising)).ranked(gamma),
+    )
 
 
 @dataclass(frozen=True, eq=False)

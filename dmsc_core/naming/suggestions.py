@@ -2,6 +2,7 @@
 
 A candidate must be in the file's own words: on its own, the model finds a few sentences for any
 name. Candidates are then taken in turn, each for the opinions that it adds to those before it.
+Nouns can only be told in English, so other files get the starter set that suits them.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +39,7 @@ TYPO = 0.8  # a noun spelled this much like such a name is that name
 STARTER = 3  # a starter set's name counts as if it were used this many times as often
 SHARED = 0.2  # what a sentence counts for once another name has it
 ALIKE = 0.5  # two names' sentences in common, of all they have, that make them one
+MOSTLY = 0.5  # of the reviews must be English, for their nouns to speak for the file
 FALLBACK = (Named("quality"), Named("price"), Named("customer service"))
 
 # Model-written: nouns that could stand in a review of anything.
@@ -133,16 +136,39 @@ def first_list(rating_columns: Sequence[str], suggested: Sequence[Named]) -> tup
     return own if len(own) >= FEWEST else tuple(suggested[:READY])
 
 
-def suggest(model: GeneralModel, encoding: Encoding) -> tuple[Named, ...]:
-    """Best first, and never none. The first `READY` make a list to start from."""
-    uses = candidates(encoding.sentences.strings)
-    names, chosen = list(uses), []
-    if names:
-        matches = model.about(names).match(encoding)
-        opinion = np.maximum(matches.complaint, matches.praise) * (matches.mentioned >= MENTIONED)
+def _opinions(model: GeneralModel, names: Sequence[Named], encoding: Encoding) -> Array:
+    """(S, K) how strongly each sentence judges each name; 0 where the name does not match."""
+    matches = model.about(names).match(encoding)
+    return np.maximum(matches.complaint, matches.praise) * (matches.mentioned >= MENTIONED)
+
+
+def nearest_starter_set(model: GeneralModel, encoding: Encoding) -> tuple[Named, ...]:
+    """The one whose own names, which no other set has, are surest of the most sentences."""
+    sets = list(starter_sets().values())
+    uses = Counter(named.name for listed in sets for named in listed)
+
+    def fit(listed: Sequence[Named]) -> float:
+        own = [Named(named.name) for named in listed if uses[named.name] == 1]
+        return float((model.about(own).match(encoding).mentioned.max(1) ** 4).sum())
+
+    return max(sets, key=fit)
+
+
+def suggest(model: GeneralModel, encoding: Encoding, english: Mask) -> tuple[Named, ...]:
+    """Best first, and never none. The first `READY` make a list to start from.
+
+    `english` says which of the encoded texts are.
+    """
+    sentences, chosen = encoding.sentences, []
+    if english.mean() >= MOSTLY:
+        uses = candidates(list(compress(sentences.strings, english[sentences.row])))
+    else:
+        uses = dict.fromkeys(nearest_starter_set(model, encoding), 1)
+    if names := list(uses):
         words = [_telling(named.name) for named in names]
         twins = np.array([[bool(one & other) for other in words] for one in words])
-        chosen = [names[k] for k in cover(opinion, np.sqrt(list(uses.values())), twins)]
+        taken = cover(_opinions(model, names, encoding), np.sqrt(list(uses.values())), twins)
+        chosen = [names[k] for k in taken]
     if len(chosen) < len(FALLBACK):
         chosen += [named for named in FALLBACK if named.name not in {c.name for c in chosen}]
     return tuple(chosen[:SUGGESTED])

@@ -3,6 +3,7 @@ import pytest
 
 from dmsc_core.errors import InputError
 from dmsc_core.keywords.tagger import load_tagger
+from dmsc_core.models import load_general_model
 from dmsc_core.naming import lists, preview, suggestions
 from dmsc_core.ratings.about import Named, check, parse_list
 from dmsc_core.ratings.sentences import Encoding, Matches, split
@@ -87,11 +88,20 @@ def test_a_starter_name_is_tried_only_if_the_file_uses_its_words():
 
 def test_a_file_with_nothing_to_go_on_still_gets_a_list():
     encoding = Encoding(split(["Good", "👍"]), None, None, None)
-    assert suggestions.suggest(None, encoding) == suggestions.FALLBACK
+    assert suggestions.suggest(None, encoding, np.ones(2, bool)) == suggestions.FALLBACK
 
 
-def test_the_seven_starter_sets_come_back_from_their_files():
-    assert len(suggestions.starter_sets()) == 7
+def test_a_file_in_another_language_gets_a_starter_set_and_none_of_its_own_words():
+    said = ["Il cibo era {}.", "Anche il vino era {}.", "Il cameriere era sempre {}."]
+    texts = [one.format(word) for one in said for word in ("ottimo", "pessimo", "perfetto")]
+    model = load_general_model()
+    found = suggestions.suggest(model, model.encode(texts), np.zeros(len(texts), bool))
+    assert {"food", "service"} <= {named.name for named in found}
+    assert set(found) <= {*suggestions.starter_sets()["Restaurants"], *suggestions.FALLBACK}
+
+
+def test_the_starter_sets_come_back_from_their_files():
+    assert len(suggestions.starter_sets()) == 8
     for about in suggestions.starter_sets().values():
         assert parse_list(lists.to_file(about).splitlines()) == about
 

@@ -13,6 +13,7 @@ from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Matches
 from dmsc_core.results import style
 from dmsc_core.results.analysis import MENTIONED
+from dmsc_core.schema import ENGLISH
 from dmsc_core.ui import markup, pieces, progress, state, widgets
 from dmsc_core.ui.current import Current, general_model, latest
 from dmsc_core.ui.markup import Node, el
@@ -187,11 +188,12 @@ def draw() -> None:
             st.caption("A list is suggested as soon as the first reviews are read.")
             return
         encoding, model = sample.encoding, current.general
+        english = current.reviews.language[sample.rows] == ENGLISH
         whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
         suggested = latest(
             "suggested",
             (current.encoded.place, whole),  # not at every part, which would stall the teaching
-            lambda: suggest(general_model(model, ()), encoding),
+            lambda: suggest(general_model(model, ()), encoding, english),
             "Finding what the reviews speak of",
         )
     if not current.about and not state.get(current.key("aspects:begun")):

@@ -65,8 +65,8 @@ def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
         "Duplicated": reviews.duplicate,
         unread: np.isin(reviews.status, [NOT_ENGLISH, UNSUPPORTED_LANGUAGE]),
     }
-    if not groups[unread].any() and len(reviews.languages) > 1:
-        del groups[unread]  # several languages, and the model reads them all
+    if not groups[unread].any():
+        del groups[unread]
     tabs = st.tabs([f"{name}: **{mask.sum():,}**" for name, mask in groups.items()])
     for tab, mask in zip(tabs, groups.values(), strict=True):
         show_rows(tab, reviews.table, mask)
