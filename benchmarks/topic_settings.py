@@ -10,6 +10,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -107,7 +108,8 @@ def compare(sets: dict[str, tuple[Corpus, Array]]) -> Results:
     ]
     for name, values in TRIED.items():
         for value in values:
-            settings = replace(SETTINGS, **{name: value})
+            change: dict[str, Any] = {name: value}
+            settings = replace(SETTINGS, **change)
             runs = pd.DataFrame(ours(replace(own, settings=settings), truth) for own, truth in flat)
             results[f"{name} {value}"] = np.round(runs.drop(columns="seconds").mean(), 1).to_dict()
     return results

@@ -104,6 +104,10 @@ class Summary:
         """Of `headline`."""
         return [measure.means(self.whole)[0] for measure in self.headline]
 
+    @property
+    def figure_names(self) -> list[str]:
+        return [one.name for one in self.headline] + [one.name for one in self.subjects]
+
     @cached_property
     def subjects(self) -> list[Subject]:
         """In order. Of many, those that the most reviews rate or mention come first."""

@@ -21,6 +21,7 @@ DEV_SHARE = 0.1
 MOST_SCORED = 3000  # of the test, and of dev
 FEWEST_FOR_DEV = 300
 FEWEST_REVIEWS = 5
+_ARRAYS = ("ratings", "mentioned", "overall", "split")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,7 @@ class RatedTexts:
 
     def take(self, rows: Rows) -> RatedTexts:
         texts = [self.texts[row] for row in rows]
-        arrays = (a[rows] for a in (self.ratings, self.mentioned, self.overall, self.split))
-        return replace(RatedTexts(self.aspects, texts, *arrays), notes=self.notes)
+        return replace(self, texts=texts, **{name: getattr(self, name)[rows] for name in _ARRAYS})
 
     def part(self, *splits: int) -> RatedTexts:
         return self.take(np.flatnonzero(np.isin(self.split, splits)))
@@ -71,10 +71,9 @@ class RatedTexts:
         return self.without(seen, *start.warnings(int(seen.sum())))
 
     def __add__(self, other: RatedTexts) -> RatedTexts:
-        names = ("ratings", "mentioned", "overall", "split")
-        arrays = (np.concatenate([getattr(self, n), getattr(other, n)]) for n in names)
-        both = RatedTexts(self.aspects, self.texts + other.texts, *arrays)
-        return replace(both, notes=self.notes + other.notes)
+        arrays = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _ARRAYS}
+        texts, notes = self.texts + other.texts, self.notes + other.notes
+        return RatedTexts(self.aspects, texts, notes=notes, **arrays)
 
     def check(self, cued: Collection[str] = ()) -> None:
         if strangers := set(cued) - {aspect.name for aspect in self.aspects}:

@@ -5,6 +5,7 @@ The models are imported only once the job's lock is held, so that its page sees 
 
 from __future__ import annotations
 
+import gc
 import sys
 import time
 import traceback
@@ -118,4 +119,6 @@ def finish(workspace: Workspace, job: Job, progress: Progress) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # or a tenth of the start goes on searching torch for garbage
     _take(Workspace(Path(sys.argv[1])), sys.argv[2])
+    gc.freeze()  # nor is it searched at the exit

@@ -70,14 +70,6 @@ def upload(page, path):
     settle(page)
 
 
-def analyse(page, url, path):
-    page.goto(f"{url}/data")
-    upload(page, path)
-    page.get_by_role("button", name="Analyse").click()
-    expect(page.get_by_text("Mentioned by")).to_be_visible()
-    settle(page)
-
-
 def download(page, name):
     with page.expect_download() as started:
         press(page, name)

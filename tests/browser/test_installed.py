@@ -50,6 +50,7 @@ def listed(record):
 
 
 def test_the_installed_command_runs_the_same_dashboard_and_models(tmp_path, page, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     home = tmp_path / "environment"
     venv.create(home)
     python = home / "bin" / "python"

@@ -1,29 +1,29 @@
 import io
 import re
 import sys
+from dataclasses import replace
 
 import pandas as pd
-from driver import analyse, download, go, press, serving, settle, upload
-from makers import HOSTILE, short_reviews
+from driver import download, go, press, serving, settle, upload
+from makers import HOSTILE, run_here, short_reviews
 from playwright.sync_api import expect
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import APP
-from dmsc_core.workspace import datasets, versions
+from dmsc_core.workspace import datasets, jobs, requests, versions
 
 FIRST = "  * * * WOW * * * 😍😍 The chef’s “special” soup was cold. The staff were rude."
 
 
-def reviews_file(tmp_path):
+def test_read_highlights_open_a_cloud_word_and_download_the_queue(page, workspace):
     table = short_reviews(200)[::3].reset_index(drop=True)
     table.loc[0, "review"] = FIRST
-    table.to_csv(tmp_path / "reviews.csv", index=False)
-    return tmp_path / "reviews.csv"
+    dataset = datasets.add(workspace, "reviews.csv", read_reviews(table), model="hotels")
+    run_here(workspace, requests.ratings(workspace, dataset))
+    jobs.write(workspace, replace(requests.encoding(workspace, dataset), state=jobs.CANCELLED))
 
-
-def test_upload_read_highlights_open_a_cloud_word_and_download_the_queue(page, tmp_path):
     with serving() as url:
-        analyse(page, url, reviews_file(tmp_path))
+        page.goto(url)
         assert b"What to fix first" in download(page, "Report")
         page.locator(".row", has_text="Service").locator(".stack > div").first.click()
         expect(page.get_by_text("rated 1")).to_be_visible()
@@ -121,7 +121,7 @@ def test_train_label_retrain_promote_and_restart(page, workspace):
     )
 
 
-def test_users_text_stays_text_on_every_page(page, tmp_path):
+def test_an_uploads_text_stays_text_on_every_page(page, tmp_path):
     marks = " ".join(HOSTILE) + " www.example.com :smile: :material/home:"
     table = short_reviews(40)
     review = marks + " " + table.review.str.replace(".", f" {HOSTILE[1]} {HOSTILE[2]} hotel room.")
@@ -148,7 +148,7 @@ def test_users_text_stays_text_on_every_page(page, tmp_path):
         for view in ("What to fix first", "Segments"):
             press(page, view)
             check(HOSTILE[1])
-        for title in ("Reviews", "Keywords", "Uncertainty", "Label", "Data"):
+        for title in ("Topics", "Reviews", "Keywords", "Uncertainty", "Label", "Data"):
             go(page, title)
             check("**a**")
         go(page, "Terms")

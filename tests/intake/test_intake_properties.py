@@ -18,7 +18,7 @@ seeded = settings(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=100,
+    max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
 

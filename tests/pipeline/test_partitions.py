@@ -28,9 +28,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def cluster():
-    """A scheduler and two worker processes."""
+    """A scheduler and one worker process, as each would have to load every model."""
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as started:
+    with LocalCluster(n_workers=1, threads_per_worker=1, **local) as started:
         yield started
 
 
@@ -95,8 +95,10 @@ def test_named_aspects_on_a_cluster_equal_those_of_one_process(folder, tmp_path,
 
 
 def test_results_are_the_same_when_a_worker_is_killed_midway(folder, tmp_path, cluster):
+    cluster.scale(2)
     with Client(cluster, set_as_default=False) as client:
-        victim = psutil.Process(min(client.run(os.getpid).values()))
+        client.wait_for_workers(2)
+        victim = psutil.Process(max(client.run(os.getpid).values()))
     killed = []
 
     def kill_once(done, _):

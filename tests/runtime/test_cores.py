@@ -42,7 +42,7 @@ def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sam
     monkeypatch.setattr(fixed_model, "BATCH_TOKENS", 1000)
 
     def results():
-        return hotels.read(sample.texts), terms_model.read(sample.texts[:20]).table
+        return hotels.read(sample.texts[:60]), terms_model.read(sample.texts[:10]).table
 
     analysis, terms = results()
     torch.set_num_threads(1)

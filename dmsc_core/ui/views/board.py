@@ -56,7 +56,7 @@ class Board:
     def picked(self, default: Click) -> Click:
         """The last click in this view, if what it named is still there."""
         click = state.get(self.current.key(f"clicked:{self.view}"), default)
-        figures = [one.name for one in (*self.summary.headline, *self.summary.subjects)]
+        figures = self.summary.figure_names
         return click if click.get("figure") in figures or self._ranking(click) else default
 
     def show(self, node: markup.Node, key: str) -> None:

@@ -49,7 +49,7 @@ def _shown(board: Board, table: Breakdown) -> list[int]:
     chosen = len(titles) > style.FEW and st.multiselect(
         "Figures",
         titles,
-        format_func=titles.get,
+        format_func=titles.__getitem__,
         max_selections=style.FEW,
         placeholder=f"The first {style.FEW}",
         **state.kept(board.current.key("segments:figures"), [], titles),

@@ -118,7 +118,8 @@ def draw_summary(board: Board) -> None:
     summary = board.summary
     problems, praise = summary.problems, summary.praise
     firsts = [remark(r.remarks, point.k) for r in (problems, praise) for point in r.commonest[:1]]
-    firsts += [{"figure": one.name} for one in (*summary.subjects, *summary.headline)]
+    firsts += [{"figure": one.name} for one in summary.subjects]
+    firsts += [{"figure": one.name} for one in summary.headline]
     picked = board.picked(next(iter(firsts), {}))
     left, right = st.columns([2, 1], gap="large")
     with left:

@@ -147,7 +147,7 @@ def draw(board: Board) -> None:
         titles = {measure.name: measure.title for measure in table.measures}
         kept = state.kept(current.key("trends:figures"), list(titles)[:1], titles)
         names = controls.multiselect(
-            "Figures", titles, format_func=titles.get, label_visibility="collapsed", **kept
+            "Figures", titles, format_func=titles.__getitem__, label_visibility="collapsed", **kept
         )
         shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
         _charts(board, table, size, shown)

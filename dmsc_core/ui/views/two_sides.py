@@ -115,7 +115,5 @@ def draw_addition(board: Board) -> None:
         draw(board, summary.change)
         draw_keywords(board, summary.change)
     with right:
-        figures = [
-            {"figure": one.name, "within": added} for one in (*summary.headline, *summary.subjects)
-        ]
+        figures = [{"figure": name, "within": added} for name in summary.figure_names]
         board.quotes(board.picked(next(iter(figures), {})), parts(summary.change))
