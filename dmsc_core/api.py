@@ -169,9 +169,7 @@ def terms(
     return pd.concat(_run(reviews, progress).terms(model, targets), ignore_index=True)
 
 
-def topics(
-    reviews: Source, model: AnyModel | None = None, *, progress: Progress | None = None
-) -> pd.DataFrame:
+def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
     """One row a passage, with its polarity and the topic that it belongs to.
 
     >>> found = topics(["The app logs me out every day. I love the dark theme."])
@@ -180,7 +178,7 @@ def topics(
     0    0      0   30  negative
     1    0     31   53  positive
     """
-    return _run(reviews, progress).topics(model)
+    return _run(reviews, progress).topics()
 
 
 def evaluate(

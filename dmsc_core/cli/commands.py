@@ -23,7 +23,7 @@ from dmsc_core.cli.arguments import (
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
 from dmsc_core.errors import InputError
-from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
@@ -224,13 +224,13 @@ def terms(
 
 @app.command()
 @reads_a_file
-def topics(options: "ReadOptions", file: File, output: Out, model: Model = GENERAL_MODEL) -> None:
+def topics(options: "ReadOptions", file: File, output: Out) -> None:
     """Split reviews into passages, and group them into named topics."""
     from dmsc_core.results.writers import format_of, write_table
 
     format_of(output)
     with running(file, options, output) as run:
-        write_table([run.topics(model)], output)
+        write_table([run.topics()], output)
 
 
 @app.command()

@@ -19,11 +19,10 @@ from dmsc_core.models import (
     Model,
     RatingModel,
     choose_model,
-    load_general_model,
     load_rating_model,
     load_term_model,
 )
-from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
+from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.ratings.about import Named
@@ -168,9 +167,6 @@ class Run:
         if languages and (note := skipped(np.concatenate(languages))):
             self.warn(note)
 
-    def topics(self, model: AnyModel | None) -> pd.DataFrame:
-        reviews, general = (
-            join_reviews(list(self.chunks)),
-            load_general_model(model or GENERAL_MODEL),
-        )
-        return topic_pass.find_topics(reviews, general, progress=self.progress).table()
+    def topics(self) -> pd.DataFrame:
+        reviews = join_reviews(list(self.chunks))
+        return topic_pass.find_topics(reviews, progress=self.progress).table()
