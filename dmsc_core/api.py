@@ -172,11 +172,11 @@ def terms(
 def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
     """One row a passage, with its polarity and the topic that it belongs to.
 
-    >>> found = topics(["The app logs me out every day. I love the dark theme."])
+    >>> found = topics(["The app is terribly slow. I love the dark theme."])
     >>> found[["row", "start", "end", "polarity"]]
        row  start  end  polarity
-    0    0      0   30  negative
-    1    0     31   53  positive
+    0    0      0   25  negative
+    1    0     26   48  positive
     """
     return _run(reviews, progress).topics()
 
@@ -249,8 +249,8 @@ def summary(
         search: Only the reviews that hold all these words.
 
     >>> stays = pd.DataFrame({"review": ["A lovely room.", "A filthy room."], "room": [5, 2]})
-    >>> summary(stays, "hotels").set_index("aspect").loc["room", ["mean", "source"]].tolist()
-    [3.5, 'file']
+    >>> print(*summary(stays, "hotels").set_index("aspect").loc["room", ["mean", "source"]])
+    3.5 file
     """
     run, asked = _run(reviews, progress, _named(about)), Asked(by, period, where, search)
     found = summarize(run, model, _name(reviews), asked, Depth(overall))
