@@ -15,12 +15,12 @@ from dmsc_core.terms.term_parts import to_part
 from dmsc_core.workspace import store
 
 MAIN = sys.modules["__main__"]
-SLOW = ("tests/browser/", "tests/pipeline/", "tests/release/", "tests/training/", "tests/ui/")
+SLOW = ("browser/", "pipeline/", "release/", "workspace/", "training/", "ui/", "test_")
 
 
 def pytest_collection_modifyitems(items):
     """Long files start first, so that parallel processes end together."""
-    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in SLOW])
+    items.sort(key=lambda item: [not item.nodeid.startswith(f"tests/{start}") for start in SLOW])
 
 
 @pytest.hookimpl(tryfirst=True)
