@@ -87,7 +87,9 @@ def out_of(scale: Scale) -> str:
 
 
 def signed(value: float, digits: int = 2) -> str:
-    return f"{round(value, 9) + 0.0:+.{digits}f}".replace("-", "−")
+    """What rounds to nothing has no sign."""
+    shown = f"{round(value, 9):+.{digits}f}"
+    return shown.replace("-", "−") if float(shown) else shown[1:]
 
 
 def percent(share: float) -> str:
