@@ -162,7 +162,7 @@ def test_a_change_of_mix_is_told_from_a_real_one():
 
     assert told(4 + NOISE - economy) == (
         "Most of the gap comes from a different mix by cabin: Economy is 80% of the reviews "
-        "against 20%. Like for like, the gap is +0.00, which chance could explain."
+        "against 20%. Like for like, the gap is 0.00, which chance could explain."
     )
     assert told(3.5 + NOISE - economy + 0.6 * LATER).startswith("A different mix by cabin hides")
     found = shares.commonest_in(reviews_of(600, cabin=cabin), np.ones(600, bool), LATER)
