@@ -62,7 +62,7 @@ def said_source(said: Said) -> str:
 
 def verdict(measure: Measure, gap: Gap) -> str:
     if gap.differs:
-        return f"{'▲' if gap.size > 0 else '▼'} {measure.step(gap.size)[1:]}{measure.unit}"
+        return f"{'▲' if gap.size > 0 else '▼'} {measure.step(gap.size).lstrip('+−')}{measure.unit}"
     return "within chance" if gap.judged else "too few to judge"
 
 

@@ -8,10 +8,12 @@ import pytest
 from made_up import findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import caveats, groups, narrative, report, shares, sheets, wording
+from dmsc_core.insights import caveats, groups, measures, narrative, report, shares, sheets, wording
 from dmsc_core.insights.asking import Asked
+from dmsc_core.insights.intervals import Gap
 from dmsc_core.insights.scope import Days, Filter, Scope
 from dmsc_core.intake import read_reviews
+from dmsc_core.schema import Scale
 
 NAN = np.nan
 YEARS = np.repeat(["2023-06-15", "2024-12-15"], 300)
@@ -233,3 +235,9 @@ def test_the_report_and_the_workbook_exist_for_the_least_of_files(count, read):
     book = pd.read_excel(io.BytesIO(sheets.workbook(summary)), None, engine="calamine")
     assert {"Summary", "Topics", "Reviews"} <= set(book)
     assert (len(book["Summary"]), len(book["Reviews"])) == (read, count)
+
+
+def test_a_gap_that_rounds_to_nothing_keeps_its_digits():
+    overall = measures.rating("overall", np.zeros(0), Scale(1, 5), measures.FILE)
+    said = [wording.verdict(overall, Gap(size, size, size, True)) for size in (0.004, -0.25)]
+    assert said == ["▲ 0.00", "▼ 0.25"]
