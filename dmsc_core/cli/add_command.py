@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dmsc_core.cli import printing
+from dmsc_core.cli.arguments import File
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.errors import InputError
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @reads_a_file
 def add(
     options: "ReadOptions",
-    file: Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")],
+    file: File,
     to: Annotated[str, typer.Option(metavar="DATASET", help="Its name in the dashboard.")],
     workspace: Annotated[Path | None, typer.Option(help="Where the dataset is kept.")] = None,
 ) -> None:

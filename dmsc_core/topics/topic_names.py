@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from dmsc_core.results.style import capital
 from dmsc_core.schema import Rows
 from dmsc_core.text import CONTRASTS, fold
 from dmsc_core.topics import moods
@@ -36,7 +37,7 @@ def as_name(passage: str) -> str:
     text = rest if rest and fold(first.rstrip(",")) in CONTRASTS else text
     if len(text := text.rstrip(" .,;:!…-(")) > LONGEST:
         text = textwrap.wrap(text, LONGEST - 1)[0].rstrip(" .,;:") + "…"
-    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+    return capital(text)
 
 
 def _stems(texts: Iterable[str]) -> Counter[str]:

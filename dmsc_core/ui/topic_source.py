@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
-import streamlit as st
 
 from dmsc_core.topics.topic_results import Topics
-from dmsc_core.ui import progress, state
+from dmsc_core.ui import progress
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.workspace import requests
 from dmsc_core.workspace.topic_store import TopicStore
@@ -49,10 +48,3 @@ def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
     if found is None or (analysis := current.analysis if current.rated else None) is None:
         return found
     return latest("topics by aspect", revision(current), lambda: found.under(analysis))
-
-
-def open_topic(current: Current, topic: int) -> None:
-    """Go to the Topics page, at this topic."""
-    state.forget(current.key("topics:"))
-    state.put(current.key("topics:open"), int(topic))
-    st.switch_page("pages/topics.py")

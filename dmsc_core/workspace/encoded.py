@@ -5,7 +5,7 @@ Only one part's encoding is ever in memory, or the sample's.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -102,10 +102,6 @@ class Encoded:
         rows = np.concatenate([own for own, _ in found])
         joined = {name: np.concatenate([own[name] for _, own in found]) for name in found[0][1]}
         return rows, Encoding(split(self._texts(rows)), **joined)
-
-    def each(self) -> Iterator[tuple[Rows, Encoding]]:
-        """The parts that are encoded, one at a time."""
-        return filter(None, (self._load([part]) for part in self.parts.finished()))
 
     def sample(self) -> Sample | None:
         """As much of the sample as is encoded."""

@@ -31,20 +31,11 @@ WIDTHS = {"Topic": "1fr", "Reviews": "3.4rem", "Trend": "5.2rem", "Overall": "2.
 FEWEST_SHOWN, PAGE = 3, 15
 
 
-def _on_view(topics: Topics, view: str, among: Mask | None) -> pd.DataFrame:
+def _on_view(topics: Topics, view: str, among: Mask) -> pd.DataFrame:
     if view in POLARITY:
         return topics.listed(POLARITY[view], among)
     table = topics.counts(among)
     return table[(table.apart != "") | ~table.polarity.isin(POLARITY.values())]
-
-
-def _follow_link(current: Current, topics: Topics) -> None:
-    if (number := state.get(current.key("topics:open"))) is not None:
-        state.forget(current.key("topics:open"))
-        state.put(current.key("topics:chosen"), number)
-        for view in (*POLARITY, APART):
-            if number in _on_view(topics, view, None).topic.tolist():
-                state.put(current.key("topics:view"), view)
 
 
 def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
@@ -188,7 +179,6 @@ def draw() -> None:
             st.info("None of these reviews has words in a language that can be read.")
         return
     _sample_note(current, topics)
-    _follow_link(current, topics)
     if not np.any(among := selection.rows & topics.read):
         st.info("No review passes the filters.")
         return
