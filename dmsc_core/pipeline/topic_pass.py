@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,8 +63,9 @@ def _sizes(reviews: Reviews, rows: Rows) -> Array:
 
 def affordable(reviews: Reviews, plan: Sequence[Rows], most: int | None = None) -> list[Rows]:
     """The first parts of a plan, up to `most` characters or else `SAMPLE_CHARACTERS`."""
-    sizes = np.cumsum([_sizes(reviews, rows).sum() for rows in plan])
-    return list(plan[: int(np.searchsorted(sizes, most or SAMPLE_CHARACTERS)) + 1])
+    before = accumulate((_sizes(reviews, rows).sum() for rows in plan), initial=0)
+    fitting = takewhile(lambda size: size < (most or SAMPLE_CHARACTERS), before)
+    return [rows for rows, _ in zip(plan, fitting, strict=False)]
 
 
 def _encodings(

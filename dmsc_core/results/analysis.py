@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,22 @@ class Words:
         kept, size = self.keyword >= 0, len(self.vocabulary)
         sums = [np.bincount(self.keyword[kept], own[kept], size) for own in self.attention.T]
         return np.argmax(sums, axis=0)
+
+
+class DeferredWords(Words):
+    """Loaded when a field is first read. They are most of a result, and no figure needs them."""
+
+    @classmethod
+    def of_loader(cls, load: Callable[[], Words]) -> Words:
+        words = object.__new__(cls)
+        vars(words)["load"] = load
+        return words
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.__dataclass_fields__:
+            raise AttributeError(name)
+        vars(self).update(vars(vars(self)["load"]()))
+        return vars(self)[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,13 +136,7 @@ class Analysis:
 
     def spread(self, rows: Rows, total: int) -> Analysis:
         """These results at `rows` of `total` reviews, the rest of which were not read."""
-
-        def placed(values: Array) -> Any:
-            blank = np.nan if values.dtype.kind == "f" else 0
-            whole = np.full((total, *values.shape[1:]), blank, dtype=values.dtype)
-            whole[rows] = values
-            return whole
-
+        placed = partial(scatter, rows=rows, total=total)
         return replace(
             self,
             rivals={name: placed(score) for name, score in self.rivals.items()},
@@ -211,25 +221,25 @@ def _as_records(table: Array) -> Array:
     return np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}")[:, 0]
 
 
-def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis | None:
-    """The analyses of scattered rows as one, holding a part at a time. None if there are none.
+def scatter(values: Array, rows: Rows, total: int) -> Any:
+    """These values at `rows` of `total` reviews, the rest of which were not read."""
+    blank = np.nan if values.dtype.kind == "f" else 0
+    whole = np.full((total, *values.shape[1:]), blank, dtype=values.dtype)
+    whole[rows] = values
+    return whole
+
+
+def gather_words(parts: Iterable[tuple[Rows, Words]], words_in: Array, aspects: int) -> Words:
+    """The words of scattered rows as one, holding a part at a time.
 
     `words_in` (N,) is how many attended words each review has.
     """
-    whole, firsts = None, np.cumsum(words_in) - words_in
+    firsts, size = np.cumsum(words_in) - words_in, int(words_in.sum())
+    row = np.repeat(np.arange(len(words_in), dtype=np.int32), words_in)
+    start, end = np.zeros((2, size), np.int32)
+    words = Words.untagged(row, start, end, np.zeros((size, aspects), np.float16))
     entries: dict[tuple[str, str], int] = {}
-    for rows, part in parts:
-        if whole is None:
-            whole, size = part.spread(rows, len(words_in)), int(words_in.sum())
-            row = np.repeat(np.arange(len(words_in), dtype=np.int32), words_in)
-            start, end = np.zeros((2, size), np.int32)
-            attention = np.zeros((size, len(part.aspects)), part.words.attention.dtype)
-            whole = replace(whole, words=Words.untagged(row, start, end, attention))
-        for name in PER_REVIEW:
-            getattr(whole, name)[rows] = getattr(part, name)
-        for name, score in part.rivals.items():
-            whole.rivals[name][rows] = score
-        own, words = part.words, whole.words
+    for rows, own in parts:
         counts = words_in[rows]
         at = np.repeat(firsts[rows] - np.cumsum(counts) + counts, counts) + np.arange(len(own.row))
         pairs = zip(own.vocabulary.word.tolist(), own.vocabulary.kind.tolist(), strict=True)
@@ -237,10 +247,8 @@ def gather(parts: Iterable[tuple[Rows, Analysis]], words_in: Array) -> Analysis 
         words.start[at], words.end[at] = own.start, own.end
         _as_records(words.attention)[at] = _as_records(own.attention)
         words.keyword[at], words.opens[at] = renumber[own.keyword], own.opens
-    if whole is None:
-        return None
     vocabulary = pd.DataFrame(list(entries), columns=["word", "kind"], dtype="str")
-    return replace(whole, words=replace(whole.words, vocabulary=vocabulary))
+    return replace(words, vocabulary=vocabulary)
 
 
 def concatenate(parts: Sequence[Analysis]) -> Analysis:

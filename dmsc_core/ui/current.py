@@ -128,7 +128,8 @@ class Current:
     @cached_property
     def digests(self) -> Array:
         """A hash of each review's text."""
-        return latest("digests", self.reading, partial(parts.digests, self.reviews.texts))
+        load = partial(datasets.load_digests, self.workspace, self.dataset, self.reviews)
+        return latest("digests", self.reading, load)
 
     @cached_property
     def latest_addition(self) -> Addition | None:

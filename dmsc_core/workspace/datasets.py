@@ -22,7 +22,7 @@ from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Reviews, Scale
+from dmsc_core.schema import Array, Reviews, Scale
 from dmsc_core.workspace import parts, readings
 from dmsc_core.workspace.store import Workspace, now
 
@@ -214,6 +214,10 @@ def _reading(workspace: Workspace, dataset: Dataset) -> Path:
 def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
     table = load_table(workspace, dataset)
     return readings.read(table, dataset.options, _reading(workspace, dataset))
+
+
+def load_digests(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Array:
+    return readings.load_digests(reviews.texts, _reading(workspace, dataset))
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import partial
@@ -73,6 +74,12 @@ def _load(table: pd.DataFrame, place: Path) -> Reviews:
         **named,
         **vars(whole),
     )
+
+
+def load_digests(texts: Sequence[str], place: Path) -> Array:
+    """`parts.digests` of the texts that were read to `place`."""
+    rows = parts.intact(place, lambda at: pd.read_parquet(at / _ROWS, columns=["digest"]))
+    return parts.digests(texts) if rows is None else rows.digest.to_numpy()
 
 
 def _languages(folder: Path, digests: Array) -> Array:

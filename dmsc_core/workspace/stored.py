@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -11,17 +11,28 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
+from safetensors import safe_open
 from safetensors.numpy import load_file
 
+from dmsc_core.errors import StorageError
 from dmsc_core.paths import code_version
-from dmsc_core.results.analysis import PER_REVIEW, PER_WORD, Analysis, Words, gather
+from dmsc_core.results.analysis import (
+    PER_REVIEW,
+    PER_WORD,
+    Analysis,
+    DeferredWords,
+    Words,
+    gather_words,
+    scatter,
+)
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.terms.term_parts import TermPart, join_parts
 from dmsc_core.workspace import datasets, jobs, parts, readings
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
-from dmsc_core.workspace.parts import Parts, key
+from dmsc_core.workspace.parts import Part, Parts, key
 from dmsc_core.workspace.store import Workspace
 
 KEPT, KEPT_ENCODINGS = 3, 2
@@ -82,13 +93,10 @@ def drop_stale(workspace: Workspace, keep: Job) -> None:
                 shutil.rmtree(place, ignore_errors=True)
 
 
-def _only(analysis: Analysis, kept: Mask) -> Analysis:
+def _only(words: Words, kept: Mask) -> Words:
     if kept.all():
-        return analysis
-    words = analysis.words
-    own = {name: getattr(words, name)[kept[words.row]] for name in PER_WORD}
-    own["row"] = (np.cumsum(kept, dtype=np.int32) - 1)[own["row"]]
-    return replace(analysis.take(np.flatnonzero(kept)), words=replace(words, **own))
+        return words
+    return replace(words, **{name: getattr(words, name)[kept[words.row]] for name in PER_WORD})
 
 
 def save_analysis(analysis: Analysis, store: Parts, rows: Rows) -> None:
@@ -113,28 +121,37 @@ def load_words(folder: Path) -> dict[str, Any]:
     return {**load_file(folder / _WORDS), "vocabulary": pd.read_parquet(folder / _VOCABULARY)}
 
 
+def _load_reviews(folder: Path) -> dict[str, Array]:
+    """The words' files are only opened, which finds one that is missing or cut short."""
+    safe_open(folder / _WORDS, "numpy")
+    pq.read_metadata(folder / _VOCABULARY)
+    return load_file(folder / _REVIEWS)
+
+
+def _each_words(found: Iterable[Part]) -> Iterator[tuple[Rows, Words]]:
+    for part in found:
+        if (words := parts.intact(part.folder, load_words)) is None:
+            raise StorageError("Some stored results are gone. Reload the page to remake them.")
+        yield part.rows, _only(Words(**words), part.kept)
+
+
 def load_analysis(store: Parts, aspects: Sequence[Aspect]) -> Analysis | None:
     """All the parts as one. The other reviews are left unread."""
-    found = [
-        (part, arrays)
+    found = {
+        part: arrays
         for part in store.finished()
-        if (arrays := parts.intact(part.folder, lambda folder: load_file(folder / _REVIEWS)))
-    ]
-    counts = np.zeros(len(store.wanted), dtype=np.int64)
-    for part, arrays in found:
-        counts[part.rows] = arrays.pop(_COUNTS)[part.kept]
-
-    def each() -> Iterator[tuple[Rows, Analysis]]:
-        for part, arrays in found:
-            if words := parts.intact(part.folder, load_words):
-                names = sorted(name for name in arrays if name.startswith(_RIVAL))
-                rivals = {name.partition(":")[2]: arrays.pop(name) for name in names}
-                own = Analysis(tuple(aspects), rivals=rivals, words=Words(**words), **arrays)
-                yield part.rows, _only(own, part.kept)
-
-    whole = gather(each(), counts)
-    damaged = not all(part.folder.exists() for part, _ in found)
-    return load_analysis(store, aspects) if damaged else whole
+        if (arrays := parts.intact(part.folder, _load_reviews))
+    }
+    if not found:
+        return None
+    rows, whole = np.concatenate([part.rows for part in found]), {}
+    for name in sorted(next(iter(found.values()))):
+        values = np.concatenate([arrays[name][part.kept] for part, arrays in found.items()])
+        whole[name] = scatter(values, rows, len(store.wanted))
+    counts, sound = whole.pop(_COUNTS), list(found)
+    rivals = {n.partition(":")[2]: whole.pop(n) for n in list(whole) if n.startswith(_RIVAL)}
+    words = DeferredWords.of_loader(lambda: gather_words(_each_words(sound), counts, len(aspects)))
+    return Analysis(tuple(aspects), rivals=rivals, words=words, **whole)
 
 
 def save_term_part(found: TermPart, store: Parts) -> None:

@@ -1,13 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import psutil
 import pytest
 from makers import cafes, one_sentence, run_here, wait_for
 
+from dmsc_core.errors import StorageError
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
-from dmsc_core.results.analysis import PER_REVIEW, gather
+from dmsc_core.results.analysis import PER_REVIEW
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import SENTIMENT, Aspect
 from dmsc_core.training.settings import TrainSettings
@@ -35,11 +38,14 @@ def test_parts_hold_each_row_once_and_fewer_rows_if_the_reviews_are_long():
     assert len(passes.sample_first(long)[0]) == 25
 
 
-def test_scattered_parts_gather_into_what_one_pass_gives(sample, hotels, analysed):
+def test_scattered_parts_gather_into_what_one_pass_gives(sample, hotels, analysed, tmp_path):
     plan = passes.sample_first(sample)
     wanted = passes.Wanted(tagger="tagger", rivals=True)
     found = [(rows, passes.analyze(sample.take(rows), hotels, wanted)) for rows in plan]
-    whole = gather(found, np.bincount(analysed.words.row))
+    store = stored.parts_in(tmp_path, sample)
+    for rows, part in found:
+        stored.save_analysis(part, store, rows)
+    whole = stored.load_analysis(store, hotels.aspects)
     for name in PER_REVIEW:
         assert getattr(whole, name) == pytest.approx(getattr(analysed, name), abs=1e-3), name
     assert np.array_equal(whole.words.start, analysed.words.start)
@@ -51,6 +57,20 @@ def test_scattered_parts_gather_into_what_one_pass_gives(sample, hotels, analyse
     rows, part = found[1]
     assert any(keywords(part.words, 7))
     assert keywords(whole.words, rows[7]) == keywords(part.words, 7)
+
+
+def test_words_are_read_when_asked_for_and_their_loss_is_told(sample, analysed, tmp_path):
+    store = stored.parts_in(tmp_path, sample)
+    stored.save_analysis(analysed, store, np.arange(len(sample)))
+    read, unread = (stored.load_analysis(store, analysed.aspects) for _ in range(2))
+    assert np.array_equal(replace(read.words, opens=None).end, analysed.words.end)
+    (file,) = tmp_path.glob("*/words.safetensors")
+    file.write_bytes(file.read_bytes()[:-1])
+    assert np.array_equal(read.words.start, analysed.words.start)
+    assert stored.load_analysis(store, analysed.aspects) is None
+    assert store.left() == sample.readable.sum()
+    with pytest.raises(StorageError, match="Reload the page"):
+        unread.words.of(0)
 
 
 def test_one_worker_follows_the_list_and_resumes_without_encoding_a_part_twice(workspace):
