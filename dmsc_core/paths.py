@@ -21,7 +21,8 @@ DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL = "hotels", "terms", "general"
 @cache
 def code_version() -> str:
     """A hash of the source and the shared networks, for results' keys: none can forget it."""
-    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.toml")], key=Path.as_posix)
+    found = (file for kind in ("py", "toml", "onnxtxt") for file in _PACKAGE.rglob(f"*.{kind}"))
+    files = sorted(found, key=Path.as_posix)
     kept = (f for f in files if f.relative_to(_PACKAGE).parts[0] not in ("ui", "cli", "bundle"))
     shared = CHECKPOINTS / "tagger" / "meta.json", CHECKPOINTS / "tone" / "joining.json"
     texts = (file.read_text("utf-8") for file in (*kept, *shared))

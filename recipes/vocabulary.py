@@ -7,10 +7,9 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-import torch
 from tokenizers import Regex, Tokenizer, normalizers
 
-from dmsc_core.ratings.bert import Bert, BertShape
+from dmsc_core.runtime.bert import Bert, from_hugging_face
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = "en es fr de it pt nl pl cs ru tr".split()  # noqa: SIM905
@@ -39,22 +38,9 @@ def _is_fallback(piece: str) -> bool:
 
 def as_bert(model: Any, kept: list[int]) -> Bert:
     """A Hugging Face BERT in our form, with only the `kept` rows of its table."""
-    config, inputs = model.config, model.embeddings
-    sizes = config.hidden_size, config.num_hidden_layers, config.num_attention_heads
-    bert = Bert(BertShape(len(kept), *sizes, config.max_position_embeddings))
-    bert.embedding.weight.data = inputs.word_embeddings.weight.data[kept]
-    first_type = inputs.token_type_embeddings.weight.data[0]
-    bert.position.weight.data = inputs.position_embeddings.weight.data + first_type
-    bert.norm = inputs.LayerNorm
-    for ours, theirs in zip(bert.layers.children(), model.encoder.layer, strict=True):
-        own, output = theirs.attention.self, theirs.attention.output
-        parts = [layer.state_dict() for layer in (own.query, own.key, own.value)]
-        joined = {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
-        ours.get_submodule("project").load_state_dict(joined)
-        ours.join, ours.first_norm = output.dense, output.LayerNorm
-        ours.widen, ours.narrow = theirs.intermediate.dense, theirs.output.dense
-        ours.second_norm = theirs.output.LayerNorm
-    return bert
+    weights, table = model.state_dict(), "embeddings.word_embeddings.weight"
+    sizes = model.config.num_hidden_layers, model.config.num_attention_heads
+    return from_hugging_face(weights | {table: weights[table][kept]}, *sizes)
 
 
 def pruned_encoder() -> tuple[Bert, Tokenizer]:

@@ -19,7 +19,7 @@ from dmsc_core.ratings import tone
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.schema import Array, Aspect
-from dmsc_core.text import Tokens, clauses
+from dmsc_core.text import Tokens
 
 JOINING = tone.SHIPPED / "joining.json"
 COUNTED = 3  # of a review's clauses, the strongest: a thousand faint ones must not add up
@@ -56,13 +56,15 @@ class Clauses:
     tone: Array
 
     @classmethod
-    def read(cls, tokens: Tokens, attended: Array, mention: Array) -> Clauses:
+    def of(
+        cls, tokens: Tokens, clause: Array, tones: Array, attended: Array, mention: Array
+    ) -> Clauses:
         """From the (W, K) mention logits of the tokens numbered in `attended`."""
-        clause = clauses(tokens)
         first = attended[_firsts(clause[attended])]
         strongest, word = _strongest(mention, clause[attended])
-        tones = tone.load_tone().read(tokens, clause)[clause[first]]
-        return cls(tokens.text[first], strongest, tokens.start[attended][word], tones)
+        return cls(
+            tokens.text[first], strongest, tokens.start[attended][word], tones[clause[first]]
+        )
 
 
 def leaning(probabilities: Array, aspects: Sequence[Aspect]) -> Array:

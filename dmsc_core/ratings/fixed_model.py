@@ -15,9 +15,10 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from dmsc_core.errors import ModelError
-from dmsc_core.ratings import lead
+from dmsc_core.ratings import lead, quick_fedar
 from dmsc_core.ratings.complaints import Clauses, Joining, Voicing, leaning, usual_joining
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
+from dmsc_core.ratings.tone import load_tone
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
@@ -25,7 +26,7 @@ from dmsc_core.results.analysis import Analysis, Explanation, Words, sides
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.batching import by_length, pad, ranges
 from dmsc_core.runtime.checkpoint import Domain, Manifest
-from dmsc_core.runtime.cores import infer
+from dmsc_core.runtime.cores import beside, infer
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
@@ -33,7 +34,7 @@ from dmsc_core.schema import Array, Aspect, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
 
 DROPOUT, TUNED = "dropout", "tuned"
-BATCH_TOKENS = 6000  # larger batches fall out of the cache, and are slower
+BATCH_TOKENS = 16_000
 
 
 @dataclass(frozen=True)
@@ -157,23 +158,27 @@ class FixedModel:
         about = np.zeros(attention.shape, dtype=np.float32)
         sentence = tokens.sentence[pieces.token].astype(np.int64)
 
+        network, tone = quick_fedar.reader(self.network, pieces.ids), load_tone()
+
         def read(rows: Rows) -> int:
             batch, words = pieces.batch(rows, device), pieces.words_of(rows)
-            seen = self.network(batch)
+            seen = network(batch)
             summary[rows], mention[rows] = seen.summary, seen.mention.amax(-1)
             for into, values in ((attention, seen.attention), (about, seen.mention)):
                 into[ranges(*words)] = values.transpose(1, 2)[batch.mask].cpu().numpy()
             focus[rows] = _focus(seen, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
             return int(batch.lengths.sum())
 
-        batches = by_length(pieces.lengths, budget=BATCH_TOKENS, most=512)
-        for done in accumulate(infer(read, batches, device)):
-            if progress:
-                progress(len(texts) * done // len(pieces.ids), len(texts))
+        batches = by_length(pieces.lengths, budget=BATCH_TOKENS, most=256)
+        with beside(tone.stream, tokens) as later:
+            for done in accumulate(infer(read, batches, device)):
+                if progress:
+                    progress(len(texts) * done // len(pieces.ids), len(texts))
+        clause, stream = later.result()
         row, start, end = (of[pieces.token] for of in (tokens.text, tokens.start, tokens.end))
         words = Words.untagged(row, start, end, attention)
         logits = self.mention_scaling(torch.from_numpy(about)).numpy()
-        clauses = Clauses.read(tokens, pieces.token, logits)
+        clauses = Clauses.of(tokens, clause, tone.read(stream), pieces.token, logits)
         return Encoded(
             summary, mention, start[pieces.word_bounds[:-1, None] + focus], words, clauses
         )

@@ -79,7 +79,7 @@ def _untrained(
 
 
 @torch.inference_mode()
-def _sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Array:
+def sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Array:
     """(sentences, K): the model's own view of what each sentence speaks of."""
     about = np.zeros((tokens.sentence.max() + 1, len(model.aspects)), dtype=np.float32)
     for rows in by_length(pieces.lengths, budget=12_000, most=256):
@@ -92,7 +92,7 @@ def _sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Arr
 def _about(data: RatedTexts, tokens: Tokens, start: FixedModel, progress: Progress | None) -> Array:
     """Sentence targets: the start model's for aspects it knows, else the general model's."""
     if _knows(start, data.aspects):
-        about = _sentence_mentions(start, tokens, start.pieces(tokens))
+        about = sentence_mentions(start, tokens, start.pieces(tokens))
         return about[:, [start.aspects.index(aspect) for aspect in data.aspects]]
     names = [aspect.name for aspect in data.aspects]
     return mention_targets.estimate(data.texts, tokens, names, start.vectors, progress)

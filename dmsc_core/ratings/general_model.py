@@ -19,7 +19,6 @@ from dmsc_core.files import whole_folder
 from dmsc_core.ratings import lead
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.aspect_heads import Heads, Notes, Weights, general_weights, pack, unpack
-from dmsc_core.ratings.bert import Bert, BertShape
 from dmsc_core.ratings.general_network import (
     General,
     GeneralConfig,
@@ -34,6 +33,7 @@ from dmsc_core.ratings.teaching import SURE, Lesson, fit_lesson
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics

@@ -16,8 +16,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dmsc_core.ratings.bert import Bert
 from dmsc_core.ratings.fedar import NEVER, Batch, Classifier, Encoder, FedarConfig
+from dmsc_core.runtime.bert import Bert
 
 OPENING, CLOSING = 0, 2  # the pieces that go before and after a sentence
 SHARPNESS = 10  # cosines span too little to serve as logits

@@ -16,23 +16,12 @@ from torch.nn.utils.rnn import pad_sequence
 from dmsc_core.ratings.general_network import Encoded, General, Queries, Reading
 from dmsc_core.ratings.sentences import Encoding, Sentences, split
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
-from dmsc_core.runtime.batching import by_length, pad, ranges
+from dmsc_core.runtime.batching import by_length, pad, ranges, same_length
 from dmsc_core.runtime.cores import infer
 from dmsc_core.schema import Array, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
 
-BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
 REMEMBERED = 2000  # names and answered sentences, which are asked for again at every keystroke
-
-
-def _same_length(lengths: Array) -> list[Rows]:
-    """Batches with no padding: int8 rounding would magnify the noise that padding makes."""
-    alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
-    return [
-        rows[group]
-        for rows in alike
-        for group in by_length(lengths[rows] + 2, budget=BATCH_PIECES, most=128)
-    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +53,7 @@ class Reader:
             return int(batch.lengths.sum())
 
         texts = len(sentences.texts)
-        for done in accumulate(infer(read, _same_length(pieces.lengths), self.device)):
+        for done in accumulate(infer(read, same_length(pieces.lengths + 2), self.device)):
             if progress:
                 progress(texts * done // len(pieces.ids), texts)
         return Encoding(sentences, meaning, keys, states)

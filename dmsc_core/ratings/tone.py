@@ -22,11 +22,11 @@ from torch import Tensor, nn
 
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.ratings.word_pieces import spell
-from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime import checkpoint, graphs
 from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.weights import dequantize, quantize
 from dmsc_core.schema import Array
-from dmsc_core.text import Tokens
+from dmsc_core.text import Tokens, clauses
 
 SHIPPED = CHECKPOINTS / "tone"
 PIECES = "pieces.json"  # not `checkpoint.TOKENIZER`, which marks a model that a user can choose
@@ -42,6 +42,20 @@ class Stream(NamedTuple):
     clause: Tensor
 
 
+def _window(sentence: Array, step: int) -> Array:
+    """(T, 3) the pieces `step` to the left, here, and `step` to the right; T past a sentence."""
+    near = np.arange(len(sentence))[:, None] + np.array([-step, 0, step])
+    inside = np.pad(sentence, step, constant_values=-1)[near + step] == sentence[:, None]
+    return np.where(inside, near, len(sentence))
+
+
+def _convolve(layer: nn.Module, states: Tensor, window: Array) -> Tensor:
+    if torch.is_grad_enabled():
+        return states + layer(F.pad(states, (0, 0, 0, 1))[window].flatten(1)).relu()
+    given = graphs.as_inputs(layer.state_dict() | {"states": states}) | {"window": window}
+    return torch.from_numpy(graphs.run("tone_layer", given)[0])
+
+
 class ToneNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -50,12 +64,8 @@ class ToneNetwork(nn.Module):
 
     def forward(self, states: Tensor, stream: Stream) -> Tensor:
         """(T, D) vectors of the pieces to (C, 2) logits: of a complaint, and of praise."""
-        for layer, step in zip(self.layers, DILATIONS, strict=True):
-            sentence = F.pad(stream.sentence, (step, step), value=-1)[:, None]
-            padded, own = F.pad(states, (0, 0, step, step)), sentence[step:-step]
-            left = padded[: -2 * step] * (sentence[: -2 * step] == own)
-            right = padded[2 * step :] * (sentence[2 * step :] == own)
-            states = states + layer(torch.cat([left, states, right], 1)).relu()
+        for layer, step in zip(self.layers.children(), DILATIONS, strict=True):
+            states = _convolve(layer, states, _window(stream.sentence.numpy(), step))
         lengths = stream.clause.bincount()
         pooled = [torch.segment_reduce(states, how, lengths=lengths) for how in ("max", "mean")]
         return self.output(torch.cat(pooled, 1))
@@ -75,9 +85,13 @@ class Tone:
     table: Tensor
     tokenizer: Tokenizer
 
-    def read(self, tokens: Tokens, clause: Array) -> Array:
-        """(C, 2) logits, for the clauses that `clause` numbers."""
-        whole = to_stream(tokens, clause, self.tokenizer)
+    def stream(self, tokens: Tokens) -> tuple[Array, Stream]:
+        """Each token's clause, and what `read` takes."""
+        clause = clauses(tokens)
+        return clause, to_stream(tokens, clause, self.tokenizer)
+
+    def read(self, whole: Stream) -> Array:
+        """(C, 2) logits."""
         starts = np.flatnonzero(np.diff(whole.sentence.numpy(), prepend=-1))
         firsts = starts[np.unique(starts // BATCH_PIECES, return_index=True)[1]].tolist()
 

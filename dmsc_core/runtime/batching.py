@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 
 from dmsc_core.schema import Array
 
+ENCODER_PIECES = 700  # larger batches fall out of the cache, and are slower
+
 
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for every pair, end to end."""
@@ -33,6 +35,16 @@ def by_length(lengths: Array, *, budget: int, most: int) -> list[Array]:
         groups.append(order[done : done + size])
         done += size
     return groups
+
+
+def same_length(lengths: Array) -> list[Array]:
+    """An encoder's batches, with no padding, whose noise int8 rounding would magnify."""
+    alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
+    return [
+        rows[group]
+        for rows in alike
+        for group in by_length(lengths[rows], budget=ENCODER_PIECES, most=128)
+    ]
 
 
 def piece_ids(tokenizer: Tokenizer, forms: Sequence[str]) -> list[list[int]]:

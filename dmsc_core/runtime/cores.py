@@ -7,7 +7,8 @@ other, and all of them stall when another program takes one.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -20,6 +21,13 @@ MOST_THREADS = 8  # each holds a batch in memory, and they share Python's lock b
 def use_one_thread() -> None:
     torch.get_num_threads()  # a thread's first call takes the process's setting, so it goes first
     torch.set_num_threads(1)
+
+
+@contextmanager
+def beside(work: Callable[[Item], Result], item: Item) -> Iterator[Future[Result]]:
+    """Python's own work, in a thread of its own while a network has the block."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work, item)
 
 
 def infer(

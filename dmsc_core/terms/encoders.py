@@ -1,14 +1,17 @@
-"""A Hugging Face encoder to train PW-MHA on: the one thing that the product may download."""
+"""PW-MHA's encoder: fetched, which is the product's one download, or made from saved weights."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
+from torch import Tensor, nn
 
 from dmsc_core.errors import ModelError
+from dmsc_core.runtime import bert
 
 
 def _hub_answers(name: str) -> bool:
@@ -46,3 +49,40 @@ def fetch_encoder(name: str, layers: int | None) -> tuple[Any, Tokenizer]:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return encoder, tokenizer
+
+
+def rebuilt(shape: dict[str, Any]) -> Any:
+    """With no weights yet."""
+    from transformers import AutoConfig, AutoModel
+
+    encoder = AutoModel.from_config(AutoConfig.for_model(**shape), trust_remote_code=False)
+    encoder.pooler = None
+    return encoder
+
+
+class Int8Encoder(nn.Module):
+    """Stands in for a `BertModel` under a marked target, for inference on a CPU."""
+
+    @staticmethod
+    def fits(shape: dict[str, Any]) -> bool:
+        usual = {
+            "model_type": "bert",
+            "hidden_act": "gelu",
+            "layer_norm_eps": bert.EPSILON,
+            "intermediate_size": 4 * shape.get("hidden_size", 0),
+        }
+        return usual.items() <= shape.items()
+
+    def __init__(self, shape: dict[str, Any], network: dict[str, Tensor]) -> None:
+        super().__init__()
+        self.config = SimpleNamespace(**shape)
+        own = {name.removeprefix("encoder."): weight for name, weight in network.items()}
+        sizes = shape["num_hidden_layers"], shape["num_attention_heads"]
+        self.bert = bert.from_hugging_face(own, *sizes)
+        self.bert.to_int8()
+
+    def embeddings(self, pieces: Tensor) -> Tensor:
+        return self.bert.embed(pieces)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.bert.embedding

@@ -13,6 +13,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from dmsc_core.runtime.bert import blocking
+from dmsc_core.terms.encoders import Int8Encoder
+
 MARKED, PAIR, SEPARATE = "marked", "pair", "separate"
 OUTSIDE, BEGIN, INSIDE = range(3)
 SPLITTABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
@@ -125,13 +128,15 @@ class PwMha(nn.Module):
     @property
     def layers(self) -> nn.ModuleList:
         """The layers of an encoder whose type is `SPLITTABLE`."""
+        if isinstance(self.encoder, Int8Encoder):
+            return self.encoder.bert.layers
         distilled = self.encoder.config.model_type == "distilbert"
         return (self.encoder.transformer if distilled else self.encoder.encoder).layer
 
     def _through(self, layers: nn.Module, states: Tensor, mask: Tensor) -> Tensor:
-        blocked = torch.where(mask, 0.0, -1e9)[:, None, None]
+        blocked = blocking(mask)
         for layer in layers.children():
-            states = layer(states, attention_mask=blocked)
+            states = layer(states, blocked)
         return states
 
     def _encode(

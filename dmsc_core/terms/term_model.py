@@ -18,20 +18,18 @@ from torch import Tensor
 
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.batching import by_length
+from dmsc_core.runtime.batching import same_length
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.cores import infer
-from dmsc_core.runtime.int8 import to_int8
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
 from dmsc_core.schema import POLARITIES, Array, Progress, Span
 from dmsc_core.terms.decoding import by_word, decode, strongest_words
-from dmsc_core.terms.encoders import fetch_encoder
+from dmsc_core.terms.encoders import Int8Encoder, fetch_encoder, rebuilt
 from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
 from dmsc_core.terms.pwmha import MARKED, PAIR, SPLITTABLE, PwMha, PwMhaConfig, Sentences, Verdict
 from dmsc_core.terms.term_results import CUES, Terms, TermView
 
-BATCH_PIECES = 500  # larger batches fall out of the cache, and are slower
 _COLUMNS = {
     "row": int,
     "start": int,
@@ -55,7 +53,7 @@ class _Config:
 
 
 class _Found(NamedTuple):
-    row: int
+    text: str
     span: Span
     polarity: str
     confidence: float
@@ -65,9 +63,8 @@ class _Found(NamedTuple):
 
 
 class _Question(NamedTuple):
-    """A passage of text number `row`, and its targets: None if they are to be found."""
+    """A passage of a text, and its targets: None if they are to be found."""
 
-    row: int
     text: str
     passage: Passage
     spans: list[Span] | None
@@ -113,14 +110,18 @@ class TermModel:
     def _questions(
         self, texts: Sequence[str], targets: Sequence[Sequence[Span]] | None
     ) -> Iterator[_Question]:
-        for row, whole in enumerate(split_pieces(self.tokenizer, texts)):
+        """A text that is repeated is asked about once, for all of its rows' targets."""
+        wanted: dict[str, set[Span]] = {text: set() for text in texts}
+        for text, spans in zip(texts, targets or (), strict=False):
+            wanted[text].update(spans)
+        for text, whole in zip(wanted, split_pieces(self.tokenizer, list(wanted)), strict=True):
             if targets is None:
-                yield from (_Question(row, texts[row], one, None) for one in whole.passages())
+                yield from (_Question(text, one, None) for one in whole.passages())
             elif len(whole.ids):
                 asked: dict[Passage, list[Span]] = defaultdict(list)
-                for span in targets[row]:
+                for span in sorted(wanted[text]):
                     asked[whole.around(*whole.pieces_of(*span))].append(span)
-                yield from (_Question(row, texts[row], *pair) for pair in asked.items())
+                yield from (_Question(text, *pair) for pair in asked.items())
 
     def _answer(self, centre: Tensor, batch: list[_Question]) -> list[_Found]:
         sentences = to_sentences([question.passage for question in batch], self.device)
@@ -144,7 +145,7 @@ class TermModel:
         both = torch.cat([states, embedded - centre], -1).cpu().numpy()
         return [
             _Found(
-                q.row,
+                q.text,
                 span,
                 POLARITIES[polarity[number]],
                 confidence[number],
@@ -165,18 +166,25 @@ class TermModel:
         """Classify the `targets` of each text, or without them the terms that the tagger finds."""
         questions = list(self._questions(texts, targets))
         lengths = np.array([len(question.passage) for question in questions])
-        groups = by_length(lengths, budget=BATCH_PIECES, most=128)
+        groups = same_length(lengths)
         batches = [[questions[at] for at in group] for group in groups]
         centre = self.network.encoder.get_input_embeddings().weight[::20].mean(0)
-        found: list[_Found] = []
+        said: dict[str, dict[Span, _Found]] = defaultdict(dict)
         for done, answers in enumerate(infer(partial(self._answer, centre), batches, self.device)):
-            found += answers
+            for term in answers:
+                said[term.text][term.span] = term
             if progress:
                 progress(len(texts) * (done + 1) // len(batches), len(texts))
 
-        found.sort(key=lambda term: (term.row, term.span))
+        asked = [
+            (row, said[text][span])
+            for row, text in enumerate(texts)
+            for span in sorted(said[text] if targets is None else targets[row])
+            if span in said[text]
+        ]
+        found = [term for _, term in asked]
         records = [
-            (t.row, *t.span, texts[t.row][slice(*t.span)], t.polarity, t.confidence) for t in found
+            (row, *t.span, t.text[slice(*t.span)], t.polarity, t.confidence) for row, t in asked
         ]
         width = len(self.network.marker) + len(centre)
         return Terms(
@@ -228,16 +236,16 @@ class TermModel:
     @classmethod
     def load(cls, manifest: Manifest, *, int8: bool) -> TermModel:
         with checkpoint.loading(manifest, rates=False):
-            from transformers import AutoConfig, AutoModel
-
             config, device = from_data(_Config, manifest.config), best_device()
-            shape = AutoConfig.for_model(**_shape(config.encoder))
-            encoder = AutoModel.from_config(shape, trust_remote_code=False)
-            encoder.pooler = None
-            network = PwMha(config.pwmha, encoder)
-            network.load_state_dict(load_weights(manifest.folder))
-            if int8 and device.type == "cpu":
-                to_int8(encoder)
+            shape, weights = _shape(config.encoder), load_weights(manifest.folder)
+            marked = config.pwmha.encoding == MARKED
+            if int8 and marked and device.type == "cpu" and Int8Encoder.fits(shape):
+                network = PwMha(config.pwmha, Int8Encoder(shape, weights))
+                weights = {n: t for n, t in weights.items() if not n.startswith("encoder.")}
+                weights |= network.encoder.state_dict(prefix="encoder.")
+            else:
+                network = PwMha(config.pwmha, rebuilt(shape))
+            network.load_state_dict(weights)
             network, tokenizer = network.to(device).eval(), load_tokenizer(manifest.folder)
             return cls(network, tokenizer, config.temperature, config.outside_bias, config.metrics)
 

@@ -5,7 +5,6 @@ The models are imported only once the job's lock is held, so that its page sees 
 
 from __future__ import annotations
 
-import gc
 import sys
 import time
 import traceback
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from dmsc_core.errors import DmscError
+from dmsc_core.runtime.collector import spare_the_collector
 from dmsc_core.schema import Progress
 from dmsc_core.workspace import jobs
 from dmsc_core.workspace.jobs import Job
@@ -119,6 +119,5 @@ def finish(workspace: Workspace, job: Job, progress: Progress) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # or a tenth of the start goes on searching torch for garbage
+    spare_the_collector()
     _take(Workspace(Path(sys.argv[1])), sys.argv[2])
-    gc.freeze()  # nor is it searched at the exit

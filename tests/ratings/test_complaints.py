@@ -9,7 +9,7 @@ from dmsc_core.ratings import tone
 from dmsc_core.ratings.complaints import Clauses, Joining, Side, leaning
 from dmsc_core.results.analysis import voiced
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.text import clauses, sentence_at, tokenize
+from dmsc_core.text import sentence_at, tokenize
 
 MIXED = "Great location but the room was dirty and the staff were rude."
 
@@ -43,13 +43,21 @@ def test_leaning_is_by_each_aspects_own_scale():
 
 def test_a_clauses_tone_depends_on_its_sentence_alone(monkeypatch):
     def read(texts):
-        tokens = tokenize(texts)
-        return tone.load_tone().read(tokens, clauses(tokens))
+        shipped = tone.load_tone()
+        return shipped.read(shipped.stream(tokenize(texts))[1])
 
     alone, texts = read([MIXED]), ["Awful", f"I did not. {MIXED} Never again."]
     assert np.allclose(read(texts)[2:5], alone, atol=1e-4)
     monkeypatch.setattr(tone, "BATCH_PIECES", 3)
     assert np.allclose(read(texts)[2:5], alone, atol=1e-4)
+
+
+def test_the_tone_graph_is_the_network_that_was_trained():
+    shipped = tone.load_tone.__wrapped__()  # the shared one may be for inference only
+    _, stream = shipped.stream(tokenize(["Awful", MIXED]))
+    trained = shipped.network(shipped.table[stream.pieces], stream)
+    assert trained.requires_grad
+    assert np.allclose(shipped.read(stream), trained.detach(), atol=1e-4)
 
 
 def said(model, text):

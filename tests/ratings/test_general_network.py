@@ -7,7 +7,6 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 from makers import WORDS, tiny_tokenizer
 
-from dmsc_core.ratings.bert import Bert, BertShape
 from dmsc_core.ratings.general_network import (
     Encoded,
     General,
@@ -18,6 +17,7 @@ from dmsc_core.ratings.general_network import (
 )
 from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import LONGEST, split
+from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.text import tokenize
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, parse_line, written

@@ -75,7 +75,7 @@ def test_code_named_in_an_encoders_settings_is_not_run(tmp_path):
     (folder / "trap.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     encoder = json.loads((folder / "config.json").read_text())["encoder"]
     edit_config(folder, encoder=encoder | {"auto_map": {"AutoModel": "trap.Model"}})
-    assert type(load_term_model(folder).network.encoder).__name__ == "BertModel"
+    assert type(load_term_model(folder, trainable=True).network.encoder).__name__ == "BertModel"
     assert not (tmp_path / "ran").exists()
 
 

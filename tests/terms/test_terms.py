@@ -57,7 +57,7 @@ def test_a_result_does_not_depend_on_its_batch(terms_model, sample):
     together = terms_model.read(sample.texts[:12]).table.query("row == 5")
     alone = terms_model.read(sample.texts[5:6]).table
     assert together.term.tolist() == alone.term.tolist() != []
-    assert together.confidence.tolist() == pytest.approx(alone.confidence.tolist(), abs=0.02)
+    assert together.confidence.tolist() == pytest.approx(alone.confidence.tolist(), abs=1e-4)
 
 
 def test_the_view_has_the_papers_position_weights(terms_model):
@@ -192,3 +192,18 @@ def test_other_comes_last_however_large():
         {"theme": ["Other", "Other", "Room"], "row": range(3), "polarity": "neutral"}
     )
     assert themes.summary(terms, "theme").theme.tolist() == ["Room", "Other"]
+
+
+def test_a_repeated_text_is_read_once_and_each_row_keeps_its_own_targets(terms_model, monkeypatch):
+    text, read, answer = "Lovely screen, awful battery.", [], type(terms_model)._answer
+    monkeypatch.setattr(type(terms_model), "_answer", lambda *a: read.extend(a[2]) or answer(*a))
+    found = terms_model.read([text] * 4, [[(21, 28)], [], [(21, 28), (7, 13)], [(7, 13)]])
+    assert len(read) == 1
+    assert found.table[["row", "polarity"]].values.tolist() == [
+        [0, "negative"],
+        [2, "positive"],
+        [2, "negative"],
+        [3, "positive"],
+    ]
+    assert np.array_equal(found.vectors[0], found.vectors[2])
+    assert terms_model.read([text] * 2).table.row.tolist() == [0, 0, 1, 1]

@@ -1,0 +1,134 @@
+"""BERT's encoder, in float32 or int8. Importing transformers' takes longer than a small file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import cast
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dmsc_core.runtime import graphs
+from dmsc_core.schema import Array
+
+EPSILON = 1e-12
+
+
+@dataclass(frozen=True)
+class BertShape:
+    vocabulary: int
+    width: int = 384
+    layers: int = 12
+    heads: int = 12
+    positions: int = 512
+
+
+def blocking(mask: Tensor) -> Tensor:
+    """(B, 1, 1, T) what a layer adds to its attention's scores."""
+    return torch.where(mask, 0.0, -1e9)[:, None, None]
+
+
+class Layer(nn.Module):
+    def __init__(self, shape: BertShape) -> None:
+        super().__init__()
+        self.heads, width = shape.heads, shape.width
+        self.project = nn.Linear(width, 3 * width)  # queries, keys and values
+        self.join = nn.Linear(width, width)
+        self.widen = nn.Linear(width, 4 * width)
+        self.narrow = nn.Linear(4 * width, width)
+        self.first_norm, self.second_norm = (nn.LayerNorm(width, eps=EPSILON) for _ in range(2))
+
+    def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
+        q, k, v = self.project(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        attended = F.scaled_dot_product_attention(q, k, v, blocked)
+        states = self.first_norm(states + self.join(attended.transpose(1, 2).flatten(2)))
+        return self.second_norm(states + self.narrow(F.gelu(self.widen(states))))
+
+
+class Int8Layer(nn.Module):
+    """A `Layer` for inference on a CPU, with a scale for each unit's weights and each piece.
+
+    Without VNNI, x86 sums pairs of products in 16 bits, so one side must make do with seven bits:
+    the inputs after GELU, as they hardly need a sign, and elsewhere the weights.
+    """
+
+    def __init__(self, layer: Layer) -> None:
+        super().__init__()
+        self.heads, width = layer.heads, layer.join.in_features
+        found = {"epsilon": torch.tensor([EPSILON])}
+        for name, part in layer.named_children():
+            found |= {
+                name: part.get_parameter("weight"),
+                f"{name}_bias": part.get_parameter("bias"),
+            }
+            if isinstance(part, nn.Linear):
+                step = part.weight.abs().amax(1).clamp(min=1e-8) / (127 if name == "narrow" else 63)
+                found[name] = (part.weight / step[:, None]).round().to(torch.int8).T
+                found[f"{name}_step"] = step
+        scale = torch.where(torch.arange(3 * width) < width, (width // self.heads) ** -0.5, 1)
+        found |= {name: found[name] * scale for name in ("project_step", "project_bias")}
+        self.weights = graphs.as_inputs(found)
+
+    def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
+        given: dict[str, Array] = {
+            "states": states.detach().numpy().reshape(-1, states.shape[-1]),
+            "blocked": blocked.numpy(),
+            "by_head": np.array([*states.shape[:2], 3 * self.heads, -1], np.int64),
+        }
+        (output,) = graphs.run("int8_layer", self.weights | given)
+        return torch.from_numpy(output.reshape(states.shape))
+
+
+class Bert(nn.Module):
+    def __init__(self, shape: BertShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.embedding = nn.Embedding.from_pretrained(torch.zeros(shape.vocabulary, shape.width))
+        self.position = nn.Embedding(shape.positions, shape.width)
+        self.norm = nn.LayerNorm(shape.width, eps=EPSILON)
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+
+    def embed(self, pieces: Tensor) -> Tensor:
+        return self.norm(self.embedding(pieces) + self.position.weight[: pieces.shape[1]])
+
+    def forward(self, states: Tensor, mask: Tensor, layers: slice = slice(None)) -> Tensor:
+        """From what `embed` gives, or from the layer below `layers`."""
+        blocked = blocking(mask)
+        for layer in list(self.layers)[layers]:
+            states = layer(states, blocked)
+        return states
+
+    @torch.no_grad()
+    def to_int8(self) -> None:
+        self.layers = nn.ModuleList(Int8Layer(cast(Layer, layer)) for layer in self.layers)
+
+
+_THEIR_NAMES = {
+    "project": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "join": ("attention.output.dense",),
+    "first_norm": ("attention.output.LayerNorm",),
+    "widen": ("intermediate.dense",),
+    "narrow": ("output.dense",),
+    "second_norm": ("output.LayerNorm",),
+}
+
+
+def from_hugging_face(theirs: Mapping[str, Tensor], layers: int, heads: int) -> Bert:
+    """From the weights of a `BertModel`, for single sentences."""
+    table, position, types = (
+        theirs[f"embeddings.{name}_embeddings.weight"]
+        for name in ("word", "position", "token_type")
+    )
+    ours = {"embedding.weight": table, "position.weight": position + types[0]}
+    for kind in ("weight", "bias"):
+        ours[f"norm.{kind}"] = theirs[f"embeddings.LayerNorm.{kind}"]
+        for at, (name, parts) in product(range(layers), _THEIR_NAMES.items()):
+            joined = [theirs[f"encoder.layer.{at}.{part}.{kind}"] for part in parts]
+            ours[f"layers.{at}.{name}.{kind}"] = torch.cat(joined)
+    bert = Bert(BertShape(len(table), table.shape[1], layers, heads, len(position)))
+    bert.load_state_dict(ours)
+    return bert
