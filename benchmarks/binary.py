@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,16 @@ import pandas as pd
 
 from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
-from benchmarks.fedar_rivals import ROWS
-from benchmarks.rating_tests import FEDAR, Trial, from_tables, like_the_papers, paper_hotels
+from benchmarks.rating_tests import FEDAR, Trial, from_tables, paper_hotels
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Array, Aspect, Scale
-from dmsc_core.training.loop import Schedule, fit
+from recipes.distil import OVERALL
+from recipes.long_training import Plan
+from recipes.runs import kept
 
 NEUTRAL = 0.1  # either side of a scale's middle: 3 of 5, and 5 or 6 of 10
-EPOCHS = {"hotels": 1, "beer": 2, "doctors": 2}
-BEER_OVERALL = Scale(1, 20)
+PLAN = Plan(FEDAR)
 
 
 def polarity(position: Array) -> Array:
@@ -37,7 +38,7 @@ def _balanced(data: Path, name: str) -> RatedTexts:
     tables = [pd.read_parquet(data / name / f"{part}.parquet") for part in ("train", "dev", "test")]
     overall = np.full(sum(map(len, tables)), np.nan)
     if name == "beer":
-        overall = BEER_OVERALL.position(pd.concat(tables).overall.to_numpy(float, na_value=np.nan))
+        overall = OVERALL[name].position(pd.concat(tables).overall.to_numpy(float, na_value=np.nan))
     whole = from_tables(tables, read_manifest(name).aspects, overall)
     tone = polarity(whole.overall if name == "beer" else np.nanmean(_positions(whole), 1))
     rng, kept = np.random.default_rng(0), []
@@ -47,28 +48,27 @@ def _balanced(data: Path, name: str) -> RatedTexts:
     return whole.take(np.concatenate(kept))
 
 
-def _binary(data: RatedTexts) -> Trial:
-    aspects = tuple(Aspect(aspect.name, Scale(0, 1)) for aspect in data.aspects)
-    cut = replace(data, aspects=aspects, ratings=polarity(_positions(data)))
-    return Trial(cut.take(np.flatnonzero(~np.isnan(cut.ratings).all(1))))
+def _binary(trial: Trial) -> Trial:
+    aspects = tuple(Aspect(aspect.name, Scale(0, 1)) for aspect in trial.data.aspects)
+    cut = replace(trial.data, aspects=aspects, ratings=polarity(_positions(trial.data)))
+    rows = np.flatnonzero(~np.isnan(cut.ratings).all(1))
+    return Trial(cut.take(rows), None if trial.unlike is None else trial.unlike[rows])
 
 
-def measure(data: Path) -> Results:
-    hotels = paper_hotels(data)
-    domains = {"hotels": Trial.training_on(hotels, like_the_papers(hotels)[:ROWS]).data}
-    domains |= {name: _balanced(data, name) for name in ("beer", "doctors")}
+def measure(data: Path, runs: str = "runs") -> Results:
+    trials = {"hotels": _binary(paper_hotels(data))}
+    trials |= {name: _binary(Trial(_balanced(data, name))) for name in ("beer", "doctors")}
     results = {}
-    for name, rated in domains.items():
-        trial = _binary(rated)
-        task = trial.task(FEDAR)
-        fit(task, Schedule(EPOCHS[name], learning_rate=4e-3))
-        results[name] = trial.score_network(task) | {
+    for name, trial in trials.items():
+        run = trial.run(Path(runs), f"{name} binary", PLAN)
+        bowl = kept(Path(runs), f"{name} binary BOWL", partial(rivals.bowl, trial))
+        results[name] = trial.score_both(trial.ratings(run.network)) | {
             "trained_on": len(trial.rows(TRAIN)),
             "reviews": len(trial.rows(TEST)),
+            "dev_losses": [epoch.loss for epoch in run.epochs],
             "MAJOR": trial.score(rivals.major(trial)),
-            "BOWL": trial.score(rivals.bowl(trial)),
+            "BOWL": trial.score(bowl),
         }
-        print(name, results[name], flush=True)
     return results
 
 

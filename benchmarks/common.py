@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 Results = dict[str, Any]
+BERT = "google-bert/bert-base-uncased"
 
 
 def seconds(work: Callable[[], object]) -> float:

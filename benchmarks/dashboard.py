@@ -6,8 +6,12 @@ much, and the benchmark is spared rating it all.
 
 from __future__ import annotations
 
+import json
+import os
 import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +21,9 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.common import Results, hotel_reviews, main
 from benchmarks.growth import analysed_dataset
+from dmsc_core.workspace import datasets, requests, worker
 from dmsc_core.workspace.store import VARIABLE, Workspace
+from dmsc_core.workspace.topic_store import TopicStore
 from tests.browser.driver import go, press, serving
 
 VIEWS = ("What to fix first", "Trends", "Segments", "Summary")
@@ -59,17 +65,32 @@ def walk(page: Page, workspace: Workspace) -> Results:
         return found | {"peak_gb": int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9}
 
 
-def measure(data: Path, keep: str = "") -> Results:
-    """With `keep`, the workspaces are made in that folder and left there."""
-    table, found = hotel_reviews(data, 1000), {}
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for copies in (10, 100):
-            workspace = Workspace(Path(keep or scratch, str(copies)))
-            whole = analysed_dataset(workspace, table, copies)
-            found[f"{len(whole)} reviews"] = walk(
-                browser.new_page(viewport={"width": 1366, "height": 900}), workspace
-            )
+def with_topics(workspace: Workspace) -> None:
+    """Do what a first visit starts, so that the launch finds everything stored."""
+    (dataset,) = datasets.every(workspace)
+    TopicStore.of(workspace, dataset.id).want()
+    worker.finish(workspace, requests.encoding(workspace, dataset), lambda *_: None)
+
+
+def at_checkout(data: Path, checkout: str, out: Path) -> Results:
+    """This benchmark as it is in another commit."""
+    command = [sys.executable, "-m", "benchmarks.dashboard", str(data.resolve()), str(out)]
+    subprocess.run(command, cwd=checkout, env=os.environ | {"PYTHONPATH": checkout}, check=True)
+    return json.loads(out.read_bytes())
+
+
+def measure(data: Path, checkout: str = "") -> Results:
+    """`checkout` is the whole path of an earlier commit's, to measure in the same run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace(Path(scratch, "workspace"))
+        analysed_dataset(workspace, hotel_reviews(data, 1000), 100)
+        with_topics(workspace)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1366, "height": 900})
+            found = {"100000 reviews": walk(page, workspace)}
+        if checkout:
+            found["earlier"] = at_checkout(data, checkout, Path(scratch, "earlier.json"))
     return found
 
 

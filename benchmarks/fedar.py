@@ -1,62 +1,48 @@
-"""FEDAR on the paper's hotel test. A third argument names a file to save each epoch in."""
+"""FEDAR at its best on the paper's hotel test: several networks, distilled into one.
+
+A third argument names the folder that keeps each run, here and in the papers' other benchmarks.
+"""
 
 from __future__ import annotations
 
-import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
-from benchmarks.rating_tests import FEDAR, Trial, like_the_papers, paper_hotels, word_vectors
-from dmsc_core.ratings.fedar import Fedar
-from dmsc_core.ratings.fedar_task import FedarTask
-from dmsc_core.ratings.rated_texts import TEST
-from dmsc_core.schema import Array
-from dmsc_core.training.loop import Schedule, fit
-from recipes.common import report
+from benchmarks.fedar_rivals import NETWORKS
+from benchmarks.rating_tests import paper_hotels
+from dmsc_core.ratings.rated_texts import DEV, TEST
+from recipes.long_training import STUDENT, chances, learn
+from recipes.runs import kept
 
-CONFIG = replace(FEDAR, freeze_embeddings=False, dropout=0.2)
-SCHEDULE = Schedule(epochs=4, learning_rate=3e-3)
-KEPT = 0.7  # chosen on paper_dev
+TEACHERS = "w/o OR", "w/o OR, DA", "w/o OR, FE"  # the first is the whole of FEDAR
 
 
-class Narrowing(FedarTask):
-    """Learns from all the training rows, but in the last epoch only from those like the test's."""
-
-    def __init__(self, task: FedarTask, last: Array) -> None:
-        super().__init__(task.network, task.examples, task.train, task.dev, muon=task.muon)
-        self.epochs = iter([task.train] * (SCHEDULE.epochs - 1) + [last])
-
-    def batches(self, rng: np.random.Generator) -> list[Array]:
-        self.train = next(self.epochs)
-        return super().batches(rng)
-
-
-def blend(network: Fedar, state_file: Path) -> None:
-    """The last epoch is overconfident, so draw it back toward the one with the least dev loss,
-    and its word vectors toward the pretrained ones."""
-    saved = torch.load(state_file, weights_only=True)
-    weights = {name: best.lerp(saved["last"][name], KEPT) for name, best in saved["best"].items()}
-    weights["embedding.weight"] = word_vectors().table.lerp(weights["embedding.weight"], KEPT)
-    network.load_state_dict(weights)
-
-
-def measure(data: Path, state_file: str | None = None) -> Results:
-    trial = Trial(paper_hotels(data))
-    task = Narrowing(trial.task(CONFIG), like_the_papers(trial.data))
-    with tempfile.TemporaryDirectory() as scratch:
-        state = Path(state_file or Path(scratch, "state"))
-        epochs = fit(task, SCHEDULE, state_file=state, watch=report)
-        blend(task.network, state)
-    return trial.score_network(task) | {
+def measure(data: Path, runs: str = "runs") -> Results:
+    trial, folder = paper_hotels(data), Path(runs)
+    lessons, every = trial.lessons, np.arange(len(trial.data.texts))
+    networks = {name: trial.run(folder, name, NETWORKS[name]).network for name in TEACHERS}
+    said = {
+        name: kept(folder, f"{name} chances", partial(chances, network, lessons, every))
+        for name, network in networks.items()
+    }
+    said["together"] = np.mean(list(said.values()), axis=0)
+    taught = replace(lessons, taught=said["together"])
+    student = kept(folder, "student", partial(learn, taught, STUDENT, networks[TEACHERS[0]]))
+    ratings = {name: trial.likeliest(found[trial.rows(TEST)]) for name, found in said.items()}
+    ratings["distilled"] = trial.ratings(student.network)
+    classes = lessons.examples.classes[trial.rows(DEV)]
+    return {name: trial.score_both(both) for name, both in ratings.items()} | {
         "reviews": len(trial.rows(TEST)),
-        "dev_accuracy": [epoch.dev_accuracy for epoch in epochs],
-        "MAJOR": trial.score(rivals.major(trial)),
-        "lookup": trial.score(rivals.lookup(trial)),
+        "distilled over one network": trial.gain(ratings["distilled"][0], ratings[TEACHERS[0]][0]),
+        "dev_accuracy": {
+            name: (found[trial.rows(DEV), 0].argmax(-1) == classes)[classes >= 0].mean()
+            for name, found in said.items()
+        },
+        "student_dev_accuracy": [epoch.accuracy for epoch in student.epochs],
     }
 
 

@@ -1,51 +1,54 @@
-"""FEDAR's Tables 2 and 5 on the paper's hotel test: baselines and ablations at one small budget."""
+"""FEDAR's Tables 2 and 5 on the paper's hotel test: baselines, ablations and the paper's claims."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks import rating_baselines as rivals
 from benchmarks.common import Results, main
-from benchmarks.rating_tests import FEDAR, Trial, like_the_papers, paper_hotels
-from dmsc_core.ratings.fedar import Fedar
-from dmsc_core.ratings.rated_texts import TEST
-from dmsc_core.training.loop import Schedule, fit
+from benchmarks.rating_tests import FEDAR, paper_hotels
+from recipes.long_training import Plan
+from recipes.runs import kept
 
-ROWS, SCHEDULE = 8000, Schedule(epochs=1, learning_rate=4e-3)
-NO_OVERALL = replace(FEDAR, overall=False)
 NETWORKS = {
-    "MCNN": (rivals.MLSTM, rivals.Mcnn),
-    "MLSTM": (rivals.MLSTM, Fedar),
-    "MATTN": (rivals.MATTN, Fedar),  # which is also FEDAR without OR, DA and FE
-    "w/o OR, FE": (replace(NO_OVERALL, **rivals.NO_ENRICHMENT), Fedar),
-    "w/o OR, DA": (replace(NO_OVERALL, deliberation=False), Fedar),
-    "w/o OR": (NO_OVERALL, Fedar),
-    "FEDAR": (FEDAR, Fedar),
+    "w/o OR": Plan(FEDAR),
+    "w/o OR, DA": Plan(replace(FEDAR, deliberation=False)),
+    "w/o OR, FE": Plan(replace(FEDAR, **rivals.NO_ENRICHMENT)),
+    "MATTN": Plan(rivals.MATTN),  # which is also FEDAR without OR, DA and FE
+    "MLSTM": Plan(rivals.MLSTM),
+    "MCNN": Plan(rivals.MLSTM, rivals.Mcnn),
 }
 SIMPLE = {
     "MAJOR": rivals.major,
     "lookup": rivals.lookup,
-    "GLVL": rivals.glvl,
     "BOWL": rivals.bowl,
+    "GLVL": rivals.glvl,
     "MBERT": rivals.mbert,
 }
+CLAIMS = (  # the paper has the first ahead of the second
+    ("FEDAR", "w/o OR"),
+    ("w/o OR", "w/o OR, DA"),
+    ("w/o OR, FE", "MATTN"),
+    ("w/o OR", "w/o OR, FE"),
+    ("w/o OR, DA", "MATTN"),
+    *(("w/o OR", rival) for rival in ("MATTN", "MLSTM", "MCNN", "MBERT", "BOWL")),
+)
 
 
-def measure(data: Path, *names: str) -> Results:
-    """Of the models named, or of all."""
-    hotels = paper_hotels(data)
-    trial = Trial.training_on(hotels, like_the_papers(hotels)[:ROWS])
-    results: Results = {"reviews": len(trial.rows(TEST))}
-    for name in names or (*SIMPLE, *NETWORKS):
-        if name in SIMPLE:
-            results[name] = trial.score(SIMPLE[name](trial))
-        else:
-            task = trial.task(*NETWORKS[name])
-            fit(replace(task, dev=task.dev[:0]), SCHEDULE)  # one epoch leaves nothing to choose
-            results[name] = trial.score_network(task)
-        print(name, results[name], flush=True)
-    return results
+def measure(data: Path, runs: str = "runs") -> Results:
+    """Every network learns with and without the overall rating, and only FEDAR is given it."""
+    trial, folder = paper_hotels(data), Path(runs)
+    trained = {name: trial.run(folder, name, plan) for name, plan in NETWORKS.items()}
+    both = {name: trial.ratings(run.network) for name, run in trained.items()}
+    ratings = {name: kept(folder, name, partial(one, trial)) for name, one in SIMPLE.items()}
+    ratings |= {name: text for name, (text, _) in both.items()} | {"FEDAR": both["w/o OR"][1]}
+    return {
+        "models": {name: trial.score(found) for name, found in ratings.items()},
+        "claims": {f"{a} over {b}": trial.gain(ratings[a], ratings[b]) for a, b in CLAIMS},
+        "dev_losses": {name: [e.loss for e in run.epochs] for name, run in trained.items()},
+    }
 
 
 if __name__ == "__main__":

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
-from benchmarks.rating_tests import FEDAR, Trial, word_vectors
-from dmsc_core.ratings.fedar import Batch, Fedar, FedarConfig, Reading
+from benchmarks.rating_tests import FEDAR, Trial
+from dmsc_core.ratings.fedar import NEVER, Batch, Fedar, FedarConfig, Reading
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN
-from dmsc_core.runtime.batching import by_length, pad
-from dmsc_core.runtime.int8 import to_int8
+from dmsc_core.runtime.batching import pad, same_length
+from dmsc_core.runtime.bert import from_hugging_face
+from dmsc_core.runtime.cores import infer
 from dmsc_core.schema import Array
 from dmsc_core.training import baselines
 from recipes.hotels import VECTORS
+from recipes.long_training import word_table
 
 NO_ENRICHMENT = dict.fromkeys(("highway", "max_feature", "mean_feature", "factorization"), False)
-MATTN = replace(FEDAR, overall=False, deliberation=False, **NO_ENRICHMENT)
+MATTN = replace(FEDAR, deliberation=False, **NO_ENRICHMENT)
 MLSTM = replace(MATTN, global_attention=False)
 MCNN_WIDTHS = (3, 4, 5)
-MBERT_PIECES = 256  # the length that its encoder was trained to
+MBERT_PIECES, OPENING, CLOSING = 256, 101, 102  # FEDAR's pieces are that encoder's own
+UNLIKE_SIZE = 5  # of that feature, so that the penalty on weights spares it
 
 
 class Mcnn(Fedar):
@@ -41,26 +46,37 @@ class Mcnn(Fedar):
         )
 
     def forward(self, batch: Batch) -> Reading:
-        real = torch.arange(batch.pieces.shape[1]) < batch.lengths[:, None]
-        vectors = self.embedding(batch.pieces) * real[..., None]
+        padded = F.pad(batch.pieces, (0, max(MCNN_WIDTHS) - 1))
+        real = torch.arange(padded.shape[1], device=padded.device) < batch.lengths[:, None]
+        distinct, index = (padded * real).unique(return_inverse=True)
+        index = index.unfold(1, max(MCNN_WIDTHS), 1)
+        vectors = F.dropout(self.embedding(distinct), self.config.dropout, self.training)
         found = []
         for width, layer in zip(MCNN_WIDTHS, self.filters, strict=True):
-            windows = layer(F.pad(vectors, (0, 0, 0, width - 1)).unfold(1, width, 1).flatten(2))
-            found.append((windows.relu() * real[..., None]).max(1).values)
+            # Each distinct piece is multiplied once for each place in a window.
+            taps = layer.get_parameter("weight").chunk(width, 1)
+            sums = sum(F.embedding(index[..., at], vectors @ taps[at].T) for at in range(width))
+            strongest = (sums + NEVER * ~real[:, : index.shape[1], None]).max(1).values
+            found.append((strongest + layer.get_parameter("bias")).relu())
         summary = torch.cat(found, -1)[:, None].expand(-1, self.aspects, -1)
         none = torch.zeros(0)
         return Reading(F.dropout(summary, self.config.dropout, self.training), none, none, none)
 
 
+def _like_the_test(trial: Trial) -> Array:
+    train = trial.rows(TRAIN)
+    return train if trial.unlike is None else train[~trial.unlike[train]]
+
+
 def major(trial: Trial) -> Array:
-    seen = trial.data.ratings[trial.rows(TRAIN)]
+    seen = trial.data.ratings[_like_the_test(trial)]
     return baselines.majority(seen, trial.data.aspects, len(trial.rows(TEST)))
 
 
 def lookup(trial: Trial) -> Array:
     """Each aspect's commonest rating among the training reviews with the same overall rating."""
     data, predicted = trial.data, major(trial)
-    train, asked = trial.rows(TRAIN), data.overall[trial.rows(TEST)]
+    train, asked = _like_the_test(trial), data.overall[trial.rows(TEST)]
     for overall in np.unique(data.overall[train]):
         alike = data.ratings[train[data.overall[train] == overall]]
         predicted[asked == overall] = baselines.majority(alike, data.aspects, 1)
@@ -70,6 +86,9 @@ def lookup(trial: Trial) -> Array:
 def _linear(trial: Trial, features: Any, kind: Any, strengths: tuple[float, ...]) -> Array:
     """One classifier an aspect, with the `C` that is most accurate on dev."""
     ratings, options = trial.data.ratings, []
+    if trial.unlike is not None:
+        join = partial(sparse.hstack, format="csr") if sparse.issparse(features) else np.hstack
+        features = join([features, UNLIKE_SIZE * trial.unlike[:, None].astype(np.float32)])
     for strength in strengths:
         predicted = np.zeros_like(ratings)
         for k, column in enumerate(ratings.T):
@@ -86,10 +105,10 @@ def _standard(trial: Trial, features: Array) -> Array:
 
 def glvl(trial: Trial) -> Array:
     """The mean vector of a review's content words, and LIBLINEAR."""
-    pieces = trial.examples.pieces
+    pieces = trial.lessons.examples.pieces
     text = np.repeat(np.arange(len(pieces.lengths)), np.diff(pieces.word_bounds))
     ids = torch.from_numpy(pieces.ids[pieces.bounds[text] + pieces.first]).long()
-    means = F.embedding_bag(ids, word_vectors().table, torch.from_numpy(pieces.word_bounds[:-1]))
+    means = F.embedding_bag(ids, word_table(), torch.from_numpy(pieces.word_bounds[:-1]))
     return _linear(trial, _standard(trial, means.numpy()), LinearSVC, (1e-4, 1e-2))
 
 
@@ -101,22 +120,24 @@ def bowl(trial: Trial) -> Array:
     )
 
 
-@torch.inference_mode()
 def mbert(trial: Trial) -> Array:
-    """The mean state of a frozen all-MiniLM-L6-v2, in int8, and logistic regression."""
+    """The mean state of a frozen all-MiniLM-L6-v2, in int8, and logistic regression.
+
+    It learns only from the rows that are like the test's, which halves what there is to encode.
+    """
     from transformers import AutoModel
 
-    encoder, tokenizer = AutoModel.from_pretrained(VECTORS[0]).eval(), word_vectors().tokenizer
-    to_int8(encoder)
-    spelled = [found.ids for found in tokenizer.encode_batch(trial.data.texts)]
-    spelled = [ids[:-1][: MBERT_PIECES - 1] + ids[-1:] for ids in spelled]
-    lengths, flat = np.array([len(ids) for ids in spelled]), np.concatenate(spelled)
-    starts, means = (
-        np.cumsum(lengths) - lengths,
-        torch.zeros(len(spelled), encoder.config.hidden_size),
-    )
-    for rows in by_length(lengths, budget=1024, most=64):
-        ids, mask = map(torch.from_numpy, pad(flat, starts[rows], lengths[rows]))
-        states = encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        means[rows] = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-    return _linear(trial, _standard(trial, means.numpy()), LogisticRegression, (3e-4, 1e-3, 3e-3))
+    trial = Trial(trial.data.take(np.append(_like_the_test(trial), trial.rows(DEV, TEST))))
+    theirs, pieces = AutoModel.from_pretrained(VECTORS[0]), trial.lessons.examples.pieces
+    sizes = theirs.config.num_hidden_layers, theirs.config.num_attention_heads
+    (bert := from_hugging_face(theirs.state_dict(), *sizes)).to_int8()
+    lengths = pieces.lengths.clip(max=MBERT_PIECES)
+    means = np.zeros((len(lengths), bert.shape.width), np.float32)
+
+    def read(rows: Array) -> None:
+        ids = torch.from_numpy(pad(pieces.ids, pieces.bounds[rows], lengths[rows])[0])
+        ids = F.pad(F.pad(ids, (1, 0), value=OPENING), (0, 1), value=CLOSING)
+        means[rows] = bert(bert.embed(ids), torch.ones_like(ids).bool()).mean(1)
+
+    list(infer(read, same_length(lengths), torch.device("cpu")))
+    return _linear(trial, _standard(trial, means), LogisticRegression, (1e-3, 1e-2))

@@ -1,4 +1,4 @@
-"""The whole `dmsc analyze` command beside a bare bert-base pass, and how it grows with the file."""
+"""Whole commands beside a bare bert-base pass. Name any of `COMMANDS` to run only those."""
 
 from __future__ import annotations
 
@@ -6,17 +6,26 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from benchmarks.common import Results, hotel_reviews, main, seconds
+from benchmarks.common import BERT, Results, hotel_reviews, main, seconds
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.runtime.checkpoint import read_manifest
 
-BERT, BERT_REVIEWS = "google-bert/bert-base-uncased", 64
+BERT_REVIEWS = 64
+ASPECTS = "room", "location", "service", "cleanliness", "value", "breakfast", "noise", "parking"
+ABOUT = [f"--about={name}" for name in ASPECTS]
+COMMANDS = {
+    "analyze": (10_000, ["analyze"]),
+    "keywords": (10_000, ["keywords"]),
+    "large": (100_000, ["analyze"]),
+    "about": (10_000, ["analyze", *ABOUT]),
+    "few-about": (1000, ["analyze", *ABOUT]),
+    "few-summary": (1000, ["summary", *ABOUT, "--topics=all"]),
+}
 # A child's peak memory starts from its parent's, so a small process stands between the two.
 _MEASURED = """
 import resource, subprocess, sys
@@ -66,25 +75,19 @@ def lead_cost(texts: list[str]) -> float:
     return (time.perf_counter() - began) / plain
 
 
-def measure(data: Path, large: str = "100000") -> Results:
-    table = hotel_reviews(data, 10_000)
+def measure(data: Path, *names: str) -> Results:
+    texts, results = hotel_reviews(data, 10_000).text.tolist(), {}
+    bert = bert_reviews_a_second(texts)
     with tempfile.TemporaryDirectory() as folder:
         source, out = Path(folder, "reviews.csv"), Path(folder, "out.csv")
-        run = partial(command, "analyze", source, "-o", out)
-        table.to_csv(source, index=False)
-        results: Results = {
-            "analyze 10000": run(),
-            "keywords 10000": command("keywords", source, "-o", out),
-        }
-        if int(large):
-            hotel_reviews(data, int(large)).to_csv(source, index=False)
-            results[f"analyze {large}"] = run()
-    taken, bert = results["analyze 10000"]["seconds"], bert_reviews_a_second(table.text.tolist())
+        for name in names or COMMANDS:
+            count, arguments = COMMANDS[name]
+            hotel_reviews(data, count).to_csv(source, index=False)
+            found = command(*arguments, source, "-o", out)
+            results[name] = found | {"times_bert_base": count / found["seconds"] / bert}
     return results | {
         "bert_base_reviews_a_second": bert,
-        "times_bert_base": len(table) / taken / bert,
-        "keywords_over_analyze": results["keywords 10000"]["seconds"] / taken,
-        "lead_over_plain": lead_cost(table.text[:2000].tolist()),
+        "lead_over_plain": lead_cost(texts[:2000]),
     }
 
 

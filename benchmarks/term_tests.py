@@ -2,52 +2,123 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
 from benchmarks.common import Results
+from benchmarks.gains import paired_gain
 from dmsc_core.intake import read_terms
+from dmsc_core.schema import Array
+from dmsc_core.terms.pwmha import LITERAL, PwMha, PwMhaConfig, Sentences, Verdict
 from dmsc_core.terms.term_model import TermModel
 from dmsc_core.terms.term_task import Source, TermTask
-from dmsc_core.terms.term_training import polarity_scores, split_off
-from dmsc_core.training.loop import Schedule, fit
+from dmsc_core.terms.term_training import judge, split_off
+from dmsc_core.training.loop import DevScore, Schedule, fit
+from dmsc_core.training.metrics import macro_f1, ratio_interval
 from recipes.common import report
+from recipes.runs import kept, mixed_precision
 from recipes.terms import TEST, TRAIN, without
 
 FILES = {
-    "laptop": (TRAIN["laptop"], TEST["laptop"]),
-    "restaurant": (TRAIN["restaurant"], TEST["restaurant"]),
     "twitter": ("twitter/train.raw", "twitter/test.raw"),
+    "restaurant": (TRAIN["restaurant"], TEST["restaurant"]),
+    "laptop": (TRAIN["laptop"], TEST["laptop"]),
 }
-DEV_PERCENT = {"laptop": 7, "restaurant": 7, "twitter": 3}
+DEV_PERCENT, BATCH_SIZE = 5, 24
+SHIPPED, SPC = "PW-MHA", "BERT-SPC"
+FORMS = {
+    SHIPPED: PwMhaConfig(),
+    "without position weights": PwMhaConfig(position_weights=False),
+    "without the last attention": PwMhaConfig(final_attention=False),
+    "the literal form": LITERAL,
+    SPC: PwMhaConfig(),
+}
+
+
+class BertSpc(PwMha):
+    """A linear layer on the first state of `[CLS] context [SEP] target [SEP]`."""
+
+    def __init__(self, encoder: nn.Module) -> None:
+        super().__init__(PwMhaConfig(), encoder)
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.config.hidden_size, 3))
+
+    def read(self, sentences: Sentences) -> Tensor:
+        """A sentence's targets share no work."""
+        return self.encoder.embeddings(sentences.pieces)
+
+    def forward(
+        self, sentences: Sentences, states: Tensor, target: Tensor, *, weigh: bool = True
+    ) -> Verdict:
+        even = sentences.mask.float()
+        return Verdict(self.head(self.paired(sentences, target)[:, 0]), even[:, None], even)
+
+
+class MixedTask(TermTask):
+    def loss(self, rows: Array) -> Tensor:
+        with mixed_precision(), sdpa_kernel(SDPBackend.MATH):  # the fused one is slow backwards
+            return super().loss(rows)
+
+    def check(self) -> DevScore | None:
+        with mixed_precision():
+            return super().check()
 
 
 @dataclass(frozen=True)
 class Budget:
-    """`twitter_share` of the tweets, which outweigh the other two sets, are drawn each epoch."""
+    """`epochs` names the datasets. Each gets a model of its own, with every layer trained."""
 
-    epochs: int
+    encoder: str
+    epochs: dict[str, int]
     learning_rate: float
-    frozen_layers: int
-    twitter_share: float
+    seeds: int = 1
 
 
-def fit_and_score(
-    data: Path, model: TermModel, budget: Budget, state_file: Path | None = None
-) -> Results:
-    """Train one model on all three sets, keep its best epoch on dev, and score each test."""
-    tests = {name: read_terms(data / "terms" / test) for name, (_, test) in FILES.items()}
-    train, dev = [], []
-    for name, (file, _) in FILES.items():
-        sentences = without(read_terms(data / "terms" / file), tests[name])
-        kept, apart = split_off(sentences, DEV_PERCENT[name])
-        train.append(Source(kept, "none", budget.twitter_share if name == "twitter" else 1.0))
-        dev.append(Source(apart, "none"))
-    task = TermTask(model, train, dev, frozen_layers=budget.frozen_layers)
-    schedule = Schedule(budget.epochs, budget.learning_rate)
-    epochs = fit(task, schedule, state_file=state_file, watch=report)
-    results: Results = {"dev_accuracy": [epoch.dev_accuracy for epoch in epochs]}
-    for name, sentences in tests.items():
-        results[name] = asdict(polarity_scores(model, sentences))
-    print(results, flush=True)
+def _fit_and_judge(data: Path, budget: Budget, seed: int, name: str, form: str) -> Array:
+    """Keep the best epoch on dev, and judge the test."""
+    torch.manual_seed(seed)
+    model = TermModel.from_encoder(budget.encoder, FORMS[form])
+    if form == SPC:
+        model = replace(model, network=BertSpc(model.network.encoder).to(model.device))
+    sentences, test = (read_terms(data / "terms" / file) for file in FILES[name])
+    train, dev = ([Source(p, "none")] for p in split_off(without(sentences, test), DEV_PERCENT))
+    schedule = Schedule(budget.epochs[name], budget.learning_rate, seed=seed)
+    fit(MixedTask(model, train, dev, batch_size=BATCH_SIZE), schedule, watch=report)
+    return judge(model, test)
+
+
+def _right(seeds: Sequence[Array]) -> Array:
+    """For each sentence, the mean number of terms that are judged rightly."""
+    return np.mean([np.bincount(rows, true == said) for rows, true, said in seeds], axis=0)
+
+
+def compare_forms(data: Path, budget: Budget, forms: Sequence[str], runs: Path) -> Results:
+    """Means over seeds, and the shipped form's gain over each form, on each test and on all."""
+    judged = {}
+    for key in product(range(budget.seeds), budget.epochs, forms):
+        name = " ".join(map(str, (Path(budget.encoder).name, *key)))
+        judged[key] = kept(runs, name, partial(_fit_and_judge, data, budget, *key))
+    asked = {name: np.bincount(judged[0, name, SHIPPED][0]) for name in budget.epochs}
+    results: Results = {form: {} for form in forms}
+    right = {}
+    for form, name in product(forms, asked):
+        seeds = [judged[seed, name, form] for seed in range(budget.seeds)]
+        right[form, name] = _right(seeds)
+        results[form][name] = {
+            "accuracy": right[form, name].sum() / asked[name].sum(),
+            "accuracy_interval": ratio_interval(right[form, name], asked[name]),
+            "by_seed": [np.mean(true == said) for _, true, said in seeds],
+            "macro_f1": np.mean([macro_f1(true, said) for _, true, said in seeds]),
+        }
+    pooled = {form: np.concatenate([right[form, name] for name in asked]) for form in forms}
+    for form in set(forms) - {SHIPPED}:
+        every = np.concatenate(list(asked.values()))
+        results[form]["behind"] = paired_gain(pooled[SHIPPED], pooled[form], every)
     return results

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import torch
 
 from benchmarks import rating_baselines
 from benchmarks.binary import polarity
-from benchmarks.rating_tests import Trial, from_tables, like_the_papers
+from benchmarks.rating_tests import Trial, from_tables, unlike_the_papers
 from dmsc_core.ratings.fedar import Batch
 from dmsc_core.schema import Aspect, Scale
 
@@ -28,7 +29,15 @@ def test_the_baselines_learn_from_train_alone():
 
 def test_the_papers_rule_picks_training_rows_whose_ratings_spread():
     data = rated([[4, 5], [3, 5], [2, None]], [[1, 5]], overall=[0] * 4)
-    assert like_the_papers(data).tolist() == [1]
+    assert unlike_the_papers(data).tolist() == [True, False, True, False]
+
+
+def test_a_gain_is_paired_by_review():
+    trial = Trial(rated([[1, 1]], [[3, 3], [5, None]], overall=[0] * 3))
+    right, half, wrong = np.array([[[3, 3], [5, 1]], [[3, 1], [5, 1]], [[1, 1], [1, 1]]])
+    assert trial.gain(half, wrong)["gain"] == pytest.approx(2 / 3)
+    assert trial.gain(half, right)["interval"] == (-0.5, 0)  # the two reviews' own gains
+    assert np.allclose(trial.gain(half, half)["interval"], np.array([-1, 1]) * (1 - 0.025**0.5))
 
 
 def test_the_middle_of_a_scale_is_neutral():

@@ -1,0 +1,84 @@
+"""How near each network comes to a core's limit: the rate of one large matrix product."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from torch import nn
+
+from benchmarks.common import Results, hotel_reviews, main, seconds
+from dmsc_core.models import load_general_model, load_term_model
+from dmsc_core.ratings import quick_fedar, tone
+from dmsc_core.ratings.fixed_model import BATCH_TOKENS, FixedModel
+from dmsc_core.runtime.batching import ENCODER_PIECES, by_length
+from dmsc_core.runtime.bert import Bert
+from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.text import tokenize
+
+SIDE, SENTENCE = 1024, 25
+PRODUCTS = {
+    "float32": ("(float[N, N] a, float[N, N] b) => (c) { c = MatMul(a, b) }", "ff"),
+    "int8": ("(uint8[N, N] a, int8[N, N] b) => (c) { c = MatMulInteger(a, b) }", "Bb"),
+}
+
+
+def rate(products: float, work: Callable[[], object]) -> float:
+    """In billions of operations a second. A product and its sum are two."""
+    return 2 * products / min(seconds(work) for _ in range(4)) / 1e9
+
+
+def limit(graph: str, types: str) -> float:
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 17]> product {graph}')
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    inputs = {name: np.ones((SIDE, SIDE), kind) for name, kind in zip("ab", types, strict=True)}
+    return rate(20 * SIDE**3, lambda: [session.run(None, inputs) for _ in range(20)])
+
+
+def encoder_rate(bert: Bert) -> float:
+    states = torch.randn(ENCODER_PIECES // SENTENCE, SENTENCE, bert.shape.width)
+    mask = torch.ones(states.shape[:2], dtype=torch.bool)
+    return rate(
+        mask.numel() * bert.shape.layers * 12 * bert.shape.width**2, lambda: bert(states, mask)
+    )
+
+
+def fedar_rates(texts: list[str]) -> Results:
+    """The products that are left once each distinct piece has its table, without padding."""
+    model, tokens, toner = (
+        FixedModel.load(read_manifest("hotels")),
+        tokenize(texts),
+        tone.load_tone(),
+    )
+    pieces, config, (_, stream) = model.pieces(tokens), model.network.config, toner.stream(tokens)
+    read = quick_fedar.reader(model.network, pieces.ids)
+    groups = by_length(pieces.lengths, budget=BATCH_TOKENS, most=256)
+    batches = [pieces.batch(rows, model.device) for rows in groups]
+    per_word = 2 * model.network.attend.weight.numel() + 48 * config.state_dim
+    products = len(pieces.ids) * 8 * config.hidden_dim**2 + len(pieces.token) * per_word
+    layers = [layer for layer in toner.network.layers if isinstance(layer, nn.Linear)]
+    per_piece = sum(layer.weight.numel() for layer in layers)
+    return {
+        "fedar": rate(products, lambda: list(map(read, batches))),
+        "tone": rate(len(stream.pieces) * per_piece, lambda: toner.read(stream)),
+    }
+
+
+@torch.inference_mode()
+def measure(data: Path) -> Results:
+    torch.set_num_threads(1)
+    return fedar_rates(hotel_reviews(data, 2000).text.tolist()) | {
+        "general": encoder_rate(load_general_model().reader.network.encoder),
+        "terms": encoder_rate(load_term_model("terms").network.encoder.bert),
+        **{f"{name} limit": limit(*product) for name, product in PRODUCTS.items()},
+    }
+
+
+if __name__ == "__main__":
+    main(measure)
