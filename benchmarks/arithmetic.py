@@ -14,8 +14,8 @@ from torch import nn
 from benchmarks.common import Results, hotel_reviews, main, seconds
 from dmsc_core.models import load_general_model, load_term_model
 from dmsc_core.ratings import quick_fedar, tone
-from dmsc_core.ratings.fixed_model import BATCH_TOKENS, FixedModel
-from dmsc_core.runtime.batching import ENCODER_PIECES, by_length
+from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.runtime.batching import ENCODER_PIECES
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.text import tokenize
@@ -58,7 +58,7 @@ def fedar_rates(texts: list[str]) -> Results:
     )
     pieces, config, (_, stream) = model.pieces(tokens), model.network.config, toner.stream(tokens)
     read = quick_fedar.reader(model.network, pieces.ids)
-    groups = by_length(pieces.lengths, budget=BATCH_TOKENS, most=256)
+    groups = quick_fedar.batches(pieces.lengths)
     batches = [pieces.batch(rows, model.device) for rows in groups]
     per_word = 2 * model.network.attend.weight.numel() + 48 * config.state_dim
     products = len(pieces.ids) * 8 * config.hidden_dim**2 + len(pieces.token) * per_word

@@ -24,7 +24,7 @@ from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, sides
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.batching import by_length, pad, ranges
+from dmsc_core.runtime.batching import pad, ranges
 from dmsc_core.runtime.checkpoint import Domain, Manifest
 from dmsc_core.runtime.cores import beside, infer
 from dmsc_core.runtime.scaling import Platt, Scaling
@@ -34,7 +34,6 @@ from dmsc_core.schema import Array, Aspect, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
 
 DROPOUT, TUNED = "dropout", "tuned"
-BATCH_TOKENS = 16_000
 
 
 @dataclass(frozen=True)
@@ -169,7 +168,7 @@ class FixedModel:
             focus[rows] = _focus(seen, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
             return int(batch.lengths.sum())
 
-        batches = by_length(pieces.lengths, budget=BATCH_TOKENS, most=256)
+        batches = quick_fedar.batches(pieces.lengths)
         with beside(tone.stream, tokens) as later:
             for done in accumulate(infer(read, batches, device)):
                 if progress:

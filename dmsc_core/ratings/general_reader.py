@@ -35,6 +35,7 @@ class Reader:
     def device(self) -> torch.device:
         return self.network.mix.device
 
+    @lru_cache(maxsize=2)  # noqa: B019  (encoding, reading and rating each ask)
     def pieces(self, tokens: Tokens) -> Pieces:
         return to_pieces(tokens, self.tokenizer, skip_function_words=True)
 

@@ -11,7 +11,13 @@ import torch.nn.functional as F
 
 from dmsc_core.ratings.fedar import NEVER, Batch, Fedar, Reading
 from dmsc_core.runtime import graphs
+from dmsc_core.runtime.batching import by_length
 from dmsc_core.schema import Array
+
+
+def batches(lengths: Array) -> list[Array]:
+    """Many rows, since each step of an LSTM costs about five pieces' time of itself."""
+    return by_length(lengths, budget=48_000, most=128, fill=0.7)
 
 
 def reader(network: Fedar, pieces: Array) -> Callable[[Batch], Reading]:

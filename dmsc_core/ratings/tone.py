@@ -31,7 +31,7 @@ from dmsc_core.text import Tokens, clauses
 SHIPPED = CHECKPOINTS / "tone"
 PIECES = "pieces.json"  # not `checkpoint.TOKENIZER`, which marks a model that a user can choose
 WIDTH, DILATIONS = 64, (1, 2, 4, 1)
-BATCH_PIECES = 2000  # larger batches fall out of the cache, and are slower
+BATCH_PIECES = 4000  # larger batches fall out of the cache, and are slower
 
 
 class Stream(NamedTuple):

@@ -26,14 +26,18 @@ def pad(values: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
     return rows, mask
 
 
-def by_length(lengths: Array, *, budget: int, most: int) -> list[Array]:
-    """Positions grouped by length, each group at most `most` rows and `budget` padded tokens."""
+def by_length(lengths: Array, *, budget: int, most: int, fill: float = 0) -> list[Array]:
+    """Positions grouped by length, each group at most `most` rows and `budget` padded tokens.
+
+    No row is shorter than the share `fill` of its group's longest.
+    """
     order = np.argsort(-lengths, kind="stable")
     groups, done = [], 0
     while done < len(order):
         size = int(np.clip(budget // max(lengths[order[done]], 1), 1, most))
-        groups.append(order[done : done + size])
-        done += size
+        rows = order[done : done + size]
+        groups.append(rows[lengths[rows] >= fill * lengths[rows[0]]])
+        done += len(groups[-1])
     return groups
 
 

@@ -18,6 +18,11 @@ BATCH = Batch(
 PIECES = np.array([2, 3, 6, 7, 8, 9])
 
 
+def test_a_batch_holds_rows_of_like_length():
+    groups = quick_fedar.batches(np.array([10, 100, 69, 70, 50, 48_000, 48_000]))
+    assert [group.tolist() for group in groups] == [[5], [6], [1, 3], [2, 4], [0]]
+
+
 def random_network(aspects=2, **changes):
     torch.manual_seed(0)
     network = Fedar(replace(CONFIG, **changes), torch.randn(12, 6), [5] * aspects).eval()
