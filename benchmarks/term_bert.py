@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.common import BERT, Results, main
 from benchmarks.term_tests import SHIPPED, SPC, Budget, compare_forms
 
-BUDGET = Budget(BERT, {"laptop": 3, "restaurant": 3, "twitter": 2}, learning_rate=8e-5)
+BUDGET = Budget(BERT, {"laptop": 3, "restaurant": 3, "twitter": 1}, learning_rate=8e-5)
 
 
 def measure(data: Path, runs: str = "runs") -> Results:
