@@ -84,7 +84,9 @@ def main(data: Path, name: str, out: Path, runs: Path) -> None:
     for teacher, found in said.items():
         _show_dev(teacher, found[lessons.dev], lessons)
 
+    model.network.embedding.requires_grad_(True)  # the best teachers tuned theirs
     student = learn(replace(lessons, taught=taught), STUDENT, model.network).network
+    student.embedding.requires_grad_(False)
     _show_dev("the student", chances(student, lessons, lessons.dev), lessons)
     task = FedarTask(student, lessons.examples, lessons.train, lessons.dev)
     finish(replace(model, network=student), task).save(out, card_in(read_manifest(name).folder))

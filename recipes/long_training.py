@@ -109,7 +109,7 @@ def chances(network: Fedar, lessons: Lessons, rows: Array) -> Array:
 
 
 def word_table() -> Tensor:
-    """The vectors that the shipped rating models share."""
+    """The hotel model's word vectors."""
     return load_weights(read_manifest("hotels").folder)["embedding.weight"]
 
 

@@ -93,11 +93,11 @@ def test_saving_never_replaces_a_folder_of_other_files(folder):
     assert (folder / "notes.txt").read_text() == "mine"
 
 
-def test_the_shipped_models_fit_their_budget_and_share_one_table():
+def test_the_shipped_models_fit_their_budget_and_doctors_keeps_the_hotel_table():
     sizes = [path.stat().st_size for path in CHECKPOINTS.rglob("*") if path.is_file()]
     assert sum(sizes) < 150e6
     assert max(sizes) < 50e6
-    configs = [checkpoint.read_manifest(name).config for name in ("hotels", "beer", "doctors")]
+    configs = [checkpoint.read_manifest(name).config for name in ("hotels", "doctors")]
     assert len({config["sha256"]["embeddings.safetensors"] for config in configs}) == 1
 
 
