@@ -6,9 +6,6 @@ much, and the benchmark is spared rating it all.
 
 from __future__ import annotations
 
-import json
-import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -17,16 +14,19 @@ import time
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
 
 from benchmarks.common import Results, hotel_reviews, main
 from benchmarks.growth import analysed_dataset
+from dmsc_core.paths import ROOT
 from dmsc_core.workspace import datasets, requests, worker
 from dmsc_core.workspace.store import VARIABLE, Workspace
 from dmsc_core.workspace.topic_store import TopicStore
-from tests.browser.driver import go, press, serving
+from tests.browser.driver import PATIENCE, chromium, go, press, serving
 
 VIEWS = ("What to fix first", "Trends", "Segments", "Summary")
+LAUNCHES, DRAWN = 5, "Mentioned by"
+WINDOW = ViewportSize(width=1366, height=900)
 
 
 def delay(page: Page, targets: Locator, changing: str) -> float:
@@ -45,11 +45,12 @@ def delay(page: Page, targets: Locator, changing: str) -> float:
 
 
 def walk(page: Page, workspace: Workspace) -> Results:
+    """The first visit, to every page."""
     began = time.perf_counter()
     with serving(**{VARIABLE: str(workspace.folder)}) as url:
         page.goto(url)
-        expect(page.get_by_text("Mentioned by")).to_be_visible()
-        found: Results = {"launch_to_overview": time.perf_counter() - began}
+        expect(page.get_by_text(DRAWN)).to_be_visible()
+        found: Results = {"first_launch": time.perf_counter() - began}
         for view in VIEWS:
             press(page, view)
         go(page, "Reviews")
@@ -65,33 +66,49 @@ def walk(page: Page, workspace: Workspace) -> Results:
         return found | {"peak_gb": int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9}
 
 
+def launch(browser: Browser, checkout: Path, workspace: Path) -> float:
+    """From the command to the Overview's last table, with nothing in the browser's cache."""
+    with browser.new_page(viewport=WINDOW) as page:
+        began = time.perf_counter()
+        with serving(cwd=checkout, **{VARIABLE: str(workspace)}) as url:
+            page.goto(url)
+            while not page.get_by_text(DRAWN).count():  # Playwright's own waits back off
+                assert time.perf_counter() - began < PATIENCE / 1000, "the Overview never came"
+                time.sleep(0.05)
+            return time.perf_counter() - began
+
+
 def with_topics(workspace: Workspace) -> None:
-    """Do what a first visit starts, so that the launch finds everything stored."""
+    """The job that a first visit starts."""
     (dataset,) = datasets.every(workspace)
     TopicStore.of(workspace, dataset.id).want()
     worker.finish(workspace, requests.encoding(workspace, dataset), lambda *_: None)
 
 
-def at_checkout(data: Path, checkout: str, out: Path) -> Results:
-    """This benchmark as it is in another commit."""
-    command = [sys.executable, "-m", "benchmarks.dashboard", str(data.resolve()), str(out)]
-    subprocess.run(command, cwd=checkout, env=os.environ | {"PYTHONPATH": checkout}, check=True)
-    return json.loads(out.read_bytes())
+def workspace_of_version_1(data: Path, checkout: Path, folder: Path) -> Path:
+    """Its own benchmark makes one of 100,000 reviews, and pays the first visit."""
+    arguments = data.resolve(), folder / "first.json", folder
+    command = [sys.executable, "-m", "benchmarks.dashboard", *map(str, arguments)]
+    subprocess.run(command, cwd=checkout, check=True)
+    return folder / "10"
 
 
-def measure(data: Path, checkout: str = "") -> Results:
-    """`checkout` is the whole path of an earlier commit's, to measure in the same run."""
+def measure(data: Path, version_1: str = "") -> Results:
+    """`version_1` is a checkout of 5b2f692, to launch by turns with this one."""
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace(Path(scratch, "workspace"))
         analysed_dataset(workspace, hotel_reviews(data, 1000), 100)
         with_topics(workspace)
+        rivals = {"now": (ROOT, workspace.folder)}
+        if version_1:
+            old = Path(version_1)
+            rivals["version 1"] = old, workspace_of_version_1(data, old, Path(scratch))
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 900})
-            found = {"100000 reviews": walk(page, workspace)}
-        if checkout:
-            found["earlier"] = at_checkout(data, checkout, Path(scratch, "earlier.json"))
-    return found
+            browser = playwright.chromium.launch(executable_path=chromium())
+            with browser.new_page(viewport=WINDOW) as page:
+                found = walk(page, workspace)
+            turns = [[launch(browser, *one) for one in rivals.values()] for _ in range(LAUNCHES)]
+    return found | {"launches": dict(zip(rivals, zip(*turns, strict=True), strict=True))}
 
 
 if __name__ == "__main__":

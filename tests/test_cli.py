@@ -21,10 +21,15 @@ def stays(dmsc):
     pd.DataFrame(table).to_csv("in.csv", index=False)
 
 
-def test_help_and_the_package_import_without_torch():
+@pytest.mark.parametrize(
+    ("arguments", "shown"), [(["--help"], "analyze"), (["inspect", SAMPLE], "en 200")]
+)
+def test_help_and_inspect_run_without_torch(arguments, shown):
     code = "import sys, dmsc_core.cli as c\ntry: c.main()\nfinally: print('torch' in sys.modules)"
-    printed = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True)
-    assert "analyze" in printed.stdout
+    printed = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True
+    )
+    assert shown in printed.stdout
     assert printed.stdout.endswith("False\n")
 
 

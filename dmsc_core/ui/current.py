@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dmsc_core.insights import findings, trust
 from dmsc_core.insights.findings import Findings
@@ -63,7 +64,8 @@ def latest(slot: str, key: object, build: Callable[[], T], spinner: str = "") ->
 
     Keys are content hashes, model versions and label revisions, never the data.
     """
-    return _slot(slot, spinner)(repr(key), build)
+    on_page = get_script_run_ctx(suppress_warning=True)
+    return _slot(slot, spinner if on_page else "")(repr(key), build)
 
 
 def _loaded(load: Callable[[Path], T], model: Manifest) -> T:
@@ -325,6 +327,14 @@ class Current:
             self.theme_revision,
             lambda: findings.from_themes(terms, self.themes(terms), self.dataset.rows),
         )
+
+
+def last_chosen() -> Current | None:
+    """The dataset that `choose_dataset` will first show. It needs no session."""
+    workspace = state.workspace()
+    found, chosen = datasets.every(workspace), workspace.view().get("dataset")
+    shown = [dataset for dataset in found if dataset.id == chosen] or found
+    return Current(workspace, shown[0]) if shown else None
 
 
 def choose_dataset() -> Current | None:

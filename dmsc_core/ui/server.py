@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import socket
 import warnings
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,7 +17,7 @@ from streamlit.web.server import server_util
 
 from dmsc_core import paths
 from dmsc_core.errors import DmscWarning, InputError
-from dmsc_core.ui import access
+from dmsc_core.ui import access, head_start
 from dmsc_core.workspace import store
 
 
@@ -72,6 +73,7 @@ def serve(host: str, port: int | None, workspace: Path | None, public_url: str |
     _check_sign_in(shared=bool(public_url) or not access.is_loopback(host))
     config._config_options = None  # that read them, and Streamlit warns when they then change
     _check_address(host, port)
+    import_module("dmsc_core.ui.shell")  # app.py needs it before it waits for the head start
     os.environ[store.VARIABLE] = str(store.Workspace(workspace).folder)
     # Other computers reach the server under names that cannot be known here; the sign-in guards it.
     hosts = ["localhost", "127.0.0.1", host] if access.is_loopback(host) else ["*"]
@@ -82,10 +84,13 @@ def serve(host: str, port: int | None, workspace: Path | None, public_url: str |
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     # Or a first visit by deep link would get Streamlit's own menu of pages/ in place of app.py's.
     PagesManager.uses_pages_directory = False
+
+    def listening(*_: object, **__: object) -> None:
+        print(f"DMSC Workbench is at {public_url or _own_url()}", flush=True)
+        head_start.begin()
+
     # Its own greeting is hidden, with its prompts for developers. Only it knows the port it took.
-    bootstrap._print_url = lambda *_, **__: print(
-        f"DMSC Workbench is at {public_url or _own_url()}", flush=True
-    )
+    bootstrap._print_url = listening
     cli.main(["run", str(paths.APP), "--browser.gatherUsageStats=false", *flags], prog_name="dmsc")
 
 

@@ -1,14 +1,11 @@
-import os
-import shutil
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from driver import PATIENCE, lacking
+from driver import PATIENCE, chromium, lacking
 from playwright.sync_api import sync_playwright
 
-NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 FLAGS = [
     "--disable-background-networking",
     "--no-proxy-server",
@@ -26,7 +23,7 @@ document.adoptedStyleSheets.push(still);
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, (os.environ.get("CHROMIUM", ""), *NAMES))), None)
+    path = chromium()
     if path is None:
         lacking("Needs Chromium on PATH, or its path in the variable CHROMIUM.")
     with sync_playwright() as playwright:

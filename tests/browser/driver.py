@@ -1,6 +1,7 @@
 """A real server on the loopback address, and a page in Chromium."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -16,6 +17,11 @@ expect.set_options(timeout=PATIENCE)
 
 def lacking(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
+def chromium():
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, (os.environ.get("CHROMIUM", ""), *names))), None)
 
 
 def free_port():

@@ -6,13 +6,14 @@ from makers import keep_analysis
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
+from dmsc_core.intake import read_reviews
 from dmsc_core.paths import RESULTS, ROOT
 from dmsc_core.pipeline import passes
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Scale
-from dmsc_core.ui import topic_source
+from dmsc_core.ui import head_start, topic_source
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
@@ -243,6 +244,20 @@ def test_the_benchmarks_view_holds_every_table_row_of_the_manual_and_no_dead_lin
         "See this.\n",
         {"One": "\nx\n### Two\n"},
     )
+
+
+def test_the_head_start_opens_the_dataset_that_was_last_shown(workspace, dataset, monkeypatch):
+    datasets.add(workspace, "newer.csv", read_reviews(pd.DataFrame({"text": ["A fine room."]})))
+    workspace.remember("dataset", dataset.id)
+    head_start.begin().join()
+    monkeypatch.setattr(datasets, "load_reviews", lambda *_: pytest.fail("it was opened again"))
+    assert "Mentioned by" in content(opened("overview"))
+
+
+def test_the_head_start_leaves_a_damaged_table_for_the_page_to_name(workspace, dataset):
+    datasets.table_file(workspace, dataset.id, "").write_text("damaged")
+    head_start.begin().join()
+    assert "cannot be read" in opened("overview").error[0].value
 
 
 def test_markdown_is_escaped():

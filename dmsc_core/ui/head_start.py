@@ -1,0 +1,34 @@
+"""Open the last dataset while the browser is still loading the page that will ask for it."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import suppress
+from importlib import import_module
+
+from dmsc_core.errors import DmscError
+
+_importing = threading.Lock()
+
+
+def _open() -> None:
+    with _importing:
+        import_module("dmsc_core.ui.views.overview_page")
+    from dmsc_core.insights import groups
+    from dmsc_core.ui.current import last_chosen
+
+    with suppress(DmscError):  # the page meets it again, and says it
+        if current := last_chosen():
+            groups.originals(current.reviews)
+
+
+def begin() -> threading.Thread:
+    thread = threading.Thread(target=_open, daemon=True)
+    thread.start()
+    return thread
+
+
+def wait() -> None:
+    """Until the imports are done: two threads that import one package can be handed half of it."""
+    with _importing:
+        pass
