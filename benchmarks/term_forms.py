@@ -1,4 +1,4 @@
-"""PW-MHA's two ablations, on a small encoder."""
+"""PW-MHA's two ablations, and its paper's literal form, on a small encoder."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from benchmarks.term_tests import SHIPPED, Budget, compare_forms
 BUDGET = Budget(
     "sentence-transformers/all-MiniLM-L6-v2", {"laptop": 2, "restaurant": 2}, 2.5e-4, seeds=3
 )
-FORMS = SHIPPED, "without position weights", "without the last attention"
+FORMS = SHIPPED, "without position weights", "without the last attention", "the literal form"
 
 
 def measure(data: Path, runs: str = "runs") -> Results:
