@@ -124,20 +124,22 @@ class Comparison:
         reviews = self.summary.reviews
         return groups.as_one(reviews, self.before.rows), groups.as_one(reviews, self.after.rows)
 
+    def tested(self, together: Sequence[Measure]) -> list[Change]:
+        return measures.changes(together, *self._sides)
+
     @cached_property
     def headline(self) -> list[Change]:
-        return measures.changes(self.summary.headline, *self._sides)
+        return self.tested(self.summary.headline)
 
     @cached_property
     def aspects(self) -> list[Change]:
-        return measures.changes([one.measure for one in self.summary.subjects], *self._sides)
+        return self.tested([one.measure for one in self.summary.subjects])
 
     def of(self, remarks: Remarks) -> dict[int, Change]:
         """By `k`, the change in the share of each that enough reviews make."""
         counts = remarks.counts(self.rows)
         enough = np.flatnonzero(counts >= FEWEST_TO_JUDGE).tolist()
-        found = measures.changes([remarks.measure(k) for k in enough], *self._sides)
-        return dict(zip(enough, found, strict=True))
+        return dict(zip(enough, self.tested([remarks.measure(k) for k in enough]), strict=True))
 
     @cached_property
     def complaints(self) -> dict[int, Change]:

@@ -10,15 +10,13 @@ import pandas as pd
 
 from dmsc_core.insights import groups, intervals, measures
 from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
-from dmsc_core.insights.scope import Filter, recent_periods
-from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
 
 
-def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None = None) -> pd.DataFrame:
+def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None) -> pd.DataFrame:
     """Columns `period`, `start`, `reviews`, `count`, `share`, `low` and `high`."""
     columns = ["period", "start", "reviews", "count", "share", "low", "high"]
-    if (size := size or groups.fitting_size(reviews, among)) is None:
+    if size is None:
         return pd.DataFrame(columns=columns)
     found = groups.by_period(reviews, size, among)
     means = measures.share("", hit, among).means(found)
@@ -27,19 +25,6 @@ def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None = None) -> 
         [(name, at.start_time, e.count, n, e.mean, e.low, e.high) for name, at, n, e in rows],
         columns=columns,
     )
-
-
-def direction(reviews: Reviews, among: Mask, hit: Mask, tests: int = 1) -> str:
-    """Such as "up from 3% to 9% in 2024". Empty if chance, over `tests` such sets, explains it."""
-    size = groups.fitting_size(reviews, among)
-    periods = recent_periods(reviews, Filter(), size) if size else None
-    if periods is None:
-        return ""
-    before, after = (groups.as_one(reviews, d.rows(reviews)).sums(hit, among) for d in periods)
-    (gap,) = intervals.gaps(before, after, tests)
-    way = "up" if gap.size > 0 else "down"
-    ends = f"from {style.percent(before.mean[0])} to {style.percent(after.mean[0])}"
-    return f"{way} {ends} in {periods[1]}" * gap.differs
 
 
 def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:

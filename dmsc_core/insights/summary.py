@@ -13,8 +13,8 @@ from dmsc_core.insights import groups, measures, remarks, scorecard
 from dmsc_core.insights.comparison import Breakdown, Comparison, Side
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups
-from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
-from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.scope import Days, Scope, recent_periods, span
 from dmsc_core.insights.scorecard import Score, Subject
@@ -222,6 +222,28 @@ class Summary:
         earlier = Days(Days.of(*whole.periods(str(self.size))).first, days[0].last)
         before = Side(str(earlier), self.rows & earlier.rows(self.reviews))
         return Comparison(self, before, self.change.after)
+
+    @cached_property
+    def _ranked_topics(self) -> dict[str | int, tuple[Ranking, int]]:
+        both = (self.of_topics.complaints, self.of_topics.praise) if self.of_topics else ()
+        return {key: (own, k) for own in both for k, key in enumerate(own.remarks.keys)}
+
+    @cached_property
+    def _unranked_changes(self) -> dict[int, Change]:
+        if (topics := self.topics) is None or self.change is None:
+            return {}
+        found = topics.counts(self.change.rows)
+        enough = found.topic[found.reviews >= FEWEST_TO_JUDGE].tolist()
+        ids = [topic for topic in enough if topic not in self._ranked_topics]
+        shares = [measures.share("", hit, topics.read) for hit in topics.members(ids).T]
+        return dict(zip(ids, self.change.tested(shares), strict=True))
+
+    def topic_change(self, topic: int) -> Change | None:
+        """As its ranking has it. Those in no ranking are tested as one more list."""
+        if topic not in self._ranked_topics:
+            return self._unranked_changes.get(topic)
+        ranking, k = self._ranked_topics[topic]
+        return ranking.changes.get(k)
 
     @cached_property
     def new_topics(self) -> pd.DataFrame | None:

@@ -76,14 +76,17 @@ def latest(change: Change, comparison: Comparison) -> str:
     return " → ".join(f"{change.measure.figure(own.mean)} in {side.name}" for own, side in sides)
 
 
-def trend(point: Point) -> str:
-    """Between the two periods that the summary compares."""
-    if point.ranking.summary.change is None:
-        return ""
-    if (change := point.change) is None or not change.gap.differs:
+def movement(change: Change | None) -> str:
+    """Of a share."""
+    if change is None or not change.gap.differs:
         return "no clear change" if change and change.gap.judged else "too few to judge"
     way = "up" if change.gap.size > 0 else "down"
     return f"{way} from {percent(change.before.mean)} to {percent(change.after.mean)}"
+
+
+def trend(point: Point) -> str:
+    """Between the two periods that the summary compares."""
+    return movement(point.change) if point.ranking.summary.change else ""
 
 
 def cost(point: Point) -> tuple[str, str]:

@@ -141,8 +141,22 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
         "up from 5.0% to 25%",
         "no clear change",
     ]
-    assert shares.direction(reviews, topics.read, login) == "up from 5.0% to 25% in 2024"
-    assert shares.trend(reviews, topics.read, login)["count"].tolist() == [15, 75]
+    assert shares.trend(reviews, topics.read, login, summary.size)["count"].tolist() == [15, 75]
+
+
+def test_a_topic_has_its_rankings_change_and_one_in_no_ranking_is_still_tested(monkeypatch):
+    monkeypatch.setattr("dmsc_core.insights.remarks.MOST_TOPICS", 1)
+    reviews = reviews_of(600, 4 + NOISE, YEARS)
+    made = {"It is slow": every(3), "No login": np.where(LATER, every(4), every(20))}
+    topics = topics_of(reviews, made | {"It is pink": every(100)})
+    summary = summary_of(reviews, topics=topics)
+    slow, login, pink = (summary.topic_change(topic.id) for topic in topics.topics)
+    assert slow is summary.problems.commonest[0].change
+    assert [wording.movement(change) for change in (slow, login, pink)] == [
+        "no clear change",
+        "up from 5.0% to 25%",
+        "too few to judge",
+    ]
 
 
 def test_a_slow_drift_is_told_though_the_last_step_is_within_chance():

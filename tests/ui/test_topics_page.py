@@ -2,14 +2,17 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
+from insights.made_up import topics_of
 from makers import HOSTILE
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import Named
+from dmsc_core.ui import progress, topic_source
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets, jobs
 from dmsc_core.workspace.encoded import Encoded
@@ -109,3 +112,22 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     app = opened("topics")
     assert {"Under no aspect (1)", "Delivery (1)"} <= set(widget(app.selectbox, "Aspect").options)
     assert "battery" in app.subheader[0].value
+
+
+def test_a_topic_moves_as_on_the_overview_though_the_filter_hides_the_earlier_year(
+    workspace, monkeypatch
+):
+    row, days = (
+        np.arange(600),
+        np.repeat(["2023-06-15", "2024-01-15", "2024-12-15"], [300, 150, 150]),
+    )
+    table = pd.DataFrame({"review": [f"This is review number {n} of the app." for n in row]})
+    reviews = read_reviews(table.assign(date=days))
+    topics = topics_of(reviews, {"No login": row % np.where(row < 300, 20, 4) == 0})
+    added = datasets.add(workspace, "app.csv", reviews)
+    monkeypatch.setattr(progress, "need_terms", lambda _: None)
+    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)
+    workspace.remember(f"{added.id}:period", "year")
+    workspace.remember(f"{added.id}:filter:dates", ["2024-01-01", "2024-12-31"])
+    assert "up from 5.0% to 25% in 2024" in content(opened("topics"))
+    assert "up from 5.0% to 25%" in content(opened("overview"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -43,11 +44,9 @@ def _findings(current: Current, place: Any) -> tuple[Findings | None, object]:
 def _scope(current: Current, chosen: Filter) -> Scope:
     """The views' choices are remembered before the page runs, so every part of it obeys them."""
     addition = current.latest_addition if state.get(VIEW) == ADDITION else None
-    return Scope(
-        filter=chosen,
-        size=trends.chosen_size(current),
+    return replace(
+        trends.scope(current, chosen),
         segment=segments.chosen_column(current),
-        periods=trends.chosen_periods(current, chosen),
         pair=segments.chosen_pair(current),
         first_added=addition.first if addition else None,
     )

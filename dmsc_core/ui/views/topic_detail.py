@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import shares
+from dmsc_core.insights import shares, wording
 from dmsc_core.insights.findings import Quote, cut
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.measures import Change
+from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
 from dmsc_core.ui import charts, markup, quotes, widgets
@@ -50,20 +52,22 @@ def _trend(trend: pd.DataFrame, colour: str) -> None:
 
 def draw(
     current: Current,
+    summary: Summary,
     among: Mask,
     passages: pd.DataFrame,
+    change: Change | None,
     colour: str,
     *,
     aspect: str | None = None,
-    tests: int = 1,
 ) -> None:
     """`passages` has `row`, `start` and `end`, one for each review, in the order to quote."""
     reviews, hit = current.reviews, np.zeros(len(among), dtype=bool)
     hit[passages.row] = True
     markup.show(_figures(reviews, among, hit), key="topic figures")
-    if hit.sum() >= FEWEST_TO_PLOT and len(trend := shares.trend(reviews, among, hit)) > 1:
-        change = shares.direction(reviews, among, hit, tests) or "no change beyond chance"
-        st.markdown(f"**Share of reviews:** {as_text(change)}")
+    trend = shares.trend(reviews, among, hit, summary.size)
+    if hit.sum() >= FEWEST_TO_PLOT and len(trend) > 1 and summary.change:
+        sides = f"{summary.change.after.name} against {summary.change.before.name}"
+        st.markdown(f"**Share of reviews:** {as_text(f'{wording.movement(change)}, {sides}')}")
         _trend(trend, colour)
     for at in shares.commonest_in(reviews, among, hit).head(MOST_SEGMENTS).itertuples():
         st.markdown(

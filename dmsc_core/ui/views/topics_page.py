@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import shares, trust
+from dmsc_core.insights import measures, shares, trust, wording
+from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.scope import Filter
+from dmsc_core.insights.summary import Summary
 from dmsc_core.pipeline import topic_pass
 from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
@@ -19,7 +22,7 @@ from dmsc_core.topics.topic_results import BRAND, HIDDEN, MOOD, NEGATIVE, POSITI
 from dmsc_core.ui import filters, markup, pieces, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import topic_detail, topic_editing
+from dmsc_core.ui.views import topic_detail, topic_editing, trends
 from dmsc_core.ui.widgets import as_text
 
 COMPLAINTS, PRAISE, APART = "Complaints", "Praise", "Set apart"
@@ -54,11 +57,28 @@ def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
     return table if chosen == EVERY_ASPECT else table[table.aspect.fillna(NO_ASPECT) == chosen]
 
 
+def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
+    """It gives each topic the trend that the Overview and the brief give it."""
+    reviews, scope = current.reviews, trends.scope(current, chosen)
+    return latest(
+        "topic summary",
+        (topic_source.revision(current), scope),
+        lambda: Summary(current.dataset.name, reviews, Findings.none(len(reviews)), topics, scope),
+    )
+
+
+def _moved(summary: Summary, topic: int) -> str:
+    """Empty if chance explains it."""
+    if summary.change and (change := summary.topic_change(topic)) and change.gap.differs:
+        return f"{wording.movement(change)} in {summary.change.after.name}"
+    return ""
+
+
 def _cells(
-    current: Current, topics: Topics, table: pd.DataFrame, among: Mask
+    current: Current, summary: Summary, topics: Topics, table: pd.DataFrame, among: Mask
 ) -> list[dict[str, markup.Node]]:
     """For each topic, its cells by their headings."""
-    reviews, lines, tests = current.reviews, [], len(topics.topics)
+    reviews, lines = current.reviews, []
     new = [] if current.added is None else topics.new_in(current.added)
     for row, hit in zip(table.itertuples(), topics.members(table.topic).T & among, strict=True):
         topic = topics.by_id[row.topic]
@@ -69,7 +89,7 @@ def _cells(
             else "",
             style.title(topic.aspect or ""),
             "new in the latest addition" * (topic.id in new),
-            shares.direction(reviews, among, hit, tests),
+            _moved(summary, topic.id),
         ]
         note = el("div.quiet.one-line", " · ".join(filter(None, notes))) if any(notes) else None
         size = pieces.track(row.reviews / table.reviews.max(), colour)
@@ -77,7 +97,7 @@ def _cells(
             "Topic": el("div", el("div.name.two-lines", topic.name), note),
             "Reviews": el("div", f"{row.reviews:,}", size),
         }
-        if len(trend := shares.trend(reviews, among, hit)) > 1:
+        if len(trend := shares.trend(reviews, among, hit, summary.size)) > 1:
             line = pieces.spark(trend.share.to_numpy(), colour)
             cells["Trend"] = el("div", line if row.reviews >= FEWEST_TO_PLOT else None)
         if reviews.overall is not None:
@@ -86,7 +106,9 @@ def _cells(
     return lines
 
 
-def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, key: object) -> int:
+def _list(
+    current: Current, summary: Summary, topics: Topics, table: pd.DataFrame, among: Mask
+) -> int:
     """Draw the topics, and return the chosen one."""
     ids = table.topic.tolist()
     at_chosen, at_shown = current.key("topics:chosen"), current.key("topics:shown")
@@ -94,9 +116,8 @@ def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, ke
     first = int(np.clip((table.reviews > 1).sum(), FEWEST_SHOWN, PAGE))
     place = ids.index(state.get(at_chosen)) if state.get(at_chosen) in ids else 0
     shown = table.head(max(state.get(at_shown, first), place + 1))
-    cells = latest(
-        "topic list", (key, shown.topic.tolist()), lambda: _cells(current, topics, shown, among)
-    )
+    key = topic_source.revision(current), summary.scope, shown.topic.tolist()
+    cells = latest("topic list", key, lambda: _cells(current, summary, topics, shown, among))
     lines = [
         pieces.row(*own.values(), chosen=number == ids[place], click={"topic": number})
         for number, own in zip(ids, cells, strict=False)
@@ -116,7 +137,7 @@ def _list(current: Current, topics: Topics, table: pd.DataFrame, among: Mask, ke
     return int(ids[place])
 
 
-def _search(current: Current, words: str, view: str, among: Mask) -> None:
+def _search(current: Current, summary: Summary, words: str, view: str, read: Mask) -> None:
     def build() -> pd.DataFrame:
         query = topic_pass.embed([words], current.general_model)[0]
         return topic_search.search(topic_editing.corpus(current), query)
@@ -127,9 +148,9 @@ def _search(current: Current, words: str, view: str, among: Mask) -> None:
         match = widgets.choose(
             "Match", list(MATCHES), current.key("topics:match"), default="Related"
         )
-    found = found[among[found.row] & (found.cosine >= MATCHES[match])]
-    praise = found.side > 0
-    own, others = found[praise == (view == PRAISE)], found[praise != (view == PRAISE)]
+    found, among = found[found.cosine >= MATCHES[match]], summary.rows & read
+    on_view = (found.side > 0) == (view == PRAISE)
+    own, others = found[on_view & among[found.row]], found[~on_view & among[found.row]]
     elsewhere = f" {others.row.nunique():,} more under {COMPLAINTS if view == PRAISE else PRAISE}."
     st.caption(
         f"{widgets.count(len(own), 'passage')} in {widgets.count(own.row.nunique(), 'review')}, "
@@ -137,7 +158,10 @@ def _search(current: Current, words: str, view: str, among: Mask) -> None:
     )
     if len(own):
         colour = style.POSITIVE if view == PRAISE else style.NEGATIVE
-        topic_detail.draw(current, among, own.drop_duplicates("row"), colour)
+        hit = np.isin(np.arange(len(read)), found.row[on_view])  # the earlier period's too
+        share = measures.share("", hit, read)
+        change = summary.change.tested([share])[0] if summary.change else None
+        topic_detail.draw(current, summary, among, own.drop_duplicates("row"), change, colour)
     else:
         st.info(
             "Nothing says that. Try other words, or a whole sentence as a customer would put it."
@@ -197,8 +221,9 @@ def draw() -> None:
         searching, table = any(map(str.isalnum, words)), _on_view(topics, view, among)
         if current.rated and not searching:
             table = _by_aspect(current, table)
+    summary = _summary(current, topics, selection.filter)
     if searching:
-        _search(current, words, view, among)
+        _search(current, summary, words, view, topics.read)
         return
     topic_editing.history(current)
     if table.empty:
@@ -206,12 +231,10 @@ def draw() -> None:
         return
     left, right = st.columns([6, 5], gap="large")
     with left:
-        key = topic_source.revision(current), selection.described
-        topic = topics.by_id[_list(current, topics, table, among, key)]
+        topic = topics.by_id[_list(current, summary, topics, table, among)]
     with right:
         st.subheader(as_text(topic.name), anchor=False)
         topic_editing.controls(current, topics, topic)
         passages, colour = topics.quotes(topic.id, among), style.POLARITY_COLOURS[topic.polarity]
-        topic_detail.draw(
-            current, among, passages, colour, aspect=topic.aspect, tests=len(topics.topics)
-        )
+        change = summary.topic_change(topic.id)
+        topic_detail.draw(current, summary, among, passages, change, colour, aspect=topic.aspect)

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups
-from dmsc_core.insights.scope import Days, Filter, span
+from dmsc_core.insights.scope import Days, Filter, Scope, span
 from dmsc_core.schema import Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
@@ -27,24 +27,29 @@ def _sizes(reviews: Reviews) -> list[str]:
     return [size for size, (first, last) in steps.items() if 0 < (last - first).n <= MOST_STEPS]
 
 
-def chosen_size(current: Current) -> str | None:
+def _chosen_size(current: Current) -> str | None:
     size = state.get(current.key("period"))
     return size if size in _sizes(current.reviews) else None
 
 
 def _key(current: Current, chosen: Filter) -> str:
     """Another size, other dates or more reviews each start from the latest periods again."""
-    return current.key(f"periods:{chosen_size(current)}:{chosen.days}:{len(current.reviews)}")
+    return current.key(f"periods:{_chosen_size(current)}:{chosen.days}:{len(current.reviews)}")
 
 
 def _chosen_days(current: Current, chosen: Filter) -> list[Days]:
     return [Days(*map(date.fromisoformat, ends)) for ends in state.get(_key(current, chosen), [])]
 
 
-def chosen_periods(current: Current, chosen: Filter) -> tuple[Days, Days] | None:
+def _chosen_periods(current: Current, chosen: Filter) -> tuple[Days, Days] | None:
     """None until one is chosen, and while the earlier period does not end first."""
     days = _chosen_days(current, chosen)
     return (days[0], days[1]) if days and days[0].last < days[1].first else None
+
+
+def scope(current: Current, chosen: Filter) -> Scope:
+    """With the periods chosen here, which every trend on any page follows."""
+    return Scope(chosen, size=_chosen_size(current), periods=_chosen_periods(current, chosen))
 
 
 def _choose_periods(board: Board, size: str, compared: tuple[Days, Days]) -> bool:
