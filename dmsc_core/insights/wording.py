@@ -84,6 +84,10 @@ def movement(change: Change | None) -> str:
     return f"{way} from {percent(change.before.mean)} to {percent(change.after.mean)}"
 
 
+def lately(change: Change | None, comparison: Comparison) -> str:
+    return f"{movement(change)} in {comparison.after.name}"
+
+
 def trend(point: Point) -> str:
     """Between the two periods that the summary compares."""
     return movement(point.change) if point.ranking.summary.change else ""

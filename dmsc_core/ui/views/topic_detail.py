@@ -66,8 +66,7 @@ def draw(
     markup.show(_figures(reviews, among, hit), key="topic figures")
     trend = shares.trend(reviews, among, hit, summary.size)
     if hit.sum() >= FEWEST_TO_PLOT and len(trend) > 1 and summary.change:
-        sides = f"{summary.change.after.name} against {summary.change.before.name}"
-        st.markdown(f"**Share of reviews:** {as_text(f'{wording.movement(change)}, {sides}')}")
+        st.markdown(f"**Share of reviews:** {as_text(wording.lately(change, summary.change))}")
         _trend(trend, colour)
     for at in shares.commonest_in(reviews, among, hit).head(MOST_SEGMENTS).itertuples():
         st.markdown(

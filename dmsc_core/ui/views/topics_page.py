@@ -70,7 +70,7 @@ def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
 def _moved(summary: Summary, topic: int) -> str:
     """Empty if chance explains it."""
     if summary.change and (change := summary.topic_change(topic)) and change.gap.differs:
-        return f"{wording.movement(change)} in {summary.change.after.name}"
+        return wording.lately(change, summary.change)
     return ""
 
 
