@@ -37,7 +37,7 @@ def uneven(coverage: Coverage) -> str:
 
 
 def left_out(summary: Summary) -> str:
-    reasons = Counter(summary.status[summary.rows & summary.left_out].tolist())
+    reasons = Counter(summary.reviews.status[summary.rows & summary.left_out].tolist())
     if not reasons:
         return ""
     why = listing([f"{count:,} {WHY_LEFT_OUT[status]}" for status, count in reasons.most_common()])

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from dmsc_core.keywords.tagger import ASPECT, OPINION
 from dmsc_core.results.analysis import Analysis, Words, highlighted
 from dmsc_core.results.verdicts import Labels, decide
-from dmsc_core.schema import SENTIMENT, Array, Aspect, Mask, Reviews, Rows, Span
-from dmsc_core.terms import themes
+from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows, Span
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import sentence_at
 
@@ -47,7 +43,6 @@ class Findings:
     """
 
     aspects: tuple[Aspect, ...]
-    are_themes: bool
     read: Mask
     value: Array
     rating: Array
@@ -68,15 +63,11 @@ class Findings:
             Words.untagged(nowhere, nowhere, nowhere, blank[:0]),
         )
         unread = np.zeros(reviews, bool)
-        return cls((), False, unread, blank, blank, blank, silent, silent, words, blank, no, no)
+        return cls((), unread, blank, blank, blank, silent, silent, words, blank, no, no)
 
     @property
     def names(self) -> list[str]:
         return [aspect.name for aspect in self.aspects]
-
-    @property
-    def kind(self) -> str:
-        return "theme" if self.are_themes else "aspect"
 
     @cached_property
     def side(self) -> Array:
@@ -93,7 +84,6 @@ def from_ratings(
     lean = analysis.complaint - analysis.praise / 2, analysis.praise - analysis.complaint / 2
     return Findings(
         aspects=analysis.aspects,
-        are_themes=False,
         read=analysis.read,
         value=np.where(said.mentioned, said.mean, np.nan),
         rating=said.stated,
@@ -104,58 +94,6 @@ def from_ratings(
         predicted=np.where(guessed.mentioned, guessed.mean, np.nan),
         labelled=said.labelled,
         audited=(audit or guessed.labels).given,
-    )
-
-
-def _voiced(terms: pd.DataFrame, shape: tuple[int, ...]) -> Voiced:
-    surest = terms.sort_values("confidence").drop_duplicates(["row", "k"], keep="last")
-    sure, at = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
-    sure[surest.row, surest.k], at[surest.row, surest.k] = surest.confidence, surest.start
-    return Voiced(sure > 0, sure, at)
-
-
-def from_themes(part: TermPart, theme_of: Mapping[str, str], reviews: int) -> Findings:
-    """A theme's "attention" is 1 on its terms, and their position-weighted attention elsewhere."""
-    theme = part.terms.lemma.map(theme_of)
-    names = [name for name in theme.value_counts().index if name != themes.OTHER]
-    tone = themes.tones(part.terms)
-    terms = part.terms.assign(k=pd.Index(names).get_indexer(theme), tone=tone).query("k >= 0")
-
-    value = np.full((reviews, len(names)), np.nan)
-    focus = np.zeros(value.shape, dtype=np.int32)
-    mean = terms.groupby(["row", "k"]).tone.transform("mean")
-    value[terms.row, terms.k] = mean
-    typical = terms.assign(agrees=terms.tone == np.sign(mean)).sort_values(["agrees", "confidence"])
-    typical = typical.drop_duplicates(["row", "k"], keep="last")
-    focus[typical.row, typical.k] = typical.start
-
-    cues = part.cues.join(terms[["row", "k"]], on="term", how="inner").assign(kind=OPINION)
-    both = pd.concat([terms.assign(word=terms.lemma, kind=ASPECT, weight=1.0), cues])
-    both = both.sort_values(["row", "start", "kind"], ignore_index=True)
-    place = both.groupby(["row", "start"], sort=False).ngroup().to_numpy()
-    once = both.drop_duplicates(["row", "start"])
-    attention = np.zeros((len(once), len(names)), dtype=np.float32)
-    own = (both.kind.to_numpy() == once.kind.to_numpy()[place]).astype(float)
-    np.maximum.at(attention, (place, both.k.to_numpy()), both.weight.to_numpy() * own)
-    words = Words(
-        **{name: once[name].to_numpy(np.int32) for name in ("row", "start", "end")},
-        attention=attention,
-        keyword=once.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32),
-        vocabulary=once[["word", "kind"]].drop_duplicates(ignore_index=True),
-    )
-    return Findings(
-        aspects=tuple(Aspect(name, SENTIMENT) for name in names),
-        are_themes=True,
-        read=np.isin(np.arange(reviews), part.rows),
-        value=value,
-        rating=np.sign(value),
-        focus=focus,
-        complaints=_voiced(terms[terms.tone < 0], value.shape),
-        praise=_voiced(terms[terms.tone > 0], value.shape),
-        words=words,
-        predicted=value,
-        labelled=np.zeros(value.shape, bool),
-        audited=np.zeros(value.shape, bool),
     )
 
 

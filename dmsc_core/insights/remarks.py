@@ -71,7 +71,7 @@ def of_aspects(reviews: Reviews, findings: Findings, good: int) -> Remarks:
 
     titles = [style.title(name) for name in findings.names]
     return Remarks(
-        findings.kind,
+        "aspect",
         good,
         findings.names,
         titles,

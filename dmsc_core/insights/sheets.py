@@ -143,7 +143,7 @@ def _typed(reviews: Reviews) -> pd.DataFrame:
 def _reviews(summary: Summary) -> pd.DataFrame:
     """The columns whose means and sums are the other sheets' figures."""
     reviews, findings = summary.reviews, summary.findings
-    ours: dict[str, Any] = {"status": summary.status, "language": reviews.language}
+    ours: dict[str, Any] = {"status": reviews.status, "language": reviews.language}
     for k, name in enumerate(findings.names):
         ours[f"mean_{name}"] = findings.value[:, k]
         for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):

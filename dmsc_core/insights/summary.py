@@ -20,7 +20,7 @@ from dmsc_core.insights.scope import Days, Scope, recent_periods, span
 from dmsc_core.insights.scorecard import Score, Subject
 from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
-from dmsc_core.schema import ENGLISH, OK, Array, Mask, Reviews
+from dmsc_core.schema import OK, Mask, Reviews
 from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
 
 FEWEST_TOPICS = 3
@@ -42,7 +42,7 @@ class Summary:
     The file's own figures count every review in `rows`, and a model's those that it has read.
 
     Attributes:
-        findings: What a model says of aspects or themes: so far, or `Findings.none`.
+        findings: What a model says of aspects: so far, or `Findings.none`.
         warnings: What a reader must know of the model before any figure.
         notes: How far to trust it.
     """
@@ -72,15 +72,8 @@ class Summary:
         return span(self.reviews, self.rows)
 
     @cached_property
-    def status(self) -> Array:
-        """(N,) `OK`, or why the model cannot read the review."""
-        return (
-            self.reviews.read_in([ENGLISH]) if self.findings.are_themes else self.reviews
-        ).status
-
-    @cached_property
     def left_out(self) -> Mask:
-        return (self.status != OK) & ~self.findings.read
+        return (self.reviews.status != OK) & ~self.findings.read
 
     @cached_property
     def readable(self) -> int:

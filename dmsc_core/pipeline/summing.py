@@ -11,15 +11,13 @@ from dmsc_core.insights import findings, trust
 from dmsc_core.insights.asking import Asked
 from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.models import choose_model, load_rating_model, load_term_model, model_for
+from dmsc_core.models import choose_model, load_rating_model, model_for
 from dmsc_core.pipeline import passes, topic_pass
 from dmsc_core.pipeline.passes import Wanted
 from dmsc_core.pipeline.run import Run
 from dmsc_core.results.analysis import PER_WORD, Analysis, concatenate
 from dmsc_core.runtime.checkpoint import GENERAL, languages_of, read_manifest
 from dmsc_core.schema import Reviews, join_reviews, within
-from dmsc_core.terms import themes
-from dmsc_core.terms.term_parts import join_parts
 from dmsc_core.topics.topic_results import Topics
 
 REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
@@ -79,12 +77,6 @@ def _rated(run: Run, blank: Summary, model: Path | str, depth: Depth) -> Summary
     return replace(blank, findings=findings.from_ratings(analysis), topics=topics, notes=notes)
 
 
-def _by_theme(run: Run, reviews: Reviews, model: Path | str) -> findings.Findings:
-    parts = passes.term_parts(reviews, load_term_model(model), progress=run.progress)
-    part = join_parts(list(parts))
-    return findings.from_themes(part, themes.group(part), len(reviews))
-
-
 def summarize(run: Run, model: Path | str | None, name: str, asked: Asked, depth: Depth) -> Summary:
     """Without `model`, the shipped one that suits the reviews."""
     if depth.topics not in TOPICS:
@@ -112,5 +104,4 @@ def summarize(run: Run, model: Path | str | None, name: str, asked: Asked, depth
     found = Summary(name, reviews, nothing, None, asked.scope(reviews), warnings, notes)
     if manifest.rates:
         return _rated(run, found, model, depth)
-    by_theme = _by_theme(run, reviews, model)
-    return replace(found, findings=by_theme, topics=_topics(run, reviews, depth))
+    return replace(found, notes=(), topics=_topics(run, reviews, depth))

@@ -321,13 +321,6 @@ class Current:
         """Each lemma's theme, after the user's edits."""
         return themes.with_edits(self.found_themes(terms), self._theme_edits)
 
-    def theme_findings(self, terms: TermPart) -> Findings:
-        return latest(
-            "theme findings",
-            self.theme_revision,
-            lambda: findings.from_themes(terms, self.themes(terms), self.dataset.rows),
-        )
-
 
 def last_chosen() -> Current | None:
     """The dataset that `choose_dataset` will first show. It needs no session."""

@@ -126,5 +126,4 @@ def of_word(
 
     counted = f"{widgets.count(len(found), 'review')}. Click one to open it."
     st.caption(counted if len(found) else "No review fits.")
-    name, themes = findings.names[k], findings.are_themes
-    listing(current, len(found), make, subject=(k, word, len(found)), aspect=name, themes=themes)
+    listing(current, len(found), make, subject=(k, word, len(found)), aspect=findings.names[k])

@@ -35,7 +35,6 @@ def findings_of(values, read=True):
     no, start, none = np.zeros(values.shape, bool), np.zeros(values.shape, int), np.arange(0)
     return Findings(
         aspects=tuple(Aspect(name) for name in "abcdefghij"[: values.shape[1]]),
-        are_themes=False,
         read=read,
         value=values,
         rating=values.round(),

@@ -3,8 +3,6 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import findings
-from dmsc_core.insights.summary import Summary
 from dmsc_core.intake import read_reviews
 from dmsc_core.results.verdicts import decide
 from dmsc_core.terms import themes
@@ -95,15 +93,6 @@ def test_net_sentiment_counts_each_review_once():
     assert found.tolist() == [3, 2, 1, pytest.approx((1 - 0.5 - 1) / 3)]
 
 
-def test_net_sentiment_is_the_same_as_on_the_overview(part, sample):
-    theme = themes.group(part)
-    found = findings.from_themes(part, theme, len(sample))
-    table = themes.summary(part.terms.assign(theme=part.terms.lemma.map(theme)), "theme")
-    assert table.set_index("theme").net[found.names].tolist() == pytest.approx(
-        np.nanmean(found.value, 0)
-    )
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -168,16 +157,6 @@ def test_edits_rename_and_merge_and_later_lemmas_follow():
     found = {"soup": "Soup", "stew": "Soup", "wine": "Wine", "waiter": "Waiter"}
     edited = themes.with_edits(found, {"Soup": "Menu", "wine": "Menu"})
     assert edited == {"soup": "Menu", "stew": "Menu", "wine": "Menu", "waiter": "Waiter"}
-
-
-def test_themes_serve_the_overview_as_aspects_do(part, sample):
-    theme = themes.group(part)
-    found = findings.from_themes(part, theme, len(sample))
-    k = found.names.index(theme["staff"])
-    mentioning = part.terms.row[part.terms.lemma.map(theme) == theme["staff"]].nunique()
-    summary = Summary("", sample, found)
-    assert next(s.said for s in summary.scores if s.subject.k == k).share == mentioning / 40
-    assert len(summary.opinion_words(k)[0])
 
 
 def test_a_merge_takes_a_found_theme_along_only_if_it_moves_whole():

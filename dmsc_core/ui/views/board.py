@@ -86,7 +86,7 @@ class Board:
 
     def _of_remark(self, ranking: Ranking, click: Click, rows: Mask, within: str) -> None:
         remarks = ranking.remarks
-        k, themes = remarks.keys.index(click["key"]), remarks.kind == "theme"
+        k = remarks.keys.index(click["key"])
         found, colour = ranking.quotes(k, rows), style.side_colour(remarks.good)
         side = "praise" if remarks.good > 0 else "complaints"
         with self._panel(wording.shortened(remarks.titles[k]), side, within):
@@ -95,7 +95,6 @@ class Board:
                 lambda at: (found.at(at), colour),
                 subject=click,
                 aspect=None if remarks.kind == TOPIC else click["key"],
-                themes=themes,
             )
 
     def _of_aspect(self, click: Click, rows: Mask, within: str) -> None:
@@ -115,7 +114,7 @@ class Board:
             return said, style.side_colour(findings.side[found[at], k])
 
         with self._panel(style.title(name), within):
-            self._list(len(found), mention, subject=click, aspect=name, themes=findings.are_themes)
+            self._list(len(found), mention, subject=click, aspect=name)
 
     def _mixed(self, rows: Mask) -> Rows:
         """In an order that favours none, but with repeats last."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -29,18 +28,6 @@ VIEWS = {
 }
 
 
-def _findings(current: Current, place: Any) -> tuple[Findings | None, object]:
-    """The aspects or themes so far, and a key that changes when they do."""
-    with place:
-        default = "Aspects" if current.dataset.model else "Themes"
-        by = widgets.choose("Read by", ["Aspects", "Themes"], current.key("by"), default=default)
-    if by == "Aspects":
-        analysis = progress.need_analysis(current)
-        return None if analysis is None else current.rating_findings(analysis), current.revision
-    terms = progress.need_terms(current)
-    return None if terms is None else current.theme_findings(terms), current.theme_revision
-
-
 def _scope(current: Current, chosen: Filter) -> Scope:
     """The views' choices are remembered before the page runs, so every part of it obeys them."""
     addition = current.latest_addition if state.get(VIEW) == ADDITION else None
@@ -52,22 +39,21 @@ def _scope(current: Current, chosen: Filter) -> Scope:
     )
 
 
-def _summary(current: Current, chosen: Filter, actions: Any) -> Summary:
-    findings, revision = _findings(current, actions)
+def _summary(current: Current, chosen: Filter) -> Summary:
+    analysis = progress.need_analysis(current)
+    findings = None if analysis is None else current.rating_findings(analysis)
     topics, scope = topic_source.need_topics(current), _scope(current, chosen)
     dataset = current.dataset
 
     def build() -> Summary:
         warnings, notes = list[str](), list[str]()
-        if findings and (findings.are_themes or current.model is None):
-            notes = trust.about_model(dataset.term_model, current.term_model)
-        elif findings and current.model:
+        if findings and current.model:
             notes = trust.about_model(str(dataset.model), current.model, dataset.use_overall)
             warnings = [current.misfit] if current.misfit else []
         found = findings or Findings.none(len(current.reviews))
         return Summary(dataset.name, current.reviews, found, topics, scope, warnings, notes)
 
-    key = (dataset.name, revision, findings is None, topic_source.revision(current), scope)
+    key = (dataset.name, current.revision, findings is None, topic_source.revision(current), scope)
     return latest("summary", key, build)
 
 
@@ -78,7 +64,7 @@ def draw() -> None:
     current = progress.need_dataset()
     if current is None:
         return
-    summary = _summary(current, filters.sidebar(current).filter, actions)
+    summary = _summary(current, filters.sidebar(current).filter)
     if not summary.count:
         st.info("No review passes the filters.")
         return

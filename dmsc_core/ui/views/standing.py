@@ -100,7 +100,7 @@ def _score(score: Score, rated: bool, picked: Click) -> Node:
 def _scorecard(board: Board, picked: Click) -> None:
     summary, findings = board.summary, board.summary.findings
     rated = any(score.own for score in summary.scores)
-    header = [findings.kind.capitalize(), *["Their own rating"] * rated]
+    header = ["Aspect", *["Their own rating"] * rated]
     if findings.aspects:
         header += [
             f"{style.mean_name(findings.aspects)} in the text",

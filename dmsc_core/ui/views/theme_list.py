@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.findings import SENTIMENT, Quote, quote_term
+from dmsc_core.insights.findings import Quote, quote_term
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.tables import terms_table, terms_to_label
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import POLARITIES
+from dmsc_core.schema import POLARITIES, SENTIMENT
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart, sentences_of, skipped
 from dmsc_core.text import split_list
