@@ -44,11 +44,13 @@ class Topics:
             `counted` (it has its topic's polarity, and is no copy of an earlier passage) and
             `telling` (the higher, the better it is to quote).
         read: (N,) the reviews that were split into passages.
+        sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
     """
 
     passages: pd.DataFrame
     topics: tuple[Topic, ...]
     read: Mask
+    sampled_from: Mask | None = None
 
     @classmethod
     def none(cls, read: Mask) -> Topics:
