@@ -26,6 +26,8 @@ EMPTY = "empty"
 NO_WORDS = "no_words"
 NOT_ENGLISH = "not_english"
 UNSUPPORTED_LANGUAGE = "unsupported_language"
+REPEAT = "repeat"
+"""The status of a row that is the same review as another row, and so is in no figure."""
 WHY_LEFT_OUT = {
     EMPTY: "empty",
     NO_WORDS: "without words",
@@ -136,16 +138,16 @@ class Reviews:
         table: Every input row and column, untouched, indexed from 0.
         texts: The text columns joined with a line feed. All offsets point into these.
         ids: Unique and stable: the same row of the same file always has the same id.
-        status: `ok`, or why a model cannot read the row: `empty`, `no_words`, `not_english`, or
-            after `read_in`, `unsupported_language`.
+        status: `ok`, or why a model cannot read the row: `empty`, `no_words`, `not_english`,
+            `repeat`, or after `read_in`, `unsupported_language`.
         language: An ISO 639 code such as `es`, or "" where there are no words.
-        duplicate: Whether an earlier row has the same text.
+        duplicate: Whether an earlier row has the same text. It may be another person's review.
         ratings: The file's aspect ratings, by column name.
         dates: `datetime64[s]`, NaT where a row has none.
         date_unit: `day`, or `month` or `year` if the dates tell no more than that.
         recommend: 1 where the reviewer would recommend it, and 0 where not.
         nps: How likely the reviewer is to recommend it, from 0 to 10.
-        caveats: The choices in reading that change the figures, as sentences for a report.
+        assumptions: The choices in reading that change a figure, as sentences to show beside it.
         rescaled: Whether a rating's scale changed part-way, and both were put on one.
     """
 
@@ -163,7 +165,7 @@ class Reviews:
     date_unit: str = "day"
     recommend: Ratings | None = None
     nps: Ratings | None = None
-    caveats: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
     rescaled: bool = False
 
     def __len__(self) -> int:
@@ -173,21 +175,36 @@ class Reviews:
     def readable(self) -> Mask:
         return np.asarray(self.status == OK)
 
+    @property
+    def repeat(self) -> Mask:
+        """Which rows are the same review as another row."""
+        return np.asarray(self.status == REPEAT)
+
+    @property
+    def count(self) -> int:
+        """The number of reviews, with each counted once."""
+        return len(self) - int(self.repeat.sum())
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return self.assumptions
+
     def read_in(self, languages: Collection[str]) -> Reviews:
-        """With the statuses for a model that reads these languages."""
+        """Return the reviews with the statuses for a model that reads these languages."""
         foreign = NOT_ENGLISH if set(languages) == {ENGLISH} else UNSUPPORTED_LANGUAGE
         status = np.where(self.language == "", self.status, foreign)
         status[pd.Index(self.language).isin(languages)] = OK
+        status[self.repeat] = REPEAT
         return replace(self, status=status)
 
     @property
     def languages(self) -> list[str]:
-        """The commonest first."""
+        """The languages of the reviews, the commonest first."""
         return [code for code, _ in Counter(self.language.tolist()).most_common() if code]
 
     @property
     def segments(self) -> tuple[str, ...]:
-        """What to compare by: with `language` if over 1% of the reviews are not in the main one."""
+        """The columns to compare by, and `language` if over 1% are not in the main language."""
         counts = Counter(filter(None, self.language.tolist()))
         mixed = max(counts.values(), default=0) < 0.99 * counts.total()
         return tuple(dict.fromkeys([*self.columns.segments, *[LANGUAGE] * mixed]))

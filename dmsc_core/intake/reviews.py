@@ -116,7 +116,7 @@ class _Survey:
             date_unit=self.date_unit,
             recommend=self.rated.recommend and self.rated.recommend.take(rows),
             nps=self.rated.nps and self.rated.nps.take(rows),
-            caveats=tuple(self.rated.caveats),
+            assumptions=tuple(self.rated.caveats),
             rescaled=self.rated.rescaled,
         )
 

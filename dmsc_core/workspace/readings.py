@@ -34,7 +34,7 @@ class _Whole:
     columns: Columns
     warnings: tuple[str, ...]
     date_unit: str
-    caveats: tuple[str, ...]
+    assumptions: tuple[str, ...]
     rescaled: bool
 
 
