@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from dmsc_core.models import load_model
     from dmsc_core.schema import Scale
 
-__version__ = "1.0.0"
+__version__ = "3.0.0"
 __all__ = [
     "DmscError",
     "ReadOptions",

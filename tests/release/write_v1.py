@@ -1,7 +1,7 @@
 """Wrote the folder v1. It runs only against release 1.0.0, whose private names it uses:
 
 git worktree add ../release 5b2f692
-PYTHONPATH=../release python tests/release/write_fixtures.py
+PYTHONPATH=../release python tests/release/write_v1.py
 
 Never write v1 again to make a test pass. A later release adds a folder of its own.
 """

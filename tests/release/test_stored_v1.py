@@ -1,24 +1,17 @@
 """What release 1.0.0 stored opens whole."""
 
 import json
-import pickletools
-import re
 import shutil
 import time
-import zipfile
 
 import pandas as pd
 import pytest
 import released
+from checks import assert_alike, assert_no_module_path, content, opened, showing
 from released import JUDGE, RATER, STAYS, TARGETS, V1
 from streamlit import config
-from streamlit.testing.v1 import AppTest
 
 import dmsc_core
-
-
-def assert_alike(now, then, within):
-    pd.testing.assert_frame_equal(now[then.columns], then, check_dtype=False, atol=within, rtol=0)
 
 
 def test_a_rating_model_gives_what_it_gave():
@@ -55,30 +48,6 @@ def old(copy, workspace, monkeypatch):
     return copy
 
 
-def opened(page):
-    app = AppTest.from_file(V1.parents[2] / "pages" / f"{page}.py", default_timeout=120).run()
-    assert not app.exception
-    return app
-
-
-def content(app):
-    return " ".join(str(getattr(node, "proto", "")) for node in (*app.main, *app.sidebar))
-
-
-def showing(page, wanted, *, press=()):
-    """The page once it shows `wanted`, which may wait for a job that it or a button starts."""
-    deadline = time.monotonic() + 240
-    while wanted not in content(app := opened(page)):
-        buttons = [button for button in app.button if button.label.startswith(press)]
-        if buttons:
-            buttons[0].click().run()
-        else:
-            assert app.get("progress"), f"no {wanted!r}, and nothing is running: {content(app)}"
-        assert time.monotonic() < deadline, content(app)
-        time.sleep(1)
-    return app
-
-
 def test_labels_and_audit_labels_are_there(old):
     shown = content(showing("label", "8 reviews labelled"))
     assert "3 of them for the audit" in shown
@@ -104,20 +73,6 @@ def test_the_promoted_model_is_in_use_and_can_be_rolled_back(old):
     app = opened("models")
     assert app.subheader[0].value.replace("\\", "") == "stays-v1"
     assert "Roll back to hotels" in [button.label for button in app.button]
-
-
-def assert_no_module_path(folder):
-    """Settings name no module of ours, and a pickle holds only tensors and plain containers."""
-    for path in folder.rglob("*"):
-        if path.suffix in (".json", ".sqlite", ".parquet"):
-            assert b"dmsc_core" not in path.read_bytes(), path
-        elif path.suffix == ".pt":
-            with zipfile.ZipFile(path) as archive:
-                pickled = archive.read(next(n for n in archive.namelist() if n.endswith(".pkl")))
-            used = [name for op, name, _ in pickletools.genops(pickled) if "GLOBAL" in op.name]
-            assert used and all(re.match(r"(torch|collections)\b", name) for name in used), used
-        elif path.is_file():
-            assert path.suffix in (".safetensors", ".md", ".csv", ".txt", ""), path
 
 
 def test_nothing_stored_depends_on_a_modules_path():
