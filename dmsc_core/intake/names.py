@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 
+from dmsc_core.text.column_names import split_camel_case
+
 _UNACCENTED = str.maketrans({"ı": "i", "ł": "l", "ß": "ss", "’": "'"})
 
 
@@ -122,7 +124,7 @@ _EXPORTED = re.compile(
 
 def words(name: str) -> frozenset[str]:
     """`reviewText`, `Review Text` and `review_text` all give review and text."""
-    return frozenset(re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    return frozenset(re.findall(r"[^\W\d_]+|\d+", fold(split_camel_case(name))))
 
 
 def asks_recommendation(name: str) -> bool:

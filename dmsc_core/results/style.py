@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import SupportsInt
 
 from dmsc_core.schema import POLARITIES, SENTIMENT, Aspect, Scale
+from dmsc_core.text.column_names import as_words
 
 # After Okabe and Ito's colour-blind-safe set, held to a middle lightness that reads on white and
 # on black alike.
@@ -54,9 +55,8 @@ def rating_colour(rating: float, scale: Scale) -> str:
 
 
 def title(name: str) -> str:
-    """An aspect's or a column's name for people: `check_in` is "Check in"."""
-    words = re.sub(r"^(score|rating)_|_(score|rating)$", "", name).replace("_", " ").strip() or name
-    return capital(words)
+    """Return a column's or an aspect's name as words: `SeatComfort` is "Seat comfort"."""
+    return capital(as_words(name))
 
 
 def capital(words: str) -> str:

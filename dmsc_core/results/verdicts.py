@@ -11,6 +11,7 @@ import numpy as np
 
 from dmsc_core.results.analysis import MENTIONED, Analysis, Explanation, expected, likeliest, voiced
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
+from dmsc_core.text.column_names import split_camel_case
 
 _FILLER = frozenset({"rating", "ratings", "score", "scores", "star", "stars", "label"})
 
@@ -140,7 +141,7 @@ class Verdicts:
 
 def name_words(name: str) -> list[str]:
     """The words of a column's name that say what it rates: `score_WorkLife` gives work, life."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    words = re.findall(r"[^\W_]+", split_camel_case(name).lower())
     return [word for word in words if word not in _FILLER] or words
 
 
