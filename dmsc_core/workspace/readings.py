@@ -17,12 +17,11 @@ from dmsc_core.errors import StorageError
 from dmsc_core.files import whole_folder
 from dmsc_core.intake import ReadOptions, to_reviews
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.paths import code_version
+from dmsc_core.pipeline import cache
+from dmsc_core.pipeline.stages import READING
 from dmsc_core.records import from_data, to_data
 from dmsc_core.schema import Array, Columns, Ratings, Reviews, Scale
-from dmsc_core.workspace import parts
 
-KIND, KEPT = "reading", 3
 _ROWS, _WHOLE = "rows.parquet", "whole.json"
 _NAMED_RATINGS = ("overall", "recommend", "nps")
 
@@ -39,7 +38,7 @@ class _Whole:
 
 
 def place(folder: Path, edition: str, options: ReadOptions) -> Path:
-    return folder / f"{KIND}-{parts.key([edition, to_data(options)])}-{code_version()}"
+    return cache.place(folder, READING, [edition, to_data(options)])
 
 
 def save(reviews: Reviews, place: Path, digests: Array) -> None:
@@ -54,7 +53,7 @@ def save(reviews: Reviews, place: Path, digests: Array) -> None:
         with whole_folder(place) as draft:
             pd.DataFrame(rows).to_parquet(draft / _ROWS)
             (draft / _WHOLE).write_text(json.dumps(whole), encoding="utf-8")
-        parts.keep_newest(place.parent, KIND, KEPT)
+        cache.evict(place, READING)
 
 
 def _load(table: pd.DataFrame, place: Path) -> Reviews:
@@ -77,16 +76,16 @@ def _load(table: pd.DataFrame, place: Path) -> Reviews:
 
 
 def load_digests(texts: Sequence[str], place: Path) -> Array:
-    """`parts.digests` of the texts that were read to `place`."""
-    rows = parts.intact(place, lambda at: pd.read_parquet(at / _ROWS, columns=["digest"]))
-    return parts.digests(texts) if rows is None else rows.digest.to_numpy()
+    """`cache.digests` of the texts that were read to `place`."""
+    rows = cache.intact(place, lambda at: pd.read_parquet(at / _ROWS, columns=["digest"]))
+    return cache.digests(texts) if rows is None else rows.digest.to_numpy()
 
 
 def _languages(folder: Path, digests: Array) -> Array:
     """Each text's language, the slowest thing to find, if another reading has that text."""
     known = np.full(len(digests), None)
-    for other in folder.glob(f"{KIND}-*-{code_version()}"):
-        seen = parts.intact(
+    for other in folder.glob("[!.]*"):
+        seen = cache.intact(
             other, lambda at: pd.read_parquet(at / _ROWS, columns=["digest", "language"])
         )
         if seen is not None:
@@ -98,8 +97,8 @@ def _languages(folder: Path, digests: Array) -> Array:
 
 def read(table: pd.DataFrame, options: ReadOptions, place: Path) -> Reviews:
     """`to_reviews`, from `place` if it is there, and otherwise to `place`."""
-    if (reviews := parts.intact(place, partial(_load, table))) is None:
-        digests = parts.digests(join_texts(table, options.text or ()))
+    if (reviews := cache.intact(place, partial(_load, table))) is None:
+        digests = cache.digests(join_texts(table, options.text or ()))
         reviews = to_reviews(table, options, _languages(place.parent, digests))
         save(reviews, place, digests)
     return reviews

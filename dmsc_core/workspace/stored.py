@@ -29,7 +29,7 @@ from dmsc_core.results.analysis import (
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.terms.term_parts import TermPart, join_parts
-from dmsc_core.workspace import datasets, jobs, parts, readings
+from dmsc_core.workspace import datasets, jobs, parts
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import Job
 from dmsc_core.workspace.parts import Part, Parts, key
@@ -87,7 +87,7 @@ def drop_stale(workspace: Workspace, keep: Job) -> None:
     for job in jobs.every(workspace):
         if job.kind != jobs.TRAINING and stale(job.product):
             jobs.discard(workspace, job.id)
-    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS, readings.KIND):
+    for kind in (jobs.ANALYSIS, jobs.ENCODING, jobs.TERMS):
         for place in workspace.datasets.glob(f"*/{kind}-*"):
             if stale(place.name):
                 shutil.rmtree(place, ignore_errors=True)

@@ -1,0 +1,59 @@
+"""The stages whose results are cached, each with its declared version.
+
+Raise a stage's version with any change to the code that changes its output. Only its results, and
+those of the stages that need it, are then computed again. A model's weights are in the cache's key
+already. tests/pipeline/test_stages.py fails if an output changes and its version does not.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step of the pipeline whose result is worth keeping.
+
+    Attributes:
+        needs: The stages whose results it is computed from.
+        kept: How many results a dataset keeps, such as one for each of its last models.
+    """
+
+    name: str
+    version: int
+    needs: tuple[Stage, ...] = ()
+    kept: int = 3
+
+    @property
+    def versions(self) -> str:
+        """Its version, followed by those of all that it needs."""
+        return ".".join([str(self.version), *(stage.versions for stage in self.needs)])
+
+    @property
+    def tag(self) -> str:
+        """A name that changes whenever its stored results go out of date."""
+        return f"{self.name}-v{self.versions}"
+
+
+READING = Stage("reading", 1)
+"""Each row's language, status, id, date and ratings."""
+DOMAIN = Stage("domain", 1)
+"""Whether the reviews look like those that a fixed model was trained on."""
+RATINGS = Stage("ratings", 1)
+"""A fixed model's ratings, attention and keywords."""
+ENCODING = Stage("encoding", 1, kept=2)
+"""The encoder's output, which depends on no aspect. It is by far the slowest stage."""
+KEYWORDS = Stage("keywords", 1, (ENCODING,), kept=2)
+"""The keyword of each encoded word, which every list of aspects shares."""
+NAMED_RATINGS = Stage("named-ratings", 1, (ENCODING, KEYWORDS), kept=2)
+"""The ratings and attention for one list of named aspects."""
+PASSAGES = Stage("passages", 1, (ENCODING,), kept=2)
+"""What topics need to know of each passage."""
+TOPICS = Stage("topics", 1, (PASSAGES,))
+"""Each passage's topic, for a whole dataset."""
+TERMS = Stage("terms", 1)
+"""Each review's terms, and the sentiment toward them."""
+TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
+"""The tables that `dmsc analyze` and `dmsc terms` write in parts, for many files."""
+
+ALL = (READING, DOMAIN, RATINGS, ENCODING, KEYWORDS, NAMED_RATINGS, PASSAGES, TOPICS, TERMS, TABLES)
