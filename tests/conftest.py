@@ -12,7 +12,7 @@ from dmsc_core.pipeline.passes import Wanted, analyze, term_parts
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.terms.term_parts import to_part
-from dmsc_core.workspace import store
+from dmsc_core.workspace import jobs, store, worker
 
 MAIN = sys.modules["__main__"]
 SLOW = ("browser/", "pipeline/", "release/", "workspace/", "training/", "ui/", "test_")
@@ -35,6 +35,12 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv(store.VARIABLE, str(tmp_path / "workspace"))
     monkeypatch.delenv("DMSC_PASSWORD", raising=False)
     return store.Workspace()
+
+
+@pytest.fixture
+def jobs_run_here(monkeypatch):
+    """A job that a page starts runs to its end at once, in this process."""
+    monkeypatch.setattr(jobs, "start", lambda at, job: worker.finish(at, job, lambda *_: None))
 
 
 @pytest.fixture

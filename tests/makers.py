@@ -61,7 +61,8 @@ def short_reviews(count, path=SAMPLE):
 def keep_analysis(workspace, dataset, reviews, analysis):
     """Store it, as the job of the dataset's fixed model would."""
     place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, dataset.model))
-    stored.save_analysis(analysis, stored.parts_in(place, reviews), np.arange(len(reviews)))
+    store = stored.parts_in(place, reviews, overall=dataset.use_overall)
+    stored.save_analysis(analysis, store, np.arange(len(reviews)))
 
 
 def run_here(workspace, job):

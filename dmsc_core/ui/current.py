@@ -15,6 +15,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from dmsc_core.insights import findings, trust
 from dmsc_core.insights.findings import Findings
+from dmsc_core.insights.scope import Scope
+from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords import hiding
 from dmsc_core.labelling import queue
 from dmsc_core.models import RatingModel, load_general_model, load_rating_model, load_term_model
@@ -26,6 +28,7 @@ from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import ENGLISH, Array, Aspect, Mask, Reviews
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.topics.topic_results import Topics
 from dmsc_core.ui import hidden_words, state
 from dmsc_core.workspace import (
     additions,
@@ -282,6 +285,15 @@ class Current:
             return findings.from_ratings(analysis, given, given.only(self._drawn))
 
         return latest("rating findings", self.revision, build)
+
+    def summary(self, found: Findings | None, topics: Topics | None, scope: Scope) -> Summary:
+        """Return the summary of these results, as the commands build it."""
+        warnings, notes, dataset = list[str](), list[str](), self.dataset
+        if found and self.model:
+            notes = trust.about_model(str(dataset.model), self.model, dataset.use_overall)
+            warnings = [self.misfit] if self.misfit else []
+        found = found or Findings.none(len(self.reviews))
+        return Summary(dataset.name, self.reviews, found, topics, scope, warnings, notes)
 
     @cached_property
     def term_model(self) -> Manifest:

@@ -5,11 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 import numpy as np
+import streamlit as st
 
+from dmsc_core.errors import InputError
+from dmsc_core.topics.corpus import Corpus
 from dmsc_core.topics.topic_results import Topics
 from dmsc_core.ui import progress
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.workspace import requests
+from dmsc_core.workspace import requests, topic_store
 from dmsc_core.workspace.topic_store import TopicStore
 
 
@@ -26,6 +29,26 @@ def revision(current: Current) -> tuple[object, ...]:
     return _found(current), current.analysis_key
 
 
+def load(current: Current) -> Topics | None:
+    """Return the topics that are stored."""
+    return store(current).update(current.encoded, in_use=current.is_named)
+
+
+def stopped_at_sample(current: Current, topics: Topics) -> bool:
+    """Return whether reading has ended with only a sample of the reviews read."""
+    plan = store(current).plan(current.encoded, in_use=current.is_named)
+    return bool(current.encoded.parts.wanted.sum() > topics.read.sum() >= sum(map(len, plan)))
+
+
+def corpus(current: Current) -> Corpus:
+    """Return the passages with their vectors, which only splitting and searching need."""
+    key = current.reading, current.encoded.parts.stamp()
+    found = latest("corpus", key, lambda: topic_store.corpus(current.encoded), "Opening passages")
+    if found is None:
+        raise InputError("The reviews are being read again. Try again when that has finished.")
+    return found
+
+
 def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
     """The topics so far, under the progress of reading the reviews for them.
 
@@ -33,6 +56,8 @@ def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
     """
     own, encoded = store(current), current.encoded
     own.want()
+    if alone and not encoded.parts.wanted.any():
+        st.info("None of these reviews has words in a language that can be read.")
     found = latest(
         "topics",
         _found(current),
