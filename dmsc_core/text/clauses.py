@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 import numpy as np
 
 from dmsc_core.schema import Array, Mask
@@ -13,11 +15,15 @@ FEWEST_WORDS = 3  # on each side of a cut between passages
 CONTRASTS = word_set(
     """; but although though however whereas except pero aunque cependant pourtant aber jedoch
     obwohl allerdings però tuttavia porém embora contudo maar hoewel echter jednak lecz chociaż
-    avšak ačkoli но однако хотя зато fakat ancak"""
+    avšak ačkoli но однако хотя зато fakat ancak ； ؛ 但是 不过 可是 하지만 그런데 لكن ولكن"""
 )
 # Another word in another language, or in another place: these need a comma or a subject too.
 _WEAK_CONTRASTS = word_set("yet while mais ma mas ale ama а")
-_JOINERS = word_set(", and y et und e и ve - – —")
+_COMMAS = word_set(", ， 、 ،")
+_JOINERS = _COMMAS | word_set("and y et und e и ve - – —")
+# A clause that opens with one of these is misread without the clause that follows it.
+_CONDITIONS = word_set("if unless when whenever once si cuando quand wenn falls se quando если")
+_BULLETS = word_set("• · ● ▪ ► → + - – *")
 _SUBJECTS = word_set(
     """the i we it they he she there my our their le la les il je nous on c'est pas lo gli non o os
     não nie el los las der die das het"""
@@ -53,7 +59,7 @@ def _statements(tokens: Tokens, starts: Mask) -> Mask:
     # Whether a verb has come since the last sure start: "was clean, quiet and the bed was soft".
     verbs: Array = np.cumsum(verb) - verb
     stated = verbs > np.maximum.accumulate(np.where(starts[first], verbs, 0))
-    comma = tokens.among({","})[first]
+    comma = tokens.among(_COMMAS)[first]
     shared = (count(tokens.among(_PLURAL_VERBS)) > 0) & ~comma  # "bed size and view were good"
     phrases = ~stated & before(content >= 2) & (content >= 2) & ~shared  # "Great view, tiny room"
     cuts = np.zeros(len(opens), bool)
@@ -63,14 +69,14 @@ def _statements(tokens: Tokens, starts: Mask) -> Mask:
 
 def _turns(tokens: Tokens, sentence: Mask) -> Mask:
     """Where a sentence turns, at "but" or a semicolon."""
-    comma, subject = tokens.among({",", ";"}), tokens.among(_SUBJECTS)
+    comma, subject = tokens.among(_COMMAS | {";"}), tokens.among(_SUBJECTS)
     weak = tokens.among(_WEAK_CONTRASTS) & (before(comma) | after(subject))
     return (tokens.among(CONTRASTS) | weak) & ~sentence & after(tokens.where(is_word) & ~sentence)
 
 
 def _numbered(tokens: Tokens, sentence: Mask, cuts: Mask) -> Array:
     """A conjunction opens its clause, and a comma ends the one before."""
-    late = cuts & ~sentence & tokens.among({",", ";"})
+    late = cuts & ~sentence & tokens.among(_COMMAS | {";", "；", "؛"})
     return np.cumsum(sentence | (cuts & ~late) | before(late), dtype=np.int32) - 1
 
 
@@ -81,15 +87,46 @@ def clauses(tokens: Tokens) -> Array:
     return _numbered(tokens, sentence, turns | _statements(tokens, sentence | turns))
 
 
-def passages(tokens: Tokens) -> Array:
-    """Each token's passage: a sentence, cut where it turns to a subject of its own.
-
-    A passage can be read alone, so "The battery is big but it dies fast" is one.
-    """
-    sentence = np.diff(tokens.sentence, prepend=-1) > 0
+def _own_turns(tokens: Tokens, sentence: Mask) -> Mask:
+    """The turns to a new subject: "The battery is big but it dies fast" has none."""
     turns = _turns(tokens, sentence)
     stretch = np.cumsum(sentence | turns) - 1
     long = np.bincount(stretch, tokens.where(is_word) & ~turns) >= FEWEST_WORDS
     verb = np.bincount(stretch, tokens.among(_VERBS) & ~before(turns)) > 0
     own = (verb[stretch] | after(tokens.among(_SUBJECTS))) & ~after(tokens.among(_REFERRING))
-    return _numbered(tokens, sentence, turns & own & (long & before(long))[stretch])
+    return np.asarray(turns & own & (long & before(long))[stretch])
+
+
+def _list_items(tokens: Tokens) -> Mask:
+    """Where words go on after an emoji, and where a bullet or a number opens an item of a list."""
+    word, sentence = tokens.where(is_word), tokens.sentence
+    emoji = tokens.where(lambda form: form > "\u2600" and unicodedata.category(form[0]) == "So")
+    number = tokens.where(lambda form: len(form) == 1 and form.isdigit())
+    numbered = number & after(tokens.among({")"}) & tokens.joined) & ~before(tokens.among({"("}))
+    bullet = tokens.among(_BULLETS) & ~tokens.joined & after(tokens.where(str.isalpha))
+    # A dash or a plus is a bullet only where it touches its word, or where several stand.
+    bullet &= after(tokens.joined) | (np.bincount(sentence, bullet) > 1)[sentence]
+    cuts = (before(emoji) & word) | bullet | (numbered & ~tokens.joined)
+    opens = np.diff(sentence, prepend=-1) > 0
+    stretch = np.cumsum(opens | cuts) - 1
+    long = np.bincount(stretch, word) >= 2  # "I ❤ it" is one passage
+    return np.asarray(cuts & (long & before(long))[stretch])
+
+
+def passages(tokens: Tokens) -> Array:
+    """Each token's passage: a stretch of a sentence that says one thing, and can be read alone."""
+    starts = (np.diff(tokens.sentence, prepend=-1) > 0) | _list_items(tokens)
+    turns = _own_turns(tokens, starts)
+    statements = _statements(tokens, starts | _turns(tokens, starts))
+    referring, joiner = tokens.among(_REFERRING), tokens.among(_JOINERS)
+    leans_back = after(referring) | (after(joiner) & after(referring, 2))
+    stretch = np.cumsum(starts | turns | statements) - 1
+    conditional = np.bincount(stretch, tokens.among(_CONDITIONS)) > 0
+    own = statements & ~leans_back & ~before(conditional)[stretch]
+    return _numbered(tokens, starts, turns | own)
+
+
+def sentence_passages(tokens: Tokens) -> Array:
+    """Each token's passage as models of format version 1 read it: cut only at a turn."""
+    sentence = np.diff(tokens.sentence, prepend=-1) > 0
+    return _numbered(tokens, sentence, _own_turns(tokens, sentence))

@@ -38,7 +38,7 @@ def after(marks: Mask, steps: int = 1) -> Mask:
 
 
 def _is_stop(form: str) -> bool:
-    return form != "" and form.strip(".!?…。！？") == ""
+    return form != "" and form.strip(".!?…。！？؟") == ""
 
 
 def _inner_dots(tokens: Tokens, capital: Mask) -> Mask:

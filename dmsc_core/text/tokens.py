@@ -16,10 +16,11 @@ from dmsc_core.schema import Array, Mask
 from dmsc_core.text.repairs import FILLER, mend_in_place, seams
 from dmsc_core.text.sentence_starts import before, sentence_starts
 from dmsc_core.text.spelling import fold, is_word
+from dmsc_core.text.unspaced import UNSPACED, word_breaks
 
 _TAG = r"</?(?i:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>"
 _UNSEEN = rf"\xad\u200c-\u200f{FILLER}\ufe0e\ufe0f\ufeff"
-_MARKS = rf"\u0300-\u036f\u0483-\u0489{_UNSEEN}"
+_MARKS = rf"\u0300-\u036f\u0483-\u0489\u064b-\u065f\u0670\u3099\u309a{_UNSEEN}"
 _LETTERS = rf"[^\W_][\w{_MARKS}]*"
 _TOKEN = re.compile(
     r"((?:Mrs?|Ms|Dr|St|Ave|vs|approx|e\.g|i\.e|z\. ?B|d\. ?h)\.|\d+(?:[.,:]\d+)+"
@@ -122,9 +123,13 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     return replace(found, forms=[plain(form) for form in found.forms])
 
 
+def _seams(form: str) -> list[int]:
+    return word_breaks(form) if UNSPACED.search(form) else seams(form)
+
+
 def _unglue(tokens: Tokens) -> Tokens:
     """With each token that is several words cut into them."""
-    cuts = {number: at for number, form in enumerate(tokens.forms) if (at := seams(form))}
+    cuts = {number: at for number, form in enumerate(tokens.forms) if (at := _seams(form))}
     if not cuts:
         return tokens
     parts = [
