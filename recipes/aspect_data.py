@@ -7,7 +7,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ WRITTEN = Path(__file__).with_name("written")
 WORDINGS = Path(__file__).with_name("wordings.toml")
 SHORT = 150
 _CLAUSE = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
+_JOINTS = (" ", " ", " but ", " and ", ", ", " / ", " though ")
 _POLARITY = {"+": "positive", "-": "negative", "~": "neutral"}
 
 
@@ -87,16 +88,47 @@ def parse_line(line: str, split: str) -> Row:
 
 
 def written() -> Iterator[Domain]:
-    """A whole domain is train, dev or test, by a hash of its name."""
+    """A whole domain is train, dev or test, by a hash of its name. `short_` ones are train."""
     for path in sorted(WRITTEN.glob("*.txt")):
         header, body = path.read_text("utf-8").split("\n---\n")
         pairs = (line.split(" = ") for line in header.splitlines())
         split = {0: "test", 1: "dev"}.get(zlib.crc32(path.stem.encode()) % 16, "train")
+        if path.stem.startswith("short_"):
+            split = "train"
         yield Domain(
             path.stem,
             {aspect: names.split(" | ") for aspect, names in pairs},
             [parse_line(line, split) for line in body.splitlines()],
         )
+
+
+def with_joined(domain: Domain, count: int, rng: np.random.Generator) -> Domain:
+    """Returns the domain with rows made of two of its marked spans, mostly on opposite sides."""
+    spans: dict[str, dict[str, str]] = {}
+    for row in domain.part("train"):
+        for aspect, label in row.labels.items():
+            for start, end in row.evidence[aspect]:
+                spans.setdefault(row.text[start:end], {})[aspect] = label
+    short = [
+        s
+        for s in spans
+        if s.isascii() and 1 < len(s.split()) < 9 and "mixed" not in spans[s].values()
+    ]
+    made: list[Row] = []
+    for one, other in rng.integers(len(short), size=(20 * count, 2)) if short else ():
+        first, second = short[one], short[other]
+        alike = set(spans[first].values()) == set(spans[second].values())
+        if (
+            len(made) == count
+            or spans[first].keys() & spans[second].keys()
+            or (alike and rng.random() < 0.8)
+        ):
+            continue
+        text = first + _JOINTS[rng.integers(len(_JOINTS))] + second
+        evidence = {aspect: [[0, len(first)]] for aspect in spans[first]}
+        evidence |= {aspect: [[len(text) - len(second), len(text)]] for aspect in spans[second]}
+        made.append(Row(text.lower(), "train", spans[first] | spans[second], evidence))
+    return replace(domain, rows=domain.rows + made)
 
 
 def mention_f1(truth: Array, found: Array) -> float:

@@ -15,18 +15,23 @@ from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.general_model import Settings
 from dmsc_core.ratings.general_network import General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.ratings.sentences import split
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import save_model
 from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import Schedule, fit
-from recipes.aspect_data import best_threshold, public, written
+from recipes.aspect_data import Domain, best_threshold, public, with_joined, written
+from recipes.aspect_objective import CLASSES, AspectObjective
 from recipes.common import card_in, report
-from recipes.general_task import CLASSES, GeneralTask
+from recipes.general_task import GeneralTask
+from recipes.statement_data import catalogue_sets, census_sets, reviews_with_kinds
+from recipes.statement_objective import ReviewKindObjective, StatementObjective
+from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
-SCHEDULE = Schedule(epochs=2, learning_rate=1.2e-4)
-ROWS_AN_EPOCH = 750
+ROUNDS, LEARNING_RATE, FROZEN_LAYERS = 12, 1.2e-4, 4  # the run is saved after each round
+PUBLIC_ROWS = 1500  # of a domain, in the whole run
+WRITTEN_PASSES, SHORT_PASSES, JOINED_ROWS = 1.3, 2.0, 20
+STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 22, 36, 100
 # Fewer of the domains with long rows or few names, and more of those with many names.
 SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "phones": 0.2,
@@ -41,12 +46,13 @@ SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
 
 
 @torch.no_grad()
-def start_keys(task: GeneralTask) -> None:
+def start_keys(tuner: Tuner, domains: list[Domain]) -> None:
     """From the leading components of real words' states, so that their cosines are kept."""
-    chosen = np.random.default_rng(0).choice(len(task.examples), 200)
-    sentences = split([task.examples[at][1].text for at in chosen])
-    _, top, mask = task.top(task.reader.pieces(sentences.tokens))
-    mean, key = top[mask].mean(0), task.network.key
+    sentences = tuner.reader.split(
+        [row.text for domain in domains for row in domain.part("train")[:2]]
+    )
+    _, top, mask = tuner.top(tuner.reader.pieces(sentences.tokens))
+    mean, key = top[mask].mean(0), tuner.network.key
     components = torch.linalg.svd(top[mask] - mean, full_matrices=False).Vh[: key.out_features]
     key.weight.copy_(components)
     key.bias.copy_(-components @ mean)
@@ -77,14 +83,32 @@ def calibrate(data: Path, folder: Path) -> None:
     replace(model, settings=settings).save(folder, card_in(folder))
 
 
+def make_task(data: Path, tuner: Tuner) -> GeneralTask:
+    rng, seen = np.random.default_rng(0), public(data, "seen")
+    own = [with_joined(d, JOINED_ROWS, rng) for d in written() if d.part("train")]
+    start_keys(tuner, [*seen, *own])
+    rows = {d.name: PUBLIC_ROWS * SHARES.get(d.name, 1) for d in seen}
+    for domain in own:
+        passes = SHORT_PASSES if domain.name.startswith("short_") else WRITTEN_PASSES
+        rows[domain.name] = passes * len(domain.rows)
+    aspects = AspectObjective(tuner, seen, own, {name: n / ROUNDS for name, n in rows.items()})
+
+    industries, censuses = list(catalogue_sets()), list(census_sets(data))
+    steps: dict[str, float] = {industry.name: STEPS_AN_INDUSTRY for industry in industries}
+    steps |= {c.name: sum(bool(e.keys) for e in c.examples) / PASSAGES_A_STEP * 2 for c in censuses}
+    statements = StatementObjective(
+        tuner, [*industries, *censuses], {name: n / ROUNDS for name, n in steps.items()}
+    )
+    kinds = ReviewKindObjective(tuner, reviews_with_kinds(data), REVIEW_KIND_STEPS // ROUNDS)
+    return GeneralTask(tuner, [aspects, statements, kinds], aspects.habit)
+
+
 def main(data: Path, folder: Path, state_file: Path) -> None:
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
-    reader, seen = Reader(General(GeneralConfig(), encoder), tokenizer), public(data, "seen")
-    quotas = {domain.name: int(ROWS_AN_EPOCH * SHARES.get(domain.name, 1)) for domain in seen}
-    task = GeneralTask(reader, [*seen, *written()], quotas)
-    start_keys(task)
-    fit(task, SCHEDULE, state_file=state_file, watch=report)
+    reader = Reader(General(GeneralConfig(statements=True), encoder), tokenizer)
+    task = make_task(data, Tuner(reader, FROZEN_LAYERS))
+    fit(task, Schedule(ROUNDS, LEARNING_RATE), state_file=state_file, watch=report)
     save(reader, folder)
     calibrate(data, folder)
 

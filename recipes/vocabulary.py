@@ -5,16 +5,21 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
+import regex
+import torch
 from tokenizers import Regex, Tokenizer, normalizers
 
 from dmsc_core.runtime.bert import Bert, from_hugging_face
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LANGUAGES = "en es fr de it pt nl pl cs ru tr".split()  # noqa: SIM905
+LANGUAGES = "en es fr de it pt nl pl cs ru tr ar ko".split()  # noqa: SIM905
 NEIGHBOURS = "sv da nb fi ro hu sk uk bg ca id el".split()  # noqa: SIM905
 COMMONEST = {"en": 100_000} | dict.fromkeys(LANGUAGES[1:], 50_000) | dict.fromkeys(NEIGHBOURS, 8000)
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+EMOJI = Path(__file__).with_name("emoji.txt")
 SPECIAL = 4  # opening, padding, closing, unknown
 MOST_PIECES_A_WORD = 8
 
@@ -36,6 +41,23 @@ def _is_fallback(piece: str) -> bool:
     return piece == piece.lower() and script in ("LATIN", "CYRILLIC", "GREEK")
 
 
+def _is_unspaced(piece: str) -> bool:
+    """Chinese and Japanese have no word list to go by, so all their pieces are kept."""
+    return bool(regex.fullmatch(f"[{UNSPACED}]+|▁?\\p{{Hangul}}", piece))
+
+
+@torch.no_grad()
+def _explain_emoji(encoder: Bert, tokenizer: Tokenizer) -> None:
+    """Emoji were too rare in pretraining to mean much, so each starts as words that say the same."""
+    table = encoder.embedding.weight
+    for line in EMOJI.read_text("utf-8").splitlines():
+        words, _, emoji = line.partition(" = ")
+        rows = table[[piece for word in words.split() for piece in tokenizer.encode(word).ids]]
+        meant = rows.mean(0) * rows.norm(dim=1).mean() / rows.mean(0).norm()
+        for number in filter(None, map(tokenizer.token_to_id, emoji.split())):
+            table[number] = meant
+
+
 def as_bert(model: Any, kept: list[int]) -> Bert:
     """A Hugging Face BERT in our form, with only the `kept` rows of its table."""
     weights, table = model.state_dict(), "embeddings.word_embeddings.weight"
@@ -55,7 +77,7 @@ def pruned_encoder() -> tuple[Bert, Tokenizer]:
     kept = [
         number
         for number, (piece, _) in enumerate(pieces)
-        if number < SPECIAL or number in needed or _is_fallback(piece)
+        if number < SPECIAL or number in needed or _is_fallback(piece) or _is_unspaced(piece)
     ]
     spec["model"]["vocab"] = [[pieces[number][0], round(pieces[number][1], 4)] for number in kept]
     spec["model"]["vocab"][spec["model"]["unk_id"]][0] = "[UNK]"
@@ -67,9 +89,11 @@ def pruned_encoder() -> tuple[Bert, Tokenizer]:
             tokenizer.normalizer,
             normalizers.Lowercase(),
             normalizers.Prepend("▁"),
-            normalizers.Replace(Regex(r"▁(?![\p{L}\p{N}])|\u0307"), ""),
+            normalizers.Replace(Regex(rf"▁(?![\p{{L}}\p{{N}}])|▁(?=[{UNSPACED}])|\u0307"), ""),
         ]
     )
     tokenizer.enable_truncation(MOST_PIECES_A_WORD)
 
-    return as_bert(AutoModel.from_pretrained(ENCODER), kept), tokenizer
+    encoder = as_bert(AutoModel.from_pretrained(ENCODER), kept)
+    _explain_emoji(encoder, tokenizer)
+    return encoder, tokenizer

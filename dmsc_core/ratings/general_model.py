@@ -28,7 +28,7 @@ from dmsc_core.ratings.general_network import (
     total,
 )
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.ratings.sentences import Encoding, Matches, Sentences, split
+from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
 from dmsc_core.ratings.teaching import SURE, Lesson, fit_lesson
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
@@ -149,7 +149,7 @@ class GeneralModel:
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
         """The slow step, which knows of no aspect. It takes about 450 bytes a content word."""
-        return self.reader.encode(split(texts), progress)
+        return self.reader.encode(self.reader.split(texts), progress)
 
     @torch.inference_mode()
     def _read(self, encoding: Encoding) -> Reading:

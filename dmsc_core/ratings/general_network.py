@@ -18,6 +18,7 @@ from torch import Tensor, nn
 
 from dmsc_core.ratings.fedar import NEVER, Batch, Classifier, Encoder, FedarConfig
 from dmsc_core.runtime.bert import Bert
+from dmsc_core.text.kinds import PASSAGE_KINDS
 
 OPENING, CLOSING = 0, 2  # the pieces that go before and after a sentence
 SHARPNESS = 10  # cosines span too little to serve as logits
@@ -25,8 +26,15 @@ SHARPNESS = 10  # cosines span too little to serve as logits
 
 @dataclass(frozen=True)
 class GeneralConfig:
+    """Sizes, and the parts that models saved by earlier releases lack.
+
+    Attributes:
+        statements: Whether it reads clauses, and has the heads that topics need.
+    """
+
     key_dim: int = 128
     hidden_dim: int = 45
+    statements: bool = False
 
     @property
     def fedar(self) -> FedarConfig:
@@ -78,6 +86,14 @@ class General(nn.Module):
         self.deliberate = nn.Linear(state, state)
         self.tone = nn.Sequential(nn.Linear(state, 32), nn.ReLU(), nn.Linear(32, 2))
         self.classifier = Classifier(config.fedar, [3])
+        if config.statements:
+            self.statement = nn.Linear(width, width)
+            nn.init.eye_(self.statement.weight)
+            nn.init.zeros_(self.statement.bias)
+            kinds = len(PASSAGE_KINDS)
+            self.kind = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, kinds))
+            self.narrowness = nn.Linear(width, 1)
+            self.narrow_mix = nn.Parameter(torch.tensor([0.6, -0.4]))
 
     def embed(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """(S, T + 2, D) inputs of the encoder's first layer, and their mask."""
@@ -107,6 +123,20 @@ class General(nn.Module):
             F.normalize(mean, dim=-1), F.normalize(self.key(mean), dim=-1), self.spelling(batch)
         )
 
+    def statement_vectors(self, meaning: Tensor) -> Tensor:
+        """(S, D) unit vectors that are near each other when passages say the same thing."""
+        return F.normalize(self.statement(SHARPNESS * meaning), dim=-1)
+
+    def kind_logits(self, meaning: Tensor) -> Tensor:
+        """(S, C) logits of `PASSAGE_KINDS`."""
+        return self.kind(SHARPNESS * meaning)
+
+    def _narrow_match(self, text: Encoded, names: Queries) -> Tensor:
+        """(S, Q) a narrow name, such as "late delivery", needs a passage that says just that."""
+        slope, shift = SHARPNESS * self.narrow_mix
+        alike = self.statement_vectors(text.meaning) @ self.statement_vectors(names.meaning).T
+        return self.narrowness(SHARPNESS * names.meaning).sigmoid().T * (slope * alike + shift)
+
     def forward(self, text: Encoded, spelling: Tensor, mask: Tensor, names: Queries) -> Reading:
         by_key, by_spelling, by_meaning, by_coverage, bias = SHARPNESS * self.mix
         alike = torch.einsum("swd,qjd->sqjw", spelling, names.spelling).clamp(min=0).square()
@@ -129,6 +159,8 @@ class General(nn.Module):
             + by_coverage * coverage
             + bias
         )
+        if self.config.statements:
+            mention = mention + self._narrow_match(text, names)
         summary = context + second @ text.states  # equation 6
         return Reading(mention, self.tone(summary), summary, first, second)
 

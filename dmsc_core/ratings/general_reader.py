@@ -39,6 +39,10 @@ class Reader:
     def pieces(self, tokens: Tokens) -> Pieces:
         return to_pieces(tokens, self.tokenizer, skip_function_words=True)
 
+    def split(self, texts: Sequence[str]) -> Sentences:
+        """Returns the texts' passages, cut as they were when this network was trained."""
+        return split(texts, at_clauses=self.network.config.statements)
+
     def encode(self, sentences: Sentences, progress: Progress | None = None) -> Encoding:
         network, pieces = self.network, self.pieces(sentences.tokens)
         meaning = np.zeros((len(sentences), len(network.centre)), np.float16)
@@ -59,6 +63,13 @@ class Reader:
                 progress(texts * done // len(pieces.ids), texts)
         return Encoding(sentences, meaning, keys, states)
 
+    @torch.inference_mode()
+    def describe(self, meaning: Array) -> tuple[Array, Array]:
+        """Returns passages' (S, D) statement vectors, and (S, C) chances of `PASSAGE_KINDS`."""
+        given = torch.from_numpy(meaning.astype(np.float32)).to(self.device)
+        kinds = self.network.kind_logits(given).softmax(-1)
+        return self.network.statement_vectors(given).cpu().numpy(), kinds.cpu().numpy()
+
     def spelling(self, sentences: Sentences) -> Array:
         """(S, D) the mean direction of the attended words' static vectors, without numbers."""
         pieces = self.pieces(sentences.tokens)
@@ -75,7 +86,7 @@ class Reader:
 
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     def encode_one(self, sentence: str) -> Encoding:
-        return self.encode(split([sentence]))
+        return self.encode(self.split([sentence]))
 
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     @torch.inference_mode()

@@ -23,7 +23,7 @@ from dmsc_core.ratings.aspect_heads import Heads, Notes, calibrated
 from dmsc_core.ratings.fedar_task import rating_loss
 from dmsc_core.ratings.general_model import GeneralModel, blocks
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
-from dmsc_core.ratings.sentences import Encoding, split
+from dmsc_core.ratings.sentences import Encoding
 from dmsc_core.ratings.teaching import Lesson, fit_lesson
 from dmsc_core.results.analysis import likeliest
 from dmsc_core.results.verdicts import name_words
@@ -115,7 +115,7 @@ def encode_in_blocks(
         place = kept_in / f"{key[:16]}.npz" if kept_in else None
         if place and place.exists():
             with np.load(place) as arrays:
-                found = Encoding(split(texts[block]), **arrays)
+                found = Encoding(model.reader.split(texts[block]), **arrays)
         else:
             found = model.encode(texts[block], within(progress, block.start, len(texts)))
             if place:

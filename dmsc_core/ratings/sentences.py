@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from dmsc_core.schema import Array, Rows
-from dmsc_core.text import Tokens, passages, tokenize
+from dmsc_core.text import Tokens, passages, sentence_passages, tokenize
 
 LONGEST = 48  # tokens; a longer sentence is read in equal parts
 
@@ -39,10 +39,10 @@ class Sentences:
         return [self.texts[row][start:end].strip() for row, start, end in spans]
 
 
-def split(texts: Sequence[str]) -> Sentences:
-    """Into `text.passages`. Every text must hold a token."""
+def split(texts: Sequence[str], *, at_clauses: bool = True) -> Sentences:
+    """Returns the texts' passages. Every text must hold a token."""
     tokens = tokenize(texts)
-    passage = passages(tokens)
+    passage = passages(tokens) if at_clauses else sentence_passages(tokens)
     size = np.bincount(passage)[passage]
     within = np.arange(len(size)) - np.flatnonzero(np.diff(passage, prepend=-1))[passage]
     part = within * -(-size // LONGEST) // size

@@ -24,4 +24,5 @@ def _parser(japanese: bool) -> Any:
 def word_breaks(run: str) -> list[int]:
     """Where BudouX cuts a run of letters. A Japanese word keeps its particles and endings."""
     words = _parser(bool(_JAPANESE.search(run))).parse(run)
-    return list(accumulate(map(len, words[:-1])))
+    breaks = accumulate(map(len, words[:-1]))
+    return [at for at in breaks if UNSPACED.search(run[at - 1 : at + 1])]  # "wifi" stays whole
