@@ -81,5 +81,8 @@ def read_census(path: Path) -> Census:
         if key not in VAGUE
     }
     reviews = stored["reviews"]
-    spans = [[(s["start"], s["end"], s["key"]) for s in review["states"]] for review in reviews]
+    spans = [
+        [(s.get("start", 0), s.get("end", len(r["text"])), s["key"]) for s in r["states"]]
+        for r in reviews
+    ]
     return Census(path.stem, statements, [review["text"] for review in reviews], spans, False)
