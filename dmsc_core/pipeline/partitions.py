@@ -19,7 +19,8 @@ import pandas as pd
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_file
-from dmsc_core.intake import ReadOptions, stream_reviews
+from dmsc_core.intake import ReadOptions, read_table, stream_reviews
+from dmsc_core.intake.cells import STRING, as_text
 from dmsc_core.intake.many import files_in
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
@@ -99,6 +100,27 @@ def process(task: Task, part: Part) -> tuple[Any, list[str]]:
     return table.assign(**{our_name("source_file", table.columns): part.source}), warnings
 
 
+def _column_types(files: Iterable[Path], options: ReadOptions) -> dict[str, Any]:
+    """Return the type of every column of the files. One whose type varies is text."""
+    types: dict[str, Any] = {}
+    for path in files:
+        for name, kind in read_table(path, options=options).frame.dtypes.items():
+            types[name] = kind if types.get(name, kind) == kind else STRING
+    return types
+
+
+def _with_columns(reviews: Reviews, types: dict[str, Any]) -> Reviews:
+    """Return the reviews with exactly these columns and types. Those that they lacked are null."""
+    retyped = {
+        name: as_text(column).where(column.notna())
+        for name, column in reviews.table.items()
+        if column.dtype != types[name]
+    }
+    table = reviews.table.assign(**retyped).reindex(columns=list(types)).astype(types)
+    # Only some files may have an id column, so every part gets the ids in a column of ours.
+    return replace(reviews, table=table, columns=replace(reviews.columns, id=None))
+
+
 @dataclass(frozen=True)
 class Batch:
     """`task` must be pinned."""
@@ -112,6 +134,9 @@ class Batch:
 
     def _parts(self) -> Iterator[Part]:
         files, done = files_in(self.source), 0
+        # Parts read as one table only if they have the same columns, and only `analyze` copies any.
+        to_align = self.task.command == ANALYZE and len(files) > 1
+        types = _column_types(files, self.options) if to_align else {}
         for number, path in enumerate(files):
             stream = stream_reviews(path, options=self.options, rows=PART_ROWS[self.task.command])
             for warning in stream.warnings:
@@ -120,11 +145,14 @@ class Batch:
                 content = hashlib.file_digest(file, "sha256").hexdigest()
             source = str(path.relative_to(self.source) if self.source.is_dir() else path)
             inputs = json.dumps([source, content, asdict(self.options), asdict(self.task)])
+            inputs += repr([(name, str(kind)) for name, kind in types.items()])
             key, first = hashlib.sha256(inputs.encode()).hexdigest()[:12], 0
             stem = "".join(c if c.isalnum() else "_" for c in source)[-60:]
             for reviews in stream:
                 total = (done - first + stream.total) * len(files) // (number + 1)  # an estimate
                 self.progress(done, total)
+                if types:
+                    reviews = _with_columns(reviews, types)
                 yield Part(f"part-{stem}-{key}-{first:07d}.parquet", source, first, reviews)
                 first, done = first + len(reviews), done + len(reviews)
 
@@ -165,9 +193,7 @@ class Batch:
             write_table([table], folder / part.name)
             written += 1
         for path in folder.glob("part-*.parquet"):
-            if (
-                path.name not in planned
-            ):  # of an input, option, model or release that has since changed
+            if path.name not in planned:  # its input, options, model or release have changed
                 path.unlink()
         return written, len(planned) - written
 

@@ -46,6 +46,29 @@ def test_a_folder_gives_parts_that_equal_each_files_own_results(folder, tmp_path
     )
 
 
+def test_files_with_different_columns_give_parts_that_read_as_one_table(tmp_path):
+    (source := tmp_path / "in").mkdir()
+    (source / "a.csv").write_text("text,stars\nThe room was clean.,5\n")
+    (source / "b.jsonl").write_text(
+        '{"review_id": 7, "review": "They were rude.", "stars": 1, "status": "new", "ok": true}'
+    )
+    job(source).write(tmp_path / "out")
+    found = pd.read_parquet(tmp_path / "out").astype(object)
+    wanted = {
+        "text": ["The room was clean.", None],
+        "review": [None, "They were rude."],
+        "stars": ["5", "1"],
+        "ok": [None, True],
+        "status": [None, "new"],
+        "status_dmsc": ["ok", "ok"],
+        "source_file": ["a.csv", "b.jsonl"],
+    }
+    assert found.where(found.notna(), None)[list(wanted)].to_dict("list") == wanted
+    assert found.pred_room.notna().all() and found.review_id_dmsc.notna().all()
+    first, second = (pd.read_parquet(part).dtypes for part in (tmp_path / "out").glob("part-*"))
+    pd.testing.assert_series_equal(first, second)
+
+
 def test_a_rerun_skips_finished_parts_and_drops_stale_ones(folder, tmp_path):
     out, pattern = tmp_path / "out", folder / "*.?sv"
     job(pattern).write(out)
