@@ -19,8 +19,12 @@ NEEDS_PASSWORD = (
     "Serving to other computers needs a sign-in. Set the environment variable "
     f"{PASSWORD}, or configure Streamlit's own login under [auth] in .streamlit/secrets.toml."
 )
+NEEDS_LIST = (
+    "The login under [auth] would let in anyone who has an account with its provider. List who may "
+    f"come in the environment variable {ALLOW}, such as 'ana@example.com, example.org'."
+)
 DEFAULT_PROVIDER = "default"  # Streamlit's name for one whose keys lie in [auth] itself
-_SECONDS_A_WRONG_GUESS = 1
+_SECONDS_AFTER_WRONG_GUESS = 1
 _guessing = threading.Lock()
 
 
@@ -32,7 +36,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 def providers() -> list[str]:
-    """The OpenID providers under `[auth]`."""
+    """Return the names of the OpenID providers under `[auth]`."""
     if not (st.secrets.load_if_toml_exists() and "auth" in st.secrets):
         return []
     auth = st.secrets["auth"]
@@ -45,14 +49,29 @@ def is_configured() -> bool:
 
 
 def may_name_paths() -> bool:
-    """Only where nobody signs in: through a proxy, a visitor seems to be on this computer."""
+    """Return whether visitors may name files on the server, which they may only with no sign-in.
+
+    A visitor's address cannot decide it: through a proxy, everyone seems to be on this computer.
+    """
     return not is_configured()
 
 
-def is_allowed(email: str, allowed: str) -> bool:
-    """`allowed` lists addresses and domains."""
-    listed = {entry.removeprefix("@") for entry in split_list(allowed.lower())}
-    return "@" in email and not listed.isdisjoint([email.lower(), email.lower().rpartition("@")[2]])
+def allow_list() -> set[str]:
+    """Return the addresses and domains that may log in."""
+    return {entry.removeprefix("@") for entry in split_list(os.environ.get(ALLOW, "").lower())}
+
+
+def login_refusal(claims: Mapping[str, object]) -> str | None:
+    """Return why the account with these ID token claims is not let in, or None if it is."""
+    email = str(claims.get("email") or "")
+    if "@" not in email:
+        return "The provider gave no email address for your account."
+    # Microsoft Entra ID has a claim of its own in place of the standard one.
+    if claims.get("email_verified", claims.get("xms_edov")) not in (True, "true"):
+        return f"The provider does not say that {email} has been verified."
+    if allow_list().isdisjoint([email.lower(), email.lower().rpartition("@")[2]]):
+        return f"{email} is not on this dashboard's list."
+    return None
 
 
 def _knows_password(password: str) -> bool:
@@ -67,7 +86,7 @@ def _knows_password(password: str) -> bool:
             if hmac.compare_digest(guess.encode(), password.encode()):
                 st.session_state["signed_in"] = True
                 st.rerun()
-            time.sleep(_SECONDS_A_WRONG_GUESS)
+            time.sleep(_SECONDS_AFTER_WRONG_GUESS)
         st.error("That is not the password.")
     return False
 
@@ -78,18 +97,16 @@ def _is_logged_in() -> bool:
             label = "Sign in" if name == DEFAULT_PROVIDER else f"Sign in with {name.title()}"
             st.button(as_text(label), type="primary", on_click=st.login, args=[name])
         return False
-    email, allowed = str(st.user.get("email") or ""), os.environ.get(ALLOW)
-    verified = st.user.get("email_verified") not in (False, "false")
-    if not allowed or (verified and is_allowed(email, allowed)):
+    refusal = login_refusal(st.user)
+    if refusal is None:
         return True
-    why = "is not on this dashboard's list" if verified else "has not been verified"
-    st.error(as_text(f"{email or 'Your account'} {why}. Ask whoever runs the dashboard."))
+    st.error(as_text(f"{refusal} Ask whoever runs the dashboard."))
     st.button("Sign out", on_click=st.logout)
     return False
 
 
 def admitted() -> bool:
-    """Whether this visitor may go on. If not, the way to sign in has been drawn."""
+    """Return whether this visitor may go on. If not, draw the way to sign in."""
     if not is_configured() and not is_loopback(st.get_option("server.address")):
         st.error(NEEDS_PASSWORD)
         return False

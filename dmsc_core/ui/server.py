@@ -1,10 +1,9 @@
-"""Starting the dashboard."""
+"""The dashboard's server, and the checks that run before it starts."""
 
 from __future__ import annotations
 
 import os
 import socket
-import warnings
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,7 +15,7 @@ from streamlit.web import bootstrap, cli
 from streamlit.web.server import server_util
 
 from dmsc_core import paths
-from dmsc_core.errors import DmscWarning, InputError
+from dmsc_core.errors import InputError
 from dmsc_core.ui import access, head_start
 from dmsc_core.workspace import store
 
@@ -33,11 +32,11 @@ def _check_address(host: str, port: int | None) -> None:
 
 
 def _check_sign_in(*, shared: bool) -> None:
-    """What would otherwise fail at the first visit, or let more people in than was meant."""
+    """Refuse a sign-in that would fail at the first visit, or let in more people than was meant."""
     providers = access.providers()
     if shared and not access.is_configured():
         raise InputError(access.NEEDS_PASSWORD)
-    if os.environ.get(access.ALLOW) and not providers:
+    if access.allow_list() and not providers:
         raise InputError(f"{access.ALLOW} needs a login under [auth] in .streamlit/secrets.toml.")
     if providers and not auth_util.is_authlib_installed():
         raise InputError("The login under [auth] needs this package's [auth] extra. Install it.")
@@ -46,15 +45,11 @@ def _check_sign_in(*, shared: bool) -> None:
             auth_util.validate_auth_credentials(name)
         except StreamlitAuthError as error:
             raise InputError(" ".join(str(error).split())) from error
-    if providers and not os.environ.get(access.ALLOW):
-        warnings.warn(
-            f"Anyone whom the provider knows is let in. List who may come in {access.ALLOW}.",
-            DmscWarning,
-            stacklevel=2,
-        )
+    if providers and not access.allow_list():
+        raise InputError(access.NEEDS_LIST)
 
 
-def _behind_proxy(public_url: str) -> list[str]:
+def _proxy_flags(public_url: str) -> list[str]:
     url = urlsplit(public_url)
     if url.scheme not in ("http", "https") or not url.hostname:
         raise InputError(
@@ -69,7 +64,7 @@ def _behind_proxy(public_url: str) -> list[str]:
 
 def serve(host: str, port: int | None, workspace: Path | None, public_url: str | None) -> None:
     """Run until interrupted. The other settings are in `.streamlit/config.toml` beside the app."""
-    flags = _behind_proxy(public_url) if public_url else []
+    flags = _proxy_flags(public_url) if public_url else []
     _check_sign_in(shared=bool(public_url) or not access.is_loopback(host))
     config._config_options = None  # that read them, and Streamlit warns when they then change
     _check_address(host, port)

@@ -37,6 +37,8 @@ class Provider(BaseHTTPRequestHandler):
         asked, now = dict(parse_qsl(urlsplit(self.path).query)), int(time.time())
         claims = {"iss": self.server.url, "aud": asked["client_id"], "iat": now, "exp": now + 600}
         claims |= {"sub": form["email"], "email": form["email"], "nonce": asked["nonce"]}
+        if not form["email"].startswith("unverified@"):
+            claims["email_verified"] = True
         code = jwt.encode({"alg": "RS256"}, claims, self.server.key)
         back = urlencode({"code": code, "state": asked["state"]})
         self.answer("", 302, Location=f"{asked['redirect_uri']}?{back}")

@@ -78,10 +78,14 @@ def test_a_listed_account_with_the_password_gets_in_and_can_name_no_folder(publi
         page.keyboard.press("Enter")
         return page
 
-    stranger = log_in("visitor@elsewhere.example")
-    expect(stranger.get_by_text("is not on this dashboard's list")).to_be_visible()
-    expect(stranger.get_by_role("textbox")).to_have_count(0)
-    stranger.context.close()
+    for email, refusal in (
+        ("visitor@elsewhere.example", "is not on this dashboard's list"),
+        ("unverified@firm.example", "has been verified"),
+    ):
+        stranger = log_in(email)
+        expect(stranger.get_by_text(refusal)).to_be_visible()
+        expect(stranger.get_by_role("textbox")).to_have_count(0)
+        stranger.context.close()
 
     page = log_in("analyst@firm.example")
     expect(page.get_by_role("textbox", name="Password")).to_be_visible()

@@ -5,7 +5,7 @@ import streamlit as st
 from streamlit import net_util
 from streamlit.web.server import server_util
 
-from dmsc_core.errors import DmscWarning, InputError
+from dmsc_core.errors import InputError
 from dmsc_core.ui import access, server
 
 KEYS = {"client_id": "a", "client_secret": "b", "server_metadata_url": "c"}
@@ -50,15 +50,38 @@ def test_a_sign_in_that_cannot_work_is_refused_at_the_start(auth, url, problem, 
         server.serve("127.0.0.1", None, None, url)
 
 
-def test_a_login_without_a_list_gets_a_warning_and_names_no_paths(monkeypatch):
+@pytest.mark.parametrize("nobody", ["", " , "])
+def test_a_login_starts_only_with_a_list_and_names_no_paths(nobody, monkeypatch):
     assert access.may_name_paths()
     monkeypatch.setattr(st.secrets, "_secrets", {"auth": COMMON | {"firm": KEYS}})
-    with pytest.warns(DmscWarning, match="DMSC_ALLOW"):
+    monkeypatch.setenv("DMSC_ALLOW", nobody)
+    with pytest.raises(InputError, match="DMSC_ALLOW"):
         server.serve("127.0.0.1", None, None, None)
+    assert "not on" in access.login_refusal({"email": "a@one.example", "email_verified": True})
+    monkeypatch.setenv("DMSC_ALLOW", "one.example")
+    server.serve("127.0.0.1", None, None, None)
     assert (access.providers(), access.may_name_paths()) == (["firm"], False)
 
 
-def test_the_list_takes_whole_addresses_and_whole_domains():
+def test_the_list_takes_whole_addresses_and_whole_domains(monkeypatch):
+    monkeypatch.setenv("DMSC_ALLOW", "a@one.example, @Two.example")
     tried = ["A@one.example", "b@one.example", "c@two.example", "c@not-two.example", "two.example"]
-    allowed = [access.is_allowed(email, "a@one.example, @Two.example") for email in tried]
-    assert allowed == [True, False, True, False, False]
+    refusals = [access.login_refusal({"email": e, "email_verified": True}) for e in tried]
+    assert [refusal is None for refusal in refusals] == [True, False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("claims", "let_in"),
+    [
+        ({"email_verified": True}, True),
+        ({"email_verified": "true"}, True),
+        ({"xms_edov": True}, True),
+        ({}, False),
+        ({"email_verified": None}, False),
+        ({"email_verified": "False"}, False),
+        ({"email_verified": False, "xms_edov": True}, False),
+    ],
+)
+def test_a_listed_address_gets_in_only_if_the_provider_verified_it(claims, let_in, monkeypatch):
+    monkeypatch.setenv("DMSC_ALLOW", "one.example")
+    assert (access.login_refusal({"email": "a@one.example"} | claims) is None) == let_in
