@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sqlite3
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
 from dmsc_core.files import whole_file
 
+DATABASE = "workspace.sqlite"
 _OF_DATASET = "dataset TEXT NOT NULL REFERENCES datasets ON DELETE CASCADE"
 
 _TO_VERSION_1 = (
@@ -63,8 +65,13 @@ def upgrade(db: sqlite3.Connection, folder: Path) -> None:
     """Within the caller's transaction, and only once a copy of the old database is on disk."""
     version = version_of(db)  # another process may have got there first
     if 0 < version < FORMAT_VERSION:
-        with whole_file(folder / f"workspace-version-{version}.sqlite") as draft:
-            draft.write_bytes(db.serialize())
+        with (
+            whole_file(folder / f"workspace-version-{version}.sqlite") as draft,
+            # A connection cannot back itself up while it holds the write lock.
+            closing(sqlite3.connect(folder / DATABASE)) as source,
+            closing(sqlite3.connect(draft)) as copy,
+        ):
+            source.backup(copy)
     for statement in chain(*_STEPS[version:]):
         db.execute(statement)
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
