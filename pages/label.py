@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import label_page
+from dmsc_core.ui.label import page
 
-shell.page("Label", label_page.draw)
+shell.page("Label", page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import models_page
+from dmsc_core.ui.models import page
 
-shell.page("Models", models_page.draw)
+shell.page("Models", page.draw)

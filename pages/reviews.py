@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import reviews_page
+from dmsc_core.ui.reviews import page
 
-shell.page("Reviews", reviews_page.draw)
+shell.page("Reviews", page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import terms_page
+from dmsc_core.ui.terms import page
 
-shell.page("Terms", terms_page.draw)
+shell.page("Terms", page.draw)

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import uncertainty_page
+from dmsc_core.ui.uncertainty import page
 
-shell.page("Uncertainty", uncertainty_page.draw)
+shell.page("Uncertainty", page.draw)

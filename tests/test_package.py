@@ -37,9 +37,9 @@ def test_the_shipped_tagger_loads_in_every_spacy_that_may_be_installed():
 def test_the_dashboard_starts_without_torch():
     code = """
 import importlib, pkgutil, sys
-from dmsc_core.ui import server, shell, views
-for view in pkgutil.iter_modules(views.__path__):
-    importlib.import_module("dmsc_core.ui.views." + view.name)
+from dmsc_core import ui
+for module in pkgutil.walk_packages(ui.__path__, "dmsc_core.ui."):
+    importlib.import_module(module.name)
 print("torch" in sys.modules)
 """
     assert printed(code) == "False\n"

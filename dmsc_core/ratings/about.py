@@ -26,7 +26,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Named:
+class AspectSpec:
     """A sentence speaks of the aspect if it matches the `name`, or any of the `phrases`."""
 
     name: str
@@ -35,6 +35,9 @@ class Named:
 
     def __str__(self) -> str:
         return f"{self.name}={', '.join(self.phrases)}" if self.phrases else self.name
+
+
+Named = AspectSpec  # until every caller uses the new name
 
 
 def _tidy(words: str) -> str:
@@ -46,16 +49,16 @@ def _key(words: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", words.casefold()))
 
 
-def parse(line: str) -> Named:
+def parse(line: str) -> AspectSpec:
     """
     >>> parse(" fees = charges, commission ")
-    Named(name='fees', phrases=('charges', 'commission'), answers=())
+    AspectSpec(name='fees', phrases=('charges', 'commission'), answers=())
     """
     name, _, rest = line.partition("=")
-    return Named(_tidy(name), tuple(dict.fromkeys(filter(None, map(_tidy, rest.split(","))))))
+    return AspectSpec(_tidy(name), tuple(dict.fromkeys(filter(None, map(_tidy, rest.split(","))))))
 
 
-def _check_one(aspect: Named) -> None:
+def _check_one(aspect: AspectSpec) -> None:
     if not aspect.name.strip():
         raise InputError("An aspect's name is blank. Name it in a few words, such as 'battery'.")
     if "=" in aspect.name:
@@ -75,7 +78,7 @@ def _check_one(aspect: Named) -> None:
             )
 
 
-def check(aspects: Sequence[Named]) -> None:
+def check(aspects: Sequence[AspectSpec]) -> None:
     if not aspects:
         raise InputError("No aspect is named. Name at least one, such as 'price'.")
     if len(aspects) > MOST_NAMES:
@@ -94,7 +97,7 @@ def check(aspects: Sequence[Named]) -> None:
         seen[key] = aspect.name
 
 
-def parse_list(lines: Iterable[str] | str) -> tuple[Named, ...]:
+def parse_list(lines: Iterable[str] | str) -> tuple[AspectSpec, ...]:
     """Each line is `NAME` or `NAME=PHRASE, PHRASE`. One string is one aspect."""
     aspects = tuple(map(parse, [lines] if isinstance(lines, str) else lines))
     check(aspects)

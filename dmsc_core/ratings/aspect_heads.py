@@ -28,7 +28,7 @@ OUTPUT, OUTPUT_BIAS = "classifier.output", "classifier.output_bias"
 
 
 @dataclass(frozen=True, eq=False)
-class Notes:
+class HeadInputs:
     """What the general network found in N texts, which is all that the heads read."""
 
     sentences: Array  # (N,) how many each text has
@@ -116,7 +116,7 @@ class Heads(nn.Module):
         own = {name: attrgetter(name)(self)[k].detach() for name in self.names}
         return own | {name: own[name][..., : self.classes[k]] for name in (OUTPUT, OUTPUT_BIAS)}
 
-    def forward(self, notes: Notes, rows: Rows) -> tuple[Tensor, Tensor]:
+    def forward(self, notes: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
         """These texts' (N, K, H) summaries, and their words' (M, K) deliberate attention."""
         sentences, words = notes.locate(rows)
         device, counts = (
@@ -143,7 +143,7 @@ class Heads(nn.Module):
         return summary + torch.einsum("nd,kdh->nkh", total(meaning * even, text), self.gist), second
 
     @torch.no_grad()
-    def read(self, notes: Notes, rows: Rows) -> tuple[Tensor, Tensor]:
+    def read(self, notes: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
         """`forward`, a few texts at a time. The attention is of all words, 0 in other texts."""
         summary = self.blend.new_zeros(len(rows), *self.deliberate_bias.shape)
         second = self.blend.new_zeros(notes.attention.shape)

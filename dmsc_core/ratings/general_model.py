@@ -17,8 +17,8 @@ from torch import Tensor
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_folder
 from dmsc_core.ratings import lead
-from dmsc_core.ratings.about import Named
-from dmsc_core.ratings.aspect_heads import Heads, Notes, Weights, general_weights, pack, unpack
+from dmsc_core.ratings.about import AspectSpec
+from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, Weights, general_weights, pack, unpack
 from dmsc_core.ratings.general_network import (
     General,
     GeneralConfig,
@@ -29,7 +29,7 @@ from dmsc_core.ratings.general_network import (
 )
 from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
-from dmsc_core.ratings.teaching import SURE, Lesson, fit_lesson
+from dmsc_core.ratings.teaching import SURE, LogisticAdapter, fit_adapter
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
 from dmsc_core.runtime import checkpoint
@@ -57,11 +57,11 @@ class Listed:
     low: int = SENTIMENT.low
     high: int = SENTIMENT.high
     phrases: tuple[str, ...] = ()
-    lesson: Lesson | None = None
+    lesson: LogisticAdapter | None = None
     learned: tuple[int, ...] = ()
     asked_as: str = ""
 
-    def taught(self, lesson: Lesson) -> Listed:
+    def taught(self, lesson: LogisticAdapter) -> Listed:
         return replace(self, lesson=self.lesson + lesson if self.lesson else lesson)
 
 
@@ -125,7 +125,7 @@ class GeneralModel:
 
     _heads = cached_property(new_heads)
 
-    def _learn(self, named: Named) -> Listed:
+    def _learn(self, named: AspectSpec) -> Listed:
         saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
         listed = replace(saved, phrases=named.phrases or saved.phrases)
         answers = [answer for answer in named.answers if answer.checksum not in saved.learned]
@@ -134,7 +134,7 @@ class GeneralModel:
         alone = self.listing([listed])
         encodings = [self.reader.encode_one(answer.sentence) for answer in answers]
         logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
-        lesson = fit_lesson(
+        lesson = fit_adapter(
             np.stack([e.meaning[own.argmax()] for e, own in zip(encodings, logits, strict=True)]),
             np.array([own.max() for own in logits]),
             np.array([answer.yes for answer in answers]),
@@ -142,7 +142,7 @@ class GeneralModel:
         learned = (*saved.learned, *(answer.checksum for answer in answers))
         return replace(listed.taught(lesson), learned=learned)
 
-    def about(self, aspects: Sequence[Named]) -> GeneralModel:
+    def about(self, aspects: Sequence[AspectSpec]) -> GeneralModel:
         """The same network for these aspects. One that was saved with it keeps what it learned."""
         answered = tuple({a.sentence: a.yes for a in named.answers} for named in aspects)
         return replace(self.listing([self._learn(named) for named in aspects]), answered=answered)
@@ -190,13 +190,13 @@ class GeneralModel:
         """(S, D) unit vectors of which words a sentence uses, with no regard to their context."""
         return self.reader.spelling(encoding.sentences)
 
-    def notes(self, encoding: Encoding, seen: Reading | None = None) -> Notes:
+    def notes(self, encoding: Encoding, seen: Reading | None = None) -> HeadInputs:
         """What the aspects' own heads read."""
         seen, sentences = seen or self._read(encoding), encoding.sentences
         words = np.diff(self.reader.pieces(sentences.tokens).word_bounds)
         mention, attention = seen.mention.cpu().numpy(), seen.global_attention.cpu().numpy()
         counts = np.bincount(sentences.row)
-        return Notes(counts, words, encoding.meaning, mention, encoding.states, attention)
+        return HeadInputs(counts, words, encoding.meaning, mention, encoding.states, attention)
 
     @torch.inference_mode()
     def _rate(self, encoding: Encoding, rivals: bool) -> tuple[Analysis, Array, Array]:

@@ -17,14 +17,14 @@ from torch.nn.utils import parametrize
 
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.appraisal import appraise, card_ending
-from dmsc_core.ratings.aspect_heads import Heads, Notes, calibrated
+from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, calibrated
 from dmsc_core.ratings.fedar_task import rating_loss
 from dmsc_core.ratings.general_model import GeneralModel, blocks
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
 from dmsc_core.ratings.sentences import Encoding
-from dmsc_core.ratings.teaching import Lesson, fit_lesson
+from dmsc_core.ratings.teaching import LogisticAdapter, fit_adapter
 from dmsc_core.results.analysis import likeliest
 from dmsc_core.results.verdicts import name_words
 from dmsc_core.runtime.checkpoint import read_manifest
@@ -68,7 +68,7 @@ class HeadsTask:
     """The prior weighs the same however many ratings there are, so a few change little."""
 
     network: Heads
-    notes: Notes
+    notes: HeadInputs
     classes: Array
     train: Rows
     dev: Rows
@@ -124,25 +124,27 @@ def encode_in_blocks(
         yield found
 
 
-def _lesson(notes: Notes, k: int, mentioned: Array) -> Lesson | None:
+def _lesson(notes: HeadInputs, k: int, mentioned: Array) -> LogisticAdapter | None:
     """A label on a review is an answer on its likeliest sentence. Without a no, none is learned."""
     if not (mentioned == 0).any():
         return None
     logits, text = notes.mention[:, k], np.repeat(np.arange(len(mentioned)), notes.sentences)
     best = np.lexsort((-logits, text))[notes.first_sentence][~np.isnan(mentioned)]
     asked = best[np.argsort(np.abs(logits[best]), kind="stable")[:MOST_ANSWERS]]
-    return fit_lesson(notes.meaning[asked], logits[asked], mentioned[text[asked]] == 1)
+    return fit_adapter(notes.meaning[asked], logits[asked], mentioned[text[asked]] == 1)
 
 
-def to_train(data: RatedTexts, about: Sequence[Named], settings: TrainSettings) -> GeneralModel:
+def to_train(
+    data: RatedTexts, about: Sequence[AspectSpec], settings: TrainSettings
+) -> GeneralModel:
     """The start model, listing the data's aspects on their scales. `--cue` words are phrases."""
     if settings.afresh:
         raise InputError(
             "--paper-size and --vectors train FEDAR afresh, so they do not go with named aspects."
         )
     start = GeneralModel.load(read_manifest(settings.start))
-    given = {a.name: Named(a.name) for a in start.aspects} | {a.name: a for a in about}
-    model = start.about([given.get(a.name, Named(a.name)) for a in data.aspects])
+    given = {a.name: AspectSpec(a.name) for a in start.aspects} | {a.name: a for a in about}
+    model = start.about([given.get(a.name, AspectSpec(a.name)) for a in data.aspects])
     listed = []
     for own, aspect in zip(model.settings.aspects, data.aspects, strict=True):
         cues = filter(None, map(str.strip, settings.cues.get(own.name, ())))
@@ -166,7 +168,9 @@ def train_heads(
 ) -> GeneralModel:
     """`model` is from `to_train`, and `encodings` are those of the data's texts, in order."""
     parts = [model.notes(encoding) for encoding in encodings]
-    notes = Notes(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Notes)))
+    notes = HeadInputs(
+        *(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(HeadInputs))
+    )
     del parts
     listed = list(model.settings.aspects)
     for k, mentioned in enumerate(np.where(data.split == TEST, np.nan, data.mentioned.T)):
@@ -205,7 +209,9 @@ def train_heads(
 
 
 def _card(model: GeneralModel, settings: TrainSettings) -> str:
-    aspects = [f"- {Named(a.name, a.phrases)}: {a.low} to {a.high}" for a in model.settings.aspects]
+    aspects = [
+        f"- {AspectSpec(a.name, a.phrases)}: {a.low} to {a.high}" for a in model.settings.aspects
+    ]
     about = (
         f"A FEDAR model trained on {settings.source}, starting from `{Path(settings.start).name}`, "
         "whose card credits its own data. The encoder is unchanged, and each rated aspect has its "
@@ -218,7 +224,7 @@ def _card(model: GeneralModel, settings: TrainSettings) -> str:
 def train_general(
     data: RatedTexts,
     settings: TrainSettings,
-    about: Sequence[Named] = (),
+    about: Sequence[AspectSpec] = (),
     *,
     state_file: Path | None = None,
     watch: Watcher | None = None,

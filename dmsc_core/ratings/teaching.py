@@ -18,7 +18,7 @@ _NEWTON_STEPS = 12
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LogisticAdapter:
     """What is added to a sentence's mention logit: `weights . meaning + shift`."""
 
     weights: tuple[float, ...]
@@ -27,11 +27,13 @@ class Lesson:
     def __call__(self, meaning: Array) -> Array:
         return meaning.astype(np.float32) @ np.array(self.weights, np.float32) + self.shift
 
-    def __add__(self, other: Lesson) -> Lesson:
-        return Lesson(tuple(np.add(self.weights, other.weights).tolist()), self.shift + other.shift)
+    def __add__(self, other: LogisticAdapter) -> LogisticAdapter:
+        return LogisticAdapter(
+            tuple(np.add(self.weights, other.weights).tolist()), self.shift + other.shift
+        )
 
 
-def fit_lesson(meaning: Array, logits: Array, yes: Array) -> Lesson:
+def fit_adapter(meaning: Array, logits: Array, yes: Array) -> LogisticAdapter:
     """From n answered sentences. scikit-learn's solvers take no offset, so this is Newton's."""
     count, weight = len(yes), np.where(yes, YES_WEIGHT, 1.0)
     centre = meaning.sum(0, dtype=float) / max(count, 1)  # what they all share tells nothing
@@ -45,7 +47,9 @@ def fit_lesson(meaning: Array, logits: Array, yes: Array) -> Lesson:
         slope = weight * (yes - chance) - dual
         dual += np.linalg.solve(np.eye(count) + curvature[:, None] * kernel, slope)
     weights, shift = np.split(prior * (dual @ inputs), [-1])
-    return Lesson(tuple(weights.round(5).tolist()), round(float(shift[0] - weights @ centre), 5))
+    return LogisticAdapter(
+        tuple(weights.round(5).tolist()), round(float(shift[0] - weights @ centre), 5)
+    )
 
 
 def least_certain(chances: Array, sentences: list[str], asked: Collection[str]) -> int | None:

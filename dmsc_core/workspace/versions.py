@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from dmsc_core.errors import ModelError
 from dmsc_core.files import whole_folder
 from dmsc_core.models import load_model
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
@@ -122,10 +122,10 @@ def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
             raise ModelError(str(error).replace(scratch, title)) from error
 
 
-def saved_list(model: Manifest) -> tuple[Named, ...]:
+def saved_list(model: Manifest) -> tuple[AspectSpec, ...]:
     """The names and phrases that a model was saved with."""
     listed = model.config.get("aspects", []) if model.takes_names else []
-    return tuple(from_data(Named, aspect) for aspect in listed)
+    return tuple(from_data(AspectSpec, aspect) for aspect in listed)
 
 
 def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:

@@ -9,7 +9,7 @@ from makers import run_here, short_reviews
 from playwright.sync_api import expect
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.workspace import datasets, labels, requests
 
@@ -18,7 +18,7 @@ TEN = [Aspect("room", Scale(1, 10)), Aspect("staff", Scale(1, 10))]
 
 def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
     reviews = read_reviews(short_reviews(30))
-    about = (Named("room"), Named("staff"))
+    about = (AspectSpec("room"), AspectSpec("staff"))
     dataset = datasets.add(
         workspace, "stays.csv", reviews, model="general", about=about, label_scale=Scale(1, 3)
     )

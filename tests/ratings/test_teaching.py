@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from dmsc_core.ratings.teaching import Lesson, fit_lesson, least_certain
+from dmsc_core.ratings.teaching import LogisticAdapter, fit_adapter, least_certain
 
 
 def test_like_answers_move_only_the_shift_to_where_prior_and_evidence_balance():
     # Thirty answers give a shift the variance 1, so shift = 30 * 2 * (1 - sigmoid(logit + shift)).
-    lesson = fit_lesson(np.ones((30, 2)), np.full(30, math.log(19) - 3), np.ones(30, dtype=bool))
+    lesson = fit_adapter(np.ones((30, 2)), np.full(30, math.log(19) - 3), np.ones(30, dtype=bool))
     assert lesson.weights == (0, 0)
     assert lesson.shift == pytest.approx(3, abs=0.01)
 
@@ -16,14 +16,14 @@ def test_like_answers_move_only_the_shift_to_where_prior_and_evidence_balance():
 def test_a_lesson_leans_toward_the_yeses_and_more_with_more_answers():
     meaning, yes = np.eye(2), np.array([True, False])
     few, many = (
-        fit_lesson(np.tile(meaning, (n, 1)), np.zeros(2 * n), np.tile(yes, n))(meaning)
+        fit_adapter(np.tile(meaning, (n, 1)), np.zeros(2 * n), np.tile(yes, n))(meaning)
         for n in (1, 20)
     )
     assert many[0] > few[0] > 0 > few[1] > many[1]
 
 
 def test_no_answers_change_nothing():
-    assert fit_lesson(np.zeros((0, 2)), np.zeros(0), np.zeros(0)) == Lesson((0, 0), 0)
+    assert fit_adapter(np.zeros((0, 2)), np.zeros(0), np.zeros(0)) == LogisticAdapter((0, 0), 0)
 
 
 def test_the_next_question_is_the_closest_call_not_yet_asked():

@@ -11,7 +11,7 @@ from test_pages import content, opened, widget
 
 from dmsc_core.intake import read_reviews, read_table
 from dmsc_core.paths import CHECKPOINTS, SAMPLE
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.held_out import TrainedOn, is_held_out
 from dmsc_core.schema import Aspect, Scale
@@ -90,7 +90,7 @@ def test_uncertainty_says_not_mentioned_wherever_label_does(dataset, analysed):
 
 
 def test_retrain_never_opens_another_datasets_model(workspace, dataset):
-    about = {"about": (Named("room"),), "label_scale": Scale(1, 5), "model": "general"}
+    about = {"about": (AspectSpec("room"),), "label_scale": Scale(1, 5), "model": "general"}
     other = datasets.add(workspace, "other.csv", read_reviews(TABLE[:20]), **about)
     job = requests.training(workspace, other, [ROOM], TrainSettings())
     tiny_model().save(workspace.models / job.product, "")

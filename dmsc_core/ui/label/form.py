@@ -16,7 +16,7 @@ from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Label, decide
 from dmsc_core.schema import SENTIMENT, Scale
-from dmsc_core.ui import markup, pieces, quotes
+from dmsc_core.ui import components, markup, quotes
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.widgets import as_text
@@ -158,7 +158,7 @@ def draw(
     if analysis is not None and analysis.read[row]:
         stated = latest("suggestions", current.analysis_key, lambda: decide(analysis).stated)[row]
         shown = style.colours(np.flatnonzero(~np.isnan(stated)).tolist())
-        text = pieces.highlight_row(reviews.texts[row], analysis, row, shown)
+        text = components.highlight_row(reviews.texts[row], analysis, row, shown)
         if not is_audit:  # a suggestion would sway the labels that the model is tested on
             hints = list(map(_answer, stated))
     order = list(range(len(aspects)))

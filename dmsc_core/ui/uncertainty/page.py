@@ -12,11 +12,11 @@ from dmsc_core.results.tables import NOT_MENTIONED
 from dmsc_core.results.verdicts import decide, true_ratings
 from dmsc_core.runtime.scores import too_few
 from dmsc_core.schema import Array, Mask, Rows
-from dmsc_core.ui import charts, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import charts, components, markup, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.label import exchange
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
-from dmsc_core.ui.views import exchange
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import learning
 
@@ -55,11 +55,11 @@ def _card(analysis: Analysis, row: int, mentioned: Mask, k: int, colour: str) ->
         agree = f"{silent} of {AUDIENCES} agree" if silent else "Votes, had it been mentioned"
     return el(
         "div.card",
-        pieces.label(aspect.name, colour),
+        components.label(aspect.name, colour),
         el("div", f"{doubt[k] / max(doubt.sum(), 1e-9):.0%}", el("span.quiet", " of the doubt")),
         el("div.quiet", f"Says {says}"),
         el("div.quiet", f"{analysis.mentioned[row, k]:.0%} chance of a mention"),
-        pieces.columns(votes, scale, colour, tip="{:g} audiences", tallest=AUDIENCES),
+        components.columns(votes, scale, colour, tip="{:g} audiences", tallest=AUDIENCES),
         el("div.quiet", agree),
     )
 
@@ -73,7 +73,7 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
         f"less certain than {int(below * 1000) / 10:g}% of reviews"
     )
     with st.container(border=True):
-        text = pieces.highlight_row(
+        text = components.highlight_row(
             current.reviews.texts[row], analysis, row, style.colours(order[:3])
         )
         markup.show(text, key="text")

@@ -10,10 +10,11 @@ import streamlit as st
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime import checkpoint
-from dmsc_core.ui import access, markup, pieces, state, widgets
+from dmsc_core.ui import access, components, markup, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import benchmarks, bin_list, scores, training_form
+from dmsc_core.ui.models import scores, training_form
+from dmsc_core.ui.views import benchmarks, bin_list
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import recycling, versions
 
@@ -67,7 +68,7 @@ def _versions(current: Current | None) -> None:
     lines = []
     for name in names:
         about = widgets.what_it_reads(readable[name]) if name in readable else "cannot be read"
-        badge = el("span.chip", "in use", style=pieces.ink(style.POSITIVE))
+        badge = el("span.chip", "in use", style=components.ink(style.POSITIVE))
         title = el(
             "div",
             el("span.name", f"{name} "),
@@ -75,11 +76,11 @@ def _versions(current: Current | None) -> None:
             el("span.quiet", " shipped" * (name in checkpoint.shipped())),
         )
         cell = el("div", title, el("div.quiet.clip", about))
-        lines.append(pieces.row(cell, chosen=name == chosen, click=name))
+        lines.append(components.row(cell, chosen=name == chosen, click=name))
     left, right = st.columns([2, 5], gap="large")
     with left:
         markup.show(
-            pieces.table("1fr", [], lines),
+            components.table("1fr", [], lines),
             key="models",
             on_click=lambda name: state.put("models:chosen", name),
         )

@@ -12,7 +12,7 @@ from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake.texts import scan_texts
 from dmsc_core.paths import DEFAULT_MODEL
-from dmsc_core.ratings.about import Named, parse_list
+from dmsc_core.ratings.about import AspectSpec, parse_list
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
@@ -33,7 +33,6 @@ from dmsc_core.ui import (
     filters,
     markup,
     picker,
-    pieces,
     progress,
     quotes,
     state,
@@ -61,7 +60,7 @@ class Shown:
     text: str
     status: str
     model: Manifest
-    about: tuple[Named, ...]
+    about: tuple[AspectSpec, ...]
     truth: Array | None = None
     labels: Labels | None = None
     overall: float | None = None
@@ -90,15 +89,15 @@ def _card(
     true = np.nan if shown.truth is None else shown.truth[k]
     sides = {"Complaint": (said.complains[k], -1), "Praise": (said.praises[k], 1)}
     chips = [
-        el("span.chip", word, style=pieces.ink(style.side_colour(side)))
+        el("span.chip", word, style=components.ink(style.side_colour(side)))
         for word, (voiced, side) in sides.items()
         if voiced
     ]
     return el(
         tag + ".chosen" * (name == chosen),
-        pieces.label(name, colour),
+        components.label(name, colour),
         el("div.verdict", figure, el("span.quiet", note)),
-        pieces.columns(chances, scale, colour, true, tallest=tallest),
+        components.columns(chances, scale, colour, true, tallest=tallest),
         None
         if np.isnan(true)
         else el("div.quiet", f"Reviewer gave {style.rating_name(true, scale)}"),
@@ -123,7 +122,7 @@ def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) 
 
     def part(start: int, end: int | None) -> list[Child]:
         marked = (shown.text, seen.start, seen.end, weights, seen.aspects, lit)
-        return pieces.highlight(*marked, slice(start, end))["children"]
+        return components.highlight(*marked, slice(start, end))["children"]
 
     start, end = shown.passage or (0, 0)
     passage = el("span.passage", *part(start, end)) if shown.passage else None
@@ -157,10 +156,10 @@ def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int,
             for w in (found.highlighted, found.random)
         ]
         words = el("div.quiet.clip", ", ".join(found.words))
-        name = el("div", pieces.label(seen.aspects[k].name, aspects[k]), words)
+        name = el("div", components.label(seen.aspects[k].name, aspects[k]), words)
         lines.append(el("div.row", name, el("span.name", figure(found.original)), *cells))
     header = ["Highlighted words", "Expected rating", "Without them", "Without random words"]
-    markup.show(pieces.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
+    markup.show(components.table("1.6fr 1fr 1.2fr 1.3fr", header, lines), key="removal")
     st.caption(
         "The highlights are real evidence if removing them moves the rating more than removing "
         "as many words at random does."

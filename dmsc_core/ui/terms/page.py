@@ -16,7 +16,7 @@ from dmsc_core.schema import ENGLISH, OK, POLARITIES, WHY_LEFT_OUT, Span
 from dmsc_core.terms.targets import listed_spans
 from dmsc_core.terms.term_results import TermView
 from dmsc_core.text import is_word, tokenize
-from dmsc_core.ui import filters, markup, picker, pieces, quotes, state, widgets, word_charts
+from dmsc_core.ui import components, filters, markup, picker, quotes, state, widgets, word_charts
 from dmsc_core.ui.current import Current, choose_dataset, latest, term_model
 from dmsc_core.ui.markup import Child, el
 from dmsc_core.ui.views import theme_list
@@ -46,7 +46,7 @@ def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.No
         tag = "span"
         if term is not None:
             tag = "mark.chosen" if (start, end) in targets else "mark"
-            look["style"] = pieces.ink(style.POLARITY_COLOURS[term.polarity], 0.6)
+            look["style"] = components.ink(style.POLARITY_COLOURS[term.polarity], 0.6)
             look["title"] = f"{term.polarity}, {term.confidence:.0%} sure"
         word = el(
             tag, style.readable(text[start:end]), click={"span": [int(start), int(end)]}, **look
@@ -64,10 +64,12 @@ def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None
     lines = []
     for c, (name, ink) in enumerate(style.POLARITY_COLOURS.items()):
         chances = (float(view.probabilities[c]), float(view.without_position[c]))
-        cells = (el("div", f"{chance:.1%}", pieces.track(chance, ink)) for chance in chances)
-        lines.append(pieces.row(pieces.label(name, ink), *cells))
+        cells = (el("div", f"{chance:.1%}", components.track(chance, ink)) for chance in chances)
+        lines.append(components.row(components.label(name, ink), *cells))
     markup.show(
-        pieces.table("5.6rem 1fr 1fr", ["", "Position weights on", "Position weights off"], lines),
+        components.table(
+            "5.6rem 1fr 1fr", ["", "Position weights on", "Position weights off"], lines
+        ),
         key=f"chances:{slot}",
     )
     words = [style.readable(text[a:b]) for a, b in zip(view.start, view.end, strict=True)]

@@ -17,7 +17,7 @@ from dmsc_core.runtime.scores import (
     TermEvaluation,
     too_few,
 )
-from dmsc_core.ui import charts, markup, pieces, widgets
+from dmsc_core.ui import charts, components, markup, widgets
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.widgets import as_text
 
@@ -80,7 +80,9 @@ def _of_ratings(model: Manifest, result: Evaluation) -> None:
     lines = [line(el("span.name", "All aspects"), sum(a.rated for a in result.aspects), result)]
     lines += [line(el("span", style.title(a.aspect)), a.rated, a) for a in result.aspects]
     header = ["", "Ratings", "This model", *(BASELINES[name] for name in result.baselines)]
-    markup.show(pieces.table(f"1.6fr repeat({len(header) - 1}, 1fr)", header, lines), key="scores")
+    markup.show(
+        components.table(f"1.6fr repeat({len(header) - 1}, 1fr)", header, lines), key="scores"
+    )
     with st.expander("Confusion: true rating against predicted"):
         counts = {found.aspect: found.confusion for found in result.aspects}
         name = st.selectbox("Aspect", counts, format_func=style.title, label_visibility="collapsed")
@@ -101,7 +103,7 @@ def _of_terms(tests: dict[str, TermEvaluation]) -> None:
         for name, r in tests.items()
     ]
     header = ["Test", "Terms", "Accuracy", "Commonest polarity", "Macro-F1", "Extraction F1"]
-    markup.show(pieces.table("1.3fr repeat(5, 1fr)", header, lines), key="scores")
+    markup.show(components.table("1.3fr repeat(5, 1fr)", header, lines), key="scores")
 
 
 def draw(name: str, model: Manifest) -> None:

@@ -14,7 +14,8 @@ from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import Mask, Rows, Scale
 from dmsc_core.ui import filters, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.views import exchange, label_form, training_form
+from dmsc_core.ui.label import exchange, form
+from dmsc_core.ui.models import training_form
 from dmsc_core.workspace import datasets, labels
 
 _SCALES = [None, Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
@@ -48,7 +49,7 @@ def _choose_scale(current: Current) -> None:
 def _label_here(
     current: Current, analysis: Analysis | None, ranked: Rows, done: Mask, seen: int
 ) -> None:
-    sitting, pool = label_form.sitting_of(current), current.audit.pool
+    sitting, pool = form.sitting_of(current), current.audit.pool
     skipped = labels.skipped(current.workspace, current.dataset)
     edited = np.isin(np.arange(len(done)), list(current.second_look)) & done
     again = np.flatnonzero(edited & ~skipped)
@@ -58,13 +59,13 @@ def _label_here(
         row = int(again[0]) if len(again) else queue.next_review(ranked, pool, done | skipped)
         sitting.row, sitting.answers = row, {}
     if row is not None:
-        label_form.draw(current, sitting, analysis, row, seen)
+        form.draw(current, sitting, analysis, row, seen)
     else:
         st.success("Nothing is left to label here.")
         if sitting.refusal:
             st.error(widgets.as_text(sitting.refusal))
         if sitting.history:
-            widgets.action("Undo", label_form.undo, current, sitting)
+            widgets.action("Undo", form.undo, current, sitting)
     if count := int((skipped & (edited | ~done)).sum()):
         back = f"Put {widgets.count(count, 'skipped review')} back in the queue"
         widgets.action(back, labels.unskip, current.workspace, current.dataset.id, type="tertiary")
@@ -113,7 +114,7 @@ def draw() -> None:
     current = progress.need_dataset()
     if current is None:
         return None
-    label_form.take_click(current)
+    form.take_click(current)
     seen = labels.revision(current.workspace, current.dataset.id)[1]
     current = replace(current)  # with nothing that was read before the click
     rows = filters.sidebar(current).rows
