@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import names
+from dmsc_core.intake import limits, names
 from dmsc_core.intake.encoding import Text
 from dmsc_core.intake.grid import Grid, read_grid
 from dmsc_core.intake.header import Row
@@ -41,6 +41,8 @@ class _Dialect:
     escape: str | None = None
 
     def parse(self, lines: Iterable[str], *, strict: bool = True) -> Reader:
+        # The module's own limit would stop a long review before the check that names ours.
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARS))
         return csv.reader(
             lines,
             delimiter=self.delimiter,
@@ -157,8 +159,8 @@ def _rows(text: Text, dialect: _Dialect, *, skip: int) -> Iterator[Row]:
         row = Row(number, line, [])
         if "field limit" in str(error):
             raise InputError(
-                f"{row} has an unclosed quote, or a cell over the limit of "
-                f"{csv.field_size_limit():,} characters. Close the quote or shorten the cell."
+                f"{row} has a cell over the limit of {limits.MAX_REVIEW_CHARS:,} characters for a "
+                "review, or a quote that is never closed. Shorten the cell or close the quote."
             ) from error
         raise _QuoteError(
             f"{row} has an unclosed or stray quote. "

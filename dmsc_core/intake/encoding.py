@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import chardet
 
@@ -15,13 +16,13 @@ from dmsc_core.intake import limits
 from dmsc_core.intake.source import SAVE_AS
 
 _BLOCK = 1 << 20
-# To the third line with an accent: any broken byte in its sample makes a detector rule out UTF-8.
-_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[^\n]*+\n?){3}")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]{1,1000}")
+_SAMPLE_RUNS, _SAMPLE_BYTES = 10_000, 100_000
 
 
 @dataclass(frozen=True)
 class Text:
-    """Decoded on demand: as one Python string, a file with an emoji takes four times its size."""
+    """A text file, decoded on demand: as one string, it can take four times its size."""
 
     data: bytes
     encoding: str
@@ -35,7 +36,7 @@ class Text:
         return self._open().read().lstrip("\ufeff")
 
     def lines(self) -> Iterator[str]:
-        """Each line with its own ending."""
+        """Yield each line with its own ending."""
         stream = self._open()
         number = 0
         while line := stream.readline(limits.MAX_LINE_CHARS + 1):
@@ -43,7 +44,8 @@ class Text:
             if len(line) > limits.MAX_LINE_CHARS:
                 raise InputError(
                     f"Line {number} is over the limit of {limits.MAX_LINE_CHARS:,} characters. "
-                    "Put each review on a line of its own."
+                    "Put each review on a line of its own, and keep it to "
+                    f"{limits.MAX_REVIEW_CHARS:,} characters."
                 )
             yield line.lstrip("\ufeff")
 
@@ -64,15 +66,22 @@ def decode(data: bytes, encoding: str | None = None) -> Text:
     elif encoding or name.startswith("utf"):
         return Text(data, name)
     else:
-        note = f"The file was read as {name}: it is not UTF-8, or UTF-8 with a broken character."
+        note = f"The file was read as {name}, since it is not UTF-8."
     return Text(data, name, (f"{note} If accents look wrong, name its encoding with --encoding.",))
 
 
 def _detect(data: bytes) -> str:
-    sample = next(_SAMPLE.finditer(data)).end()
+    runs = list(islice(_NOT_ASCII.finditer(data), _SAMPLE_RUNS))
+    # One broken byte makes chardet rule out UTF-8. Other encodings seldom form whole characters.
+    letters = b" ".join(run[0] for run in runs).decode(errors="replace").replace(" ", "")
+    if letters and 2 * letters.count("\ufffd") <= len(letters):
+        return "utf-8"
     # Not charset-normalizer, which misreads English with a few accents and holds the file decoded.
     found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=sample, compat_names=False
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=(runs[0].start() if runs else 0) + _SAMPLE_BYTES,
+        compat_names=False,
     )["encoding"]
     if found is None:
         raise InputError(f"This is binary data, not text. {SAVE_AS}")

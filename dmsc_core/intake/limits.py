@@ -4,14 +4,16 @@ from dmsc_core.errors import InputError
 
 MAX_FILE_BYTES = 250_000_000
 MAX_UNPACKED_BYTES = 250_000_000
-"""Of gzip, XLSX and Parquet."""
+"""The most that gzip, ZIP, a workbook or Parquet may hold."""
 MAX_DOCUMENT_BYTES = 30_000_000
-"""Of the formats that are parsed in one piece: a JSON document, and term-labelled XML or lines."""
+"""The most for a format that is parsed in one piece: JSON, XML and three-line term files."""
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 MAX_REVIEW_CHARS = 100_000
 MAX_LINE_CHARS = 2_000_000
+MAX_DEPTH = 50
+"""The most levels that JSON or XML may be nested."""
 
 SPLIT = "Split it into smaller files, or remove the columns you do not need."
 
@@ -23,6 +25,14 @@ def check_size(size: int, limit: int, what: str) -> None:
 
 def check_unpacked(size: int) -> None:
     check_size(size, MAX_UNPACKED_BYTES, "The file's unpacked size")
+
+
+def check_depth(depth: float) -> None:
+    if depth > MAX_DEPTH:
+        raise InputError(
+            f"The file's nesting is over the limit of {MAX_DEPTH} levels. "
+            "Export the reviews as a flat list, or as CSV."
+        )
 
 
 def check_shape(rows: int, columns: int) -> None:

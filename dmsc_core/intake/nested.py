@@ -9,31 +9,78 @@ from itertools import chain, islice
 from typing import Any
 
 from dmsc_core.intake import names
+from dmsc_core.intake.dates import is_date
 
 Record = dict[str, Any]
-_DEPTH = 5
 _SAMPLE = 50
 _NAME_KEYS = ("name", "label", "category", "description", "title", "question", "type")
 _VALUE_KEYS = ("value", "score", "rating")
 _TEXT = names.BODY - {"description", "reviews", "message"}
+_LIST_NAMES = names.REPLY | {"review", "reviews"}
 _DATA_KEY = re.compile(r"\d\D*\d\D*\d")
 
 
-def flat_reviews(documents: Iterable[Record], depth: int = _DEPTH) -> Iterator[Record]:
-    """If the documents wrap lists of reviews, as pages or places do, the reviews in those."""
+def flat_reviews(documents: Iterable[Record]) -> Iterator[Record]:
+    """Return the documents as flat records, or the reviews that they wrap, as a page does."""
     documents = iter(documents)
     head = list(islice(documents, _SAMPLE))
+    if (merged := list(map(_merge_groups, head))) != head:
+        head, documents = merged, map(_merge_groups, documents)
     if len(head) == 1 and (table := _as_table(head[0])):
-        return flat_reviews(table, depth)
+        head = table
     flat = map(_flatten, chain(head, documents))
-    path = _list_of_reviews([_flatten(record) for record in head]) if depth else None
-    if path is None:
-        return flat
-    return flat_reviews(_unwrap(flat, path, with_parent=len(head) > 1), depth - 1)
+    path = _list_of_reviews([_flatten(record) for record in head[:_SAMPLE]])
+    return flat if path is None else flat_reviews(_unwrap(flat, path, with_parent=len(head) > 1))
+
+
+def _merge_groups(record: Record) -> Record:
+    """Return the record with its groups of reviews, such as one an app or a day, as one list.
+
+    A group's key is data, so it becomes a field of each review: `day` if a date, or else `group`.
+    """
+    if _is_review(record):
+        return record
+    record = {k: _merge_groups(v) if isinstance(v, dict) else v for k, v in record.items()}
+    groups = {k: found for k, v in record.items() if (found := _reviews_in(v))}
+    if not groups or any(_is_field_name(key) for key in groups):
+        return record
+    fields = [{name for review in own[:_SAMPLE] for name in review} for own in groups.values()]
+    alike = all(2 * len(own & fields[0]) >= len(own | fields[0]) for own in fields)
+    by_day = all(map(is_date, groups))
+    if not (by_day or (alike and len(groups) > 1)):
+        return record
+    column = names.free_name("day" if by_day else "group", set().union(*fields))
+    # Earlier columns are preferred: a review's own date to the day, and the group to the rest.
+    reviews = [
+        review | {column: key} if by_day else {column: key} | review
+        for key, own in groups.items()
+        for review in own
+    ]
+    return {key: value for key, value in record.items() if key not in groups} | {"reviews": reviews}
+
+
+def _is_review(record: Record) -> bool:
+    return any(isinstance(value, str) and names.words(key) & _TEXT for key, value in record.items())
+
+
+def _is_field_name(key: str) -> bool:
+    """Return whether the key says what a list is, as `reviews` does, and so names no group."""
+    return names.words(key) <= _LIST_NAMES and bool(names.words(key))
+
+
+def _reviews_in(value: object) -> list[Record]:
+    """Return the reviews of a list, or of an object that wraps one. Anything else has none."""
+    if isinstance(value, dict) and not _is_review(value):
+        flat = [_flatten(value)]
+        path = _list_of_reviews(flat)
+        return list(_unwrap(flat, path, with_parent=True)) if path else []
+    if isinstance(value, list) and _is_records(value):
+        return value if any(_is_review(_flatten(item)) for item in value[:_SAMPLE]) else []
+    return []
 
 
 def _as_table(document: Record) -> list[Record] | None:
-    """Reviews keyed by their ids, or pandas' columns keyed by row, or a list for each column."""
+    """Return the rows of an object that is keyed by review id or by column, and else None."""
     parts = list(document.values())
     if all(isinstance(part, list) and not _is_records(part) for part in parts):
         if len({len(part) for part in parts}) == 1 and len(parts[0]) > 1:
@@ -58,18 +105,18 @@ def _is_keyed(value: Record) -> bool:
     return alike and (len(parts) > 2 or any(map(str.isdigit, "".join(value))))
 
 
-def _flatten(record: Record, prefix: str = "", depth: int = _DEPTH) -> Record:
-    """`{"user": {"name": ...}}` gives `user.name`, and a list of named scores a field for each."""
+def _flatten(record: Record, prefix: str = "") -> Record:
+    """Return the record with fields such as `user.name`, and one for each of its named scores."""
     flat: Record = {}
     for key, value in record.items():
         if isinstance(value, list):
             value = _named_scores(value) or value
-        if not isinstance(value, dict) or not depth:
+        if not isinstance(value, dict):
             flat[prefix + key] = value
         elif any(map(_DATA_KEY.search, value)):  # each id would become a column
             flat[prefix + key] = list(value.values()) if _is_keyed(value) else value
         else:
-            flat |= _flatten(value, f"{prefix}{key}.", depth - 1)
+            flat |= _flatten(value, f"{prefix}{key}.")
     return flat
 
 
@@ -80,7 +127,7 @@ def _named_scores(items: list[Any]) -> Record | None:
     for item in items:
         name = next((item[key] for key in _NAME_KEYS if isinstance(item.get(key), str)), "")
         value = next((item[key] for key in _VALUE_KEYS if key in item), None)
-        is_review = any(names.words(key) & _TEXT for key in item)
+        is_review = name.endswith((".", "!")) or any(names.words(key) & _TEXT for key in item)
         if is_review or not 0 < len(name.split()) <= 4 or not re.fullmatch(r"[\d.]+", str(value)):
             return None
         scores[name] = value
@@ -88,7 +135,7 @@ def _named_scores(items: list[Any]) -> Record | None:
 
 
 def _list_of_reviews(records: list[Record]) -> str | None:
-    """The list with the most prose, if the records themselves have little."""
+    """Return the key of the list with the most prose, if the records themselves have little."""
     own, lists = 0, Counter[str]()
     for record in records:
         for key, value in record.items():
@@ -108,12 +155,12 @@ def _names_reviews(key: str) -> bool:
     return bool(names.words(key.rpartition(".")[2]) & {"reviews", "review"})
 
 
-def _prose(value: object, depth: int = 2 * _DEPTH) -> int:
-    """Characters of text, counting little for what has no spaces."""
+def _prose(value: object) -> int:
+    """Return how many characters of text a value holds, counting little for what has no spaces."""
     if isinstance(value, str):
         return 0 if "//" in value[:8] else len(value) if " " in value else 1
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return sum(_prose(part, depth - 1) for part in parts) if depth else 0
+    return sum(map(_prose, parts))
 
 
 def _unwrap(records: Iterable[Record], path: str, *, with_parent: bool) -> Iterator[Record]:

@@ -44,7 +44,7 @@ def read_parquet(data: bytes, name: str) -> Table:
 
 
 def _load(data: bytes) -> pa.Table:
-    file = pq.ParquetFile(pa.BufferReader(data))
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
     meta = file.metadata
     limits.check_shape(meta.num_rows, meta.num_columns)
     groups = (meta.row_group(n) for n in range(meta.num_row_groups))

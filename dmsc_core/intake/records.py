@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,63 +15,96 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
 from dmsc_core.intake.encoding import Text
 from dmsc_core.intake.grid import ColumnBuilder
-from dmsc_core.intake.nested import flat_reviews
+from dmsc_core.intake.nested import Record, flat_reviews
 from dmsc_core.intake.table import Table, frame_of
 
 _FIX = 'Write each review as one object, such as {"text": "..."}.'
 _DECODER = json.JSONDecoder(strict=False)
+_OPENING = re.compile(
+    r"""\s*((\#|//|```).*\n\s*)?
+    ( (\[\s*)* \{\s*["}]  # an object
+    | (\[\s*)+ "([^"\\]|\\.)*"\s*[,\]]  # a list of texts
+    | (\[\s*){3} )""",
+    re.VERBOSE,
+)
 _TWO_LINES = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*[^\s,\]}]")
 _NOT_SPACE = re.compile(r"\S")
 
 
 def is_json(text: Text) -> bool:
-    """Also after a comment or a code fence, so that the refusal speaks of JSON."""
-    return bool(re.match(r'\s*((#|//|```).*\n\s*)?(\[\s*)?\{\s*["}]', text.start()))
+    """Return whether the text opens as JSON, even after a comment, so that a refusal names JSON."""
+    return bool(_OPENING.match(text.start()))
 
 
 def read_json(text: Text, name: str) -> Table:
-    """Numbers and booleans keep their types; lists and mixed columns become JSON text."""
-    in_lines = bool(_TWO_LINES.match(text.start(limits.MAX_LINE_CHARS)))
-    frame, notes = _frame(flat_reviews(_lines(text) if in_lines else _documents(text.whole())))
-    kind = "jsonl" if in_lines else "json"
-    return Table(frame, name, kind, encoding=text.encoding, notes=(*text.notes, *notes))
+    if _TWO_LINES.match(text.start(limits.MAX_LINE_CHARS)):
+        return records_table(_lines(text), name, "jsonl", text)
+    return records_table(_documents(text.whole()), name, "json", text)
+
+
+def records_table(documents: Iterable[Record], name: str, file_format: str, text: Text) -> Table:
+    """Return the reviews in some nested documents as a table.
+
+    Numbers and booleans keep their types. Lists, and columns of mixed types, become JSON text.
+    """
+    frame, notes = _frame(flat_reviews(documents))
+    return Table(frame, name, file_format, encoding=text.encoding, notes=(*text.notes, *notes))
 
 
 @contextmanager
 def _parsing(first_line: int) -> Iterator[None]:
     try:
         yield
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        limits.check_depth(math.inf)
+    except ValueError as error:
         line = first_line + getattr(error, "lineno", 1) - 1
-        cause = getattr(error, "msg", "a value is too long or too deeply nested")
+        cause = getattr(error, "msg", "a number is too long")
         raise InputError(f"Line {line} is not valid JSON ({cause}). {_FIX}") from error
 
 
-def _lines(text: Text) -> Iterator[dict[str, object]]:
+def _lines(text: Text) -> Iterator[Record]:
     for number, line in enumerate(text.lines(), 1):
         if line.strip():
             with _parsing(number):
                 value = _DECODER.decode(line.strip())
+            if line.count("{") + line.count("[") > limits.MAX_DEPTH:
+                limits.check_depth(_depth(value))
             yield _record(value, f"Line {number}")
 
 
-def _documents(whole: str) -> Iterator[dict[str, object]]:
-    """One object or array, or several one after another."""
+def _documents(whole: str) -> Iterator[Record]:
+    """Yield the objects of one JSON value, or of several that follow one another."""
     end = 0
     while start := _NOT_SPACE.search(whole, end):
         with _parsing(1):
             value, end = _DECODER.raw_decode(whole, start.start())
+        limits.check_depth(_depth(value))
         for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-            yield _record(item, f"Item {number}")
+            if isinstance(item, str):
+                item = {"text": item}
+            for one in item if isinstance(item, list) else [item]:  # a list for each page
+                yield _record(one, f"Item {number}")
 
 
-def _record(value: object, where: str) -> dict[str, object]:
+def _depth(value: object) -> int:
+    """Return how many levels of lists and objects a value has."""
+    depth, level = 0, [value]
+    while nested := [one for one in level if isinstance(one, dict | list)]:
+        depth += 1
+        level = [
+            part for one in nested for part in (one.values() if isinstance(one, dict) else one)
+        ]
+    return depth
+
+
+def _record(value: object, where: str) -> Record:
     if not isinstance(value, dict):
         raise InputError(f"{where} is not a JSON object. {_FIX}")
     return value
 
 
-def _frame(records: Iterable[dict[str, object]]) -> tuple[pd.DataFrame, list[str]]:
+def _frame(records: Iterable[Record]) -> tuple[pd.DataFrame, list[str]]:
     # Not pandas.json_normalize, which rounds long ids beside a null and fails on half an emoji.
     builder = ColumnBuilder(0)
     types: dict[str, set[type]] = {}

@@ -12,6 +12,7 @@ from typing import IO
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
+from dmsc_core.intake.archive import is_zip, unzip
 
 Source = Path | str | bytes
 
@@ -19,7 +20,6 @@ SAVE_AS = "Save the reviews as CSV, TSV, XLSX, JSON Lines or Parquet."
 _BLOCK = 1 << 20
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"GIF89a": "an image",
@@ -50,8 +50,11 @@ def errors_about(name: str) -> Iterator[None]:
 
 
 def load(source: Source) -> bytes:
+    """Return the file's bytes, taken out of any ZIP archive or gzip."""
     data = source if isinstance(source, bytes) else _read_file(Path(source))
     limits.check_size(len(data), limits.MAX_FILE_BYTES, "The file")
+    if is_zip(data):
+        data = unzip(data)
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data)
     if not data:
@@ -86,7 +89,7 @@ def _gunzip(packed: bytes) -> bytes:
 
 
 def _read_just_past(stream: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
-    """Pipes and gzip streams do not say how long they are."""
+    """Read until the end or just past the limit, as a pipe or gzip does not say its length."""
     data = io.BytesIO()
     while data.tell() <= limit and (block := stream.read(_BLOCK)):
         data.write(block)

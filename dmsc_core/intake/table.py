@@ -16,9 +16,10 @@ class Table:
     """A table and the choices made in reading it.
 
     Attributes:
-        frame: Indexed from 0, with unique column names. Cells of delimited text and XLSX are
+        frame: Indexed from 0, with unique column names. Cells of delimited text and workbooks are
             strings as written, "" if blank.
-        format: `csv`, `tsv`, `text`, `xlsx`, `jsonl`, `json`, `parquet`, or a paper's data set.
+        format: `csv`, `tsv`, `text`, `xlsx`, `xls`, `ods`, `jsonl`, `json`, `xml`, `parquet`, or a
+            paper's data set.
         header_row: Counted from 1; 0 if there is no header; None if the format names its columns.
         sheets: All of a workbook's sheets, of which `sheet` was read.
     """

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from xml.etree.ElementTree import ParseError
 
 import pandas as pd
-from defusedxml import DefusedXmlException, ElementTree
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake.cells import as_text, is_missing, quoted
@@ -19,7 +17,8 @@ from dmsc_core.intake.parquet import is_parquet
 from dmsc_core.intake.reader import parse_table
 from dmsc_core.intake.source import Source, errors_about, load, name_of
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.intake.workbook import is_zip
+from dmsc_core.intake.workbook import is_workbook
+from dmsc_core.intake.xml_records import parse_xml
 
 _TARGET = "$T$"
 _SPAN_COLUMNS = ("start", "end", "polarity")
@@ -69,7 +68,7 @@ def is_term_data(source: Source, *, name: str | None = None, options: ReadOption
 
 def _sentences(data: bytes, name: str, options: ReadOptions) -> Iterator[TermSentence]:
     """Recognises the format at once, and checks the examples only as they are taken."""
-    if not (is_parquet(data) or is_zip(data)):
+    if not (is_parquet(data) or is_workbook(data)):
         text = decode(data, options.encoding)
         if _is_semeval(text):
             return _from_semeval(text)
@@ -143,12 +142,7 @@ def _is_semeval(text: Text) -> bool:
 
 
 def _from_semeval(text: Text) -> Iterator[TermSentence]:
-    try:
-        root = ElementTree.fromstring(text.whole().lstrip())
-    except DefusedXmlException as error:
-        raise InputError("The XML declares entities, which is unsafe. Remove them.") from error
-    except ParseError as error:
-        raise InputError(f"The XML is damaged ({error}). Correct that line.") from error
+    root = parse_xml(text)
     if root.find(".//Opinion") is not None:
         raise InputError(
             "This is SemEval-2015 or 2016 XML. Convert it to SemEval-2014's aspectTerm elements, "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -20,6 +21,18 @@ _FURTHER = names.OVERALL | names.word_set(
 )
 _COPIES = names.word_set("english clean cleaned processed lemmatized html")
 _ROLES = names.word_set("owner seller manager management developer merchant")
+_OPEN_QUESTION = re.compile(
+    names.fold(
+        r"\b(comments?\b|suggestion|remarks|anything else|own words|tell us (more|why)|explain"
+        r"|(any|other|more|further|additional) feedback|comentario|sugerencia|sugest|commentaire"
+        r"|remarque|kommentar|anmerkung|commenti|suggeriment|opmerking|uwagi|komentarz|komentář"
+        r"|připomínk|комментари|пожелани|yorum|öneri)"
+    )
+)
+_CLOSED_QUESTION = re.compile(
+    r"\b(of the following|of these|select|choose|tick|that apply)\b", re.I
+)
+_MOST_OPTIONS = 20
 _REPLY = re.compile(
     names.fold(
         r"^(dear|estimad[oa]|cher|chère|sehr geehrte|gentile|prezad[oa]|geachte|szanown|vážen"
@@ -40,6 +53,8 @@ def choose_text(profiles: Sequence[Profile]) -> tuple[str, ...]:
     """Title, body, pros, cons, other open answers: in that order, whatever the file's."""
     worded = [p for p in profiles if p.holds_words]
     own = _each_sentence_once([p for p in worded if _is_customers(p)])
+    if any(p.is_prose or _asks_for_comments(p) for p in own if not _is_choice(p)):
+        own = [p for p in own if not _is_choice(p)]
     titles = [p for p in own if p.words & names.TITLE and not (p.is_question and p.is_prose)]
     rest = [p for p in own if p not in titles and not (p.is_worded and _is_open(own))]
     sides = [p for p in rest if p.words & (names.PROS | names.CONS) and _is_answer(p, rest)]
@@ -63,7 +78,8 @@ def choose_text(profiles: Sequence[Profile]) -> tuple[str, ...]:
 
 
 def text_doubts(profiles: Sequence[Profile], text: Sequence[str]) -> Iterator[Doubt]:
-    if unread := [p.name for p in profiles if p.name not in text and p.is_prose and p.length > 40]:
+    long = (p for p in profiles if p.is_prose and p.length > 40 and not _is_choice(p))
+    if unread := [p.name for p in long if p.name not in text]:
         yield Doubt(
             "text",
             f"The review is {quoted(text)}; the text in {quoted(unread)} was left out. "
@@ -84,6 +100,26 @@ def _is_customers(profile: Profile) -> bool:
     return not (words & _NOT_TEXT or about_product or about_person)
 
 
+def _asks_for_comments(profile: Profile) -> bool:
+    """Return whether a survey's question invites free text, however short the answers are."""
+    asks = profile.is_question and _OPEN_QUESTION.search(names.fold(profile.label))
+    return bool(asks) and not profile.is_worded and not _CLOSED_QUESTION.search(profile.label)
+
+
+def _is_choice(profile: Profile) -> bool:
+    """Return whether a survey's answers were picked from a list, even if they read as prose."""
+    if not profile.is_question or _asks_for_comments(profile):
+        return False
+    # People do not write the same words twice, and a list's options end in no full stop.
+    picks = [pick.strip() for cell in profile.sample for pick in cell.split(";") if pick.strip()]
+    counts = Counter(picks)
+    repeated = sum(
+        n for pick, n in counts.items() if n > 1 and " " in pick and pick[-1] not in ".!"
+    )
+    enough = 0.3 if _CLOSED_QUESTION.search(profile.label) else 0.8
+    return sum(n > 1 for n in counts.values()) <= _MOST_OPTIONS and repeated > enough * len(picks)
+
+
 def _is_open(profiles: Sequence[Profile]) -> bool:
     return any(p.is_prose or (p.words & names.BODY and not p.is_worded) for p in profiles)
 
@@ -99,7 +135,11 @@ def _is_answer(side: Profile, rest: Sequence[Profile]) -> bool:
 def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
     """The main text, with any that answer other questions or fill the rows that it leaves."""
     named = [p for p in rest if p.words & names.BODY and (p.is_prose or p.words <= _PLAIN_BODY)]
-    prose = [p for p in rest if p.is_prose or (p.is_question and p.holds_opinions)]
+    prose = [
+        p
+        for p in rest
+        if p.is_prose or _asks_for_comments(p) or (p.is_question and p.holds_opinions)
+    ]
     # What repeats far more than its rivals describes the product.
     varied = max((p.variety for p in named + prose if not p.is_question), default=0)
     named = [p for p in named if p.variety > varied / 2 or p.holds_opinions and p.variety > 0.3]

@@ -152,10 +152,8 @@ def test_a_bad_byte_in_utf8_spares_the_other_accents():
     assert "line 5" in table.notes[0]
 
 
-def test_a_bad_byte_among_the_first_accents_needs_the_encoding_named():
-    data = "text\nCafé crème\n".encode() + b"cut \xc3\n"
-    assert "UTF-8 with a broken character" in read_table(data).notes[0]
-    table = read_table(data, options=ReadOptions(encoding="utf-8"))
+def test_a_bad_byte_among_the_first_accents_spares_them_too():
+    table = read_table("text\nCafé crème\n".encode() + b"cut \xc3\n")
     assert table.frame["text"].tolist() == ["Café crème", "cut \ufffd"]
     assert "line 3" in table.notes[0]
 
