@@ -12,9 +12,9 @@ from scipy import special
 
 from benchmarks.common import Results, main
 from dmsc_core.models import load_general_model
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.sentences import Encoding, Matches
-from dmsc_core.ratings.teaching import fit_lesson, least_certain
+from dmsc_core.ratings.teaching import fit_adapter, least_certain
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.schema import Array
 from recipes.aspect_data import Domain, Row, mention_f1, public
@@ -65,7 +65,7 @@ def teach(pool: Side, test: Side, k: int, seed: int, *, at_random: bool) -> Iter
     strings, asked = [pool.matches.sentences.strings[at] for at in usable], dict[str, int]()
     for count in range(STOPS[-1] + 1):
         own = list(asked.values())
-        lesson = fit_lesson(meaning[own], logits[own], yes[own])
+        lesson = fit_adapter(meaning[own], logits[own], yes[own])
         if count in STOPS:
             chances = special.expit(test.logits[:, k] + lesson(test.meaning))
             yield test.matches.of_texts(chances) >= MENTIONED
@@ -83,7 +83,7 @@ def curve(pool: Side, test: Side, seed: int, *, at_random: bool) -> list[float]:
 def measure(data: Path) -> Results:
     general, records = load_general_model(), []
     for domain in public(data, "unseen"):
-        model, sides = general.about([Named(name) for name in domain.wordings]), []
+        model, sides = general.about([AspectSpec(name) for name in domain.wordings]), []
         for rows in (domain.part(split, short=True) for split in ("dev", "test")):
             encoding = model.encode([row.text for row in rows])
             sides.append(side(domain, rows, encoding, model.match(encoding)))
