@@ -22,15 +22,15 @@ RUNS, FILE_ROWS, TOP = 1000, 2000, 3
 def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
     """As if the model had read only these rows."""
     read = findings.read & np.isin(np.arange(len(reviews)), rows)
-    made = findings.complaints.made & read[:, None]
-    own = replace(findings, read=read, complaints=replace(findings.complaints, made=made))
+    hits = findings.complaints.hits & read[:, None]
+    own = replace(findings, read=read, complaints=replace(findings.complaints, read=read, hits=hits))
     return Summary("", reviews, own).of_aspects.complaints
 
 
 def orders(ranking: Ranking) -> dict[str, list[int]]:
-    bare = sorted(ranking.commonest, key=lambda point: -(point.cost.mean if point.cost else 0))
+    bare = sorted(ranking.commonest, key=lambda item: -(item.cost.mean if item.cost else 0))
     found = {"shipped": ranking.costliest, "count": ranking.commonest, "estimate alone": bare}
-    return {name: [point.k for point in points[:TOP]] for name, points in found.items()}
+    return {name: [item.k for item in items[:TOP]] for name, points in found.items()}
 
 
 def steadiness(reviews: Reviews, findings: Findings, overall: Ratings, runs: int) -> Results:

@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import overview_page
+from dmsc_core.ui.overview import page
 
-shell.page("Overview", overview_page.draw)
+shell.page("Overview", page.draw)

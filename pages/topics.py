@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import topics_page
+from dmsc_core.ui.topics import page
 
-shell.page("Topics", topics_page.draw)
+shell.page("Topics", page.draw)

@@ -1,4 +1,4 @@
-"""A scope in the words of the command line and the Python API."""
+"""Parses the filters, splits and comparisons of the command line and the API into a scope."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import groups
-from dmsc_core.insights.scope import Days, Filter, Scope
-from dmsc_core.intake import language_name
+from dmsc_core.insights.scope import DateRange, Filter, Scope
 from dmsc_core.schema import LANGUAGE, Reviews
 
 Several = Sequence[str] | str | None
@@ -21,12 +20,12 @@ def _each(given: Several) -> list[str]:
     return [given] if isinstance(given, str) else list(map(str, given or ()))
 
 
-def _days(typed: str) -> Days:
+def _days(typed: str) -> DateRange:
     ends = [end.strip() for end in typed.split("..")]
     try:
         if len(ends) > 2 or not all(re.fullmatch(r"\d{4}(-?[Qq]\d|(-\d\d){0,2})", e) for e in ends):
             raise ValueError
-        days = Days.of(pd.Period(ends[0]), pd.Period(ends[-1]))
+        days = DateRange.of(pd.Period(ends[0]), pd.Period(ends[-1]))
     except ValueError:
         raise InputError(
             f"'{typed}' is not a period. Write 2024, 2024-Q2, 2024-03 or 2024-03-31, "
@@ -49,8 +48,8 @@ def _group(reviews: Reviews, typed: str) -> tuple[str, str]:
     if not equals:
         raise InputError(f"Write a group as COLUMN=VALUE, such as cabin=Economy, not '{typed}'.")
     names = groups.segment(reviews, _column(reviews, column)).categories.tolist()
-    if column == LANGUAGE and name in reviews.languages and name not in names:
-        name = language_name(name)
+    renamed = groups.renamed_values(reviews, column)
+    name = {value.lower(): shown for value, shown in renamed.items()}.get(name.lower(), name)
     if name not in names:
         raise InputError(f"No review has '{name}' in '{column}'. It has {', '.join(names[:12])}.")
     return column, name
@@ -92,7 +91,7 @@ def _split_by(reviews: Reviews, scope: Scope, by: Sequence[str]) -> Scope:
 
 @dataclass(frozen=True)
 class Asked:
-    """The flags of these names. `dmsc_core.summary` and `report` describe them."""
+    """A scope as it was typed. `dmsc_core.summary` and `report` describe each field."""
 
     by: Several = None
     period: str | None = None

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 
-from dmsc_core.insights import groups, measures
-from dmsc_core.insights.comparison import Coverage
+from dmsc_core.insights import measures
+from dmsc_core.insights.breakdown import Coverage
+from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import ENOUGH_A_SIDE
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.wording import listing, shortened
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
-from dmsc_core.schema import WHY_LEFT_OUT, Reviews
-
-MANY_REPEATS = 0.05
+from dmsc_core.schema import WHY_LEFT_OUT, Mask, Reviews
+from dmsc_core.topics.topic_results import Topics
 
 
 def by_side(found: Coverage) -> str:
-    """The share left out on each side, if any is."""
+    """Says what share of each side is left out, if any is."""
     parts = [
         f"{percent(share)} of {name}" for name, share in zip(found.names, found.shares, strict=True)
     ]
@@ -51,17 +51,18 @@ def so_far(summary: Summary) -> str:
     return read * (bool(summary.findings.aspects) and summary.read < summary.readable)
 
 
-def _topic_sample(summary: Summary) -> str:
-    if summary.of_topics is None:
-        return "Topics, which say what exactly is wrong, are not included."
-    read = summary.of_topics.complaints.read
-    sample = f"Topics are counted in a random {read:,} of the {summary.readable:,} reviews."
-    return sample * (read < summary.readable and read != summary.read)
+def topic_sample(topics: Topics, rows: Mask) -> str:
+    """Says that the topics' counts are scaled up from a sample, if they are."""
+    scale, read = sample_scale(topics, rows), int((rows & topics.read).sum())
+    return (
+        f"Topic counts are estimates, scaled up from a random {read:,} of the "
+        f"{round(read * scale):,} reviews."
+    ) * (scale > 1)
 
 
-def _of_reading(reviews: Reviews) -> list[str]:
-    """With the figures called as the report calls them, and not by their columns."""
-    found = list(reviews.caveats)
+def _assumptions(reviews: Reviews) -> list[str]:
+    """Returns what was assumed in reading the file, with figures named as the report does."""
+    found = list(reviews.assumptions)
     for role, title in measures.TITLES.items():
         column = f"'{getattr(reviews.columns, role)}'"
         found = [sentence.replace(column, f"“{title}”") for sentence in found]
@@ -69,18 +70,18 @@ def _of_reading(reviews: Reviews) -> list[str]:
 
 
 def of(summary: Summary) -> list[str]:
-    repeats = summary.count - int(groups.once(summary.reviews, summary.rows).sum())
+    """Returns every caveat, as the Overview, the brief and the workbook all show them."""
     compared = (summary.change, summary.pair if summary.scope.pair else None, summary.segments)
     coverages = [uneven(one.coverage) for one in compared if one]
     found = [
         *summary.warnings,
-        *_of_reading(summary.reviews),
+        *_assumptions(summary.reviews),
         f"There are only {summary.count:,} reviews, so the figures are rough."
         * (1 < summary.count < ENOUGH_A_SIDE),
         " ".join(filter(None, [left_out(summary), next(filter(None, coverages), "")])),
-        f"{repeats:,} reviews repeat another. They are counted, but add nothing to any interval."
-        * (repeats > MANY_REPEATS * summary.count),
         so_far(summary),
-        _topic_sample(summary),
+        topic_sample(summary.topics, summary.rows)
+        if summary.topics
+        else "Topics, which say what exactly is wrong, are not included.",
     ]
     return list(filter(None, found))

@@ -1,91 +1,28 @@
-"""Groups side by side; and two sides, with what accounts for the gap between them."""
+"""The gap between two sets of reviews, and what accounts for it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.insights import groups, intervals, measures
+from dmsc_core.insights.breakdown import Coverage
+from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Estimate, Gap
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.remarks import Remarks
+from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.shifts import keyword_shifts
-from dmsc_core.schema import Array, Mask
+from dmsc_core.insights.sides import Side, Sides
+from dmsc_core.schema import Mask
 
-if TYPE_CHECKING:
-    from dmsc_core.insights.summary import Summary
-
-UNEVEN, FEWEST_LEFT_OUT = 0.1, 5
-"""Coverage is uneven if shares left out are this far apart, and the larger is this many reviews."""
 LEAST_PART, MOST_DRIVERS = 0.1, 3
 MOST_SHIFTS = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Coverage:
-    """How many of each group's reviews no model could read."""
-
-    names: list[str]
-    reviews: Array
-    left_out: Array
-
-    @property
-    def shares(self) -> Array:
-        return self.left_out / np.maximum(self.reviews, 1)
-
-    @property
-    def uneven(self) -> tuple[int, int] | None:
-        """The groups with most and with least left out, if that could bias a comparison."""
-        shares = np.ma.masked_where(self.reviews < FEWEST_TO_JUDGE, self.shares)
-        most = np.ma.masked_where(self.left_out < FEWEST_LEFT_OUT, shares)
-        if not most.count() or most.max() - shares.min() < UNEVEN:
-            return None
-        return int(most.argmax()), int(shares.argmin())
-
-
-@dataclass(frozen=True, eq=False)
-class Breakdown:
-    """Some measures in each group. `means` and `gaps` are by measure, then by group."""
-
-    groups: Groups
-    measures: list[Measure]
-    left_out: Mask
-
-    @cached_property
-    def means(self) -> list[list[Estimate]]:
-        return [measure.means(self.groups) for measure in self.measures]
-
-    @cached_property
-    def gaps(self) -> list[list[Gap]]:
-        """From the other groups."""
-        return measures.against_the_rest(self.measures, self.groups)
-
-    @cached_property
-    def coverage(self) -> Coverage:
-        return Coverage(self.groups.names, self.groups.count(), self.groups.count(self.left_out))
-
-    def most_telling(self, among: Sequence[int]) -> tuple[int, int]:
-        """The measure and group with the widest gap beyond chance, or else the most reviews."""
-
-        def telling(cell: tuple[int, int]) -> tuple[float, int]:
-            scale, gap = self.measures[cell[0]].scale, self.gaps[cell[0]][cell[1]]
-            wide = abs(gap.size) / (scale.high - scale.low) if gap.differs else 0
-            return wide, self.means[cell[0]][cell[1]].count
-
-        return max(product(among, range(len(self.groups.names))), key=telling)
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    name: str
-    rows: Mask
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,46 +50,54 @@ class Mix:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Each gap is `after` less `before`."""
+    """A summary's figures on two sides.
 
-    summary: Summary
-    before: Side
-    after: Side
+    Attributes:
+        over_time: Whether `after` is later than `before`, and not just another group.
+        segment: The column in whose groups the first headline figure is also compared.
+        left_out: (N,) the reviews that no model could read.
+    """
 
-    @cached_property
-    def _sides(self) -> tuple[Groups, Groups]:
-        reviews = self.summary.reviews
-        return groups.as_one(reviews, self.before.rows), groups.as_one(reviews, self.after.rows)
+    sides: Sides
+    over_time: bool
+    headline_measures: list[Measure]
+    aspect_measures: list[Measure]
+    problems: Ranking
+    findings: Findings
+    segment: str | None
+    left_out: Mask
 
-    def tested(self, together: Sequence[Measure]) -> list[Change]:
-        return measures.changes(together, *self._sides)
+    @property
+    def before(self) -> Side:
+        return self.sides.before
+
+    @property
+    def after(self) -> Side:
+        return self.sides.after
+
+    def in_order(self, before: T, after: T) -> tuple[T, T]:
+        """Returns the two as they are shown: the earlier period first, or the chosen group."""
+        return (before, after) if self.over_time else (after, before)
 
     @cached_property
     def headline(self) -> list[Change]:
-        return self.tested(self.summary.headline)
+        return self.sides.changes(self.headline_measures)
 
     @cached_property
     def aspects(self) -> list[Change]:
-        return self.tested([one.measure for one in self.summary.subjects])
-
-    def of(self, remarks: Remarks) -> dict[int, Change]:
-        """By `k`, the change in the share of each that enough reviews make."""
-        counts = remarks.counts(self.rows)
-        enough = np.flatnonzero(counts >= FEWEST_TO_JUDGE).tolist()
-        return dict(zip(enough, self.tested([remarks.measure(k) for k in enough]), strict=True))
+        return self.sides.changes(self.aspect_measures)
 
     @cached_property
     def complaints(self) -> dict[int, Change]:
-        problems = self.summary.problems
-        return problems.changes if self is self.summary.change else self.of(problems.remarks)
+        return self.problems.changes_between(self.sides)
 
     @cached_property
     def drivers(self) -> list[Driver]:
-        """The change in each complaint's share times its cost, where that is a tenth of the gap."""
+        """The complaints whose change in share, times their cost, is a tenth of the gap."""
         lead = self.headline[0] if self.headline else None
         if lead is None or lead.measure.name != measures.OVERALL or not lead.gap.differs:
             return []
-        costs = self.summary.problems.costs_among(self.rows)
+        costs = self.problems.costs_among(self.sides.rows)
         found = [
             Driver(change, -cost.mean * change.gap.size)
             for k, change in self.complaints.items()
@@ -161,37 +106,27 @@ class Comparison:
         found = [driver for driver in found if driver.part / lead.gap.size >= LEAST_PART]
         return sorted(found, key=lambda driver: -abs(driver.part))[:MOST_DRIVERS]
 
-    def _halves(self, both: Groups) -> tuple[Groups, Groups]:
-        """The same groups, with one side's reviews and with the other's."""
-        before, after = (
-            Groups.of(self.summary.reviews, both.names, np.where(side.rows, both.code, -1))
-            for side in (self.before, self.after)
-        )
-        return before, after
-
-    @cached_property
-    def rows(self) -> Mask:
-        return self.before.rows | self.after.rows
-
     @cached_property
     def split(self) -> Groups:
-        """Both sides by the summary's segment."""
-        return groups.by_segment(self.summary.reviews, str(self.summary.segment), self.rows)
+        """The reviews of both sides, grouped by `segment`."""
+        return groups.by_segment(self.sides.reviews, str(self.segment), self.sides.rows)
 
     @cached_property
     def by_group(self) -> dict[str, Change]:
         """The first headline figure's change in each group that is on both sides."""
-        if self.summary.segment is None or not self.headline:
+        if self.segment is None or not self.headline:
             return {}
-        lead, split = self.headline[0].measure, self._halves(self.split)
+        lead, split = self.headline[0].measure, self.sides.split(self.split)
         sums = lead.sums(split[0]), lead.sums(split[1])
         gaps = intervals.gaps(*sums, int(intervals.can_judge(*sums).sum()))
         found = zip(split[0].names, lead.means(split[0]), lead.means(split[1]), gaps, strict=True)
         return {name: Change(lead, a, b, gap) for name, a, b, gap in found if a.count and b.count}
 
     def _mix(self, lead: Change, column: str, tests: int) -> Mix | None:
-        """The groups' own gaps, averaged by their precision. None unless the sides share groups."""
-        split = self._halves(groups.by_segment(self.summary.reviews, column, self.rows, None))
+        """Returns the groups' own gaps, averaged by precision, if the sides share groups."""
+        split = self.sides.split(
+            groups.by_segment(self.sides.reviews, column, self.sides.rows, None)
+        )
         a, b = map(lead.measure.sums, split)
         shared = (a.count > 0) & (b.count > 0)
         freedom = (a.distinct + b.distinct - 2)[shared].sum()
@@ -221,24 +156,22 @@ class Comparison:
 
     @cached_property
     def mixes(self) -> list[Mix]:
-        """For the first headline figure, in each segment that the two sides share."""
+        """The first headline figure's like-for-like gap, by each segment that both sides have."""
         if not self.headline or not self.headline[0].gap.judged:
             return []
-        lead, reviews = self.headline[0], self.summary.reviews
-        columns = groups.causes(
-            reviews, [self.summary.scope.segment, *groups.segment_columns(reviews)]
-        )
+        lead, reviews = self.headline[0], self.sides.reviews
+        columns = groups.explanatory(reviews, [self.segment, *groups.segment_columns(reviews)])
         return [mix for column in columns if (mix := self._mix(lead, column, len(columns)))]
 
     @cached_property
     def coverage(self) -> Coverage:
-        sides, left_out = (self.before, self.after), self.summary.left_out
+        sides, left_out = (self.before, self.after), self.left_out
         counts = np.array([(side.rows.sum(), (side.rows & left_out).sum()) for side in sides])
         return Coverage([side.name for side in sides], *counts.T)
 
     @cached_property
     def keywords(self) -> dict[str, pd.DataFrame]:
         """The `keyword_shifts` that "rose" most, and that "fell" most."""
-        found = keyword_shifts(self.summary.findings, self.before.rows, self.after.rows)
+        found = keyword_shifts(self.findings, self.before.rows, self.after.rows)
         rose = found.after > found.before
         return {"rose": found[rose].head(MOST_SHIFTS), "fell": found[~rose][::-1].head(MOST_SHIFTS)}

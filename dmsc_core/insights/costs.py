@@ -19,7 +19,7 @@ SPREADS = np.linspace(0.02, 1.5, 40)
 
 
 def _regress(rating: Array, marks: Mask, controls: Mask) -> tuple[Array, Array]:
-    """Least squares on the marks, the controls and an intercept: the marks' slopes and covariance.
+    """Returns the marks' slopes and their covariance, by least squares with the controls.
 
     It is robust to unequal noise, but no slope's variance is less than equal noise would give.
     """
@@ -36,7 +36,7 @@ def _regress(rating: Array, marks: Mask, controls: Mask) -> tuple[Array, Array]:
 
 
 def _shrink(alone: Array, covariance: Array) -> tuple[Array, Array]:
-    """The posterior means and variances, if the true values are normal about a common one.
+    """Returns posterior means and variances, if the true values are normal about a common one.
 
     That one has a flat prior, and their spread is averaged over `SPREADS` by its likelihood.
     """
@@ -54,7 +54,7 @@ def _shrink(alone: Array, covariance: Array) -> tuple[Array, Array]:
 
 
 def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimate | None]:
-    """How much lower a review with each complaint rates than one that is otherwise alike.
+    """Returns how much lower a review with each complaint rates than one otherwise alike.
 
     None where no cost is shown: the complaint is rare, its own reviews do not rate lower, or its
     interval holds zero. The intervals hold together, so noise shows a cost in under 5% of files.
@@ -86,7 +86,7 @@ def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimat
 
 
 def fix_first(counts: Array, costs: Sequence[Estimate | None]) -> list[int]:
-    """The complaints' places, the dearest first and those that show no cost last.
+    """Returns the complaints' indices, the costliest first and those with no cost last.
 
     Noise must not set the order, so of two whose intervals overlap the commoner comes first.
     """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -13,20 +14,22 @@ import pandas as pd
 
 from dmsc_core.insights.intervals import Sums
 from dmsc_core.intake import language_name, segment_order
+from dmsc_core.results import style
 from dmsc_core.schema import LANGUAGE, Array, Mask, Reviews, Rows
 
 SIZES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 MOST_PERIODS, REVIEWS_A_PERIOD = 24, 25
 MOST_GROUPS = 30
 BLANK, OTHERS = "(blank)", "(all others)"
+TRUE, FALSE = ("true", "yes", "y"), ("false", "no", "n")
 SHORTEST_REPEAT = 20
 """Different people write the same shorter text, such as "Great app"."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def remembered(function: Function) -> Function:
-    """For a function of some reviews: each result is kept as long as they are."""
+def cached_per_reviews(function: Function) -> Function:
+    """Caches a function whose first argument is a `Reviews`, for as long as those exist."""
     results: WeakKeyDictionary[Reviews, dict[object, Any]] = WeakKeyDictionary()
 
     @wraps(function)
@@ -39,9 +42,9 @@ def remembered(function: Function) -> Function:
     return cast(Function, recall)
 
 
-@remembered
-def originals(reviews: Reviews) -> Array:
-    """(N,) the row that each review repeats, or its own."""
+@cached_per_reviews
+def first_with_text(reviews: Reviews) -> Array:
+    """Returns (N,) the first row that has each review's text."""
     first: dict[str, int] = {}
     rows = [
         first.setdefault(text, row) if len(text) >= SHORTEST_REPEAT else row
@@ -50,16 +53,17 @@ def originals(reviews: Reviews) -> Array:
     return np.array(rows, dtype=np.int64)
 
 
-def once(reviews: Reviews, rows: Mask) -> Mask:
-    """These rows, without those that repeat another of them."""
+def distinct_texts(reviews: Reviews, rows: Mask) -> Mask:
+    """Returns these rows, without those whose text an earlier one of them has."""
     kept = rows.copy()
-    kept[rows] = ~pd.Index(originals(reviews)[rows]).duplicated()
+    kept[rows] = ~pd.Index(first_with_text(reviews)[rows]).duplicated()
     return kept
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """
+    """Reviews divided into named groups.
+
     Attributes:
         code: (N,) each review's place in `names`, or -1 if it is in no group.
         copies: (N,) how often each review is in its group.
@@ -75,14 +79,14 @@ class Groups:
     def of(
         cls, reviews: Reviews, names: list[str], code: Array, periods: pd.PeriodIndex | None = None
     ) -> Groups:
-        same = pd.factorize(originals(reviews) * (len(names) + 1) + code)[0]
+        same = pd.factorize(first_with_text(reviews) * (len(names) + 1) + code)[0]
         return cls(names, code, np.bincount(same)[same], periods)
 
     def rows(self, name: str) -> Mask:
         return np.asarray(self.code == self.names.index(name))
 
     def count(self, rows: Mask | bool = True) -> Array:
-        """How many of these reviews each group has."""
+        """Returns how many of these reviews each group has."""
         return np.bincount(self.code[(self.code >= 0) & rows], minlength=len(self.names))
 
     @cached_property
@@ -101,7 +105,7 @@ def as_one(reviews: Reviews, rows: Mask) -> Groups:
 
 
 def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Array, Array]:
-    """A group for each pair that occurs, and its place in `first` and in `second`."""
+    """Returns a group for each pair that occurs, and its place in `first` and in `second`."""
     inside = (first.code >= 0) & (second.code >= 0)
     code, width = np.full(len(inside), -1), max(len(second.names), 1)
     pairs, code[inside] = np.unique((first.code * width + second.code)[inside], return_inverse=True)
@@ -111,12 +115,12 @@ def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Ar
 
 
 def sizes_of(reviews: Reviews) -> list[str]:
-    """The periods that the dates can tell apart, the finest first."""
+    """Returns the periods that the dates can tell apart, the finest first."""
     sizes = list(SIZES)
     return [] if reviews.dates is None else sizes[sizes.index(reviews.date_unit) :]
 
 
-@remembered
+@cached_per_reviews
 def _periods(reviews: Reviews, size: str) -> pd.PeriodIndex:
     return pd.DatetimeIndex(reviews.dates).to_period(SIZES[size])
 
@@ -129,14 +133,14 @@ def period_name(period: pd.Period, size: str) -> str:
 
 
 def by_period(reviews: Reviews, size: str, rows: Mask) -> Groups:
-    """The periods that hold any of these rows, in order."""
+    """Returns the periods that hold any of these rows, in order."""
     code = np.full(len(rows), -1)
     code[rows], periods = _periods(reviews, size)[rows].factorize(sort=True)
     return Groups.of(reviews, [period_name(period, size) for period in periods], code, periods)
 
 
 def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
-    """The finest period with enough reviews in each and few gaps, or else the coarsest."""
+    """Returns the finest period with enough reviews in each and few gaps, or else the coarsest."""
     most, found = min(MOST_PERIODS, rows.sum() / REVIEWS_A_PERIOD), None
     for size in sizes_of(reviews):
         steps = _periods(reviews, size)[rows].dropna().asi8
@@ -148,36 +152,63 @@ def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
     return found
 
 
-@remembered
+@cached_per_reviews
 def segment_columns(reviews: Reviews) -> tuple[str, ...]:
     return reviews.segments
 
 
-def causes(reviews: Reviews, columns: Iterable[str | None]) -> list[str]:
-    """These columns, but for the reviewers' own verdicts, which cannot explain a rating."""
+def explanatory(reviews: Reviews, columns: Iterable[str | None]) -> list[str]:
+    """Returns the columns that could explain a rating: all but the reviewers' own verdicts."""
     roles = reviews.columns
     verdicts = (roles.overall, roles.recommend, roles.nps, *roles.aspects)
     return [column for column in dict.fromkeys(columns) if column and column not in verdicts]
 
 
-@remembered
-def main_language(reviews: Reviews) -> Mask:
-    """(N,) which reviews are in the commonest language."""
+@cached_per_reviews
+def in_main_language(reviews: Reviews) -> Mask:
+    """Returns (N,) which reviews are in the commonest language."""
     return np.isin(reviews.language, reviews.languages[:1])
 
 
-@remembered
-def segment(reviews: Reviews, column: str) -> pd.Categorical:
-    """Each review's group. The categories are in order for ratings, else the commonest first."""
-    names = reviews.segment(column).astype("str").fillna("").str.strip()
+def flag_names(column: str) -> tuple[str, str]:
+    """Returns what to call the true and the false group of a yes-or-no column.
+
+    >>> flag_names("is_verified"), flag_names("hasPhoto")
+    (('Verified', 'Not verified'), ('Has photo', 'No photo'))
+    """
+    words = re.sub(r"^(is|was) ", "", style.title(column), flags=re.IGNORECASE).rstrip("?")
+    inline = words if words[1:2].isupper() else words[:1].lower() + words[1:]
+    return style.capital(words), re.sub("^Not has ", "No ", f"Not {inline}")
+
+
+def _cells(reviews: Reviews, column: str) -> pd.Series:
+    return reviews.segment(column).astype("str").fillna("").str.strip()
+
+
+@cached_per_reviews
+def renamed_values(reviews: Reviews, column: str) -> dict[str, str]:
+    """Returns the group's name for each value that is not shown as written: codes and flags."""
     if column == LANGUAGE and column not in reviews.columns.segments:
-        names = names.map({code: language_name(code) for code in reviews.languages}).fillna("")
+        return {code: language_name(code) for code in reviews.languages}
+    true, false = set(TRUE), set(FALSE)
+    if re.search(r"^(is|was|has) |ed\b", style.title(column), re.IGNORECASE):
+        true, false = true | {"1", "1.0"}, false | {"0", "0.0"}
+    values = set(_cells(reviews, column).unique()) - {""}
+    if not {value.lower() for value in values} <= true | false:
+        return {}
+    return {value: flag_names(column)[value.lower() in false] for value in values}
+
+
+@cached_per_reviews
+def segment(reviews: Reviews, column: str) -> pd.Categorical:
+    """Returns each review's group. Numbers are in order, and other groups the commonest first."""
+    names = _cells(reviews, column).replace(renamed_values(reviews, column))
     order = segment_order(names)
     return pd.Categorical(names.replace("", BLANK), list(dict.fromkeys([*order, BLANK])))
 
 
 def by_segment(reviews: Reviews, column: str, rows: Mask, most: int | None = MOST_GROUPS) -> Groups:
-    """The groups that hold any of these rows. Past the `most` largest, the rest are one."""
+    """Returns the groups that hold any of these rows. All but the `most` largest are one."""
     found = segment(reviews, column)
     counts = np.bincount(found.codes[rows], minlength=len(found.categories))
     present = np.count_nonzero(counts)

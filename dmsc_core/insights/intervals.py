@@ -1,4 +1,4 @@
-"""95% intervals for means, shares and their differences, in which repeated reviews count once."""
+"""95% intervals for means, shares and their differences, in which copies of a text count once."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ FEWEST_TO_LIST = 3
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of `count` reviews. Unless `audited` labels corrected it, it covers sampling error only."""
+    """A mean of `count` reviews and its interval, which covers the model's error if `audited`."""
 
     mean: float
     low: float
@@ -43,7 +43,7 @@ class Gap:
 
 @dataclass(frozen=True, eq=False)
 class Sums:
-    """Of some values, with one entry a group. `copies` adds up how often each review is there."""
+    """Sums of some values, by group. `copies` adds up how often each review's text is there."""
 
     count: Array
     total: Array
@@ -65,16 +65,16 @@ class Sums:
 
     @property
     def distinct(self) -> Array:
-        """As many unrelated reviews as would tell as much: Kish's effective size."""
+        """Kish's effective size: the number of unrelated reviews that would tell as much."""
         return self.count**2 / np.maximum(self.copies, 1)
 
     def rest(self) -> Sums:
-        """For each group, all the others."""
+        """Returns, for each group, the sums of all the other groups."""
         return Sums(*(part.sum() - part for part in astuple(self)))
 
 
 def t_factor(freedom: float | Array, tests: int = 1) -> Array:
-    """For intervals that hold together, all `tests` of them, in 95% of samples (Bonferroni)."""
+    """Returns the t quantile at which `tests` intervals all hold in 95% of samples (Bonferroni)."""
     return np.asarray(special.stdtrit(freedom, 1 - ALPHA / 2 / max(tests, 1)))
 
 
@@ -84,7 +84,7 @@ def _estimates(sums: Sums, low: Array, high: Array) -> list[Estimate]:
 
 
 def means(sums: Sums, scale: Scale) -> list[Estimate]:
-    """With t intervals. Where all values agree, which is no certainty, the rule of three."""
+    """Returns means with t intervals, or with the rule of three where all values agree."""
     size = np.where(sums.distinct > 1, sums.distinct, np.nan)
     reach = t_factor(size - 1) * np.sqrt(sums.variance / size)
     reach = np.where(sums.variance < 1e-9, 3 * (scale.high - scale.low) / size, reach)
@@ -92,14 +92,14 @@ def means(sums: Sums, scale: Scale) -> list[Estimate]:
 
 
 def shares(sums: Sums) -> list[Estimate]:
-    """Of values that are 0 or 1, with Wilson's intervals."""
+    """Returns the means of values that are 0 or 1, with Wilson's intervals."""
     share, pull = sums.mean, special.ndtri(1 - ALPHA / 2) ** 2 / np.maximum(sums.distinct, 1)
     middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return _estimates(sums, *(np.array([middle - reach, middle + reach]) / (1 + pull)).clip(0, 1))
 
 
 def gap_variance(first: Sums, second: Sums) -> Array:
-    """Each side's spread is at least that of both together: a few alike ratings prove little."""
+    """Returns the variance of a gap, with each side's spread at least that of both together."""
     both = Sums(*(a + b for a, b in zip(astuple(first), astuple(second), strict=True)))
     a, b = (np.maximum(s.variance, both.variance) / s.distinct.clip(min=1) for s in (first, second))
     return np.asarray(a + b)
@@ -110,11 +110,24 @@ def can_judge(first: Sums, second: Sums) -> Mask:
 
 
 def gaps(first: Sums, second: Sums, tests: int = 1) -> list[Gap]:
-    """`second` less `first`. Chance makes any of `tests` such gaps differ in 5% of samples."""
+    """Returns `second` less `first`. Chance marks any of `tests` such gaps in 5% of samples."""
     size, freedom = second.mean - first.mean, np.maximum(first.distinct + second.distinct - 2, 1)
     reach = t_factor(freedom, tests) * np.sqrt(gap_variance(first, second) + 1e-12)
     columns = (size, size - reach, size + reach, can_judge(first, second))
     return [Gap(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def discoveries(p_values: Array) -> Mask:
+    """Returns which tests pass at a false discovery rate of 5% (Benjamini and Hochberg).
+
+    SciPy has this in `scipy.stats`, whose import takes longer than a small report does.
+
+    >>> discoveries(np.array([0.03, 0.2, 0.02, 0.035])).tolist()
+    [True, False, True, True]
+    """
+    ordered = np.sort(p_values)
+    passing = ordered[ordered * len(ordered) <= ALPHA * np.arange(1, len(ordered) + 1)]
+    return np.asarray(p_values <= passing.max(initial=-1))
 
 
 def corrected_mean(

@@ -21,9 +21,9 @@ YES_OR_NO, PROMOTER = Scale(0, 1), Scale(-100, 100)
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    """`values` count where they are `known`. Those of a share are 0 or 1.
+    """A number for each review, which counts where it is `known`. A share's are 0 or 1.
 
-    `good` is 1 if more is better, and -1 if it is worse.
+    `polarity` is 1 if more is better, and -1 if it is worse.
     """
 
     name: str
@@ -33,7 +33,7 @@ class Measure:
     scale: Scale
     source: str
     is_share: bool = False
-    good: int = 1
+    polarity: int = 1
 
     def sums(self, groups: Groups) -> Sums:
         return groups.sums(self.values, self.known)
@@ -55,7 +55,7 @@ class Measure:
         return f"{self.figure(found.low)} to {self.figure(found.high)}" * (found.low == found.low)
 
     def step(self, size: float) -> str:
-        """A difference, with its sign. That of a share is in percentage points."""
+        """Returns a signed difference as text. That of a share is in percentage points."""
         if self.is_share:
             return style.signed(100 * size, 0 if abs(size) >= 0.01 else 1)
         return style.signed(size, 0 if self.scale == PROMOTER else 2)
@@ -72,16 +72,16 @@ class Measure:
 
 
 def rating(name: str, values: Array, scale: Scale, source: str) -> Measure:
-    """`values` are NaN where there is none."""
+    """Returns a measure of ratings, which are NaN where there is none."""
     return Measure(name, style.title(name), values, ~np.isnan(values), scale, source)
 
 
-def share(name: str, hit: Mask, among: Mask, good: int = -1) -> Measure:
-    return Measure(name, name, hit, among, YES_OR_NO, MODEL, is_share=True, good=good)
+def share(name: str, hit: Mask, among: Mask, polarity: int = -1) -> Measure:
+    return Measure(name, name, hit, among, YES_OR_NO, MODEL, is_share=True, polarity=polarity)
 
 
 def headline(reviews: Reviews) -> list[Measure]:
-    """What the file itself says of each review as a whole."""
+    """Returns the file's overall rating, recommendation and NPS, where it has them."""
 
     def made(name: str, values: Array, scale: Scale) -> Measure:
         known = ~np.isnan(values)
@@ -110,7 +110,7 @@ class Change:
 
 
 def changes(measures: Sequence[Measure], before: Groups, after: Groups) -> list[Change]:
-    """Between two sides, each `as_one`. Chance marks any of the list in 5% of samples."""
+    """Returns each measure's change between two sides. Chance marks any in 5% of samples."""
     sums = [(measure.sums(before), measure.sums(after)) for measure in measures]
     tests = sum(int(intervals.can_judge(*pair).sum()) for pair in sums)
     return [
@@ -120,7 +120,7 @@ def changes(measures: Sequence[Measure], before: Groups, after: Groups) -> list[
 
 
 def against_the_rest(measures: Sequence[Measure], groups: Groups) -> list[list[Gap]]:
-    """Each measure's gap in each group. Chance marks any cell at all in 5% of such tables."""
+    """Returns each measure's gap in each group. Chance marks any cell in 5% of such tables."""
     sums = [(own.rest(), own) for own in (measure.sums(groups) for measure in measures)]
     tests = sum(int(intervals.can_judge(*pair).sum()) for pair in sums)
     tests //= 2 if len(groups.names) == 2 else 1  # each is the other's rest

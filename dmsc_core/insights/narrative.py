@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from dmsc_core.insights import groups, measures
 from dmsc_core.insights.comparison import Comparison, Mix
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.remarks import TOPIC
+from dmsc_core.insights.mentions import TOPIC
 from dmsc_core.insights.summary import Summary
-from dmsc_core.insights.wording import gap_interval, listing, named, shortened
+from dmsc_core.insights.wording import gap_interval, listing, named, review_count, shortened
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
 
@@ -24,6 +24,13 @@ def _subject(measure: Measure) -> str:
     return SUBJECTS.get(measure.name, f"The {measure.title.lower()}")
 
 
+def _on_each_side(comparison: Comparison, before: str, after: str) -> str:
+    """Returns two figures, each named with its side, so that neither is taken for the other."""
+    before += f" in {shortened(comparison.before.name)}"
+    after += f" in {shortened(comparison.after.name)}"
+    return ", ".join(comparison.in_order(before, after))
+
+
 def _gap(change: Change, comparison: Comparison) -> str:
     measure, gap = change.measure, change.gap
     subject = _subject(measure)
@@ -32,32 +39,33 @@ def _gap(change: Change, comparison: Comparison) -> str:
         for own, side in ((change.before, comparison.before), (change.after, comparison.after))
     )
     if not gap.judged:
-        counts = f"{change.after.count:,} and {change.before.count:,}"
-        sides = f"{comparison.after.name} with {comparison.before.name}"
-        return f"There are too few reviews ({counts}) to compare {sides}."
+        counts = _on_each_side(comparison, f"{change.before.count:,}", f"{change.after.count:,}")
+        return f"There are too few reviews to compare ({counts})."
     size = f"{measure.step(gap.size)}{measure.unit}; 95% interval {gap_interval(measure, gap)}"
     if not gap.differs:
-        return f"{subject} was {before} and {after}: chance could explain the gap ({size})."
-    if comparison is comparison.summary.change:
+        both = " and ".join(comparison.in_order(before, after))
+        return f"{subject} was {both}: chance could explain the gap ({size})."
+    if comparison.over_time:
         return f"{subject} {'rose' if gap.size > 0 else 'fell'} from {before} to {after} ({size})."
     return f"{subject} is {after}, {'above' if gap.size > 0 else 'below'} the {before} ({size})."
 
 
 def _complaints(comparison: Comparison) -> str:
-    """Those that account for the gap, or else those that moved."""
-    kind = comparison.summary.problems.remarks.kind
+    """Names the complaints that account for the gap, or else those that moved."""
+    kind = comparison.problems.mentions.kind
 
     def moved(change: Change) -> str:
-        ends = f"{percent(change.after.mean)} of reviews against {percent(change.before.mean)}"
+        ends = _on_each_side(comparison, percent(change.before.mean), percent(change.after.mean))
         return f"{named(change.measure.title, kind)} ({ends})"
 
     if drivers := comparison.drivers:
         more = "More" if drivers[0].part < 0 else "Fewer"
+        where = "" if comparison.over_time else f" in {shortened(comparison.after.name)}"
         parts = listing([moved(driver.change) for driver in drivers])
         total = abs(sum(driver.part for driver in drivers))
         if total >= abs(comparison.headline[0].gap.size):
-            return f"{more} complaints about {parts} are enough to account for it."
-        return f"{more} complaints about {parts} account for about {total:.2f} of it."
+            return f"{more} complaints{where} about {parts} are enough to account for it."
+        return f"{more} complaints{where} about {parts} account for about {total:.2f} of it."
     found = [change for change in comparison.complaints.values() if change.gap.differs]
     found.sort(key=lambda change: -abs(change.gap.size))
     if found:
@@ -66,11 +74,14 @@ def _complaints(comparison: Comparison) -> str:
     return "No one complaint stands out." * bool(lead and lead.differs and comparison.complaints)
 
 
-def _mix(mixes: Sequence[Mix], lead: Change) -> str:
+def _mix(comparison: Comparison) -> str:
+    """Says whether the gap holds like for like, or comes from a change in who reviews."""
+    mixes, lead = comparison.mixes, comparison.headline[0]
+
     def shift(mix: Mix) -> str:
+        shares = _on_each_side(comparison, percent(mix.before), percent(mix.after))
         return (
-            f"{shortened(mix.group)} is {percent(mix.after)} of the reviews against "
-            f"{percent(mix.before)}. Like for like, the gap is "
+            f"{shortened(mix.group)} makes up {shares}. Like for like, the gap is "
             f"{lead.measure.step(mix.within.size)}{lead.measure.unit}"
             f"{'' if mix.within.differs else ', which chance could explain'}."
         )
@@ -78,12 +89,12 @@ def _mix(mixes: Sequence[Mix], lead: Change) -> str:
     def column(mix: Mix) -> str:
         return style.title(mix.column).lower()
 
-    whole, telling = lead.gap.size, [mix for mix in mixes if mix.matters]
+    whole, relevant = lead.gap.size, [mix for mix in mixes if mix.matters]
     if not lead.gap.differs:
-        hidden = (m for m in telling if m.within.differs and abs(m.within.size) > 2 * abs(whole))
+        hidden = (m for m in relevant if m.within.differs and abs(m.within.size) > 2 * abs(whole))
         mix = next(hidden, None)
         return f"A different mix by {column(mix)} hides a gap: {shift(mix)}" if mix else ""
-    mix = min(telling, key=lambda mix: mix.within.size / whole, default=None)
+    mix = min(relevant, key=lambda mix: mix.within.size / whole, default=None)
     if mix and mix.within.size / whole < 0.5:
         return f"Most of the gap comes from a different mix by {column(mix)}: {shift(mix)}"
     kept = [mix for mix in mixes if mix.within.size / whole >= 0.5]
@@ -95,17 +106,17 @@ def _mix(mixes: Sequence[Mix], lead: Change) -> str:
     return f"There are too few reviews to tell whether it holds by {by}." * bool(mixes)
 
 
-def account(comparison: Comparison) -> list[str]:
-    """The first headline figure's gap, the complaints behind it, and whether it is one of mix."""
+def explain(comparison: Comparison) -> list[str]:
+    """Returns sentences on the first headline figure's gap, and on what lies behind it."""
     if not comparison.headline:
         return []
     lead = comparison.headline[0]
-    found = [_gap(lead, comparison), _complaints(comparison), _mix(comparison.mixes, lead)]
+    found = [_gap(lead, comparison), _complaints(comparison), _mix(comparison)]
     return list(filter(None, found))
 
 
 def _moved(named_changes: Iterable[tuple[str, Change]], most: int) -> list[str]:
-    """The widest gaps beyond chance."""
+    """Returns phrases for the widest gaps beyond chance: those that rose, and those that fell."""
 
     def width(pair: tuple[str, Change]) -> float:
         return abs(pair[1].gap.size) / (pair[1].measure.scale.high - pair[1].measure.scale.low)
@@ -133,12 +144,15 @@ def _where_it_moved(change: Comparison) -> list[str]:
 def new_topics(summary: Summary) -> str:
     if (found := summary.new_topics) is None:
         return ""
-    parts = [f"{named(row.name, TOPIC)} ({row.reviews:,})" for row in found.head(3).itertuples()]
+    parts = [
+        f"{named(row.name, TOPIC)} ({review_count(row.reviews, row.scale)})"
+        for row in found.head(3).itertuples()
+    ]
     return f"New topics: {listing(parts)}." if parts else "No new topic came with it."
 
 
 def standouts(summary: Summary) -> str:
-    """The best and the worst group by the first headline figure, of those beyond chance."""
+    """Names the best and the worst group by the first headline figure, if beyond chance."""
     table = summary.segments
     if table is None or not summary.headline:
         return ""
@@ -158,7 +172,7 @@ def standouts(summary: Summary) -> str:
 
 
 def _long_run(summary: Summary) -> str:
-    """A slow drift shows in no one step, but does against all that came before."""
+    """Reports a slow drift, which shows only against all the earlier reviews together."""
     if summary.long_run is None or summary.change is None or not summary.headline:
         return ""
     step, drift = summary.change.headline[0], summary.long_run.headline[0]
@@ -175,14 +189,14 @@ def _long_run(summary: Summary) -> str:
 
 
 def news(summary: Summary) -> list[str]:
-    """What changed, where, and who differs: a short paragraph each."""
+    """Returns a short paragraph each on what changed, where it did, and who differs."""
     change, pair = summary.change, summary.pair if summary.scope.pair else None
     found = []
     if change:
-        first, *rest = account(change) or [""]
+        first, *rest = explain(change) or [""]
         found = [
             [first, _long_run(summary), *rest],
             [*_where_it_moved(change), new_topics(summary)],
         ]
-    found.append(account(pair) if pair else [standouts(summary)])
+    found.append(explain(pair) if pair else [standouts(summary)])
     return [" ".join(filter(None, sentences)) for sentences in found if any(sentences)]

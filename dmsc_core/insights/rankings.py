@@ -5,55 +5,63 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dmsc_core.insights import costs, groups
-from dmsc_core.insights.findings import Quote
+from dmsc_core.insights import costs, groups, quotes
+from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.remarks import TOPIC, Quotes, Remarks, differing
-from dmsc_core.schema import Array, Mask
+from dmsc_core.insights.mentions import TOPIC, MentionMatrix, sample_scale
+from dmsc_core.insights.quotes import Quote, Quotes
+from dmsc_core.insights.sides import Sides
+from dmsc_core.schema import Array, Mask, Reviews
 
-if TYPE_CHECKING:
-    from dmsc_core.insights.summary import Summary
-
-CANDIDATES, QUOTABLE = 20, range(25, 171)
+QUOTE_CANDIDATES, QUOTABLE_LENGTHS = 20, range(25, 171)
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
-    """One thing that reviews complain of, or praise: the one at `k` in a ranking's remarks."""
+class RankedItem:
+    """One aspect or topic that reviews complain of or praise: column `k` of a ranking."""
 
     ranking: Ranking
     k: int
 
     @property
     def key(self) -> str | int:
-        return self.ranking.remarks.keys[self.k]
+        return self.ranking.mentions.keys[self.k]
 
     @property
     def title(self) -> str:
-        return self.ranking.remarks.titles[self.k]
+        return self.ranking.mentions.titles[self.k]
 
     @property
-    def count(self) -> int:
+    def parent(self) -> str:
+        return self.ranking.mentions.parents[self.k]
+
+    @property
+    def hits(self) -> int:
+        """The number of reviews that say it, of those that were read."""
         return int(self.ranking.counts[self.k])
 
     @property
-    def share(self) -> float:
-        return self.count / self.ranking.read
+    def count(self) -> int:
+        """The number of reviews that say it, scaled up if only a sample was read."""
+        return round(self.hits * self.ranking.scale)
 
     @property
-    def each(self) -> Estimate | None:
+    def share(self) -> float:
+        return self.hits / self.ranking.read
+
+    @property
+    def cost_per_review(self) -> Estimate | None:
         """How much lower a review with this complaint rates."""
         return self.ranking.costs[self.k]
 
     @property
     def cost(self) -> Estimate | None:
-        """What that takes off the mean overall rating."""
-        if (each := self.each) is None:
+        """How much the complaint takes off the mean overall rating."""
+        if (each := self.cost_per_review) is None:
             return None
         share = self.ranking.rated_shares[self.k]
         return Estimate(each.mean * share, each.low * share, each.high * share, each.count)
@@ -65,118 +73,133 @@ class Point:
     @property
     def trend(self) -> Array:
         """Its share in each period, NaN in a thin one. Empty if it is too rare to draw."""
-        if (periods := self.ranking.summary.periods) is None or self.count < FEWEST_TO_JUDGE:
+        if (periods := self.ranking.periods) is None or self.hits < FEWEST_TO_JUDGE:
             return np.array([])
-        sums = self.ranking.remarks.measure(self.k).sums(periods.groups)
+        sums = self.ranking.mentions.measure(self.k).sums(periods)
         enough = sums.count >= FEWEST_TO_JUDGE
         return np.where(enough, sums.mean, np.nan) if enough.sum() > 1 else np.array([])
 
-    @property
-    def under(self) -> str:
-        return self.ranking.remarks.under[self.k]
-
-    def quotes(self, count: int, unlike: Sequence[Quote] = ()) -> list[Quote]:
-        """In the more telling half, those of a length that reads well come first."""
-        found = self.ranking.quotes(self.k, self.ranking.summary.rows)
-        best = [found.at(at) for at in range(min(len(found.rows), CANDIDATES))]
-        close = max(FEWEST_TO_LIST, len(best) // 2)
-        best[:close] = sorted(best[:close], key=lambda said: len(said.text) not in QUOTABLE)
-        return differing(best, count, unlike)
+    def quotes(self, count: int, unlike: Sequence[str] = ()) -> list[Quote]:
+        """Returns its best quotes. In the better half, those of a readable length come first."""
+        found = self.ranking.quotes(self.k, self.ranking.rows)
+        best = [found.at(at) for at in range(min(len(found.rows), QUOTE_CANDIDATES))]
+        half = max(FEWEST_TO_LIST, len(best) // 2)
+        best[:half] = sorted(best[:half], key=lambda quote: len(quote.text) not in QUOTABLE_LENGTHS)
+        return quotes.distinct(best, count, unlike)
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The remarks among a summary's rows. Complaints have costs, with `praise` held equal."""
+    """The complaints, or the praise, among some rows.
 
-    summary: Summary
-    remarks: Remarks
-    praise: Remarks | None = None
+    Attributes:
+        periods: The steps of each item's trend.
+        sides: What each item's change is measured between.
+        praise: Given for complaints, whose costs are estimated with the praise held equal.
+    """
+
+    reviews: Reviews
+    rows: Mask
+    mentions: MentionMatrix
+    periods: Groups | None = None
+    sides: Sides | None = None
+    praise: MentionMatrix | None = None
 
     @cached_property
     def read(self) -> int:
-        return int((self.summary.rows & self.remarks.read).sum())
+        return int((self.rows & self.mentions.read).sum())
+
+    @cached_property
+    def scale(self) -> float:
+        return sample_scale(self.mentions, self.rows)
 
     @cached_property
     def counts(self) -> Array:
-        return self.remarks.counts(self.summary.rows)
+        return self.mentions.counts(self.rows)
 
     @cached_property
-    def at_odds(self) -> Mask:
-        """(N,) reviews rated above the mean, if these are complaints; or below it, if praise."""
-        overall, rated = self.summary.reviews.overall, self._rated(self.summary.rows)
+    def contradicted(self) -> Mask:
+        """(N,) the reviews rated above the mean, for complaints; or below it, for praise."""
+        overall, rated = self.reviews.overall, self._rated(self.rows)
         if overall is None or not rated.any():
             return np.zeros(len(rated), dtype=bool)
-        return np.asarray((overall.values - overall.values[rated].mean()) * self.remarks.good < 0)
+        above_mean = overall.values - overall.values[rated].mean()
+        return np.asarray(above_mean * self.mentions.polarity < 0)
 
     def quotes(self, k: int, rows: Mask) -> Quotes:
-        """Last come those that their review's rating does not bear out."""
-        found = self.remarks.quotes(k, rows)
-        order = np.argsort(self.at_odds[found.rows], kind="stable")
+        """Returns an item's quotes, with those that their review's rating contradicts last."""
+        found = self.mentions.quotes(self.reviews, k, rows)
+        order = np.argsort(self.contradicted[found.rows], kind="stable")
         return Quotes(found.rows[order], lambda at: found.at(order[at]))
 
     @cached_property
     def _distinct(self) -> Mask:
-        return groups.once(self.summary.reviews, self.summary.rows)
+        return groups.distinct_texts(self.reviews, self.rows)
 
     @cached_property
     def _listed(self) -> Mask:
-        return np.asarray(self.remarks.counts(self._distinct) >= FEWEST_TO_LIST)
+        return np.asarray(self.mentions.counts(self._distinct) >= FEWEST_TO_LIST)
 
     @cached_property
     def credible(self) -> Mask:
-        """A rare topic is often a stray group, so the ratings must bear out half of its reviews."""
-        counts = self.remarks.counts(self._distinct)
-        doubtful = 2 * self.remarks.counts(self._distinct & self.at_odds) > counts
-        stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.remarks.kind == TOPIC)
+        """(K,) the listed items, less rare topics that most of their own ratings contradict."""
+        counts = self.mentions.counts(self._distinct)
+        doubtful = 2 * self.mentions.counts(self._distinct & self.contradicted) > counts
+        stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.mentions.kind == TOPIC)
         return np.asarray(self._listed & ~stray)
 
     def _rated(self, rows: Mask) -> Mask:
-        overall = self.summary.reviews.overall
-        return rows & self.remarks.read & (overall is not None and ~np.isnan(overall.values))
+        overall = self.reviews.overall
+        return rows & self.mentions.read & (overall is not None and ~np.isnan(overall.values))
 
     @cached_property
     def rated_shares(self) -> Array:
-        """Each one's share of the reviews that have an overall rating."""
-        rated = self._rated(self.summary.rows)
-        return self.remarks.counts(rated) / max(rated.sum(), 1)
+        """(K,) each item's share of the reviews that have an overall rating."""
+        rated = self._rated(self.rows)
+        return self.mentions.counts(rated) / max(rated.sum(), 1)
 
     def costs_among(self, rows: Mask) -> list[Estimate | None]:
-        reviews = self.summary.reviews
-        if self.praise is None or reviews.overall is None:
-            return [None] * len(self.remarks.keys)
-        rows = groups.once(reviews, self._rated(rows))
-        made = self.remarks.made[rows], self.praise.made[rows]
-        return costs.rating_costs(reviews.overall.values[rows], *made)
+        if self.praise is None or self.reviews.overall is None:
+            return [None] * len(self.mentions.keys)
+        rows = groups.distinct_texts(self.reviews, self._rated(rows))
+        hits = self.mentions.hits[rows], self.praise.hits[rows]
+        return costs.rating_costs(self.reviews.overall.values[rows], *hits)
 
     @cached_property
     def costs(self) -> list[Estimate | None]:
-        return self.costs_among(self.summary.rows)
-
-    @cached_property
-    def changes(self) -> dict[int, Change]:
-        return self.summary.change.of(self.remarks) if self.summary.change else {}
-
-    @cached_property
-    def commonest(self) -> list[Point]:
-        order = np.argsort(-self.counts, kind="stable").tolist()
-        return [Point(self, k) for k in order if self._listed[k]]
-
-    @cached_property
-    def costliest(self) -> list[Point]:
-        order = costs.fix_first(self.counts, [Point(self, k).cost for k in range(len(self.counts))])
-        return [Point(self, k) for k in order if self.credible[k]]
+        return self.costs_among(self.rows)
 
     @property
     def has_costs(self) -> bool:
         return any(self.costs)
 
+    def changes_between(self, sides: Sides) -> dict[int, Change]:
+        """Returns, by `k`, the change in the share of each item that is common enough to test."""
+        enough = np.flatnonzero(self.mentions.counts(sides.rows) >= FEWEST_TO_JUDGE).tolist()
+        changes = sides.changes([self.mentions.measure(k) for k in enough])
+        return dict(zip(enough, changes, strict=True))
 
-def quoted(points: Sequence[Point], count: int) -> list[tuple[Point, list[Quote]]]:
-    """Each with up to `count` quotes, none like another, or like a topic's name."""
-    found, used = [], list[Quote]()
-    for point in points:
-        name = Quote(-1, (0, 0), ((point.title, 0.0),))
-        own = point.quotes(count, [*used, name])
-        found.append((point, own))
-        used += own
+    @cached_property
+    def changes(self) -> dict[int, Change]:
+        return self.changes_between(self.sides) if self.sides else {}
+
+    @cached_property
+    def commonest(self) -> list[RankedItem]:
+        order = np.argsort(-self.counts, kind="stable").tolist()
+        return [RankedItem(self, k) for k in order if self._listed[k]]
+
+    @cached_property
+    def costliest(self) -> list[RankedItem]:
+        items = [RankedItem(self, k) for k in range(len(self.counts))]
+        order = costs.fix_first(self.counts, [item.cost for item in items])
+        return [items[k] for k in order if self.credible[k]]
+
+
+def with_quotes(items: Sequence[RankedItem], count: int) -> list[tuple[RankedItem, list[Quote]]]:
+    """Returns each item with up to `count` quotes, none like another or like the item's name."""
+    found, used = [], list[str]()
+    for item in items:
+        own = item.quotes(count, [*used, item.title])
+        found.append((item, own))
+        used += [quote.text for quote in own]
     return found

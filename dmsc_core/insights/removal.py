@@ -23,7 +23,7 @@ class Without:
 
 @dataclass(frozen=True)
 class Removal:
-    """`random` is the mean over draws of as many words as are highlighted."""
+    """A rating with the highlighted words removed, and on average with as many random ones."""
 
     words: tuple[str, ...]
     original: float

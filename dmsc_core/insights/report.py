@@ -11,13 +11,14 @@ import jinja2
 import numpy as np
 
 from dmsc_core.insights import caveats, narrative, rankings, trust, wording
-from dmsc_core.insights.comparison import Breakdown
-from dmsc_core.insights.findings import Quote
+from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_PLOT
 from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
+from dmsc_core.text.masking import mask
 
 PLOT_WIDTH, PLOT_HEIGHT = 200, 70
 
@@ -59,30 +60,33 @@ def _plot(periods: Breakdown, at: int) -> Plot | None:
 
 
 @dataclass(frozen=True)
-class Voice:
-    """An aspect's praise, or its complaints."""
+class CloudPanel:
+    """The cloud and the quotes of an aspect's praise, or of its complaints."""
 
     count: int
     cloud: list[clouds.Placed]
     quotes: list[Quote]
 
 
-def _in_their_words(summary: Summary) -> list[tuple[str, list[Voice]]]:
-    """For the most mentioned aspects, each one's title, and its praise and its complaints."""
+def _cloud_panels(summary: Summary) -> list[tuple[str, list[CloudPanel]]]:
+    """Returns the title, praise and complaints of each of the most mentioned aspects."""
     findings, opinions, found = summary.findings, summary.of_aspects, []
     mentions = (~np.isnan(findings.value[summary.rows])).sum(0)
     for k in np.argsort(-mentions, kind="stable")[: style.FEW].tolist():
         if mentions[k] >= min(FEWEST_TO_JUDGE, mentions.max()) > 0:
-            sides = (rankings.Point(side, k) for side in (opinions.praise, opinions.complaints))
-            voices = [
-                Voice(side.count, clouds.layout(clouds.scores_of(words)), side.quotes(2))
+            sides = (
+                rankings.RankedItem(side, k) for side in (opinions.praise, opinions.complaints)
+            )
+            panels = [
+                CloudPanel(side.count, clouds.layout(clouds.scores_of(words)), side.quotes(2))
                 for side, words in zip(sides, summary.opinion_words(k), strict=True)
             ]
-            found.append((style.title(findings.names[k]), voices))
+            found.append((style.title(findings.names[k]), panels))
     return found
 
 
 def render(summary: Summary) -> str:
+    """Returns the report as HTML."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -92,14 +96,15 @@ def render(summary: Summary) -> str:
     )
     environment.filters["commas"] = "{:,}".format
     environment.globals.update(style=style, wording=wording, narrative=narrative, caveats=caveats)
-    environment.globals.update(quoted=rankings.quoted, zip=zip)
+    environment.globals.update(with_quotes=rankings.with_quotes, zip=zip)
     periods = summary.periods
     plots = [_plot(periods, at) for at in range(len(periods.measures))] if periods else []
     return environment.get_template("report.html").render(
         summary=summary,
+        filters=mask(str(summary.scope.filter)),
         today=date.today(),
         plots=list(filter(None, plots)),
-        voices=_in_their_words(summary),
+        panels=_cloud_panels(summary),
         notes=[*summary.notes, trust.about_intervals(summary.scores)],
         font=base64.b64encode(Path(clouds.FONT).read_bytes()).decode(),
         cloud_box=f"0 0 {clouds.WIDTH} {clouds.HEIGHT}",

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import groups
-from dmsc_core.insights.groups import remembered
+from dmsc_core.insights.groups import cached_per_reviews
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
 from dmsc_core.text import containing
@@ -22,14 +22,14 @@ ENOUGH_A_SIDE = 30
 
 
 @dataclass(frozen=True)
-class Days:
-    """From `first` to `last`, both included."""
+class DateRange:
+    """The days from `first` to `last`, both included."""
 
     first: date
     last: date
 
     @classmethod
-    def of(cls, first: pd.Period, last: pd.Period) -> Days:
+    def of(cls, first: pd.Period, last: pd.Period) -> DateRange:
         return cls(first.start_time.date(), last.end_time.date())
 
     def periods(self, size: str) -> tuple[pd.Period, pd.Period]:
@@ -44,10 +44,10 @@ class Days:
         return np.asarray((reviews.dates >= np.datetime64(self.first)) & (reviews.dates < after))
 
     def __str__(self) -> str:
-        """In the largest whole periods: "2024", "Q2 2024", "Mar–May 2024", "1–4 Jun 2024"."""
+        """Names the range in the largest whole periods: "2024", "Q2 2024", "1–4 Jun 2024"."""
         for size in ("year", "quarter", "month", "day"):
             ends = self.periods(size)
-            if Days.of(*ends) == self and (size != "quarter" or ends[0] == ends[1]):
+            if DateRange.of(*ends) == self and (size != "quarter" or ends[0] == ends[1]):
                 break
         first, last = (groups.period_name(end, size).split() for end in ends)
         shared = 0
@@ -56,22 +56,25 @@ class Days:
         return "–".join(" ".join(end) for end in (first[: len(first) - shared], last) if end)
 
 
-@remembered
+@cached_per_reviews
 def _containing(reviews: Reviews, words: str) -> Mask:
     return containing(reviews.texts, words)
 
 
 @dataclass(frozen=True)
 class Filter:
-    """A review passes if it meets every part that is given. `segments` holds groups by column."""
+    """The conditions that a review must all meet. A row that repeats a review never passes.
+
+    `segments` holds the wanted groups of each column.
+    """
 
     words: str = ""
     segments: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    days: Days | None = None
+    days: DateRange | None = None
     overall: tuple[float, float] | None = None
 
     def rows(self, reviews: Reviews) -> Mask:
-        passing = np.ones(len(reviews), dtype=bool)
+        passing = ~reviews.repeat
         if self.words:
             passing &= _containing(reviews, self.words)
         for column, names in self.segments.items():
@@ -93,7 +96,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Scope:
-    """What is left as None is suited to the reviews.
+    """Which reviews to summarise and how to split them. What is None is chosen to suit them.
 
     Attributes:
         size: The period of the trends: a key of `groups.SIZES`.
@@ -106,21 +109,23 @@ class Scope:
     filter: Filter = field(default_factory=Filter)
     size: str | None = None
     segment: str | None = None
-    periods: tuple[Days, Days] | None = None
+    periods: tuple[DateRange, DateRange] | None = None
     pair: tuple[str, str] | None = None
     first_added: int | None = None
 
 
-def span(reviews: Reviews, rows: Mask | slice = slice(None)) -> Days | None:
-    """From the first of these reviews to the last, in whole months if that is all the dates say."""
+def span(reviews: Reviews, rows: Mask | slice = slice(None)) -> DateRange | None:
+    """Returns the range of these reviews' dates, in whole months if they give no day."""
     days = pd.DatetimeIndex([] if reviews.dates is None else reviews.dates[rows]).dropna()
     if not len(days):
         return None
-    return Days.of(*Days(days.min(), days.max()).periods(groups.sizes_of(reviews)[0]))
+    return DateRange.of(*DateRange(days.min(), days.max()).periods(groups.sizes_of(reviews)[0]))
 
 
-def recent_periods(reviews: Reviews, chosen: Filter, size: str) -> tuple[Days, Days] | None:
-    """The latest few periods, after as many before them. Failing that, two halves.
+def recent_periods(
+    reviews: Reviews, chosen: Filter, size: str
+) -> tuple[DateRange, DateRange] | None:
+    """Returns the latest few periods and as many before them or, failing that, two halves.
 
     A filter of whole periods is itself the later side, if enough reviews come before it.
     """
@@ -129,10 +134,12 @@ def recent_periods(reviews: Reviews, chosen: Filter, size: str) -> tuple[Days, D
     if found.periods is None or not len(found.periods):
         return None
 
-    def sides(last: pd.Period, count: int) -> tuple[Days, Days]:
-        return Days.of(last - 2 * count + 1, last - count), Days.of(last - count + 1, last)
+    def sides(last: pd.Period, count: int) -> tuple[DateRange, DateRange]:
+        return DateRange.of(last - 2 * count + 1, last - count), DateRange.of(
+            last - count + 1, last
+        )
 
-    def full(pair: Iterable[Days], among: Mask) -> bool:
+    def full(pair: Iterable[DateRange], among: Mask) -> bool:
         return all((days.rows(reviews) & among).sum() >= ENOUGH_A_SIDE for days in pair)
 
     if chosen.days:
@@ -147,7 +154,10 @@ def recent_periods(reviews: Reviews, chosen: Filter, size: str) -> tuple[Days, D
     pairs = (pair for pair in (sides(last, count) for count in counts) if full(pair, rows))
     before = found.count().cumsum()
     middle = int(np.abs(before[:-1] - before[-1] / 2).argmin())
-    halves = Days.of(first, found.periods[middle]), Days.of(found.periods[middle + 1], last)
+    halves = (
+        DateRange.of(first, found.periods[middle]),
+        DateRange.of(found.periods[middle + 1], last),
+    )
     earlier, later = next(pairs, halves)
     if chosen.days:
         earlier = replace(earlier, first=max(earlier.first, chosen.days.first))

@@ -17,8 +17,8 @@ from dmsc_core.schema import Reviews
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
-    """An aspect or a theme, at `k` in the findings; or a rating column that matches none.
+class AspectMeasures:
+    """The measures of the aspect at `k` in the findings, or of a rating column that matches none.
 
     `measure` is the file's own ratings if it has them, and else `text`: what the reviews say.
     """
@@ -30,7 +30,7 @@ class Subject:
     k: int | None = None
 
 
-def subjects(reviews: Reviews, findings: Findings) -> list[Subject]:
+def subjects(reviews: Reviews, findings: Findings) -> list[AspectMeasures]:
     own = {
         column: measures.rating(column, ratings.values, ratings.scale, FILE)
         for column, ratings in reviews.ratings.items()
@@ -41,13 +41,13 @@ def subjects(reviews: Reviews, findings: Findings) -> list[Subject]:
         mostly_labelled = 2 * (findings.labelled[:, k] & text.known).sum() > text.known.sum()
         text = replace(text, source=LABELS) if mostly_labelled else text
         rated = own.pop(columns[aspect.name]) if aspect.name in columns else text
-        rated = replace(rated, name=text.name, title=text.title)
-        found.append(Subject(text.name, text.title, rated, text, k))
-    return found + [Subject(rated.name, rated.title, rated) for rated in own.values()]
+        rated = replace(rated, name=text.name)
+        found.append(AspectMeasures(text.name, rated.title, rated, text, k))
+    return found + [AspectMeasures(rated.name, rated.title, rated) for rated in own.values()]
 
 
 @dataclass(frozen=True, eq=False)
-class Said:
+class TextScore:
     """What the texts say of an aspect. `counts` are by whole rating, the worst first."""
 
     mean: Estimate
@@ -66,28 +66,28 @@ class Said:
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
-    """A line of the scorecard: the file's `own` ratings, what is `said`, or both."""
+class AspectScore:
+    """A line of the scorecard: the file's `own` ratings, what the `text` says, or both."""
 
-    subject: Subject
+    subject: AspectMeasures
     own: Estimate | None
-    said: Said | None
+    text: TextScore | None
 
     @property
     def mean(self) -> Estimate:
-        """Of the subject's `measure`."""
-        return self.own or cast(Said, self.said).mean
+        """The mean of the subject's `measure`."""
+        return self.own or cast(TextScore, self.text).mean
 
     @property
     def source(self) -> str:
-        return self.said.source if self.said and not self.own else FILE
+        return self.text.source if self.text and not self.own else FILE
 
     @property
     def listed(self) -> bool:
         return self.mean.count >= FEWEST_TO_LIST
 
 
-def _said(findings: Findings, k: int, text: Measure, whole: Groups) -> Said:
+def _text_score(findings: Findings, k: int, text: Measure, whole: Groups) -> TextScore:
     rows, scale = (whole.code == 0) & findings.read, text.scale
     labelled, source = findings.labelled[rows, k], text.source
     (mean,) = text.means(whole)
@@ -97,20 +97,20 @@ def _said(findings: Findings, k: int, text: Measure, whole: Groups) -> Said:
         ends = np.clip([found.mean, found.low, found.high], scale.low, scale.high).tolist()
         mean, source = replace(found, mean=ends[0], low=ends[1], high=ends[2]), LABELS
     ratings = findings.rating[rows, k]
-    return Said(
+    return TextScore(
         mean=mean,
         source=source,
         mentions=int(text.known[rows].sum()),
         share=text.known[rows].sum() / max(rows.sum(), 1),
-        complaints=int(findings.complaints.made[rows, k].sum()),
-        praise=int(findings.praise.made[rows, k].sum()),
+        complaints=int(findings.complaints.hits[rows, k].sum()),
+        praise=int(findings.praise.hits[rows, k].sum()),
         labelled=int(labelled.sum()),
         counts=[int((ratings == rating).sum()) for rating in scale.values],
     )
 
 
-def score(subject: Subject, findings: Findings, whole: Groups) -> Score:
+def score(subject: AspectMeasures, findings: Findings, whole: Groups) -> AspectScore:
     own = subject.measure.means(whole)[0] if subject.measure.source == FILE else None
     if subject.k is None or subject.text is None:
-        return Score(subject, own, None)
-    return Score(subject, own, _said(findings, subject.k, subject.text, whole))
+        return AspectScore(subject, own, None)
+    return AspectScore(subject, own, _text_score(findings, subject.k, subject.text, whole))

@@ -1,4 +1,4 @@
-"""Of any set of reviews, such as a topic's: its trend, where it is commonest, and its rating.
+"""The trend, the commonest groups and the mean rating of a set of reviews, such as a topic's.
 
 `among` is the reviews that could be in the set, and `hit` those that are.
 """
@@ -14,7 +14,7 @@ from dmsc_core.schema import Mask, Reviews
 
 
 def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None) -> pd.DataFrame:
-    """Columns `period`, `start`, `reviews`, `count`, `share`, `low` and `high`."""
+    """Returns the set's share of the reviews in each period, with its interval."""
     columns = ["period", "start", "reviews", "count", "share", "low", "high"]
     if size is None:
         return pd.DataFrame(columns=columns)
@@ -28,11 +28,11 @@ def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None) -> pd.Data
 
 
 def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:
-    """The groups where it is commoner than chance explains, the widest gap first.
+    """Returns the groups where the set is commoner than chance explains, the widest gap first.
 
     Columns `column`, `group`, `count`, `share` and `elsewhere`.
     """
-    columns = groups.causes(reviews, groups.segment_columns(reviews))
+    columns = groups.explanatory(reviews, groups.segment_columns(reviews))
     splits = {column: groups.by_segment(reviews, column, among) for column in columns}
     sums = {column: split.sums(hit, among) for column, split in splits.items()}
     tests = sum(int(intervals.can_judge(own.rest(), own).sum()) for own in sums.values())
@@ -48,7 +48,7 @@ def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:
 
 
 def mean_overall(reviews: Reviews, hit: Mask) -> Estimate:
-    """All NaN if none of them has an overall rating."""
+    """Returns the set's mean overall rating, which is NaN if none of it is rated."""
     if reviews.overall is None:
         return Estimate(np.nan, np.nan, np.nan, 0)
     return measures.headline(reviews)[0].means(groups.as_one(reviews, hit))[0]

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from dmsc_core.errors import InputError
 from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
-from dmsc_core.insights.rankings import Ranking, quoted
-from dmsc_core.insights.remarks import TOPIC
+from dmsc_core.insights.mentions import PRAISE
+from dmsc_core.insights.rankings import RankedItem, with_quotes
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import EXCEL_CELL, workbook_bytes
 from dmsc_core.schema import Array, Reviews
+from dmsc_core.text.masking import mask
 
 COLUMNS = ["aspect", "reviews", "mentions", "complaints", "praise", "mean", "low", "high", "source"]
 COUNTS = ["mentions", "complaints", "praise"]
@@ -25,7 +28,7 @@ DIGITS = 5
 
 
 def _figures(found: list[Estimate], *names: str) -> dict[str, Array]:
-    """The means, the ends of their intervals and their counts, under these names."""
+    """Returns the means, the ends of their intervals and their counts, under these names."""
     fields = ("mean", "low", "high", "count")
     return {
         name: np.array([getattr(one, field) for one in found])
@@ -34,7 +37,7 @@ def _figures(found: list[Estimate], *names: str) -> dict[str, Array]:
 
 
 def _split(summary: Summary, size: str | None, column: str | None) -> tuple[Groups, dict[str, Any]]:
-    """The groups, and the columns that name them."""
+    """Returns the groups, and the columns that name them."""
     reviews, split, keys = summary.reviews, summary.whole, dict[str, Any]()
     if size:
         split = groups.by_period(reviews, size, summary.rows)
@@ -50,7 +53,7 @@ def _split(summary: Summary, size: str | None, column: str | None) -> tuple[Grou
 def aspect_table(
     summary: Summary, size: str | None = None, column: str | None = None
 ) -> pd.DataFrame:
-    """One row an aspect, in each period of this size and each group of this column."""
+    """Returns a row for each aspect, in each period of this size and group of this column."""
     findings, (split, keys) = summary.findings, _split(summary, size, column)
     shared = {"reviews": split.count(), "read": split.count(findings.read)}
     for lead in measures.headline(summary.reviews):
@@ -61,14 +64,14 @@ def aspect_table(
         subject, source, k = score.subject, score.subject.measure.source, score.subject.k
         means = subject.measure.means(split)
         own: dict[str, Any] = dict.fromkeys(COUNTS, np.nan)
-        if k is not None and subject.text and score.said:
-            said = subject.text.means(split) if keys else [score.said.mean]
-            masks = subject.text.known, findings.complaints.made[:, k], findings.praise.made[:, k]
+        if k is not None and subject.text and score.text:
+            said = subject.text.means(split) if keys else [score.text.mean]
+            masks = subject.text.known, findings.complaints.hits[:, k], findings.praise.hits[:, k]
             own = dict(zip(COUNTS, map(split.count, masks), strict=True))
             if score.own:
                 own |= _figures(said, "text_mean")
             elif not keys:
-                means, source = said, score.said.source
+                means, source = said, score.text.source
         own |= _figures(means, "mean", "low", "high", "rated")
         parts.append(pd.DataFrame({"aspect": subject.name, "source": source} | own | shared))
     table = pd.concat(parts).sort_index(kind="stable") if parts else pd.DataFrame()
@@ -84,13 +87,22 @@ def _headline(summary: Summary) -> pd.DataFrame:
     return table.assign(source=[measure.source for measure in summary.headline])
 
 
-def _points(ranking: Ranking, polarity: str) -> list[dict[str, Any]]:
+def _ranked(items: Sequence[RankedItem]) -> list[dict[str, Any]]:
+    """Returns a row for each item. A sample's counts are scaled up, beside what it held."""
     rows = []
-    points = ranking.commonest if ranking.remarks.kind == TOPIC else ranking.costliest
-    for point, quotes in quoted(points, 1):
-        row = {"polarity": polarity, ranking.remarks.kind: point.title, "reviews": point.count}
-        row |= {"of": ranking.read, "share": point.share, "trend": wording.trend(point)}
-        if cost := point.cost:
+    for item, quotes in with_quotes(items, 1):
+        ranking = item.ranking
+        row: dict[str, Any] = {
+            "polarity": "praise" if ranking.mentions.polarity == PRAISE else "complaint",
+            ranking.mentions.kind: item.title,
+            "reviews": item.count,
+            "of": round(ranking.read * ranking.scale),
+            "share": item.share,
+            "trend": wording.movement(item.change),
+        }
+        if ranking.scale > 1:
+            row |= {"in_sample": item.hits, "sample": ranking.read}
+        if cost := item.cost:
             row |= {"cost": cost.mean, "cost_low": cost.low, "cost_high": cost.high}
         rows.append(row | {"quote": style.readable(quotes[0].text) if quotes else ""})
     return rows
@@ -119,63 +131,90 @@ def _changes(comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-def _typed(reviews: Reviews) -> pd.DataFrame:
-    """The input, with ratings and dates as they were read, and other numbers as numbers."""
+def extra_columns(reviews: Reviews) -> list[str]:
+    """Returns the input columns that no figure needs, such as names and ids."""
+    roles = reviews.columns
+    needed = (roles.overall, roles.recommend, roles.nps, roles.date)
+    needed_lists = (*roles.text, *roles.aspects, *roles.segments)
+    return [name for name in reviews.table if name not in (*needed, *needed_lists)]
+
+
+def _input_columns(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
+    """Returns the columns behind the figures and those to `keep`, typed, with the text masked."""
+    reviews, roles = summary.reviews, summary.reviews.columns
+    if unknown := [name for name in keep if name not in reviews.table]:
+        known = ", ".join(reviews.table.columns)
+        raise InputError(f"There is no column '{unknown[0]}' to keep. The columns are {known}.")
 
     def typed(cells: pd.Series) -> pd.Series:
+        if cells.name in roles.text:
+            cells = cells.astype("str").map(mask, na_action="ignore").astype("str")
         if not pd.api.types.is_string_dtype(cells):
             return cells
         given = cells[cells.notna() & (cells != "")]
         plain = given.str.fullmatch(r"-?(0|[1-9]\d{0,11})(\.\d+)?").all()  # 007 is a code
-        if plain and cells.name not in (reviews.columns.id, *reviews.columns.text):
+        if plain and cells.name not in (roles.id, *roles.text):
             return pd.to_numeric(given).reindex(cells.index)
         return cells.where(~(cells.str.len() > EXCEL_CELL), cells.str[: EXCEL_CELL - 1] + "…")
 
-    table = pd.DataFrame({name: typed(cells) for name, cells in reviews.table.items()})
-    read = {name: ratings.values for name, ratings in reviews.ratings.items()}
-    if reviews.columns.overall and reviews.overall:
-        read[reviews.columns.overall] = reviews.overall.values
-    if reviews.columns.date and reviews.dates is not None:
-        read[reviews.columns.date] = reviews.dates
-    return pd.DataFrame(dict(table.items()) | read)
+    wanted = {*keep, summary.segment, *summary.scope.filter.segments}
+    table = reviews.table.drop(columns=list(set(extra_columns(reviews)) - wanted))
+    as_read = {name: ratings.values for name, ratings in reviews.ratings.items()}
+    if roles.overall and reviews.overall:
+        as_read[roles.overall] = reviews.overall.values
+    if roles.date and reviews.dates is not None:
+        as_read[roles.date] = reviews.dates
+    return pd.DataFrame(
+        {name: typed(cells) for name, cells in table[summary.rows].items()}
+        | {name: values[summary.rows] for name, values in as_read.items()}
+    )
 
 
-def _reviews(summary: Summary) -> pd.DataFrame:
-    """The columns whose means and sums are the other sheets' figures."""
+def _reviews(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
+    """Returns a row for each review, with the columns that add up to the other sheets' figures."""
     reviews, findings = summary.reviews, summary.findings
-    ours: dict[str, Any] = {"status": reviews.status, "language": reviews.language}
+    ours: dict[str, Any] = {"row": np.arange(len(reviews)), "status": reviews.status}
+    ours["language"] = reviews.language
     for k, name in enumerate(findings.names):
         ours[f"mean_{name}"] = findings.value[:, k]
         for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):
-            ours[f"{verb}_{name}"] = np.where(findings.read, side.made[:, k], np.nan)
+            ours[f"{verb}_{name}"] = np.where(findings.read, side.hits[:, k], np.nan)
     if topics := summary.of_topics:
         for heading, ranking in (("complaint", topics.complaints), ("praise", topics.praise)):
-            titles = np.array(ranking.remarks.titles, dtype=object)
-            ours[f"{heading}_topics"] = [" | ".join(titles[own]) for own in ranking.remarks.made]
-    table = _typed(reviews)
+            titles = np.array(ranking.mentions.titles, dtype=object)
+            ours[f"{heading}_topics"] = [" | ".join(titles[own]) for own in ranking.mentions.hits]
+    table = _input_columns(summary, keep)
     added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
-    return pd.concat([table, added.round(DIGITS)], axis=1)[summary.rows]
+    return pd.concat([table, added[summary.rows].round(DIGITS)], axis=1)
 
 
-def workbook(summary: Summary, size: str | None = None, column: str | None = None) -> bytes:
-    """Its first sheet is `aspect_table` with these arguments."""
-    topics, compared = summary.of_topics, [one for one in (summary.change, summary.pair) if one]
+def workbook(
+    summary: Summary, size: str | None = None, column: str | None = None, keep: Collection[str] = ()
+) -> bytes:
+    """Returns the workbook, whose first sheet is `aspect_table` by `size` and `column`.
+
+    Its reviews have their text masked, and only the input columns behind a figure or in `keep`.
+    """
+    reviews, compared = _reviews(summary, keep), [c for c in (summary.change, summary.pair) if c]
+    topics = summary.of_topics
     found = (
-        _points(topics.complaints, "complaint") + _points(topics.praise, "praise") if topics else []
+        _ranked(topics.complaints.commonest) + _ranked(topics.praise.commonest) if topics else []
     )
-    notes = [summary.name, str(summary.scope.filter), *caveats.of(summary), *summary.notes]
-    notes += [sentence for one in compared for sentence in narrative.account(one)]
+    notes = [summary.name, mask(str(summary.scope.filter)), *caveats.of(summary), *summary.notes]
+    notes += [sentence for one in compared for sentence in narrative.explain(one)]
     figures = {
         "Summary": aspect_table(summary, size, column),
         "Headline": _headline(summary),
         "Topics": pd.DataFrame(found or {"topic": [], "reviews": []}),
-        "What to fix first": pd.DataFrame(_points(summary.of_aspects.complaints, "complaint")),
-        "Comparisons": pd.DataFrame([row for one in compared for row in _changes(one)]),
     }
+    for at, ranking in enumerate(summary.priorities):
+        name = f"What to fix, by {ranking.mentions.kind}" if at else "What to fix first"
+        figures[name] = pd.DataFrame(_ranked(ranking.costliest))
+    figures["Comparisons"] = pd.DataFrame([row for one in compared for row in _changes(one)])
     if summary.periods and not size:
         figures["By period"] = aspect_table(summary, size=summary.size)
     if summary.segments and not column:
         figures["By segment"] = aspect_table(summary, column=summary.segment)
     sheets = {name: table.round(DIGITS) for name, table in figures.items() if len(table.columns)}
     notes_sheet = pd.DataFrame({"note": list(filter(None, notes))})
-    return workbook_bytes(sheets | {"Reviews": _reviews(summary), "Notes": notes_sheet})
+    return workbook_bytes(sheets | {"Reviews": reviews, "Notes": notes_sheet})

@@ -7,18 +7,16 @@ import pandas as pd
 from scipy import special
 
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.intervals import ALPHA, FEWEST_TO_JUDGE
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, discoveries
 from dmsc_core.schema import Mask
 
 
 def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
-    """Keywords whose share of reviews changed by more than chance, the largest rise first.
+    """Returns the keywords whose share of reviews changed beyond chance, the largest rise first.
 
     Rows of the vocabulary, with `before` and `after`. The test is of two proportions with a
     continuity correction, at a false discovery rate of 5% (Benjamini and Hochberg).
     """
-    from scipy import stats  # slow to import, and only this needs it
-
     words, size = findings.words, len(findings.words.vocabulary)
     counts, totals = [], []
     for rows in (before & findings.read, after & findings.read):
@@ -31,6 +29,5 @@ def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFram
     table, pooled = table[both >= FEWEST_TO_JUDGE], both[both >= FEWEST_TO_JUDGE] / sum(totals)
     step, change = 1 / totals[0] + 1 / totals[1], (table.after - table.before).to_numpy()
     z = (np.abs(change) - step / 2) / np.sqrt(pooled * (1 - pooled) * step + 1e-12)
-    chance = stats.false_discovery_control((2 * special.ndtr(-z)).clip(max=1))
-    table = table.assign(z=z * np.sign(change))[chance <= ALPHA]
+    table = table.assign(z=z * np.sign(change))[discoveries(2 * special.ndtr(-z))]
     return table.sort_values("z", ascending=False).drop(columns="z")

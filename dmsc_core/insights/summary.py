@@ -9,15 +9,18 @@ from functools import cache, cached_property
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights import groups, measures, remarks, scorecard
-from dmsc_core.insights.comparison import Breakdown, Comparison, Side
+from dmsc_core.insights import groups, measures, mentions, scorecard
+from dmsc_core.insights.breakdown import Breakdown
+from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change, Measure
+from dmsc_core.insights.mentions import COMPLAINT, PRAISE, MentionMatrix
 from dmsc_core.insights.rankings import Ranking
-from dmsc_core.insights.scope import Days, Scope, recent_periods, span
-from dmsc_core.insights.scorecard import Score, Subject
+from dmsc_core.insights.scope import DateRange, Scope, recent_periods, span
+from dmsc_core.insights.scorecard import AspectMeasures, AspectScore
+from dmsc_core.insights.sides import Side, Sides
 from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
 from dmsc_core.schema import OK, Mask, Reviews
@@ -28,8 +31,8 @@ FEWEST_TOPICS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Opinions:
-    """Of the aspects, or of the topics."""
+class Rankings:
+    """The complaints and the praise of the aspects, or of the topics."""
 
     complaints: Ranking
     praise: Ranking
@@ -37,7 +40,7 @@ class Opinions:
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """Each figure is worked out when it is first asked for.
+    """All the figures of some reviews. Each is worked out when it is first asked for.
 
     The file's own figures count every review in `rows`, and a model's those that it has read.
 
@@ -68,7 +71,7 @@ class Summary:
         return int((self.rows & self.findings.read).sum())
 
     @cached_property
-    def span(self) -> Days | None:
+    def span(self) -> DateRange | None:
         return span(self.reviews, self.rows)
 
     @cached_property
@@ -85,16 +88,16 @@ class Summary:
 
     @cached_property
     def headline(self) -> list[Measure]:
-        """The file's own. If it has none, the share of reviews that complain."""
+        """The file's own measures or, if it has none, the share of reviews that complain."""
         found, findings = measures.headline(self.reviews), self.findings
         if found or not findings.aspects:
             return found
-        complains = np.asarray(findings.complaints.made.any(1))
+        complains = np.asarray(findings.complaints.hits.any(1))
         return [measures.share("Share with a complaint", complains, findings.read)]
 
     @cached_property
     def figures(self) -> list[Estimate]:
-        """Of `headline`."""
+        """The value of each `headline` measure."""
         return [measure.means(self.whole)[0] for measure in self.headline]
 
     @property
@@ -102,30 +105,34 @@ class Summary:
         return [one.name for one in self.headline] + [one.name for one in self.subjects]
 
     @cached_property
-    def subjects(self) -> list[Subject]:
-        """In order. Of many, those that the most reviews rate or mention come first."""
+    def subjects(self) -> list[AspectMeasures]:
+        """The scorecard's aspects. If there are many, the most rated or mentioned come first."""
         found = scorecard.subjects(self.reviews, self.findings)
         if len(self.findings.aspects) > FEW:
             found.sort(key=lambda subject: -(subject.measure.known & self.rows).sum())
         return found
 
     @cached_property
-    def scores(self) -> list[Score]:
+    def scores(self) -> list[AspectScore]:
         return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
 
-    def _opinions(self, remarks_on: Callable[[int], remarks.Remarks]) -> Opinions:
-        complaints, praise = remarks_on(-1), remarks_on(1)
-        return Opinions(Ranking(self, complaints, praise), Ranking(self, praise))
+    def _rankings(self, complaints: MentionMatrix, praise: MentionMatrix) -> Rankings:
+        periods, sides = self._period_groups, self._time_sides
+        return Rankings(
+            Ranking(self.reviews, self.rows, complaints, periods, sides, praise),
+            Ranking(self.reviews, self.rows, praise, periods, sides),
+        )
 
     @cached_property
-    def of_aspects(self) -> Opinions:
-        return self._opinions(lambda good: remarks.of_aspects(self.reviews, self.findings, good))
+    def of_aspects(self) -> Rankings:
+        return self._rankings(self.findings.complaints, self.findings.praise)
 
     @cached_property
-    def of_topics(self) -> Opinions | None:
+    def of_topics(self) -> Rankings | None:
         if (topics := self.topics) is None:
             return None
-        return self._opinions(lambda good: remarks.of_topics(self.reviews, topics, good, self.rows))
+        complaints, praise = (mentions.of_topics(topics, p, self.rows) for p in (COMPLAINT, PRAISE))
+        return self._rankings(complaints, praise)
 
     @staticmethod
     def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
@@ -139,17 +146,24 @@ class Summary:
         return self._leading(self.of_aspects.complaints, topics)
 
     @cached_property
+    def priorities(self) -> list[Ranking]:
+        """What to fix first: `problems`, then the other ranking, if each lists anything."""
+        both = [one.complaints for one in (self.of_topics, self.of_aspects) if one]
+        both.sort(key=lambda ranking: ranking is not self.problems)
+        return [ranking for ranking in both if ranking.costliest]
+
+    @cached_property
     def praise(self) -> Ranking:
         topics = self.of_topics.praise if self.of_topics else None
         return self._leading(self.of_aspects.praise, topics)
 
     @cached_property
     def opinion_words(self) -> Callable[[int], tuple[pd.DataFrame, pd.DataFrame]]:
-        """For the aspect at `k`, AKR's ranking in its praise, and in its complaints."""
+        """A function from aspect `k` to its ranked keywords of praise, and of complaint."""
         words, sides = self.findings.words, (self.findings.praise, self.findings.complaints)
-        return cache(lambda k: akr.sides(words, k, *(self.rows & s.made[:, k] for s in sides)))
+        return cache(lambda k: akr.sides(words, k, *(self.rows & s.hits[:, k] for s in sides)))
 
-    def breakdown(self, split: Groups) -> Breakdown:
+    def _breakdown(self, split: Groups) -> Breakdown:
         return Breakdown(split, self.headline + [s.measure for s in self.subjects], self.left_out)
 
     @cached_property
@@ -157,36 +171,40 @@ class Summary:
         return self.scope.size or groups.fitting_size(self.reviews, self.rows)
 
     @cached_property
-    def periods(self) -> Breakdown | None:
-        """None unless there are two."""
+    def _period_groups(self) -> Groups | None:
         found = groups.by_period(self.reviews, self.size, self.rows) if self.size else None
-        return self.breakdown(found) if found and len(found.names) > 1 else None
+        return found if found and len(found.names) > 1 else None
+
+    @cached_property
+    def periods(self) -> Breakdown | None:
+        """The figures by period, if there are two periods or more."""
+        return self._breakdown(self._period_groups) if self._period_groups else None
 
     @cached_property
     def segment(self) -> str | None:
         """The chosen column, or the first that splits these reviews."""
         reviews = self.reviews
-        columns = groups.causes(reviews, groups.segment_columns(reviews))
+        columns = groups.explanatory(reviews, groups.segment_columns(reviews))
         splits = (c for c in columns if len(groups.by_segment(reviews, c, self.rows).names) > 1)
         return self.scope.segment or next(splits, None)
 
     @cached_property
     def segments(self) -> Breakdown | None:
-        """None unless there are two groups."""
+        """The figures by the groups of `segment`, if there are two groups or more."""
         found = groups.by_segment(self.reviews, self.segment, self.rows) if self.segment else None
-        return self.breakdown(found) if found and len(found.names) > 1 else None
+        return self._breakdown(found) if found and len(found.names) > 1 else None
 
     @cached_property
-    def compared_days(self) -> tuple[Days, Days] | None:
+    def compared_days(self) -> tuple[DateRange, DateRange] | None:
         if self.scope.periods or self.size is None:
             return self.scope.periods
         return recent_periods(self.reviews, self.scope.filter, self.size)
 
-    def _period(self, days: Days) -> Side:
-        """One that the reviews stop well short of is named only as far as they go."""
+    def _period(self, days: DateRange) -> Side:
+        """Returns a period as a side. If the reviews stop well short of it, so does its name."""
         whole, rows = span(self.reviews), replace(self.scope.filter, days=days).rows(self.reviews)
         if whole and days.first <= whole.last < days.last - (days.last - days.first) / 10:
-            month_end = Days.of(*whole.periods("month")).last
+            month_end = DateRange.of(*whole.periods("month")).last
             days = replace(days, last=month_end if month_end < days.last else whole.last)
         return Side(str(days), rows)
 
@@ -195,44 +213,60 @@ class Summary:
         first = self.scope.first_added
         return None if first is None else np.arange(len(self.reviews)) >= first
 
+    def _comparison(self, sides: Sides, *, over_time: bool) -> Comparison:
+        return Comparison(
+            sides=sides,
+            over_time=over_time,
+            headline_measures=self.headline,
+            aspect_measures=[subject.measure for subject in self.subjects],
+            problems=self.problems,
+            findings=self.findings,
+            segment=self.segment,
+            left_out=self.left_out,
+        )
+
     @cached_property
-    def change(self) -> Comparison | None:
-        """Between two periods, or with the latest addition."""
+    def _time_sides(self) -> Sides | None:
         if self.added is not None:
             before = Side("the earlier reviews", self.rows & ~self.added)
-            return Comparison(self, before, Side("the latest addition", self.rows & self.added))
+            return Sides(self.reviews, before, Side("the latest addition", self.rows & self.added))
         days = self.compared_days
-        return Comparison(self, self._period(days[0]), self._period(days[1])) if days else None
+        return Sides(self.reviews, *map(self._period, days)) if days else None
+
+    @cached_property
+    def change(self) -> Comparison | None:
+        """The comparison of two periods, or of the latest addition with the earlier reviews."""
+        return self._comparison(self._time_sides, over_time=True) if self._time_sides else None
 
     @cached_property
     def long_run(self) -> Comparison | None:
-        """Unless the sides were chosen, the later period against every review before it."""
+        """The later period against every review before it, unless the user chose the sides."""
         days, whole = self.compared_days, self.span
         if self.scope.periods or self.added is not None or not (days and whole and self.change):
             return None
         if whole.first >= days[0].first:
             return None
-        earlier = Days(Days.of(*whole.periods(str(self.size))).first, days[0].last)
+        earlier = DateRange(DateRange.of(*whole.periods(str(self.size))).first, days[0].last)
         before = Side(str(earlier), self.rows & earlier.rows(self.reviews))
-        return Comparison(self, before, self.change.after)
+        return self._comparison(Sides(self.reviews, before, self.change.after), over_time=True)
 
     @cached_property
     def _ranked_topics(self) -> dict[str | int, tuple[Ranking, int]]:
         both = (self.of_topics.complaints, self.of_topics.praise) if self.of_topics else ()
-        return {key: (own, k) for own in both for k, key in enumerate(own.remarks.keys)}
+        return {key: (own, k) for own in both for k, key in enumerate(own.mentions.keys)}
 
     @cached_property
     def _unranked_changes(self) -> dict[int, Change]:
         if (topics := self.topics) is None or self.change is None:
             return {}
-        found = topics.counts(self.change.rows)
+        found = topics.counts(self.change.sides.rows)
         enough = found.topic[found.reviews >= FEWEST_TO_JUDGE].tolist()
         ids = [topic for topic in enough if topic not in self._ranked_topics]
         shares = [measures.share("", hit, topics.read) for hit in topics.members(ids).T]
-        return dict(zip(ids, self.change.tested(shares), strict=True))
+        return dict(zip(ids, self.change.sides.changes(shares), strict=True))
 
     def topic_change(self, topic: int) -> Change | None:
-        """As its ranking has it. Those in no ranking are tested as one more list."""
+        """Returns a topic's change. The topics in no ranking are tested as one more family."""
         if topic not in self._ranked_topics:
             return self._unranked_changes.get(topic)
         ranking, k = self._ranked_topics[topic]
@@ -240,17 +274,18 @@ class Summary:
 
     @cached_property
     def new_topics(self) -> pd.DataFrame | None:
-        """`Topics.counts` of the complaints and praise that came with the latest addition."""
+        """`Topics.counts` of the topics that came with the latest addition, and their `scale`."""
         if self.added is None or self.topics is None:
             return None
         found = self.topics.counts(self.rows & self.added)
         listed = (found.apart == "") & found.polarity.isin([NEGATIVE, POSITIVE])
         new = found.topic.isin(self.topics.new_in(self.added))
-        return found[listed & new & (found.reviews >= FEWEST_TO_LIST)]
+        scale = mentions.sample_scale(self.topics, self.rows & self.added)
+        return found[listed & new & (found.reviews >= FEWEST_TO_LIST)].assign(scale=scale)
 
     @cached_property
     def pair(self) -> Comparison | None:
-        """Of the chosen groups, or the two largest. The first of them is `after`."""
+        """The comparison of the chosen groups, or of the two largest. The first is `after`."""
         if self.segment is None or (self.segments is None and self.scope.pair is None):
             return None
         names = groups.segment(self.reviews, self.segment)
@@ -260,4 +295,5 @@ class Summary:
             groups.BLANK,
         ]
         one, other = self.scope.pair or largest[:2]
-        return Comparison(self, *(Side(name, self.rows & (names == name)) for name in (other, one)))
+        before, after = (Side(name, self.rows & (names == name)) for name in (other, one))
+        return self._comparison(Sides(self.reviews, before, after), over_time=False)

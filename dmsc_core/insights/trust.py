@@ -1,17 +1,17 @@
-"""In plain words, how far a model's results can be trusted."""
+"""Sentences that say how far a model's results can be trusted."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dmsc_core.insights.scorecard import Score
+from dmsc_core.insights.scorecard import AspectScore
 from dmsc_core.ratings import domain
 from dmsc_core.runtime.checkpoint import Domain, Manifest
 from dmsc_core.runtime.scores import TermEvaluation, too_few
 
 
 def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
-    """A warning if the texts look unlike a model's training reviews."""
+    """Returns a warning if the texts look unlike a model's training reviews."""
     if (
         trained_on is None
         or len(texts) < 5
@@ -45,7 +45,7 @@ def about_model(name: str, model: Manifest, saw_overall: bool = False) -> list[s
             f"On {result.terms:,} held-out terms, the model {name} gave the right polarity "
             f"{result.accuracy:.0%} of the time; always giving the commonest would be right "
             f"{result.majority:.0%} of the time. Expect less on other kinds of product, on "
-            "sarcasm, and on opinions that name no term. Themes are grouped automatically."
+            "sarcasm, and on opinions that name no term."
         ]
     notes = [
         f"The model {name} has had too few held-out reviews to score it."
@@ -65,8 +65,8 @@ def about_model(name: str, model: Manifest, saw_overall: bool = False) -> list[s
     return notes
 
 
-def about_intervals(scores: Sequence[Score]) -> str:
-    said = {score.subject.title: score.said for score in scores if score.said}
+def about_intervals(scores: Sequence[AspectScore]) -> str:
+    said = {score.subject.title: score.text for score in scores if score.text}
     corrected = [title for title, own in said.items() if own.mean.audited]
     if not corrected:
         return "Intervals (95%) cover sampling only, not the model's own error."

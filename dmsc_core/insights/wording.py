@@ -1,4 +1,4 @@
-"""How a summary's figures are put, the same on screen, in the report and in the workbook."""
+"""The words for a summary's figures, the same on screen, in the report and in the workbook."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from dmsc_core.insights import measures, trust
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.rankings import Point, Ranking
-from dmsc_core.insights.remarks import TOPIC
-from dmsc_core.insights.scorecard import Said
+from dmsc_core.insights.mentions import TOPIC
+from dmsc_core.insights.rankings import RankedItem, Ranking
+from dmsc_core.insights.scorecard import TextScore
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
@@ -25,7 +25,10 @@ ABOUT_SEGMENTS = (
     "Only ▲ and ▼ differ from the other groups beyond chance. "
     f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
 )
-ABOUT_GAPS = "Intervals widen with the number of gaps tested, so that chance seldom marks any."
+ABOUT_GAPS = (
+    "Counts are in brackets. Only ▲ and ▼ are beyond chance, and a dash has too few reviews to "
+    "judge. Intervals widen with the number of gaps tested."
+)
 
 
 def listing(parts: Sequence[str]) -> str:
@@ -33,20 +36,20 @@ def listing(parts: Sequence[str]) -> str:
 
 
 def shortened(text: str, width: int = 60) -> str:
-    """On one line, and cut between words unless the first is itself too long."""
+    """Returns the text on one line, cut between words unless the first is itself too long."""
     text = " ".join(style.readable(text).split())
     cut = re.sub("[,;:]…?$", "…", textwrap.shorten(text, width, placeholder="…"))
     return text[: width - 1] + "…" if cut == "…" else cut
 
 
 def heading(name: str) -> str:
-    """A dataset's name as a title: `play_store.csv` is "Play store"."""
+    """Returns a dataset's name as a title: `play_store.csv` is "Play store"."""
     bare = re.sub(r"\.(csv|tsv|txt|xlsx?|jsonl?|parquet)$", "", name, flags=re.IGNORECASE)
     return shortened(style.title(bare) if bare != name else name, 45)
 
 
 def named(title: str, kind: str) -> str:
-    """A topic or an aspect, within a sentence."""
+    """Returns a topic's or an aspect's title as it stands within a sentence."""
     return f"“{shortened(title).rstrip('.')}”" if kind == TOPIC else shortened(title).lower()
 
 
@@ -54,10 +57,10 @@ def source(measure: Measure, found: Estimate) -> str:
     return f"from {SOURCES[measure.source]}, {style.count(found.count, 'review')}"
 
 
-def said_source(said: Said) -> str:
-    if said.mean.audited:
-        return f"{style.count(said.labelled, 'label')}, audited"
-    return f"model, {style.count(said.labelled, 'label')}" if said.labelled else "model"
+def text_source(score: TextScore) -> str:
+    if score.mean.audited:
+        return f"{style.count(score.labelled, 'label')}, audited"
+    return f"model, {style.count(score.labelled, 'label')}" if score.labelled else "model"
 
 
 def verdict(measure: Measure, gap: Gap) -> str:
@@ -71,33 +74,55 @@ def gap_interval(measure: Measure, gap: Gap) -> str:
 
 
 def latest(change: Change, comparison: Comparison) -> str:
-    """A headline figure on each side."""
+    """Returns a headline figure on each side, from the earlier to the later."""
     sides = ((change.before, comparison.before), (change.after, comparison.after))
     return " → ".join(f"{change.measure.figure(own.mean)} in {side.name}" for own, side in sides)
 
 
+def table_gap(measure: Measure, gap: Gap) -> str:
+    """Returns a gap for a table's cell. Only one beyond chance has an arrow."""
+    if gap.judged and not gap.differs:
+        return measure.step(gap.size) + measure.unit
+    return verdict(measure, gap) if gap.judged else "–"
+
+
+def review_count(hits: int, scale: float) -> str:
+    """Returns a number of reviews. One that is scaled up from a sample reads as an estimate.
+
+    >>> review_count(1234, 1), review_count(51, 26)
+    ('1,234', 'about 1,300')
+    """
+    return f"{hits:,}" if scale == 1 else f"about {float(f'{hits * scale:.2g}'):,.0f}"
+
+
+def count(item: RankedItem) -> str:
+    return review_count(item.hits, item.ranking.scale)
+
+
 def movement(change: Change | None) -> str:
-    """Of a share."""
+    """Says how a share moved, or nothing if chance could explain it."""
     if change is None or not change.gap.differs:
-        return "no clear change" if change and change.gap.judged else "too few to judge"
+        return ""
     way = "up" if change.gap.size > 0 else "down"
     return f"{way} from {percent(change.before.mean)} to {percent(change.after.mean)}"
 
 
-def lately(change: Change | None, comparison: Comparison) -> str:
-    return f"{movement(change)} in {comparison.after.name}"
+def lately(change: Change | None, comparison: Comparison | None) -> str:
+    """Returns `movement`, with the period in which it happened."""
+    moved = movement(change)
+    return f"{moved} in {comparison.after.name}" if moved and comparison else ""
 
 
-def trend(point: Point) -> str:
-    """Between the two periods that the summary compares."""
-    return movement(point.change) if point.ranking.summary.change else ""
+def has_trends(items: Sequence[RankedItem]) -> bool:
+    """Returns whether a table of these items would have anything to show under Trend."""
+    return any(movement(item.change) or len(item.trend) for item in items)
 
 
-def cost(point: Point) -> tuple[str, str]:
-    """The figure and its interval, to as many digits as the others in its ranking."""
-    if (found := point.cost) is None:
-        return "", "none clear"
-    first = point.ranking.costliest[0].cost or found
+def cost(item: RankedItem) -> tuple[str, str]:
+    """Returns a cost and its interval, to as many digits as the others in its ranking."""
+    if (found := item.cost) is None:
+        return "", "–"
+    first = item.ranking.costliest[0].cost or found
     digits = 2 if first.mean >= 0.03 else 3
     return f"{found.mean:.{digits}f}", f"{found.low:.{digits}f} to {found.high:.{digits}f}"
 
@@ -111,7 +136,7 @@ def how_ranked(ranking: Ranking) -> str:
             f"Where intervals overlap, or no cost is clear, the commoner comes first. {rare}"
         )
     why = "None shows a cost to the overall rating beyond chance."
-    if ranking.summary.reviews.overall is None:
+    if ranking.reviews.overall is None:
         why = "The file has no overall rating to cost them by."
     return f"Ranked by the number of reviews that complain. {why} {rare}"
 
@@ -119,7 +144,7 @@ def how_ranked(ranking: Ranking) -> str:
 def nothing_listed(ranking: Ranking) -> str:
     if not ranking.read:
         return "No model has read these reviews."
-    what = "praise" if ranking.remarks.good > 0 else "complaint"
+    what = "praise" if ranking.mentions.polarity > 0 else "complaint"
     return f"No {what} is made by {FEWEST_TO_LIST} reviews or more."
 
 
@@ -134,7 +159,7 @@ def about_scorecard(summary: Summary) -> str:
 
 
 def small_print(summary: Summary) -> str:
-    """How to read the brief."""
+    """Returns the note at the foot of the brief, on how to read it."""
     change = summary.change
     found = [
         "Problems and praise are a model's reading of the text.",
@@ -152,8 +177,8 @@ def small_print(summary: Summary) -> str:
 
 
 def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]:
-    """A comparison's figures under headings, each with its name. Empty ones are left out."""
-    summary, moved = comparison.summary, list(comparison.complaints.values())
+    """Returns a comparison's tables, each a heading and named rows. None is empty."""
+    moved = list(comparison.complaints.values())
     moved.sort(key=lambda change: (not change.gap.differs, -abs(np.nan_to_num(change.gap.size))))
     figures = [
         c for c in (*comparison.headline, *comparison.aspects) if c.before.count + c.after.count
@@ -163,7 +188,8 @@ def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]
         ("Share who complain of", [(c.measure.title, c) for c in moved[: style.FEW]]),
     ]
     if by_group := comparison.by_group:
-        by = f"{summary.headline[0].title} by {style.title(str(summary.segment)).lower()}"
+        column = style.title(str(comparison.segment)).lower()
+        by = f"{comparison.headline[0].measure.title} by {column}"
         few = len(by_group) <= style.FEW
         found.append((by, [(name, c) for name, c in by_group.items() if few or c.gap.judged]))
     return [(heading, rows) for heading, rows in found if rows]

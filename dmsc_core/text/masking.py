@@ -61,7 +61,7 @@ _NOT_PERSONAL = re.compile(
             | {_DAY}[./]{_YEAR} | {_DAY}/{_DAY})-?){{1,2}}
       | (?<!\d[ ]){_DAY}[ ]?-[ ]?{_DAY}\)?[ ]{_YEAR}
       | (?:\d\d?[:.h]\d\d(?::\d\d)?-?){{1,2}} | {_CLOCK}-{_CLOCK}          # times
-      | \d{{1,3}}/\d{{1,3}} | \d+x[\da-f]{{3,}} | \d{{1,6}}[.,]\d\d?            # 10/10, 640x480, 4.5
+      | \d{{1,3}}/\d{{1,3}} | \d+x[\da-f]{{3,}} | \d{{1,6}}[.,]\d\d?  # 10/10, 640x480, 4.5
       | \d{{1,3}}[05]0[ ]?-[ ]?\d{{1,3}}[05]0 | [1-9]\d{{0,3}}0{{5,}} | \d{{1,3}}(?:[ ]000){{2,}}
       | (?!\d{{3}}\.\d{{3}}\.\d{{4}}|0\d)v?\d{{1,4}}(?:\.\d{{1,6}}){{2,3}} # versions
       | (?:version|build|firmware|error)[ ]\d[\d.-]*\d
@@ -180,10 +180,13 @@ def find_details(text: str) -> list[Detail]:
     return merged
 
 
-def mask(text: str, start: int = 0, end: int | None = None) -> str:
+def mask(
+    text: str, start: int = 0, end: int | None = None, details: list[Detail] | None = None
+) -> str:
     """Returns `text[start:end]` with a label in place of each personal detail.
 
     Pass the whole review and the span, not a slice: half of a number cannot be recognised.
+    `details` saves finding them again for each span of one text.
 
     >>> mask("I paid $1,299.00 on 12/03/2024 for order 402-5519873.")
     'I paid $1,299.00 on 12/03/2024 for order [number].'
@@ -191,7 +194,7 @@ def mask(text: str, start: int = 0, end: int | None = None) -> str:
     'Call [phone]'
     """
     parts, end = [], len(text) if end is None else end
-    for found in find_details(text):
+    for found in find_details(text) if details is None else details:
         if found.end > start and found.start < end:
             parts += [text[start : found.start], found.label]
             start = found.end

@@ -12,6 +12,7 @@ import numpy as np
 from dmsc_core.results.style import capital
 from dmsc_core.schema import Rows
 from dmsc_core.text import CONTRASTS, fold
+from dmsc_core.text.masking import mask
 from dmsc_core.topics import moods
 from dmsc_core.topics.corpus import CENTRE_SAMPLE, Corpus
 from dmsc_core.topics.grouping import SAMPLE
@@ -32,7 +33,7 @@ def as_name(passage: str) -> str:
     >>> as_name("- but the lift was <b>broken</b>!!")
     'The lift was broken'
     """
-    text = re.sub(r"^[^\w$€£¿¡]+", "", re.sub(r"</?\w{1,6} ?/?>", "", passage))
+    text = re.sub(r"^[^\w$€£¿¡[]+", "", re.sub(r"</?\w{1,6} ?/?>", "", passage))
     first, _, rest = text.partition(" ")
     text = rest if rest and fold(first.rstrip(",")) in CONTRASTS else text
     if len(text := text.rstrip(" .,;:!…-(")) > LONGEST:
@@ -99,5 +100,8 @@ class Namer:
         moody = len(voices) >= FEWEST and corpus.passages.mood[voices].mean() >= MOODY
         apart = MOOD if moody else ""
         apart = BRAND if self._held_by_a_name(self._texts(voices)) else apart
-        name = as_name(corpus.passages.text(corpus.reviews, best))
+        found = corpus.passages
+        name = as_name(
+            mask(corpus.reviews.texts[found.row[best]], found.start[best], found.end[best])
+        )
         return Topic(number, name, polarity, tuple(groups), apart)

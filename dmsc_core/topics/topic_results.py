@@ -11,6 +11,7 @@ import pandas as pd
 
 from dmsc_core.results.analysis import Analysis, voiced
 from dmsc_core.schema import POLARITIES, Mask
+from dmsc_core.text.masking import mask
 
 NEGATIVE, NEUTRAL, POSITIVE = POLARITIES
 MOOD, BRAND, HIDDEN = "mood", "brand", "hidden"
@@ -34,6 +35,9 @@ class Topic:
     groups: tuple[int, ...] = ()
     apart: str = ""
     aspect: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", mask(self.name))  # a stored or typed name may hold details
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +133,12 @@ class Topics:
         return replace(self, topics=tuple(replace(t, aspect=found.get(t.id)) for t in self.topics))
 
     def table(self) -> pd.DataFrame:
-        """One row a passage: `row`, `start`, `end`, `polarity`, `topic` and `name`."""
-        table = self.passages[["row", "start", "end", "polarity", "topic"]]
+        """Returns a row for each passage: `row`, `start`, `end`, `polarity`, `topic` and `name`.
+
+        `topic` is `UNPLACED` unless the passage is counted, so distinct rows give a topic's count.
+        """
+        table = self.passages[["row", "start", "end", "polarity"]]
+        table = table.assign(topic=self.passages.topic.where(self.passages.counted, UNPLACED))
         names = table.topic.map({topic.id: topic.name for topic in self.topics})
         table = table.assign(polarity=table.polarity.astype("str"), name=names.astype("str"))
         return table.sort_values(["row", "start"], ignore_index=True)

@@ -9,45 +9,59 @@ from functools import partial
 import streamlit as st
 
 from dmsc_core.insights import groups
-from dmsc_core.insights.scope import Days, Filter, span
+from dmsc_core.insights.scope import DateRange, Filter, span
 from dmsc_core.schema import Mask
 from dmsc_core.ui import state
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.widgets import named
 
 OPEN_FILTERS, MOST_VALUES = 3, 2000
+DATE_LABELS = ("From", "To")
+EARLIEST, LATEST = date(1900, 1, 1), date(2199, 12, 31)
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """`rows` is a mask of the reviews that pass."""
+    """The chosen filter, and a mask of the reviews that pass it."""
 
     rows: Mask
     filter: Filter
 
     @property
     def described(self) -> str:
-        """Empty if nothing is filtered."""
+        """The filter in words, which is empty if nothing is filtered."""
         return str(self.filter)
 
 
-def _dates(current: Current) -> Days | None:
-    days = span(current.reviews)
-    if days is None or days.first == days.last:
+def _dates(current: Current) -> DateRange | None:
+    """Draws a box for each end. Any day can be typed, and an untouched end follows the reviews."""
+    whole, key = span(current.reviews), current.key("filter:dates")
+    if whole is None or whole.first == whole.last:
         return None
-    whole = days.first, days.last
+    saved = [*state.get(key, []), None, None][:2]
+    defaults = whole.first, whole.last
+    ends = [date.fromisoformat(str(end or own)) for end, own in zip(saved, defaults, strict=True)]
 
-    def load(saved: list[object]) -> tuple[date, ...]:
-        ends = (date.fromisoformat(str(end)) for end in saved)
-        return tuple(min(max(end, whole[0]), whole[1]) for end in ends)
+    def changed(at: int) -> None:
+        day = st.session_state[DATE_LABELS[at]]
+        saved[at] = None if day in (None, defaults[at]) else day.isoformat()
+        state.put(key, [*saved])
 
-    kept = state.kept(current.key("filter:dates"), whole, load=load)
-    chosen = st.date_input(
-        "Dates", min_value=whole[0], max_value=whole[1], format="YYYY-MM-DD", **kept
-    )
-    if not isinstance(chosen, tuple) or len(chosen) < 2 or chosen == whole:
-        return None
-    return Days(chosen[0], chosen[-1])
+    for at, (place, label) in enumerate(zip(st.columns(2), DATE_LABELS, strict=True)):
+        st.session_state[label] = ends[at]
+        place.date_input(
+            label,
+            None,
+            min(EARLIEST, *ends),
+            max(LATEST, *ends),
+            format="YYYY-MM-DD",
+            key=label,
+            on_change=changed,
+            args=(at,),
+        )
+    if ends[0] > ends[1]:
+        st.error("The period ends before it starts. Change one of the two dates.")
+    return None if DateRange(*ends) == whole else DateRange(*ends)
 
 
 def _overall(current: Current) -> tuple[int, int] | None:
@@ -71,6 +85,7 @@ def _segments(current: Current, columns: tuple[str, ...]) -> dict[str, list[str]
 
 
 def sidebar(current: Current) -> Selection:
+    """Draws the filters, and returns what they select."""
     columns = groups.segment_columns(current.reviews)
     with st.sidebar:
         total = st.container(horizontal=True, vertical_alignment="center")
@@ -87,9 +102,9 @@ def sidebar(current: Current) -> Selection:
     chosen = Filter(words.strip(), segments, days, overall)
     rows = chosen.rows(current.reviews)
     if chosen == Filter():
-        total.caption(f"All {len(rows):,} reviews")
+        total.caption(f"All {current.reviews.count:,} reviews")
     else:
-        total.caption(f"{rows.sum():,} of {len(rows):,} reviews")
+        total.caption(f"{rows.sum():,} of {current.reviews.count:,} reviews")
         clear = partial(state.forget, current.key("filter:"))
         total.button("Clear filters", type="tertiary", on_click=clear)
     return Selection(rows, chosen)

@@ -1,4 +1,4 @@
-"""The sentences behind a number."""
+"""Lists of quotes on a page, each of which opens its review."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.findings import Findings, Quote, quote
+from dmsc_core.insights import groups, quotes
+from dmsc_core.insights.findings import Findings
+from dmsc_core.insights.quotes import Quote
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews, Span
@@ -21,19 +23,31 @@ PAGE = 8
 _OPEN, _MORE = "open review", "more quotes"
 
 
+def _group_note(reviews: Reviews, column: str, row: int) -> str:
+    """Returns a review's group in a column, or nothing if that would tell the reader nothing."""
+    found = groups.segment(reviews, column)
+    name = found[row]
+    if (
+        name in (groups.BLANK, groups.flag_names(column)[1])
+        or found.codes.min() == found.codes.max()
+    ):
+        return ""
+    return name if any(map(str.isalpha, name)) else f"{style.title(column)} {name}"
+
+
 def about(reviews: Reviews, row: int) -> str:
-    """A review's date, groups and overall rating, in a line."""
-    parts = [str(reviews.table[name].iloc[row]).strip() for name in reviews.columns.segments[:2]]
+    """Returns a review's groups, date and overall rating, in one line."""
+    parts = [_group_note(reviews, column, row) for column in reviews.columns.segments[:2]]
     if reviews.dates is not None and not np.isnat(reviews.dates[row]):
         day = pd.Timestamp(reviews.dates[row])
         parts.append(f"{day.day} {day:%b %Y}")
     if reviews.overall is not None and not np.isnan(reviews.overall.values[row]):
         parts.append(f"overall {reviews.overall.values[row]:g}/{reviews.overall.scale.high}")
-    return " · ".join(part for part in parts if part not in ("", "nan", "<NA>")) or f"#{row + 1}"
+    return " · ".join(filter(None, parts)) or f"#{row + 1}"
 
 
 def link(row: int, span: Span, aspect: str | None = None, *, term: bool = False) -> dict[str, Any]:
-    """What a click sends to open a review at a passage: on the Terms page if it is a `term`."""
+    """Returns the click that opens a review at a passage, on the Terms page for a `term`."""
     return {"open": int(row), "span": [int(at) for at in span], "aspect": aspect, "term": term}
 
 
@@ -52,7 +66,7 @@ def _open(current: Current, asked: dict[str, Any]) -> None:
 
 
 def opened_at(current: Current, row: int) -> Span | None:
-    """The passage that a link opened this review at."""
+    """Returns the passage that a link opened this review at."""
     linked, start, end = state.get(current.key("passage"), (-1, 0, 0))
     return (start, end) if linked == row and end <= len(current.reviews.texts[row]) else None
 
@@ -73,17 +87,13 @@ def show(
     markup.show(node, key=key, on_click=clicked)
 
 
-def card(
-    current: Current, said: Quote, colour: str, aspect: str | None = None, *, themes: bool = False
+def _card(
+    current: Current, quote: Quote, colour: str, aspect: str | None, term: bool, note: str
 ) -> Node:
-    """A quote that opens its review. A theme's opens at its strongest word."""
-    span = said.span
-    if themes and said.runs:
-        strongest = int(np.argmax([strength for _, strength in said.runs]))
-        start = span[0] + sum(len(text) for text, _ in said.runs[:strongest])
-        span = start, start + len(said.runs[strongest][0])
-    opens = link(said.row, span, aspect, term=themes)
-    return pieces.quoted(said, colour, about(current.reviews, said.row)) | {"click": opens}
+    """Returns a quote that opens its review. A term's quote opens at the term."""
+    span = quote.strongest if term and quote.strongest else quote.span
+    notes = " · ".join(filter(None, [note, about(current.reviews, quote.row)]))
+    return pieces.quoted(quote, colour, notes) | {"click": link(quote.row, span, aspect, term=term)}
 
 
 def listing(
@@ -93,12 +103,22 @@ def listing(
     *,
     subject: object,
     aspect: str | None = None,
-    themes: bool = False,
+    term: bool = False,
+    note: Callable[[int], str] | None = None,
 ) -> None:
-    """Quotes a page at a time. `make` gives one and its colour; a new `subject` starts afresh."""
+    """Draws quotes a page at a time.
+
+    Args:
+        make: Returns the quote at an index, and its colour.
+        subject: What the quotes are of. When it changes, the list starts again.
+        note: Returns more to say under the quote of a row.
+    """
     seen, shown = st.session_state.get(_MORE, (subject, PAGE))
     shown = min(shown if seen == subject else PAGE, total)
-    nodes = [card(current, *make(at), aspect, themes=themes) for at in range(shown)]
+    nodes = [
+        _card(current, quote, colour, aspect, term, note(quote.row) if note else "")
+        for quote, colour in map(make, range(shown))
+    ]
     show(current, el("div", *nodes), key="quotes")
     if shown < total:
         label, more = f"Show more ({total - shown:,} left)", {_MORE: (subject, shown + 2 * PAGE)}
@@ -116,13 +136,13 @@ def of_word(
     colour: str = "",
     plain: bool = False,
 ) -> None:
-    """The sentences behind a keyword. With no `colour`, each has that of its review's rating."""
+    """Draws the sentences behind a keyword, in `colour` or else in that of their polarity."""
     words, found = findings.words, akr.occurrences(findings.words, k, word, kind, rows, plain=plain)
 
     def make(at: int) -> tuple[Quote, str]:
         row, start = int(words.row[found[at]]), int(words.start[found[at]])
-        said = quote(current.reviews, words, k, row, start)
-        return said, colour or style.side_colour(findings.side[row, k])
+        said = quotes.of_word(current.reviews, words, k, row, start)
+        return said, colour or style.side_colour(findings.polarity[row, k])
 
     counted = f"{widgets.count(len(found), 'review')}. Click one to open it."
     st.caption(counted if len(found) else "No review fits.")

@@ -32,7 +32,7 @@ def fullest(count=3000):
         reviews,
         recommend=Ratings((overall > 3) * 1.0, Scale(0, 1)),
         nps=Ratings((2 * overall).round(), Scale(0, 10)),
-        caveats=(f"{LONG}, and so it was said twice.",) * 2,
+        assumptions=(f"{LONG}, and so it was said twice.",) * 2,
     )
     named = {f"{LONG} {k}": hit for k, hit in enumerate(made.T)}
     topics = topics_of(

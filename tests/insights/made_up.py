@@ -1,9 +1,12 @@
 """Reviews, findings and topics from plain arrays, with no model."""
 
+import io
+
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights.findings import Findings, Voiced
+from dmsc_core.insights import mentions, sheets
+from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Aspect, Columns, Ratings, Reviews, Scale
@@ -27,21 +30,23 @@ def reviews_of(count, overall=None, dates=None, texts=None, status="ok", **segme
     )
 
 
-def findings_of(values, read=True):
+def findings_of(values, read=True, names=None):
     """Aspects a, b, c and so on. A rating under 3 is a complaint."""
     values = np.array(values, dtype=float).reshape(len(values), -1)
     read = np.broadcast_to(read, len(values))
     values[~read] = np.nan
     no, start, none = np.zeros(values.shape, bool), np.zeros(values.shape, int), np.arange(0)
+    aspects = tuple(Aspect(name) for name in names or "abcdefghij"[: values.shape[1]])
+    words = Words.untagged(none, none, none, values[:0])
     return Findings(
-        aspects=tuple(Aspect(name) for name in "abcdefghij"[: values.shape[1]]),
+        aspects=aspects,
         read=read,
         value=values,
         rating=values.round(),
         focus=start,
-        complaints=Voiced(values < 3, -values, start),
-        praise=Voiced(values > 3, values, start),
-        words=Words.untagged(none, none, none, values[:0]),
+        complaints=mentions.of_aspects(aspects, -1, read, values < 3, -values, start, words),
+        praise=mentions.of_aspects(aspects, 1, read, values > 3, values, start, words),
+        words=words,
         predicted=values,
         labelled=no,
         audited=no,
@@ -61,7 +66,12 @@ def topics_of(reviews, complaints, praise=None, read=True):
         columns=["row", "start", "end", "polarity", "topic", "counted", "telling"],
     )
     found = tuple(Topic(number, name, side) for number, (name, side, _) in enumerate(named))
-    return Topics(passages, found, np.broadcast_to(read, len(reviews)))
+    sampled_from = None if np.all(read) else reviews.readable
+    return Topics(passages, found, np.broadcast_to(read, len(reviews)), sampled_from)
+
+
+def book_of(summary, **options):
+    return pd.read_excel(io.BytesIO(sheets.workbook(summary, **options)), None, engine="calamine")
 
 
 def summary_of(reviews, findings=None, **more):

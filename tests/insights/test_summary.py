@@ -1,17 +1,16 @@
-import io
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import findings_of, reviews_of, summary_of, topics_of
+from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import caveats, groups, measures, narrative, report, shares, sheets, wording
 from dmsc_core.insights.asking import Asked
 from dmsc_core.insights.intervals import Gap
-from dmsc_core.insights.scope import Days, Filter, Scope
+from dmsc_core.insights.scope import DateRange, Filter, Scope
 from dmsc_core.intake import read_reviews
 from dmsc_core.schema import Scale
 
@@ -28,7 +27,7 @@ def every(step):
 def test_the_scorecard_counts_only_reviews_that_mention_an_aspect():
     reviews = reviews_of(5, shop=list("xxxxy"))
     scope = Scope(Filter(segments={"shop": ["x"]}))
-    said = summary_of(reviews, findings_of([2, 4, NAN, 3, 5]), scope=scope).scores[0].said
+    said = summary_of(reviews, findings_of([2, 4, NAN, 3, 5]), scope=scope).scores[0].text
     assert (said.mean.mean, said.mentions, said.share) == (3, 3, 0.75)
     assert (said.complaints, said.praise, said.counts) == (1, 1, [0, 1, 1, 1, 0])
 
@@ -69,7 +68,7 @@ def test_the_files_own_figures_come_first_and_count_reviews_that_no_model_read()
     ],
 )
 def test_days_are_named_in_the_largest_whole_periods(first, last, name):
-    assert str(Days(date.fromisoformat(first), date.fromisoformat(last))) == name
+    assert str(DateRange(date.fromisoformat(first), date.fromisoformat(last))) == name
 
 
 def test_the_latest_periods_are_set_against_as_many_before():
@@ -130,33 +129,30 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
     summary = summary_of(reviews, topics=topics)
     (driver,) = summary.change.drivers
     assert driver.part == pytest.approx(-2 * 0.2, abs=0.02)
-    assert narrative.account(summary.change) == [
+    assert narrative.explain(summary.change) == [
         "The overall rating fell from 4.26 in 2023 to 3.86 in 2024 "
         "(−0.40; 95% interval −0.55 to −0.25).",
-        "More complaints about “Cannot log in” (25% of reviews against 5.0%) "
+        "More complaints about “Cannot log in” (5.0% in 2023, 25% in 2024) "
         "account for about 0.40 of it.",
         "The gap holds like for like, by shop.",
     ]
-    assert [wording.trend(point) for point in summary.problems.costliest] == [
+    assert [wording.movement(item.change) for item in summary.problems.costliest] == [
         "up from 5.0% to 25%",
-        "no clear change",
+        "",
     ]
     assert shares.trend(reviews, topics.read, login, summary.size)["count"].tolist() == [15, 75]
 
 
 def test_a_topic_has_its_rankings_change_and_one_in_no_ranking_is_still_tested(monkeypatch):
-    monkeypatch.setattr("dmsc_core.insights.remarks.MOST_TOPICS", 1)
+    monkeypatch.setattr("dmsc_core.insights.mentions.MOST_TOPICS", 1)
     reviews = reviews_of(600, 4 + NOISE, YEARS)
     made = {"It is slow": every(3), "No login": np.where(LATER, every(4), every(20))}
     topics = topics_of(reviews, made | {"It is pink": every(100)})
     summary = summary_of(reviews, topics=topics)
     slow, login, pink = (summary.topic_change(topic.id) for topic in topics.topics)
     assert slow is summary.problems.commonest[0].change
-    assert [wording.movement(change) for change in (slow, login, pink)] == [
-        "no clear change",
-        "up from 5.0% to 25%",
-        "too few to judge",
-    ]
+    assert (slow.gap.judged, wording.movement(slow), pink) == (True, "", None)
+    assert wording.movement(login) == "up from 5.0% to 25%"
 
 
 def test_a_slow_drift_is_told_though_the_last_step_is_within_chance():
@@ -172,13 +168,13 @@ def test_a_change_of_mix_is_told_from_a_real_one():
     cabin = np.where(economy, "Economy", "Business")
 
     def told(overall):
-        return narrative.account(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[
+        return narrative.explain(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[
             -1
         ]
 
     assert told(4 + NOISE - economy) == (
-        "Most of the gap comes from a different mix by cabin: Economy is 80% of the reviews "
-        "against 20%. Like for like, the gap is 0.00, which chance could explain."
+        "Most of the gap comes from a different mix by cabin: Economy makes up 20% in 2023, "
+        "80% in 2024. Like for like, the gap is 0.00, which chance could explain."
     )
     assert told(3.5 + NOISE - economy + 0.6 * LATER).startswith("A different mix by cabin hides")
     found = shares.commonest_in(reviews_of(600, cabin=cabin), np.ones(600, bool), LATER)
@@ -190,7 +186,7 @@ def test_without_an_overall_rating_problems_go_by_count_and_rare_ones_are_not_li
     values = np.where(np.column_stack([row < 5, row < 2, row < 9, row > 30]), 1, 4)
     texts = [f"This is review number {min(number, 31)}." for number in row]
     problems = summary_of(reviews_of(40, texts=texts), findings_of(values)).problems
-    assert [(point.key, point.count) for point in problems.costliest] == [("c", 9), ("a", 5)]
+    assert [(item.key, item.count) for item in problems.costliest] == [("c", 9), ("a", 5)]
     assert "no overall rating" in wording.how_ranked(problems)
 
 
@@ -199,8 +195,8 @@ def test_a_rare_topic_of_happy_reviews_is_no_problem_to_fix():
     reviews = reviews_of(600, np.where(row < 20, 1, 5))
     topics = topics_of(reviews, {"Stray": row >= 594, "Real": row < 4})
     found = summary_of(reviews, topics=topics).of_topics.complaints
-    assert [point.title for point in found.commonest] == ["Stray", "Real"]
-    assert [point.title for point in found.costliest] == ["Real"]
+    assert [item.title for item in found.commonest] == ["Stray", "Real"]
+    assert [item.title for item in found.costliest] == ["Real"]
 
 
 def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
@@ -210,7 +206,9 @@ def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
     assert caveats.by_side(summary.change.coverage).endswith("5.0% of 2023 and 50% of 2024.")
     page = report.render(summary).partition("<body>")[2]
     assert page.index("could not read 50% of 2024, against 5.0% of 2023") < page.index("Overall")
-    even = replace(summary, scope=Scope(Filter(days=Days(date(2023, 1, 1), date(2023, 12, 31)))))
+    even = replace(
+        summary, scope=Scope(Filter(days=DateRange(date(2023, 1, 1), date(2023, 12, 31))))
+    )
     assert "could not read" not in " ".join(caveats.of(even))
 
 
@@ -232,10 +230,12 @@ def test_topics_from_a_sample_or_from_none_are_said_to_be():
     reviews, findings = reviews_of(600, 4 + NOISE), findings_of(np.where(every(3), 1, 4))
     sampled = topics_of(reviews, {"Slow": every(6)}, read=LATER)
     summary = summary_of(reviews, findings, topics=sampled)
-    assert [(point.count, point.share) for point in summary.problems.costliest] == [(50, 1 / 6)]
-    assert caveats.of(summary) == ["Topics are counted in a random 300 of the 600 reviews."]
+    assert [(item.count, item.share) for item in summary.problems.costliest] == [(100, 1 / 6)]
+    assert caveats.of(summary) == [
+        "Topic counts are estimates, scaled up from a random 300 of the 600 reviews."
+    ]
     without = summary_of(reviews, findings)
-    assert without.problems.remarks.kind == "aspect"
+    assert without.problems.mentions.kind == "aspect"
     assert "are not included" in caveats.of(without)[0]
 
 
@@ -246,7 +246,7 @@ def test_the_report_and_the_workbook_exist_for_the_least_of_files(count, read):
     reviews = reviews_of(count, np.arange(count) % 5 + 1, dates, shop=list("xy" * 6)[:count])
     summary = summary_of(reviews, findings_of(np.arange(count) % 5 + 1) if read else None)
     assert "nan" not in report.render(summary).partition("<body>")[2].replace("nant", "")
-    book = pd.read_excel(io.BytesIO(sheets.workbook(summary)), None, engine="calamine")
+    book = book_of(summary)
     assert {"Summary", "Topics", "Reviews"} <= set(book)
     assert (len(book["Summary"]), len(book["Reviews"])) == (read, count)
 
@@ -255,3 +255,77 @@ def test_a_gap_that_rounds_to_nothing_keeps_its_digits():
     overall = measures.rating("overall", np.zeros(0), Scale(1, 5), measures.FILE)
     said = [wording.verdict(overall, Gap(size, size, size, True)) for size in (0.004, -0.25)]
     assert said == ["▲ 0.00", "▼ 0.25"]
+
+
+def test_a_samples_counts_are_scaled_to_the_reviews_in_view():
+    shop = np.where(np.arange(600) < 200, "x", "y")
+    reviews = reviews_of(600, shop=shop)
+    read = np.where(shop == "x", every(2), every(10))
+    topics = topics_of(reviews, {"Slow": every(4)}, read=read)
+    summary = summary_of(reviews, topics=topics, scope=Scope(Filter(segments={"shop": ["y"]})))
+    (slow,) = summary.problems.commonest
+    assert (slow.hits, slow.count, wording.count(slow)) == (20, 200, "about 200")
+    assert "about 200" in report.render(summary).partition("What people praise")[0]
+    row = book_of(summary)["Topics"].loc[0, ["reviews", "of", "in_sample", "sample"]]
+    assert row.tolist() == [200, 400, 20, 40]
+
+
+def test_two_groups_shares_are_each_named_with_their_group():
+    slow = np.where(LATER, every(20), every(4))
+    reviews = reviews_of(600, 4.5 + NOISE - 2 * slow, shop=np.where(LATER, "North", "South"))
+    topics = topics_of(reviews, {"Slow": slow})
+
+    def told(*pair):
+        return narrative.explain(summary_of(reviews, topics=topics, scope=Scope(pair=pair)).pair)[1]
+
+    assert "More complaints in South about “Slow” (25% in South, 5.0% in North)" in told(
+        "South", "North"
+    )
+    assert "Fewer complaints in North about “Slow” (5.0% in North, 25% in South)" in told(
+        "North", "South"
+    )
+
+
+def test_the_workbook_ranks_what_to_fix_as_the_page_and_the_brief_do():
+    hits = {"Common": every(3), "Costly": every(7), "Rare": every(50)}
+    reviews = reviews_of(600, 4.5 + NOISE - 2 * every(7))
+    summary = summary_of(reviews, findings_of(5 - 4 * every(7)), topics=topics_of(reviews, hits))
+    book = book_of(summary)
+    assert [item.title for item in summary.priorities[0].costliest] == ["Costly", "Common", "Rare"]
+    assert book["What to fix first"].topic.tolist() == ["Costly", "Common", "Rare"]
+    assert book["What to fix, by aspect"].aspect.tolist() == ["A"]
+    assert "no clear change" not in report.render(summary)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "names"),
+    [
+        ("verified", [True, True, False], ["Verified", "Not verified"]),
+        ("isVerified", ["TRUE", "true", "False"], ["Verified", "Not verified"]),
+        ("verified_purchase", [1, 1, 0], ["Verified purchase", "Not verified purchase"]),
+        ("has_photo", ["Yes", "yes", "No"], ["Has photo", "No photo"]),
+        ("floor", ["0", "0", "1"], ["0", "1"]),
+    ],
+)
+def test_a_yes_or_no_column_names_its_groups(column, values, names):
+    reviews = reviews_of(3, **{column: values})
+    assert summary_of(reviews).segments.groups.names == names
+    for typed in (values[-1], names[-1]):
+        chosen = Asked(where=f"{column}={typed}").scope(reviews).filter
+        assert chosen.rows(reviews).tolist() == [False, False, True]
+
+
+def test_a_rating_column_keeps_its_own_name():
+    table = pd.DataFrame({"review": "A fine flight.", "overall": [5, 1], "SeatComfort": [4, 2]})
+    summary = summary_of(read_reviews(table), findings_of([3, 3], names=["seat"]))
+    assert [(one.subject.title, one.mean.mean) for one in summary.scores] == [("Seat comfort", 3)]
+
+
+def test_a_repeated_review_is_in_no_figure_and_an_assumption_is_on_every_surface():
+    reviews = reviews_of(3, [1, 5, 5], status=["ok", "ok", "repeat"])
+    summary = summary_of(replace(reviews, assumptions=("A zero was read as not rated.",)))
+    assert (summary.count, summary.figures[0].mean, caveats.left_out(summary)) == (2, 3, "")
+    assert "A zero was read as not rated." in report.render(summary).partition("Overall rating")[0]
+    book = book_of(summary)
+    assert "A zero was read as not rated." in book["Notes"].note.tolist()
+    assert len(book["Reviews"]) == 2

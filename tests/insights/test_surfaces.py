@@ -3,12 +3,14 @@
 import io
 import json
 import re
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from made_up import topics_of
+from makers import keep_analysis
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
@@ -17,9 +19,8 @@ from dmsc_core.intake import Table, read_reviews
 from dmsc_core.paths import ROOT, SAMPLE
 from dmsc_core.pipeline import passes
 from dmsc_core.results.tables import results_table
-from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.ui import progress, topic_source, widgets
-from dmsc_core.workspace import additions, datasets, jobs, stored
+from dmsc_core.workspace import additions, datasets, jobs
 
 HOTELS = ["Copperline Suites", "Larkspur Quay Hotel", "The Wrenfield Arms"]
 FILTERS = {"where": [f"hotel={name}" for name in HOTELS], "period": "2025", "search": "the"}
@@ -48,8 +49,7 @@ def overview(workspace, rated, monkeypatch):
     """Opens the page with these choices, and gives it and its downloads by their labels."""
     config.set_option("server.address", "127.0.0.1")
     dataset = datasets.add(workspace, "stays.csv", rated[0], model="hotels", use_overall=True)
-    place = stored.analysis_folder(workspace, dataset, read_manifest("hotels"))
-    stored.save_analysis(rated[1], stored.parts_in(place, rated[0], overall=True), np.arange(200))
+    keep_analysis(workspace, dataset, *rated)
     downloads = {}
     monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("the model ran again"))
     monkeypatch.setattr(topic_source, "need_topics", lambda _: None)
@@ -195,7 +195,7 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
     assert (
         shown.index("The commonest complaints") < shown.index("Noisy") < shown.index("Kind staff")
     )
-    click = {"kind": "topic", "good": -1, "key": 0}
+    click = {"kind": "topic", "polarity": -1, "key": 0}
     app, downloads = overview("Latest addition", **{"clicked:Latest addition": click})
     assert "New topics The lift is broken (20)" in words_on(app)
     assert "Lift 3 was out of order." in words_on(app)
@@ -217,3 +217,26 @@ def test_a_file_in_another_language_gets_a_brief_from_its_topics():
     assert "maleducad" in brief.partition("The biggest problems")[2]
     with pytest.raises(dmsc_core.DmscError, match="--about"):
         dmsc_core.summary(texts)
+
+
+def test_a_rating_from_the_file_opens_the_reviews_that_gave_it(table, overview):
+    def caption(**click):
+        app, _ = overview("Summary", **{"clicked:Summary": {"figure": "room"} | click})
+        return next(one.value for one in app.caption if "Click one" in one.value), words_on(app)
+
+    rated, shown = caption()
+    assert rated.startswith(f"{table.room_rating.count()} reviews")
+    assert re.search(r"Room [1-5]/5", shown)
+    mentions = caption(text=True)[0].split()[0]
+    assert re.search(rf"Room [\d.]+ / 5 .{{0,90}} {mentions} \(", shown)
+    assert int(mentions) != table.room_rating.count()
+
+
+def test_any_two_dates_can_be_typed_in_either_order(table, overview):
+    app, _ = overview("Summary")
+    app.date_input(key="To").set_value(date(2025, 3, 1)).run()
+    app.date_input(key="From").set_value(date(2025, 6, 1)).run()
+    assert "ends before it starts" in app.error[0].value
+    app.date_input(key="To").set_value(date(2031, 1, 1)).run()
+    assert [box.value for box in app.date_input] == [date(2025, 6, 1), date(2031, 1, 1)]
+    assert f"Reviews {(table.date >= '2025-06').sum()} " in words_on(app)

@@ -1,6 +1,6 @@
 """The Topics page, from a real encoding of a few model-written reviews."""
 
-import shutil
+import io
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,10 @@ from makers import HOSTILE
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import Named
-from dmsc_core.ui import progress, topic_source
+from dmsc_core.ui import progress, topic_source, widgets
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import datasets, jobs
-from dmsc_core.workspace.encoded import Encoded
-from dmsc_core.workspace.topic_store import TopicStore
+from dmsc_core.workspace import datasets
 
 REVIEWS = [
     "The delivery was two weeks late.",
@@ -32,20 +29,10 @@ REVIEWS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def encoded(tmp_path_factory):
-    table = pd.DataFrame({"review": REVIEWS, "stars": [1, 2, 3, 1, 2, 5, 4, 1, 1, 2]})
-    found = Encoded(tmp_path_factory.mktemp("encoded"), read_reviews(table))
-    found.encode(found.plan[0], load_general_model())
-    return found
-
-
 @pytest.fixture
-def dataset(workspace, encoded, monkeypatch):
-    added = datasets.add(workspace, "ten.csv", encoded.reviews)
-    shutil.copytree(encoded.place, Current(workspace, added).encoded.place)
-    monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("a worker was started"))
-    return added
+def dataset(workspace, jobs_run_here):
+    table = pd.DataFrame({"review": REVIEWS, "stars": [1, 2, 3, 1, 2, 5, 4, 1, 1, 2]})
+    return datasets.add(workspace, "ten.csv", read_reviews(table))
 
 
 def click(app, label):
@@ -54,8 +41,7 @@ def click(app, label):
 
 
 def listed(workspace, dataset):
-    own = Current(workspace, dataset).encoded
-    table = TopicStore.of(workspace, dataset.id).update(own, in_use=False).listed("negative")
+    table = topic_source.load(Current(workspace, dataset)).listed("negative")
     return list(zip(table.name, table.reviews, strict=True))
 
 
@@ -74,9 +60,7 @@ def test_edits_show_at_once_and_are_undone_in_turn(workspace, dataset):
     before = listed(workspace, dataset)
     widget(app.text_input, "Name").set_value(HOSTILE[2])
     merged = widget(app.multiselect, "Merge")
-    topics = TopicStore.of(workspace, dataset.id).update(
-        Current(workspace, dataset).encoded, in_use=False
-    )
+    topics = topic_source.load(Current(workspace, dataset))
     merged.set_value([int(topics.listed("negative").topic[1])])
     click(app, "Save")
     assert listed(workspace, dataset) == [(HOSTILE[2], 5)]
@@ -105,9 +89,7 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     added = datasets.get(workspace, dataset.id).about[-1]
     assert added.name == "delivery"
     assert set(added.phrases) == {text.replace(",", "").rstrip(".") for text in REVIEWS[:3]}
-    current = Current(workspace, datasets.get(workspace, dataset.id))
-    (part,) = current.encoded.parts.finished()
-    current.encoded.rate(part, current.general_model, dataset.tagger, current.analysis_parts)
+    opened("overview")  # which has the new aspect rated
     workspace.remember(f"{dataset.id}:topics:aspect", "=none")
     app = opened("topics")
     assert {"Under no aspect (1)", "Delivery (1)"} <= set(widget(app.selectbox, "Aspect").options)
@@ -125,9 +107,28 @@ def test_a_topic_moves_as_on_the_overview_though_the_filter_hides_the_earlier_ye
     reviews = read_reviews(table.assign(date=days))
     topics = topics_of(reviews, {"No login": row % np.where(row < 300, 20, 4) == 0})
     added = datasets.add(workspace, "app.csv", reviews)
-    monkeypatch.setattr(progress, "need_terms", lambda _: None)
+    monkeypatch.setattr(progress, "need_analysis", lambda _: None)
     monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)
     workspace.remember(f"{added.id}:period", "year")
     workspace.remember(f"{added.id}:filter:dates", ["2024-01-01", "2024-12-31"])
     assert "up from 5.0% to 25% in 2024" in content(opened("topics"))
     assert "up from 5.0% to 25%" in content(opened("overview"))
+
+
+def test_the_passages_download_has_the_screens_counts_and_no_personal_detail(
+    workspace, monkeypatch
+):
+    reviews = read_reviews([f"It was late, so call me on +44 7700 90012{n}." for n in range(6)])
+    topics = topics_of(reviews, {"Late": np.ones(6, bool)})
+    topics.passages.loc[4:, "counted"] = False
+    datasets.add(workspace, "six.csv", reviews)
+    downloads = {}
+    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)
+    monkeypatch.setattr(
+        widgets, "download", lambda label, build, *_, **__: downloads.update({label: build})
+    )
+    shown = content(opened("topics"))
+    assert "4 reviews" in shown and "7700" not in shown
+    table = pd.read_csv(io.BytesIO(downloads["Passages"]()))
+    assert table.groupby("topic").row.nunique().to_dict() == {-1: 2, 0: 4}
+    assert set(table.passage) == {"It was late, so call me on [phone]."}

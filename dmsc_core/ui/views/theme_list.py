@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.findings import Quote, quote_term
+from dmsc_core.insights.quotes import Quote, of_term
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.tables import terms_table, terms_to_label
@@ -166,9 +166,9 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
 
     def quote(at: int) -> tuple[Quote, str]:
         colour = style.POLARITY_COLOURS[own.polarity.iloc[at]]
-        return quote_term(current.reviews, part, own.index[at]), colour
+        return of_term(current.reviews, part, own.index[at]), colour
 
-    quotes.listing(current, len(own), quote, subject=picked, themes=True)
+    quotes.listing(current, len(own), quote, subject=picked, term=True)
 
 
 def _grouping(current: Current, part: TermPart) -> tuple[object, Callable[[], dict[str, str]]]:

@@ -7,11 +7,11 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from dmsc_core.insights.comparison import Breakdown
+from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.results import style
 from dmsc_core.ui import charts
-from dmsc_core.ui.views.board import Board
+from dmsc_core.ui.overview.context import OverviewContext
 
 TICKS = {"day": "%d %b", "week": "%d %b %y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
 MOST_TICKS = 7
@@ -21,8 +21,8 @@ def _day(day: pd.Timestamp) -> Any:
     return alt.DateTime(year=day.year, month=day.month, date=day.day, utc=True)
 
 
-def draw(board: Board, table: Breakdown, size: str, shown: list[int]) -> None:
-    """One for each scale, over one of the number of reviews."""
+def draw(context: OverviewContext, table: Breakdown, size: str, shown: list[int]) -> None:
+    """Draws a line chart for each scale, and under them the number of reviews."""
     starts = pd.PeriodIndex(table.groups.periods).start_time.tz_localize("UTC")
     steps = pd.DataFrame({"start": starts, "Period": table.groups.names})
     ticks = [_day(tick) for tick in starts[:: len(starts) // MOST_TICKS + 1]]
@@ -36,7 +36,7 @@ def draw(board: Board, table: Breakdown, size: str, shown: list[int]) -> None:
 
     def picked(index: int) -> None:
         at, step = divmod(index, len(steps))
-        board.pick({"figure": table.measures[at].name, "within": table.groups.names[step]})
+        context.pick({"figure": table.measures[at].name, "within": table.groups.names[step]})
 
     for scale in dict.fromkeys(table.measures[at].scale for at in shown):
         own = {at: table.measures[at] for at in shown if table.measures[at].scale == scale}

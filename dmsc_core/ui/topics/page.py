@@ -8,21 +8,23 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import measures, shares, trust, wording
-from dmsc_core.insights.findings import Findings
+from dmsc_core.insights import caveats, measures, shares, wording
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
+from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import Filter
 from dmsc_core.insights.summary import Summary
 from dmsc_core.pipeline import topic_pass
 from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import Mask
+from dmsc_core.text.masking import find_details, mask
 from dmsc_core.topics import topic_search
 from dmsc_core.topics.topic_results import BRAND, HIDDEN, MOOD, NEGATIVE, POSITIVE, Topics
 from dmsc_core.ui import filters, markup, pieces, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.views import topic_detail, topic_editing, trends
+from dmsc_core.ui.overview import trends_view
+from dmsc_core.ui.topics import detail, editing
 from dmsc_core.ui.widgets import as_text
 
 COMPLAINTS, PRAISE, APART = "Complaints", "Praise", "Set apart"
@@ -30,7 +32,7 @@ POLARITY = {COMPLAINTS: NEGATIVE, PRAISE: POSITIVE}
 WHY_APART = {MOOD: "Mood alone", BRAND: "Held together by a name", HIDDEN: "Hidden", "": "Neutral"}
 EVERY_ASPECT, NO_ASPECT = "=every", "=none"  # no aspect's name holds "="
 MATCHES = {"Close": topic_search.CLOSE, "Related": topic_search.RELATED}
-WIDTHS = {"Topic": "1fr", "Reviews": "3.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
+WIDTHS = {"Topic": "1fr", "Reviews": "5.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
 FEWEST_SHOWN, PAGE = 3, 15
 
 
@@ -58,27 +60,17 @@ def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
-    """It gives each topic the trend that the Overview and the brief give it."""
-    reviews, scope = current.reviews, trends.scope(current, chosen)
-    return latest(
-        "topic summary",
-        (topic_source.revision(current), scope),
-        lambda: Summary(current.dataset.name, reviews, Findings.none(len(reviews)), topics, scope),
-    )
-
-
-def _moved(summary: Summary, topic: int) -> str:
-    """Empty if chance explains it."""
-    if summary.change and (change := summary.topic_change(topic)) and change.gap.differs:
-        return wording.lately(change, summary.change)
-    return ""
+    """Returns a summary that gives each topic the trend that the Overview and the brief give it."""
+    scope = trends_view.scope(current, chosen)
+    key = topic_source.revision(current), scope
+    return latest("topic summary", key, lambda: current.summary(None, topics, scope))
 
 
 def _cells(
     current: Current, summary: Summary, topics: Topics, table: pd.DataFrame, among: Mask
 ) -> list[dict[str, markup.Node]]:
-    """For each topic, its cells by their headings."""
-    reviews, lines = current.reviews, []
+    """Returns each topic's cells, by their headings."""
+    reviews, scale, lines = current.reviews, sample_scale(topics, summary.rows), []
     new = [] if current.added is None else topics.new_in(current.added)
     for row, hit in zip(table.itertuples(), topics.members(table.topic).T & among, strict=True):
         topic = topics.by_id[row.topic]
@@ -89,19 +81,19 @@ def _cells(
             else "",
             style.title(topic.aspect or ""),
             "new in the latest addition" * (topic.id in new),
-            _moved(summary, topic.id),
+            wording.lately(summary.topic_change(topic.id), summary.change),
         ]
         note = el("div.quiet.one-line", " · ".join(filter(None, notes))) if any(notes) else None
         size = pieces.track(row.reviews / table.reviews.max(), colour)
         cells = {
             "Topic": el("div", el("div.name.two-lines", topic.name), note),
-            "Reviews": el("div", f"{row.reviews:,}", size),
+            "Reviews": el("div", wording.review_count(row.reviews, scale), size),
         }
         if len(trend := shares.trend(reviews, among, hit, summary.size)) > 1:
             line = pieces.spark(trend.share.to_numpy(), colour)
             cells["Trend"] = el("div", line if row.reviews >= FEWEST_TO_PLOT else None)
         if reviews.overall is not None:
-            cells["Overall"] = el("div", topic_detail.mean_overall(reviews, hit))
+            cells["Overall"] = el("div", detail.mean_overall(reviews, hit))
         lines.append(cells)
     return lines
 
@@ -112,7 +104,7 @@ def _list(
     """Draw the topics, and return the chosen one."""
     ids = table.topic.tolist()
     at_chosen, at_shown = current.key("topics:chosen"), current.key("topics:shown")
-    # One review's remark is no finding, unless the file has little else.
+    # What one review says is no finding, unless the file has little else.
     first = int(np.clip((table.reviews > 1).sum(), FEWEST_SHOWN, PAGE))
     place = ids.index(state.get(at_chosen)) if state.get(at_chosen) in ids else 0
     shown = table.head(max(state.get(at_shown, first), place + 1))
@@ -133,14 +125,14 @@ def _list(
             label = f"Show {left:,} said only once" if rare else f"Show more ({left:,} left)"
             more = len(ids) if rare else len(shown) + 2 * PAGE
             widgets.action(label, state.put, at_shown, more, type="tertiary")
-        topic_editing.regroup(current)
+        editing.regroup(current)
     return int(ids[place])
 
 
 def _search(current: Current, summary: Summary, words: str, view: str, read: Mask) -> None:
     def build() -> pd.DataFrame:
         query = topic_pass.embed([words], current.general_model)[0]
-        return topic_search.search(topic_editing.corpus(current), query)
+        return topic_search.search(topic_source.corpus(current), query)
 
     found = latest("topic search", (topic_source.revision(current), words), build, "Searching")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -160,36 +152,35 @@ def _search(current: Current, summary: Summary, words: str, view: str, read: Mas
         colour = style.POSITIVE if view == PRAISE else style.NEGATIVE
         hit = np.isin(np.arange(len(read)), found.row[on_view])  # the earlier period's too
         share = measures.share("", hit, read)
-        change = summary.change.tested([share])[0] if summary.change else None
-        topic_detail.draw(current, summary, among, own.drop_duplicates("row"), change, colour)
+        change = summary.change.sides.changes([share])[0] if summary.change else None
+        detail.draw(current, summary, among, own.drop_duplicates("row"), change, colour)
     else:
         st.info(
             "Nothing says that. Try other words, or a whole sentence as a customer would put it."
         )
 
 
-def _sample_note(current: Current, topics: Topics) -> None:
-    """When reading has stopped at a sample."""
-    store, encoded = topic_source.store(current), current.encoded
-    read, total = int(topics.read.sum()), int(encoded.parts.wanted.sum())
-    if total > read >= sum(map(len, store.plan(encoded, in_use=current.is_named))):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            later = " Reviews added since are not in it." * bool(current.latest_addition)
-            st.caption(trust.about_sample(read, total) + later, width="content")
-            widgets.action("Read them all", store.want_all, type="tertiary")
+def _sample_note(current: Current, topics: Topics, rows: Mask) -> None:
+    """Says that the counts come from a sample, and offers to read the rest."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if note := caveats.topic_sample(topics, rows):
+            st.caption(note, width="content")
+        if topic_source.stopped_at_sample(current, topics):
+            widgets.action("Read them all", topic_source.store(current).want_all, type="tertiary")
 
 
 def _download(current: Current, topics: Topics, among: Mask) -> None:
     def build() -> bytes:
         table, texts = topics.table(), current.reviews.texts
         table = table[among[table.row]]
+        details = {row: find_details(texts[row]) for row in table.row.unique()}
         spans = zip(table.row, table.start, table.end, strict=True)
-        return table_bytes(table.assign(passage=[texts[row][a:b] for row, a, b in spans]), "csv")
+        passages = [mask(texts[row], start, end, details[row]) for row, start, end in spans]
+        return table_bytes(table.assign(passage=passages), "csv")
 
     name = f"{Path(current.dataset.name).stem}-topics.csv"
-    widgets.download(
-        "Passages", build, name, help="Each passage with its topic, under the filters."
-    )
+    tip = "Each passage that passes the filters. A topic's count is its number of distinct rows."
+    widgets.download("Passages", build, name, help=tip)
 
 
 def draw() -> None:
@@ -199,10 +190,8 @@ def draw() -> None:
         return
     selection, topics = filters.sidebar(current), topic_source.need_topics(current, alone=True)
     if topics is None:
-        if not current.encoded.parts.wanted.any():
-            st.info("None of these reviews has words in a language that can be read.")
         return
-    _sample_note(current, topics)
+    _sample_note(current, topics, selection.rows)
     if not np.any(among := selection.rows & topics.read):
         st.info("No review passes the filters.")
         return
@@ -225,7 +214,7 @@ def draw() -> None:
     if searching:
         _search(current, summary, words, view, topics.read)
         return
-    topic_editing.history(current)
+    editing.history(current)
     if table.empty:
         st.info("There is no topic here. Try another view, or widen the filters.")
         return
@@ -234,7 +223,7 @@ def draw() -> None:
         topic = topics.by_id[_list(current, summary, topics, table, among)]
     with right:
         st.subheader(as_text(topic.name), anchor=False)
-        topic_editing.controls(current, topics, topic)
+        editing.controls(current, topics, topic)
         passages, colour = topics.quotes(topic.id, among), style.POLARITY_COLOURS[topic.polarity]
         change = summary.topic_change(topic.id)
-        topic_detail.draw(current, summary, among, passages, change, colour, aspect=topic.aspect)
+        detail.draw(current, summary, among, passages, change, colour, aspect=topic.aspect)

@@ -7,33 +7,18 @@ from functools import partial
 
 import streamlit as st
 
-from dmsc_core.errors import InputError
 from dmsc_core.ratings import about
+from dmsc_core.text.masking import mask
 from dmsc_core.topics import topic_edits
-from dmsc_core.topics.corpus import Corpus
 from dmsc_core.topics.standing import Standing
 from dmsc_core.topics.topic_names import LONGEST, as_name
 from dmsc_core.topics.topic_results import POSITIVE, Topic, Topics
 from dmsc_core.ui import state, topic_source, widgets
-from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.current import Current
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import aspect_lists, datasets, topic_store
+from dmsc_core.workspace import aspect_lists, datasets
 
 PHRASES = 3
-
-
-def corpus(current: Current) -> Corpus:
-    """With its vectors, which only splitting and searching load."""
-    encoded = current.encoded
-    found = latest(
-        "corpus",
-        (current.reading, encoded.parts.stamp()),
-        partial(topic_store.corpus, encoded),
-        "Opening the passages",
-    )
-    if found is None:
-        raise InputError("The reviews are being read again. Try again when that has finished.")
-    return found
 
 
 def _edit(current: Current, words: str, change: Callable[[Standing], Standing]) -> None:
@@ -49,9 +34,11 @@ def _save(current: Current, topic: Topic, key: str, others: Sequence[Topic]) -> 
 
 
 def _as_aspect(current: Current, topics: Topics, topic: Topic, key: str) -> None:
-    """Its most telling passages become the aspect's phrases."""
+    """Adds the topic to the aspects, with its best passages as the phrases."""
     best = topics.quotes(topic.id).head(20).itertuples()
-    said = (as_name(current.reviews.texts[q.row][q.start : q.end].replace(",", " ")) for q in best)
+    said = (
+        as_name(mask(current.reviews.texts[q.row], q.start, q.end).replace(",", " ")) for q in best
+    )
     short = dict.fromkeys(" ".join(text.split()) for text in said if len(text) <= about.LONGEST)
     name = " ".join(st.session_state[f"{key}:aspect"].split())
     listed = datasets.get(current.workspace, current.dataset.id).about
@@ -86,7 +73,7 @@ def controls(current: Current, topics: Topics, topic: Topic) -> None:
             _edit,
             current,
             f"Split “{topic.name}”",
-            lambda old: topic_edits.split(old, topic, corpus(current)),
+            lambda old: topic_edits.split(old, topic, topic_source.corpus(current)),
             key=f"{key}:split",
             help="Into the two topics that differ most.",
         )
@@ -111,7 +98,7 @@ def controls(current: Current, topics: Topics, topic: Topic) -> None:
 
 
 def history(current: Current) -> None:
-    """The last edit, with the button that undoes it."""
+    """Draws the last edit, with the button that undoes it."""
     store = topic_source.store(current)
     if last := store.last_edit():
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,14 +7,15 @@ from functools import partial
 import streamlit as st
 
 from dmsc_core.insights import groups, wording
-from dmsc_core.insights.comparison import Breakdown, Comparison
+from dmsc_core.insights.breakdown import Breakdown
+from dmsc_core.insights.comparison import Comparison
 from dmsc_core.results import style
 from dmsc_core.schema import Reviews
 from dmsc_core.ui import pieces, state
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views import two_sides
-from dmsc_core.ui.views.board import Board, Click
+from dmsc_core.ui.overview import comparison_view
+from dmsc_core.ui.overview.context import Click, OverviewContext
 
 SIDES = ("This group", "Against")
 
@@ -30,21 +31,23 @@ def chosen_column(current: Current) -> str | None:
 
 
 def chosen_pair(current: Current) -> tuple[str, str] | None:
-    """None until one is chosen, and while both are the same."""
+    """Returns the two groups that the user chose, if they are two and still there."""
     column = chosen_column(current)
     names = state.get(current.key(f"pair:{column}"), [])
     known = groups.segment(current.reviews, column).categories if column else []
     return (names[0], names[1]) if len({name for name in names if name in known}) == 2 else None
 
 
-def choose_column(board: Board, label: str) -> None:
-    columns = _columns(board.current.reviews)
-    kept = state.kept(board.current.key("segment"), board.summary.segment, columns)
-    st.selectbox(label, columns, width=280, placeholder="Choose a column", **kept)
+def choose_column(context: OverviewContext, label: str) -> None:
+    columns = _columns(context.current.reviews)
+    kept = state.kept(context.current.key("segment"), context.summary.segment, columns)
+    st.selectbox(
+        label, columns, format_func=style.title, width=280, placeholder="Choose a column", **kept
+    )
 
 
-def _shown(board: Board, table: Breakdown) -> list[int]:
-    """Every figure if they are few, or else those that the user picks: at first, the leading."""
+def _shown(context: OverviewContext, table: Breakdown) -> list[int]:
+    """Returns the figures to show: all if they are few, or else those that the user picks."""
     titles = {measure.name: measure.title for measure in table.measures}
     chosen = len(titles) > style.FEW and st.multiselect(
         "Figures",
@@ -52,7 +55,7 @@ def _shown(board: Board, table: Breakdown) -> list[int]:
         format_func=titles.__getitem__,
         max_selections=style.FEW,
         placeholder=f"The first {style.FEW}",
-        **state.kept(board.current.key("segments:figures"), [], titles),
+        **state.kept(context.current.key("segments:figures"), [], titles),
     )
     return [at for at, m in enumerate(table.measures) if not chosen or m.name in chosen][
         : style.FEW
@@ -63,7 +66,7 @@ def _cell(table: Breakdown, at: int, group: int, picked: Click) -> Node:
     measure, mean, gap = table.measures[at], table.means[at][group], table.gaps[at][group]
     click = {"figure": measure.name, "within": table.groups.names[group]}
     strength = min(abs(gap.size) / (measure.scale.high - measure.scale.low) * 4, 1)
-    colour = style.POSITIVE if gap.size * measure.good > 0 else style.NEGATIVE
+    colour = style.POSITIVE if gap.size * measure.polarity > 0 else style.NEGATIVE
     looks = ".few" * (not gap.judged) + ".differs" * gap.differs + ".chosen" * (click == picked)
     return el(
         f"div.cell{looks}",
@@ -95,15 +98,15 @@ def _heatmap(table: Breakdown, shown: list[int], picked: Click) -> Node:
     return pieces.table(f"2.2fr repeat({len(shown)}, 1fr)", [], lines)
 
 
-def _side_by_side(board: Board, table: Breakdown, pair: Comparison) -> None:
-    current, column = board.current, board.summary.segment
+def _side_by_side(context: OverviewContext, table: Breakdown, pair: Comparison) -> None:
+    current, column = context.current, context.summary.segment
     chosen = [pair.after.name, pair.before.name]
     names = [
         name for name in dict.fromkeys([*table.groups.names, *chosen]) if name != groups.OTHERS
     ]
 
     def changed() -> None:
-        """Choosing the other side's group swaps the two."""
+        """Saves the pair. Choosing the other side's group swaps the two."""
         one, other = (st.session_state[label] for label in SIDES)
         state.put(current.key("segment"), column)
         state.put(current.key(f"pair:{column}"), chosen[::-1] if one == other else [one, other])
@@ -111,11 +114,11 @@ def _side_by_side(board: Board, table: Breakdown, pair: Comparison) -> None:
     for place, label, name in zip(st.columns(2), SIDES, chosen, strict=True):
         st.session_state[label] = name
         place.selectbox(label, names, key=label, on_change=changed)
-    two_sides.draw(board, pair)
+    comparison_view.draw(context, pair)
 
 
-def draw(board: Board) -> None:
-    summary, table = board.summary, board.summary.segments
+def draw(context: OverviewContext) -> None:
+    summary, table = context.summary, context.summary.segments
     if not _columns(summary.reviews):
         st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
         return
@@ -123,24 +126,24 @@ def draw(board: Board) -> None:
     with left:
         controls = st.container(horizontal=True)
         with controls:
-            choose_column(board, "Compare by")
+            choose_column(context, "Compare by")
         if table is None or not table.measures:
             st.info("Choose a column that splits these reviews into groups, or widen the filters.")
             return
         with controls:
-            shown = _shown(board, table)
-        at, group = table.most_telling(shown)
-        picked = board.picked(
+            shown = _shown(context, table)
+        at, group = table.most_notable(shown)
+        picked = context.picked(
             {"figure": table.measures[at].name, "within": table.groups.names[group]}
         )
-        board.warn_if_uneven(table.coverage)
-        board.show(_heatmap(table, shown, picked), "segments")
+        context.warn_if_uneven(table.coverage)
+        context.show(_heatmap(table, shown, picked), "segments")
         st.caption(
             f"Blue is better than the other groups, and orange worse. {wording.ABOUT_SEGMENTS}"
         )
         if summary.pair:
             st.subheader("Side by side", anchor=False)
-            _side_by_side(board, table, summary.pair)
+            _side_by_side(context, table, summary.pair)
     with right:
         each = {name: partial(table.groups.rows, name) for name in table.groups.names}
-        board.quotes(picked, {**each, **two_sides.parts(summary.pair)})
+        context.quotes(picked, {**each, **comparison_view.subsets(summary.pair)})

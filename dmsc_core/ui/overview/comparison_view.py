@@ -9,18 +9,18 @@ import streamlit as st
 from dmsc_core.insights import caveats, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.remarks import TOPIC
+from dmsc_core.insights.mentions import COMPLAINT, PRAISE, TOPIC
 from dmsc_core.results import style
 from dmsc_core.schema import Mask
 from dmsc_core.topics.topic_results import POSITIVE
 from dmsc_core.ui import pieces
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views.board import Board, Click, Parts, remark
+from dmsc_core.ui.overview.context import Click, OverviewContext, Subsets, item_click
 from dmsc_core.ui.widgets import as_text
 
 
-def parts(comparison: Comparison | None) -> Parts:
-    """Each side, and each group of the summary's segment on each side."""
+def subsets(comparison: Comparison | None) -> Subsets:
+    """Returns the reviews of each side, and of each group of the segment on each side."""
     if comparison is None:
         return {}
     found = {}
@@ -35,10 +35,10 @@ def parts(comparison: Comparison | None) -> Parts:
 
 
 def _line(comparison: Comparison, name: str, change: Change) -> Node:
-    measure, remarks = change.measure, comparison.summary.problems.remarks
+    measure, mentions = change.measure, comparison.problems.mentions
     click: Click = {"figure": measure.name}
     for k, complaint in comparison.complaints.items():
-        click = remark(remarks, k) if complaint is change else click
+        click = item_click(mentions, k) if complaint is change else click
     group = f"{name}, " * (comparison.by_group.get(name) is change)
     cells = [
         el(
@@ -47,32 +47,37 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
             el("div.quiet", measure.interval(own)),
             click=click | {"within": group + side.name},
         )
-        for own, side in ((change.before, comparison.before), (change.after, comparison.after))
+        for own, side in comparison.in_order(
+            (change.before, comparison.before), (change.after, comparison.after)
+        )
     ]
     reach = el("div.quiet", wording.gap_interval(measure, change.gap))
     return pieces.row(
         el("span.clip", name),
         *cells,
-        el("div", pieces.verdict(measure, change.gap), reach),
+        el("div", pieces.verdict(measure, change.gap, wording.table_gap), reach),
         click=click | {"within": group + comparison.after.name},
     )
 
 
-def draw(board: Board, comparison: Comparison) -> None:
-    board.warn_if_uneven(comparison.coverage)
-    sentences = [*narrative.account(comparison), caveats.by_side(comparison.coverage)]
+def draw(context: OverviewContext, comparison: Comparison) -> None:
+    context.warn_if_uneven(comparison.coverage)
+    sentences = [*narrative.explain(comparison), caveats.by_side(comparison.coverage)]
     st.markdown(as_text(" ".join(sentences)))
-    sides = [style.capital(side.name) for side in (comparison.before, comparison.after)]
+    sides = [
+        style.capital(side.name)
+        for side in comparison.in_order(comparison.before, comparison.after)
+    ]
     for at, (heading, rows) in enumerate(wording.tables(comparison)):
         lines = [_line(comparison, name, change) for name, change in rows]
-        board.show(
+        context.show(
             pieces.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
         )
-    st.caption(f"Counts are in brackets. {wording.ABOUT_GAPS}")
+    st.caption(wording.ABOUT_GAPS)
 
 
-def draw_keywords(board: Board, comparison: Comparison) -> None:
-    findings, blocks = board.summary.findings, []
+def draw_keywords(context: OverviewContext, comparison: Comparison) -> None:
+    findings, blocks = context.summary.findings, []
     sides = comparison.after, comparison.before
     for (moved, found), side in zip(comparison.keywords.items(), sides, strict=True):
         chips = []
@@ -81,14 +86,14 @@ def draw_keywords(board: Board, comparison: Comparison) -> None:
             click = {"figure": owner, "within": side.name, "word": row.word, "as": row.kind}
             shares = el("span.quiet", f"{style.percent(row.before)} → {style.percent(row.after)}")
             chips.append(el("span.chip", f"{row.word} ", shares, click=click))
-        listed = chips or [el("span.quiet", "None by more than chance.")]
-        look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
-        blocks.append(el("div", el("div.name", f"Keywords that {moved}"), *listed, style=look))
-    board.show(el("div", *blocks), "shifts")
+        if chips:
+            look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
+            blocks.append(el("div", el("div.name", f"Keywords that {moved}"), *chips, style=look))
+    context.show(el("div", *blocks), "shifts")
 
 
-def draw_addition(board: Board) -> None:
-    summary, addition = board.summary, board.current.latest_addition
+def draw_addition(context: OverviewContext) -> None:
+    summary, addition = context.summary, context.current.latest_addition
     if summary.change is None or addition is None:
         return
     added = summary.change.after.name
@@ -100,20 +105,21 @@ def draw_addition(board: Board) -> None:
             chips = [
                 el(
                     "span.chip",
-                    f"{wording.shortened(row.name)} ({row.reviews:,})",
+                    f"{wording.shortened(row.name)} "
+                    f"({wording.review_count(row.reviews, row.scale)})",
                     style=pieces.ink(style.POLARITY_COLOURS[row.polarity]),
                     click={
                         "kind": TOPIC,
-                        "good": 1 if row.polarity == POSITIVE else -1,
+                        "polarity": PRAISE if row.polarity == POSITIVE else COMPLAINT,
                         "key": row.topic,
                     },
                 )
                 for row in new.itertuples()
             ]
             listed = chips or [el("span.quiet", "None came with it.")]
-            board.show(el("div", el("div.name", "New topics"), *listed), "new topics")
-        draw(board, summary.change)
-        draw_keywords(board, summary.change)
+            context.show(el("div", el("div.name", "New topics"), *listed), "new topics")
+        draw(context, summary.change)
+        draw_keywords(context, summary.change)
     with right:
         figures = [{"figure": name, "within": added} for name in summary.figure_names]
-        board.quotes(board.picked(next(iter(figures), {})), parts(summary.change))
+        context.quotes(context.picked(next(iter(figures), {})), subsets(summary.change))

@@ -9,19 +9,19 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups
-from dmsc_core.insights.scope import Days, Filter, Scope, span
+from dmsc_core.insights.scope import DateRange, Filter, Scope, span
 from dmsc_core.schema import Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
-from dmsc_core.ui.views import segments, two_sides
-from dmsc_core.ui.views.board import Board
+from dmsc_core.ui.overview import comparison_view, segments_view
+from dmsc_core.ui.overview.context import OverviewContext
 
 ENDS = ("Earlier, from", "Earlier, to", "Later, from", "Later, to")
 MOST_STEPS = 400
 
 
 def _sizes(reviews: Reviews) -> list[str]:
-    """Those that give neither one period nor too many to draw."""
+    """Returns the period sizes that give more than one period, and not too many to draw."""
     whole = span(reviews)
     steps = {size: whole.periods(size) for size in groups.sizes_of(reviews) if whole}
     return [size for size, (first, last) in steps.items() if 0 < (last - first).n <= MOST_STEPS]
@@ -33,28 +33,32 @@ def _chosen_size(current: Current) -> str | None:
 
 
 def _key(current: Current, chosen: Filter) -> str:
-    """Another size, other dates or more reviews each start from the latest periods again."""
+    """Returns where the chosen periods are kept. It changes with the size, dates and reviews."""
     return current.key(f"periods:{_chosen_size(current)}:{chosen.days}:{len(current.reviews)}")
 
 
-def _chosen_days(current: Current, chosen: Filter) -> list[Days]:
-    return [Days(*map(date.fromisoformat, ends)) for ends in state.get(_key(current, chosen), [])]
+def _chosen_days(current: Current, chosen: Filter) -> list[DateRange]:
+    return [
+        DateRange(*map(date.fromisoformat, ends)) for ends in state.get(_key(current, chosen), [])
+    ]
 
 
-def _chosen_periods(current: Current, chosen: Filter) -> tuple[Days, Days] | None:
-    """None until one is chosen, and while the earlier period does not end first."""
+def _chosen_periods(current: Current, chosen: Filter) -> tuple[DateRange, DateRange] | None:
+    """Returns the two periods that the user chose, if the earlier one ends first."""
     days = _chosen_days(current, chosen)
     return (days[0], days[1]) if days and days[0].last < days[1].first else None
 
 
 def scope(current: Current, chosen: Filter) -> Scope:
-    """With the periods chosen here, which every trend on any page follows."""
+    """Returns the filter with the periods chosen here, which every page's trends follow."""
     return Scope(chosen, size=_chosen_size(current), periods=_chosen_periods(current, chosen))
 
 
-def _choose_periods(board: Board, size: str, compared: tuple[Days, Days]) -> bool:
-    """Whether the two can be compared. A range slider would stick where its two ends meet."""
-    current, chosen = board.current, board.summary.scope.filter
+def _choose_periods(
+    context: OverviewContext, size: str, compared: tuple[DateRange, DateRange]
+) -> bool:
+    """Draws the ends of both periods, and returns whether the two can be compared."""
+    current, chosen = context.current, context.summary.scope.filter
     days = _chosen_days(current, chosen) or compared
     ends = [end for side in days for end in side.periods(size)]
     held = groups.by_period(current.reviews, size, Filter().rows(current.reviews)).periods
@@ -62,12 +66,12 @@ def _choose_periods(board: Board, size: str, compared: tuple[Days, Days]) -> boo
     periods = {groups.period_name(period, size): period for period in known}
 
     def moved(at: int) -> None:
-        """A new start takes its end along if the two were the same, and so does passing it."""
+        """Saves one end. The other follows if it was passed, or if the period was one step."""
         start, new = at - at % 2, [*ends]
         new[at] = periods[st.session_state[ENDS[at]]]
         if new[start] > new[start + 1] or (at == start and ends[at] == ends[at + 1]):
             new[start] = new[start + 1] = new[at]
-        sides = Days.of(*new[:2]), Days.of(*new[2:])
+        sides = DateRange.of(*new[:2]), DateRange.of(*new[2:])
         state.put(_key(current, chosen), [[str(side.first), str(side.last)] for side in sides])
 
     for at, (place, label) in enumerate(zip(st.columns(len(ENDS)), ENDS, strict=True)):
@@ -76,10 +80,10 @@ def _choose_periods(board: Board, size: str, compared: tuple[Days, Days]) -> boo
     return days[0].last < days[1].first
 
 
-def draw(board: Board) -> None:
-    from dmsc_core.ui.views import trend_charts  # altair would delay the Overview's first view
+def draw(context: OverviewContext) -> None:
+    from dmsc_core.ui.overview import trend_charts  # altair would delay the first view
 
-    current, summary = board.current, board.summary
+    current, summary = context.current, context.summary
     if current.reviews.dates is None:
         widgets.empty("Trends need a date column.", "data", "Choose columns")
         return
@@ -99,21 +103,23 @@ def draw(board: Board) -> None:
             "Figures", titles, format_func=titles.__getitem__, label_visibility="collapsed", **kept
         )
         shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
-        trend_charts.draw(board, table, size, shown)
+        trend_charts.draw(context, table, size, shown)
         st.caption(
             "Bands are 95% intervals, and bars count reviews. A very thin period has no point."
         )
-        board.warn_if_uneven(table.coverage)
+        context.warn_if_uneven(table.coverage)
         st.subheader("What changed", anchor=False)
         if summary.change and summary.compared_days:
-            if _choose_periods(board, size, summary.compared_days):
+            if _choose_periods(context, size, summary.compared_days):
                 if summary.segment:
-                    segments.choose_column(board, "Also by")
-                two_sides.draw(board, summary.change)
-                two_sides.draw_keywords(board, summary.change)
+                    segments_view.choose_column(context, "Also by")
+                comparison_view.draw(context, summary.change)
+                comparison_view.draw_keywords(context, summary.change)
             else:
                 st.info("Choose an earlier period that ends before the later one starts.")
     with right:
         periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
         default = {"figure": table.measures[shown[0]].name, "within": table.groups.names[-1]}
-        board.quotes(board.picked(default), {**periods, **two_sides.parts(summary.change)})
+        context.quotes(
+            context.picked(default), {**periods, **comparison_view.subsets(summary.change)}
+        )

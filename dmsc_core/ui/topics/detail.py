@@ -1,4 +1,4 @@
-"""What is known of some passages, a topic's or a search's: their reviews, trend and quotes."""
+"""The panel for one topic or one search: its count, trend, groups and quotes."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import shares, wording
-from dmsc_core.insights.findings import Quote, cut
+from dmsc_core.insights import groups, shares, wording
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.insights.measures import Change
+from dmsc_core.insights.mentions import sample_scale
+from dmsc_core.insights.quotes import of_passages
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
@@ -27,9 +28,12 @@ def mean_overall(reviews: Reviews, hit: Mask) -> str:
     return "–" if np.isnan(mean) else f"{mean:.1f}"
 
 
-def _figures(reviews: Reviews, among: Mask, hit: Mask) -> markup.Node:
+def _figures(reviews: Reviews, among: Mask, hit: Mask, scale: float) -> markup.Node:
     share = f"{style.percent(hit.sum() / among.sum())} of {among.sum():,}"
     found = [(widgets.count(hit.sum(), "review"), share)]
+    if scale > 1:
+        estimate = style.capital(wording.review_count(hit.sum(), scale))
+        found = [(f"{estimate} reviews", f"{share} sampled")]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))
@@ -60,24 +64,27 @@ def draw(
     *,
     aspect: str | None = None,
 ) -> None:
-    """`passages` has `row`, `start` and `end`, one for each review, in the order to quote."""
+    """Draws the panel. `passages` has each review's `row`, `start` and `end`, the best first."""
     reviews, hit = current.reviews, np.zeros(len(among), dtype=bool)
     hit[passages.row] = True
-    markup.show(_figures(reviews, among, hit), key="topic figures")
+    scale = sample_scale(summary.topics, summary.rows) if summary.topics else 1
+    markup.show(_figures(reviews, among, hit, scale), key="topic figures")
     trend = shares.trend(reviews, among, hit, summary.size)
-    if hit.sum() >= FEWEST_TO_PLOT and len(trend) > 1 and summary.change:
-        st.markdown(f"**Share of reviews:** {as_text(wording.lately(change, summary.change))}")
+    if hit.sum() >= FEWEST_TO_PLOT and len(trend) > 1:
+        moved = wording.lately(change, summary.change)
+        st.markdown("**Share of reviews**" + f": {as_text(moved)}" * bool(moved))
         _trend(trend, colour)
     for at in shares.commonest_in(reviews, among, hit).head(MOST_SEGMENTS).itertuples():
-        st.markdown(
-            f"**Commonest where {as_text(style.title(at.column).lower())} is {as_text(at.group)}:**"
-            f" {style.percent(at.share)}, against {style.percent(at.elsewhere)} elsewhere"
+        is_flag = at.group in groups.flag_names(at.column)
+        where = (
+            f"in {at.group}" if is_flag else f"where {style.title(at.column).lower()} is {at.group}"
         )
-
-    def quote(at: int) -> tuple[Quote, str]:
-        row, start, end = map(int, passages[["row", "start", "end"]].iloc[at])
-        return Quote(row, (start, end), cut(reviews.texts[row], (start, end), [])), colour
-
+        st.markdown(
+            f"**Commonest {as_text(where)}:** "
+            f"{style.percent(at.share)}, against {style.percent(at.elsewhere)} elsewhere"
+        )
+    found, subject = of_passages(reviews, passages), (len(passages), passages.row.head(3).tolist())
     st.caption("Click a quote to open its review.")
-    subject = len(passages), passages.row.head(3).tolist()
-    quotes.listing(current, len(passages), quote, subject=subject, aspect=aspect)
+    quotes.listing(
+        current, len(passages), lambda at: (found.at(at), colour), subject=subject, aspect=aspect
+    )

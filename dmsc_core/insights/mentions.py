@@ -1,0 +1,110 @@
+"""Which reviews complain of, or praise, each aspect or topic. Both kinds have the one shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dmsc_core.insights import measures, quotes
+from dmsc_core.insights.groups import in_main_language
+from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.quotes import Quotes
+from dmsc_core.results import style
+from dmsc_core.results.analysis import Words
+from dmsc_core.schema import Array, Aspect, Mask, Reviews
+from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
+
+ASPECT, TOPIC = "aspect", "topic"
+COMPLAINT, PRAISE = -1, 1
+MOST_TOPICS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class MentionMatrix:
+    """The complaints, or the praise, of N reviews about K aspects or topics.
+
+    Attributes:
+        kind: `ASPECT` or `TOPIC`.
+        polarity: `COMPLAINT` or `PRAISE`.
+        keys: Each aspect's name, or each topic's id.
+        parents: The title of the aspect that each topic lies under. Empty if there is none.
+        read: (N,) the reviews that the model has read.
+        hits: (N, K) whether the review makes this complaint, or gives this praise.
+        quotes: Given the reviews, `k` and some rows, returns a quote for each hit among them.
+        sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
+    """
+
+    kind: str
+    polarity: int
+    keys: Sequence[str | int]
+    titles: Sequence[str]
+    parents: Sequence[str]
+    read: Mask
+    hits: Mask
+    quotes: Callable[[Reviews, int, Mask], Quotes]
+    sampled_from: Mask | None = None
+
+    def counts(self, rows: Mask) -> Array:
+        """Returns (K,) the number of hits among these rows."""
+        return np.count_nonzero(self.hits & rows[:, None], axis=0)
+
+    def measure(self, k: int) -> Measure:
+        return measures.share(self.titles[k], self.hits[:, k], self.read, self.polarity)
+
+
+def sample_scale(found: MentionMatrix | Topics, rows: Mask) -> float:
+    """Returns how many of these rows each one that was read stands for: 1 unless sampled."""
+    if found.sampled_from is None or not (read := (rows & found.read).sum()):
+        return 1.0
+    return float((rows & (found.sampled_from | found.read)).sum() / read)
+
+
+def of_aspects(
+    aspects: Sequence[Aspect],
+    polarity: int,
+    read: Mask,
+    hits: Mask,
+    confidence: Array,
+    offsets: Array,
+    words: Words,
+) -> MentionMatrix:
+    """Returns a rating model's complaints or praise.
+
+    Args:
+        confidence: (N, K) the higher, the earlier the review is quoted.
+        offsets: (N, K) the offset of a word in the sentence to quote.
+    """
+
+    def find_quotes(reviews: Reviews, k: int, rows: Mask) -> Quotes:
+        found = np.flatnonzero(rows & hits[:, k])
+        foreign = ~in_main_language(reviews)[found]
+        found = found[np.lexsort((-confidence[found, k], foreign, reviews.duplicate[found]))]
+        starts = offsets[found, k]
+        return Quotes(found, lambda at: quotes.of_word(reviews, words, k, found[at], starts[at]))
+
+    names = [aspect.name for aspect in aspects]
+    titles, parents = list(map(style.title, names)), [""] * len(names)
+    return MentionMatrix(ASPECT, polarity, names, titles, parents, read, hits, find_quotes)
+
+
+def of_topics(topics: Topics, polarity: int, rows: Mask) -> MentionMatrix:
+    """Returns the `MOST_TOPICS` topics of this polarity that are largest among these rows."""
+    listed = topics.listed(POSITIVE if polarity == PRAISE else NEGATIVE, rows).head(MOST_TOPICS)
+    ids = listed.topic.tolist()
+
+    def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
+        return quotes.of_passages(reviews, topics.quotes(ids[k], among))
+
+    return MentionMatrix(
+        kind=TOPIC,
+        polarity=polarity,
+        keys=ids,
+        titles=listed.name.tolist(),
+        parents=[style.title(topics.by_id[topic].aspect or "") for topic in ids],
+        read=topics.read,
+        hits=np.asfortranarray(topics.members(ids)),
+        quotes=find_quotes,
+        sampled_from=topics.sampled_from,
+    )

@@ -1,0 +1,102 @@
+"""Quotes from reviews. Every quote is made here, with its personal details masked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.results.analysis import Words, highlighted
+from dmsc_core.schema import Reviews, Rows, Span
+from dmsc_core.terms.term_parts import TermPart
+from dmsc_core.text import sentence_at
+from dmsc_core.text.masking import find_details, mask
+
+MOST_SHARED_WORDS = 0.6
+Highlight = tuple[int, int, float]
+"""A start, an end, and a strength from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The `span` of the review in `row`, as runs of text, each with its highlight's strength.
+
+    Masking changes the runs' lengths, so `strongest` keeps the strongest highlight's own span.
+    """
+
+    row: int
+    span: Span
+    runs: tuple[tuple[str, float], ...]
+    strongest: Span | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.runs)
+
+
+@dataclass(frozen=True, eq=False)
+class Quotes:
+    """A quote for each of `rows`, the best first. `at(i)` builds the i-th one on demand."""
+
+    rows: Rows
+    at: Callable[[int], Quote]
+
+
+def of_span(reviews: Reviews, row: int, span: Span, highlights: Sequence[Highlight] = ()) -> Quote:
+    """Returns a quote of these characters. A highlight inside a personal detail is dropped."""
+    text, (at, stop) = reviews.texts[row], span
+    runs, details = [], find_details(text)
+    for start, end, strength in highlights:
+        is_masked = any(one.start < end and start < one.end for one in details)
+        if at <= start < stop and not is_masked:
+            runs += [(mask(text, at, start, details), 0.0), (text[start:end], strength)]
+            at = end
+    runs.append((mask(text, at, stop, details), 0.0))
+    strongest = max(highlights, key=lambda one: one[2])[:2] if highlights else None
+    return Quote(row, span, tuple(run for run in runs if run[0]), strongest)
+
+
+def of_passages(reviews: Reviews, passages: pd.DataFrame) -> Quotes:
+    """Returns a quote for each row of a table with the columns `row`, `start` and `end`."""
+    row, start, end = (passages[name].to_numpy() for name in ("row", "start", "end"))
+    return Quotes(row, lambda at: of_span(reviews, int(row[at]), (int(start[at]), int(end[at]))))
+
+
+def of_word(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quote:
+    """Returns the sentence at `offset`, highlighting that word and aspect `k`'s strongest."""
+    own = words.of(row)
+    start, end, weights = words.start[own], words.end[own], words.attention[own, k].astype(float)
+    highlights = []
+    if len(weights):
+        shown = np.flatnonzero((highlighted(weights) & (weights > 0)) | (start == offset))
+        strength = np.where(start == offset, 1.0, weights / max(weights.max(), 1e-9))
+        highlights = [(int(start[w]), int(end[w]), float(strength[w])) for w in shown]
+    return of_span(reviews, row, sentence_at(reviews.texts[row], offset), highlights)
+
+
+def of_term(reviews: Reviews, part: TermPart, number: int) -> Quote:
+    """Returns the sentence of one of `part.terms`, highlighting it, and faintly its opinions."""
+    term, cues = part.terms.iloc[number], part.cues[part.cues.term == number]
+    faint = ((start, end, 0.1) for start, end in zip(cues.start, cues.end, strict=True))
+    span = sentence_at(reviews.texts[term.row], term.start)
+    return of_span(reviews, term.row, span, sorted([(term.start, term.end, 1.0), *faint]))
+
+
+def distinct(quotes: Iterable[Quote], count: int, unlike: Sequence[str] = ()) -> list[Quote]:
+    """Returns the first `count` quotes that share few words with each other and with `unlike`."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"\w+", text.casefold()))
+
+    kept, seen = list[Quote](), list(map(words, unlike))
+    for quote in quotes:
+        own = words(quote.text)
+        if all(len(own & other) < MOST_SHARED_WORDS * max(len(own), len(other)) for other in seen):
+            kept.append(quote)
+            seen.append(own)
+        if len(kept) >= count:
+            break
+    return kept

@@ -1,0 +1,91 @@
+"""Overview: the summary of the filtered reviews, in four views, and its report and workbook."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from dmsc_core.insights import caveats, report, sheets
+from dmsc_core.insights.scope import Filter, Scope
+from dmsc_core.insights.summary import Summary
+from dmsc_core.results import style
+from dmsc_core.ui import filters, markup, progress, state, topic_source, widgets
+from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.overview import comparison_view, segments_view, summary_view, trends_view
+from dmsc_core.ui.overview.context import OverviewContext, warn
+from dmsc_core.ui.widgets import as_text
+
+VIEW, ADDITION = "overview:view", "Latest addition"
+VIEWS = {
+    "Summary": summary_view.draw_summary,
+    "What to fix first": summary_view.draw_priorities,
+    "Trends": trends_view.draw,
+    "Segments": segments_view.draw,
+    ADDITION: comparison_view.draw_addition,
+}
+
+
+def _scope(current: Current, chosen: Filter) -> Scope:
+    """Returns the filter with every view's choices, so that the whole page follows them."""
+    addition = current.latest_addition if state.get(VIEW) == ADDITION else None
+    return replace(
+        trends_view.scope(current, chosen),
+        segment=segments_view.chosen_column(current),
+        pair=segments_view.chosen_pair(current),
+        first_added=addition.first if addition else None,
+    )
+
+
+def _summary(current: Current, chosen: Filter) -> Summary:
+    analysis = progress.need_analysis(current)
+    findings = None if analysis is None else current.rating_findings(analysis)
+    topics, scope = topic_source.need_topics(current), _scope(current, chosen)
+    key = current.dataset.name, current.revision, findings is None, topic_source.revision(current)
+    return latest("summary", (key, scope), lambda: current.summary(findings, topics, scope))
+
+
+def _downloads(current: Current, summary: Summary) -> None:
+    stem, extra, keep = Path(summary.name).stem, sheets.extra_columns(summary.reviews), []
+    if extra:
+        with st.popover("Columns", type="tertiary", help="Add columns to the workbook."):
+            keep = st.multiselect(
+                "Also put these columns in the workbook",
+                extra,
+                format_func=style.title,
+                placeholder="None",
+                key=current.key("workbook columns"),
+            )
+            st.caption("They are left out unless you add them, and they are not masked.")
+    workbook = partial(sheets.workbook, summary, keep=keep)
+    widgets.download("Workbook", workbook, f"{stem}-summary.xlsx")
+    widgets.download(
+        "Report", partial(report.render, summary), f"{stem}-report.html", type="primary"
+    )
+
+
+def draw() -> None:
+    actions = widgets.heading(
+        "Overview", "Click any row, bar or point to read the reviews behind it."
+    )
+    current = progress.need_dataset()
+    if current is None:
+        return
+    summary = _summary(current, filters.sidebar(current).filter)
+    if not summary.count:
+        st.info("No review passes the filters.")
+        return
+    with actions:
+        _downloads(current, summary)
+    said_above = (*summary.warnings, caveats.so_far(summary))
+    warn(*(one for one in caveats.of(summary) if one not in said_above))
+    markup.show(summary_view.headline(summary), key="headline")
+    views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
+    view = widgets.choose("View", views, VIEW)
+    VIEWS[view](OverviewContext(current, summary, view))
+    if summary.notes:
+        with st.expander("How far to trust this"):
+            for note in summary.notes:
+                st.markdown(as_text(note))
