@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.errors import InputError
 from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.groups import Groups
@@ -19,7 +18,7 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import EXCEL_CELL, workbook_bytes
-from dmsc_core.schema import Array, Reviews
+from dmsc_core.schema import Array
 from dmsc_core.text.masking import mask
 
 COLUMNS = ["aspect", "reviews", "mentions", "complaints", "praise", "mean", "low", "high", "source"]
@@ -131,20 +130,17 @@ def _changes(comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-def extra_columns(reviews: Reviews) -> list[str]:
+def extra_columns(summary: Summary) -> list[str]:
     """Returns the input columns that no figure needs, such as names and ids."""
-    roles = reviews.columns
-    needed = (roles.overall, roles.recommend, roles.nps, roles.date)
-    needed_lists = (*roles.text, *roles.aspects, *roles.segments)
-    return [name for name in reviews.table if name not in (*needed, *needed_lists)]
+    roles, scope = summary.reviews.columns, summary.scope
+    needed = {*roles.text, *roles.aspects, roles.overall, roles.recommend, roles.nps, roles.date}
+    needed |= {*roles.segments, scope.segment, *scope.filter.segments}
+    return [name for name in summary.reviews.table if name not in needed]
 
 
-def _input_columns(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
-    """Returns the columns behind the figures and those to `keep`, typed, with the text masked."""
+def _input_columns(summary: Summary, all_columns: bool) -> pd.DataFrame:
+    """Returns the columns behind the figures, or all of them, typed and with the text masked."""
     reviews, roles = summary.reviews, summary.reviews.columns
-    if unknown := [name for name in keep if name not in reviews.table]:
-        known = ", ".join(reviews.table.columns)
-        raise InputError(f"There is no column '{unknown[0]}' to keep. The columns are {known}.")
 
     def typed(cells: pd.Series) -> pd.Series:
         if cells.name in roles.text:
@@ -157,8 +153,7 @@ def _input_columns(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
             return pd.to_numeric(given).reindex(cells.index)
         return cells.where(~(cells.str.len() > EXCEL_CELL), cells.str[: EXCEL_CELL - 1] + "…")
 
-    wanted = {*keep, summary.segment, *summary.scope.filter.segments}
-    table = reviews.table.drop(columns=list(set(extra_columns(reviews)) - wanted))
+    table = reviews.table if all_columns else reviews.table.drop(columns=extra_columns(summary))
     as_read = {name: ratings.values for name, ratings in reviews.ratings.items()}
     if roles.overall and reviews.overall:
         as_read[roles.overall] = reviews.overall.values
@@ -170,7 +165,7 @@ def _input_columns(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
     )
 
 
-def _reviews(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
+def _reviews(summary: Summary, all_columns: bool) -> pd.DataFrame:
     """Returns a row for each review, with the columns that add up to the other sheets' figures."""
     reviews, findings = summary.reviews, summary.findings
     ours: dict[str, Any] = {"row": np.arange(len(reviews)), "status": reviews.status}
@@ -183,19 +178,22 @@ def _reviews(summary: Summary, keep: Collection[str]) -> pd.DataFrame:
         for heading, ranking in (("complaint", topics.complaints), ("praise", topics.praise)):
             titles = np.array(ranking.mentions.titles, dtype=object)
             ours[f"{heading}_topics"] = [" | ".join(titles[own]) for own in ranking.mentions.hits]
-    table = _input_columns(summary, keep)
+    table = _input_columns(summary, all_columns)
     added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
     return pd.concat([table, added[summary.rows].round(DIGITS)], axis=1)
 
 
 def workbook(
-    summary: Summary, size: str | None = None, column: str | None = None, keep: Collection[str] = ()
+    summary: Summary, size: str | None = None, column: str | None = None, all_columns: bool = False
 ) -> bytes:
     """Returns the workbook, whose first sheet is `aspect_table` by `size` and `column`.
 
-    Its reviews have their text masked, and only the input columns behind a figure or in `keep`.
+    Its reviews have their text masked, and only the columns behind a figure unless `all_columns`.
     """
-    reviews, compared = _reviews(summary, keep), [c for c in (summary.change, summary.pair) if c]
+    reviews, compared = (
+        _reviews(summary, all_columns),
+        [c for c in (summary.change, summary.pair) if c],
+    )
     topics = summary.of_topics
     found = (
         _ranked(topics.complaints.commonest) + _ranked(topics.praise.commonest) if topics else []

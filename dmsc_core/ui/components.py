@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from dmsc_core.insights import wording
-from dmsc_core.insights.findings import Quote
 from dmsc_core.insights.intervals import Gap
 from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.quotes import Quote
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis, highlighted
@@ -173,11 +173,13 @@ def noted(figure: str, note: str) -> Node:
     return el("div", figure, el("span.quiet", note))
 
 
-def verdict(measure: Measure, gap: Gap) -> Node:
-    words, tip = wording.verdict(measure, gap), wording.gap_interval(measure, gap)
+def verdict(
+    measure: Measure, gap: Gap, worded: Callable[[Measure, Gap], str] = wording.verdict
+) -> Node:
+    words, tip = worded(measure, gap), wording.gap_interval(measure, gap)
     if not gap.differs:
         return el("span.quiet", words, title=tip)
-    colour = style.side_colour(np.sign(gap.size) * measure.good)
+    colour = style.side_colour(np.sign(gap.size) * measure.polarity)
     return el("span.chip", words, style=ink(colour), title=tip)
 
 

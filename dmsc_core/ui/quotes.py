@@ -15,7 +15,7 @@ from dmsc_core.insights.quotes import Quote
 from dmsc_core.keywords import akr
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews, Span
-from dmsc_core.ui import markup, pieces, state, widgets
+from dmsc_core.ui import components, markup, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
 
@@ -93,7 +93,9 @@ def _card(
     """Returns a quote that opens its review. A term's quote opens at the term."""
     span = quote.strongest if term and quote.strongest else quote.span
     notes = " · ".join(filter(None, [note, about(current.reviews, quote.row)]))
-    return pieces.quoted(quote, colour, notes) | {"click": link(quote.row, span, aspect, term=term)}
+    return components.quoted(quote, colour, notes) | {
+        "click": link(quote.row, span, aspect, term=term)
+    }
 
 
 def listing(

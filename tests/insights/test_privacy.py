@@ -8,8 +8,7 @@ import pytest
 from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
 import dmsc_core
-from dmsc_core.errors import InputError
-from dmsc_core.insights import quotes, report, sheets
+from dmsc_core.insights import quotes, report
 from dmsc_core.insights.scope import Filter, Scope
 from dmsc_core.intake import read_reviews
 
@@ -62,9 +61,7 @@ def test_the_workbook_holds_other_columns_only_when_asked():
     table = reviews.table.assign(author="Jo Sample", email="jo.sample@example.com")
     summary = summary_of(replace(reviews, table=table))
     assert list(book_of(summary)["Reviews"]) == ["text", "shop", "row", "status", "language"]
-    assert set(book_of(summary, keep=["email"])["Reviews"].email) == {"jo.sample@example.com"}
-    with pytest.raises(InputError, match="no column 'mail'"):
-        sheets.workbook(summary, keep=["mail"])
+    assert set(book_of(summary, all_columns=True)["Reviews"].email) == {"jo.sample@example.com"}
 
 
 def test_the_words_of_an_address_are_no_keywords(hotels):

@@ -10,7 +10,7 @@ from makers import HOSTILE
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ui import progress, topic_source, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets
@@ -82,7 +82,7 @@ def test_search_finds_a_problem_in_other_words(workspace, dataset):
 
 def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, dataset, monkeypatch):
     monkeypatch.setattr("streamlit.switch_page", lambda page: None)
-    datasets.update(workspace, dataset.id, about=(Named("screen"),))
+    datasets.update(workspace, dataset.id, about=(AspectSpec("screen"),))
     app = opened("topics")
     widget(app.text_input, "Name of the aspect").set_value("delivery")
     click(app, "Add to the aspects")

@@ -13,7 +13,7 @@ from dmsc_core.insights.mentions import COMPLAINT, PRAISE, TOPIC
 from dmsc_core.results import style
 from dmsc_core.schema import Mask
 from dmsc_core.topics.topic_results import POSITIVE
-from dmsc_core.ui import pieces
+from dmsc_core.ui import components
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.overview.context import Click, OverviewContext, Subsets, item_click
 from dmsc_core.ui.widgets import as_text
@@ -43,7 +43,7 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
     cells = [
         el(
             "div",
-            pieces.noted(f"{measure.figure(own.mean)} ", f"({own.count:,})"),
+            components.noted(f"{measure.figure(own.mean)} ", f"({own.count:,})"),
             el("div.quiet", measure.interval(own)),
             click=click | {"within": group + side.name},
         )
@@ -52,10 +52,10 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
         )
     ]
     reach = el("div.quiet", wording.gap_interval(measure, change.gap))
-    return pieces.row(
+    return components.row(
         el("span.clip", name),
         *cells,
-        el("div", pieces.verdict(measure, change.gap, wording.table_gap), reach),
+        el("div", components.verdict(measure, change.gap, wording.table_gap), reach),
         click=click | {"within": group + comparison.after.name},
     )
 
@@ -71,7 +71,7 @@ def draw(context: OverviewContext, comparison: Comparison) -> None:
     for at, (heading, rows) in enumerate(wording.tables(comparison)):
         lines = [_line(comparison, name, change) for name, change in rows]
         context.show(
-            pieces.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
+            components.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
         )
     st.caption(wording.ABOUT_GAPS)
 
@@ -87,7 +87,7 @@ def draw_keywords(context: OverviewContext, comparison: Comparison) -> None:
             shares = el("span.quiet", f"{style.percent(row.before)} → {style.percent(row.after)}")
             chips.append(el("span.chip", f"{row.word} ", shares, click=click))
         if chips:
-            look = pieces.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
+            look = components.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
             blocks.append(el("div", el("div.name", f"Keywords that {moved}"), *chips, style=look))
     context.show(el("div", *blocks), "shifts")
 
@@ -107,7 +107,7 @@ def draw_addition(context: OverviewContext) -> None:
                     "span.chip",
                     f"{wording.shortened(row.name)} "
                     f"({wording.review_count(row.reviews, row.scale)})",
-                    style=pieces.ink(style.POLARITY_COLOURS[row.polarity]),
+                    style=components.ink(style.POLARITY_COLOURS[row.polarity]),
                     click={
                         "kind": TOPIC,
                         "polarity": PRAISE if row.polarity == POSITIVE else COMPLAINT,

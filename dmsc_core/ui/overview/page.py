@@ -8,7 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dmsc_core.insights import caveats, report, sheets
+from dmsc_core.insights import caveats, report, sheets, wording
 from dmsc_core.insights.scope import Filter, Scope
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
@@ -48,18 +48,15 @@ def _summary(current: Current, chosen: Filter) -> Summary:
 
 
 def _downloads(current: Current, summary: Summary) -> None:
-    stem, extra, keep = Path(summary.name).stem, sheets.extra_columns(summary.reviews), []
-    if extra:
-        with st.popover("Columns", type="tertiary", help="Add columns to the workbook."):
-            keep = st.multiselect(
-                "Also put these columns in the workbook",
-                extra,
-                format_func=style.title,
-                placeholder="None",
-                key=current.key("workbook columns"),
+    stem, all_columns = Path(summary.name).stem, False
+    if extra := sheets.extra_columns(summary):
+        with st.popover("Columns", type="tertiary"):
+            all_columns = st.checkbox(
+                "Put every column in the workbook", key=current.key("columns")
             )
-            st.caption("They are left out unless you add them, and they are not masked.")
-    workbook = partial(sheets.workbook, summary, keep=keep)
+            names = wording.listing(list(map(style.title, extra)))
+            st.caption(as_text(f"This adds {names}. Personal details in them are not masked."))
+    workbook = partial(sheets.workbook, summary, all_columns=all_columns)
     widgets.download("Workbook", workbook, f"{stem}-summary.xlsx")
     widgets.download(
         "Report", partial(report.render, summary), f"{stem}-report.html", type="primary"

@@ -11,7 +11,7 @@ from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.results import style
 from dmsc_core.schema import Reviews
-from dmsc_core.ui import pieces, state
+from dmsc_core.ui import components, state
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.overview import comparison_view
@@ -72,7 +72,7 @@ def _cell(table: Breakdown, at: int, group: int, picked: Click) -> Node:
         f"div.cell{looks}",
         measure.figure(mean.mean) + (" ▲" if gap.size > 0 else " ▼") * gap.differs,
         click=click,
-        style=pieces.ink(colour, strength if gap.judged else 0),
+        style=components.ink(colour, strength if gap.judged else 0),
         title=f"{measure.interval(mean)} {wording.source(measure, mean)}",
     )
 
@@ -81,7 +81,7 @@ def _heatmap(table: Breakdown, shown: list[int], picked: Click) -> Node:
     heads = (
         el(
             "div.quiet.centre",
-            el("div.one-line", measure.title, style=pieces.WHOLE_WORDS),
+            el("div.one-line", measure.title, style=components.WHOLE_WORDS),
             f"({measure.source})",
             title=measure.title,
         )
@@ -95,7 +95,7 @@ def _heatmap(table: Breakdown, shown: list[int], picked: Click) -> Node:
         )
         label = el("div", el("span.clip", name), el("span.quiet", size))
         lines.append(el("div.row.tight", label, *(_cell(table, at, group, picked) for at in shown)))
-    return pieces.table(f"2.2fr repeat({len(shown)}, 1fr)", [], lines)
+    return components.table(f"2.2fr repeat({len(shown)}, 1fr)", [], lines)
 
 
 def _side_by_side(context: OverviewContext, table: Breakdown, pair: Comparison) -> None:

@@ -16,7 +16,7 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords.tagger import OPINION
 from dmsc_core.results import style
 from dmsc_core.schema import Mask
-from dmsc_core.ui import pieces
+from dmsc_core.ui import components
 from dmsc_core.ui.markup import Child, Node, el
 from dmsc_core.ui.overview.context import Click, OverviewContext, item_click
 from dmsc_core.ui.widgets import as_text
@@ -44,7 +44,7 @@ def headline(summary: Summary) -> Node:
         if summary.change:
             change = summary.change.headline[at]
             sides = f"{wording.latest(change, summary.change)}: "
-            tile.append(el("div.quiet", sides, pieces.verdict(measure, change.gap)))
+            tile.append(el("div.quiet", sides, components.verdict(measure, change.gap)))
         tiles.append(el("div.card", *tile))
     widths = f"display:grid;gap:.6rem;grid-template-columns:1fr{' 2fr' * (len(tiles) - 1)}"
     return el("div", *tiles, style=widths)
@@ -57,18 +57,22 @@ def _ranked_table(
     ranking, trends, lines = items[0].ranking, wording.has_trends(items), []
     colour = style.side_colour(ranking.mentions.polarity)
     for item, name in zip(items, names, strict=True):
-        count = pieces.noted(f"{wording.count(item)} ", f"({style.percent(item.share)})")
-        cells = [name, el("div", count, pieces.track(item.hits / ranking.counts.max(), colour))]
+        count = components.noted(f"{wording.count(item)} ", f"({style.percent(item.share)})")
+        cells = [name, el("div", count, components.track(item.hits / ranking.counts.max(), colour))]
         if trends:
             shares = item.trend
             moved = el("div", wording.movement(item.change), style="font-size:.87rem")
-            cells.append(el("div", pieces.spark(shares, colour) if len(shares) else None, moved))
+            cells.append(
+                el("div", components.spark(shares, colour) if len(shares) else None, moved)
+            )
         if costs:
             cells.append(_cost(item))
         click = item_click(ranking.mentions, item.k)
-        lines.append(pieces.row(*cells, chosen=click == picked, click=click))
+        lines.append(components.row(*cells, chosen=click == picked, click=click))
     rest = ["Trend"] * trends + ["Rating cost"] * costs
-    return pieces.table("2.7fr 1.2fr" + " 1.3fr" * len(rest), [heading, "Reviews", *rest], lines)
+    return components.table(
+        "2.7fr 1.2fr" + " 1.3fr" * len(rest), [heading, "Reviews", *rest], lines
+    )
 
 
 def _name(item: RankedItem) -> Node:
@@ -79,7 +83,7 @@ def _name(item: RankedItem) -> Node:
 def _score(score: AspectScore, rated: bool, picked: Click) -> Node:
     subject, said, click = score.subject, score.text, {"figure": score.subject.name}
     colour = style.NEUTRAL if subject.k is None else style.colour(subject.k)
-    cells: list[Child] = [pieces.label(subject.title, colour)]
+    cells: list[Child] = [components.label(subject.title, colour)]
     if score.own:
         note = f"{subject.measure.interval(score.own)} · file, {score.own.count:,}"
         cells.append(_figure(subject.measure, score.own, note))
@@ -88,7 +92,7 @@ def _score(score: AspectScore, rated: bool, picked: Click) -> Node:
     if said and subject.text:
         of_text = click | {"text": True}
         note = f"{subject.text.interval(said.mean)} · {wording.text_source(said)}"
-        share = pieces.noted(f"{said.mentions:,} ", f"({style.percent(said.share)})")
+        share = components.noted(f"{said.mentions:,} ", f"({style.percent(said.share)})")
         sides = el("div.quiet", f"{said.complaints:,} complain, {said.praise:,} praise")
         mean = (
             _figure(subject.text, said.mean, note) if said.listed else el("span.quiet", "too few")
@@ -96,7 +100,7 @@ def _score(score: AspectScore, rated: bool, picked: Click) -> Node:
         cells += [
             el("div", mean, click=of_text),
             el("div", share, sides, click=of_text),
-            pieces.stack(said.counts, subject.text.scale, click) if said.listed else None,
+            components.stack(said.counts, subject.text.scale, click) if said.listed else None,
         ]
     chosen = picked.get("figure") == subject.name
     return el("div.row" + ".chosen" * chosen + ".faint" * (not score.listed), *cells, click=click)
@@ -114,7 +118,7 @@ def _scorecard(context: OverviewContext, picked: Click) -> None:
         ]
     lines = [_score(score, rated, picked) for score in summary.scores]
     context.show(
-        pieces.table(f"1.2fr{' 1.5fr' * (1 + rated)} 1.7fr .8fr", header, lines), "scorecard"
+        components.table(f"1.2fr{' 1.5fr' * (1 + rated)} 1.7fr .8fr", header, lines), "scorecard"
     )
     st.caption(as_text(wording.about_scorecard(summary)))
 
@@ -159,7 +163,7 @@ def _words(summary: Summary, item: RankedItem) -> Node:
     _, ranked = summary.opinion_words(item.k)
     click = {"figure": item.key, "as": OPINION, "within": "complaints"}
     chips = (el("span.chip", w, click=click | {"word": w}) for w in ranked.word.head(SHOWN_WORDS))
-    return el("div", *chips, style=pieces.ink(style.NEGATIVE))
+    return el("div", *chips, style=components.ink(style.NEGATIVE))
 
 
 def _name_with_words(summary: Summary, item: RankedItem) -> Node:

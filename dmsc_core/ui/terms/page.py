@@ -19,7 +19,7 @@ from dmsc_core.text import is_word, tokenize
 from dmsc_core.ui import components, filters, markup, picker, quotes, state, widgets, word_charts
 from dmsc_core.ui.current import Current, choose_dataset, latest, term_model
 from dmsc_core.ui.markup import Child, el
-from dmsc_core.ui.views import theme_list
+from dmsc_core.ui.terms import term_groups
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import versions
 
@@ -167,7 +167,7 @@ def draw() -> None:
     if view == TYPED:
         return _typed(current)
     if view == THEMES:
-        return theme_list.draw(current, selection)
+        return term_groups.draw(current, selection)
     left, right = st.columns([2, 5], gap="medium")
     with left:
         row = picker.pick_review(current, picker.find(current, np.flatnonzero(selection.rows)))

@@ -42,7 +42,7 @@ def _as_aspect(current: Current, topics: Topics, topic: Topic, key: str) -> None
     short = dict.fromkeys(" ".join(text.split()) for text in said if len(text) <= about.LONGEST)
     name = " ".join(st.session_state[f"{key}:aspect"].split())
     listed = datasets.get(current.workspace, current.dataset.id).about
-    new = about.Named(name, tuple(filter(str.isprintable, short))[:PHRASES])
+    new = about.AspectSpec(name, tuple(filter(str.isprintable, short))[:PHRASES])
     aspect_lists.save(current.workspace, current.dataset.id, [*listed, new])
     st.session_state["to aspects"] = True
 

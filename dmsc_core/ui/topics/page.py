@@ -20,7 +20,7 @@ from dmsc_core.schema import Mask
 from dmsc_core.text.masking import find_details, mask
 from dmsc_core.topics import topic_search
 from dmsc_core.topics.topic_results import BRAND, HIDDEN, MOOD, NEGATIVE, POSITIVE, Topics
-from dmsc_core.ui import filters, markup, pieces, progress, state, topic_source, widgets
+from dmsc_core.ui import components, filters, markup, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.overview import trends_view
@@ -84,13 +84,13 @@ def _cells(
             wording.lately(summary.topic_change(topic.id), summary.change),
         ]
         note = el("div.quiet.one-line", " · ".join(filter(None, notes))) if any(notes) else None
-        size = pieces.track(row.reviews / table.reviews.max(), colour)
+        size = components.track(row.reviews / table.reviews.max(), colour)
         cells = {
             "Topic": el("div", el("div.name.two-lines", topic.name), note),
             "Reviews": el("div", wording.review_count(row.reviews, scale), size),
         }
         if len(trend := shares.trend(reviews, among, hit, summary.size)) > 1:
-            line = pieces.spark(trend.share.to_numpy(), colour)
+            line = components.spark(trend.share.to_numpy(), colour)
             cells["Trend"] = el("div", line if row.reviews >= FEWEST_TO_PLOT else None)
         if reviews.overall is not None:
             cells["Overall"] = el("div", detail.mean_overall(reviews, hit))
@@ -111,11 +111,11 @@ def _list(
     key = topic_source.revision(current), summary.scope, shown.topic.tolist()
     cells = latest("topic list", key, lambda: _cells(current, summary, topics, shown, among))
     lines = [
-        pieces.row(*own.values(), chosen=number == ids[place], click={"topic": number})
+        components.row(*own.values(), chosen=number == ids[place], click={"topic": number})
         for number, own in zip(ids, cells, strict=False)
     ]
     markup.show(
-        pieces.table(" ".join(map(WIDTHS.__getitem__, cells[0])), list(cells[0]), lines),
+        components.table(" ".join(map(WIDTHS.__getitem__, cells[0])), list(cells[0]), lines),
         key="topics",
         on_click=lambda click: state.put(at_chosen, click["topic"]),
     )

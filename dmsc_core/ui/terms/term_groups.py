@@ -18,7 +18,7 @@ from dmsc_core.schema import POLARITIES, SENTIMENT
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart, sentences_of, skipped
 from dmsc_core.text import split_list
-from dmsc_core.ui import hidden_words, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import components, hidden_words, markup, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.filters import Selection
 from dmsc_core.ui.markup import el
@@ -117,10 +117,10 @@ def _theme_rows(table: pd.DataFrame, terms: pd.DataFrame, chosen: str) -> markup
             ),
             el("span", f"{row.reviews:,}"),
             el("span.name", style.figure(row.net, SENTIMENT)),
-            pieces.stack([row.negative, row.neutral, row.positive], SENTIMENT, click),
+            components.stack([row.negative, row.neutral, row.positive], SENTIMENT, click),
         )
-        lines.append(pieces.row(*cells, chosen=row.theme == chosen, click=click))
-    return pieces.table(
+        lines.append(components.row(*cells, chosen=row.theme == chosen, click=click))
+    return components.table(
         "2.5fr 4.2rem 3.2rem 1.3fr", ["Theme", "Reviews", "Net", "Worst to best"], lines
     )
 
@@ -137,7 +137,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
             f"{row.lemma} ",
             el("span.quiet", f"{row.reviews:,} · {style.figure(row.net, SENTIMENT)}"),
             click={"theme": theme, "lemma": row.lemma},
-            style=pieces.ink(style.rating_colour(row.net, SENTIMENT)),
+            style=components.ink(style.rating_colour(row.net, SENTIMENT)),
         )
         for row in themes.summary(own, "lemma").head(MOST_LEMMAS).itertuples()
     ]
@@ -146,7 +146,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     if picked.get("word") not in set(ranked.word):
         picked = {name: value for name, value in picked.items() if name != "word"}
     colours = {row.word: style.POLARITY_COLOURS[row.polarity] for row in ranked.itertuples()}
-    cloud = pieces.cloud(
+    cloud = components.cloud(
         clouds.scores_of(ranked),
         colours,
         lambda word: {"theme": theme, "word": word},
