@@ -14,14 +14,14 @@ from pathlib import Path
 
 from dmsc_core.errors import StorageError
 
-_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
+_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 def _draft_of(path: Path) -> Path:
     return path.with_name(f".draft-{uuid.uuid4().hex[:12]}{path.suffix}")
 
 
-def _refusal(path: Path, error: OSError) -> StorageError:
+def _save_error(path: Path, error: OSError) -> StorageError:
     fix = (
         "Close it in any other program" if isinstance(error, PermissionError) else "Free some space"
     )
@@ -32,8 +32,8 @@ def _refusal(path: Path, error: OSError) -> StorageError:
 
 
 def _move(source: Path, target: Path) -> None:
-    """Windows refuses while either is open, which a reader or a virus scanner soon ends."""
-    for pause in _PAUSES:
+    """Rename, and retry for a while: Windows refuses while a reader has either path open."""
+    for pause in _RETRY_SECONDS:
         with suppress(PermissionError):
             source.replace(target)
             return
@@ -68,7 +68,7 @@ def whole_file(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         _move(draft, path)
     except OSError as error:
-        raise _refusal(path, error) from error
+        raise _save_error(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -76,7 +76,7 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
-    """Like `whole_file`, for a folder. One that is already at `path` is replaced."""
+    """Yield a draft folder, which replaces `path` if the block ends without an error."""
     draft, old = _draft_of(path), _draft_of(path)
     try:
         draft.mkdir(parents=True)
@@ -85,7 +85,7 @@ def whole_folder(path: Path) -> Iterator[Path]:
             _move(path, old)
         _move(draft, path)
     except OSError as error:
-        raise _refusal(path, error) from error
+        raise _save_error(path, error) from error
     finally:
         if old.exists() and not path.exists():  # stopped between the two moves
             old.rename(path)

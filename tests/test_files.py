@@ -69,7 +69,7 @@ def test_a_file_that_is_open_on_windows_is_waited_for_and_then_named(tmp_path, m
             draft.write_text(text)
 
     monkeypatch.setattr(Path, "replace", in_use)
-    monkeypatch.setattr(files, "_PAUSES", (0, 0))
+    monkeypatch.setattr(files, "_RETRY_SECONDS", (0, 0))
     write("first", 2)
     with pytest.raises(StorageError, match="Close it in any other program"):
         write("second", 3)

@@ -19,7 +19,7 @@ _MISSING = frozenset(
 
 
 def is_missing(cell: str) -> bool:
-    """For ratings, dates and guesses. A review that reads "None" stays that text."""
+    """Return whether a rating's or a date's cell is blank, or a placeholder such as "n/a"."""
     return cell.strip().lower() in _MISSING
 
 
@@ -39,7 +39,7 @@ def string_column(chunks: Iterable[pa.Array]) -> pd.Series:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Every cell as a string, with "" for null."""
+    """Return every cell as a string, with "" for null."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.fillna("") if column.hasnans else column
     cells = zip(column.tolist(), column.isna(), strict=True)
@@ -47,20 +47,20 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def cell_text(cell: object) -> str:
-    """A typed cell as a spreadsheet shows it."""
+    """Return a typed cell as a spreadsheet shows it."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
 def distinct(column: pd.Series) -> tuple[Array, list[str]]:
-    """Each row's index into the column's distinct cells, so that a cell is parsed only once."""
+    """Return each row's index into the distinct cells, and those cells, to parse each once."""
     codes, cells = pd.factorize(as_text(column))
     return codes, cells.tolist()
 
 
 def count_rows(flags: Array, column: pd.Series | None = None) -> str:
-    """Such as "3 rows (first: data row 7, 'five')"."""
+    """Return a count for a message, such as "3 rows (first: data row 7, 'five')"."""
     count, first = int(flags.sum()), int(flags.argmax())
     example = f"data row {first + 1:,}"
     if column is not None:

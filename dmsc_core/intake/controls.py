@@ -1,4 +1,4 @@
-"""The reader's messages name flags. The dashboard has a control for each."""
+"""The reader's messages, reworded for the dashboard."""
 
 import re
 
@@ -30,7 +30,8 @@ _FLAG = re.compile(rf"(?<![\w'])--({'|'.join(_CONTROLS)})\b")
 
 
 def for_dashboard(message: str) -> str:
-    """
+    """Return the message with each command-line flag replaced by the name of its control.
+
     >>> for_dashboard("If it is the header, use --header-row 1.")
     'If it is the header, set “Header row” to 1.'
     """

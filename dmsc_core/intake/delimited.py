@@ -23,8 +23,16 @@ if TYPE_CHECKING:
 
 _DELIMITERS = "\t,;|"
 _ONE_COLUMN = "\x1f"
-_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "none": "\x1f"}
+_NAMED_DELIMITERS = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+    "none": "\x1f",
+}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"```\w*\s*")  # around a table copied from a chat
 _SAMPLE_CHARS = 200_000
 _SAMPLE_ROWS = 100
 
@@ -58,9 +66,9 @@ def read_delimited(text: Text, name: str, options: ReadOptions) -> Table:
     declared = _SEP_LINE.match(sample)
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", sample)[bool(declared) :]
     if chosen := options.delimiter or (declared and declared[1]):
-        delimiter = _checked(chosen)
+        delimiter = _parse_delimiter(chosen)
     else:
-        delimiter = max((_ONE_COLUMN, *_DELIMITERS), key=lambda mark: _fit(lines, mark))
+        delimiter = max((_ONE_COLUMN, *_DELIMITERS), key=lambda mark: _delimiter_score(lines, mark))
     dialect = _Dialect(delimiter, padded=_is_padded(lines, delimiter))
 
     def read(dialect: _Dialect) -> Grid:
@@ -70,7 +78,7 @@ def read_delimited(text: Text, name: str, options: ReadOptions) -> Table:
     try:
         grid = read(dialect)
     except _QuoteError as error:
-        other = _other_quoting(text, dialect)
+        other = _fallback_dialect(text, dialect)
         if other is None:
             raise
         try:
@@ -90,8 +98,8 @@ def read_delimited(text: Text, name: str, options: ReadOptions) -> Table:
     )
 
 
-def _checked(delimiter: str) -> str:
-    delimiter = _SPELLED.get(delimiter.lower(), delimiter)
+def _parse_delimiter(delimiter: str) -> str:
+    delimiter = _NAMED_DELIMITERS.get(delimiter.lower(), delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n\\\0':
         raise InputError(
             f"'{delimiter}' cannot separate cells. Give --delimiter one character, tab or none."
@@ -99,7 +107,7 @@ def _checked(delimiter: str) -> str:
     return delimiter
 
 
-def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
+def _first_rows(lines: list[str], dialect: _Dialect) -> list[list[str]]:
     rows: list[list[str]] = []
     try:
         filled = (row for row in dialect.parse(lines, strict=False) if any(map(str.strip, row)))
@@ -109,10 +117,10 @@ def _sample(lines: list[str], dialect: _Dialect) -> list[list[str]]:
     return rows
 
 
-def _fit(lines: list[str], delimiter: str) -> float:
-    """How well a delimiter explains the first rows; one column is the bar to clear."""
+def _delimiter_score(lines: list[str], delimiter: str) -> float:
+    """Return how well a delimiter splits the first rows. It must beat reading one column."""
     # By hand: CleverCSV and DuckDB both split a file of one review a line at its commas.
-    rows = _sample(lines, _Dialect(delimiter, padded=True))
+    rows = _first_rows(lines, _Dialect(delimiter, padded=True))
     if delimiter == _ONE_COLUMN:
         named = bool(rows) and names.is_known(rows[0][0]) and not re.search(r"[\t,;|]", rows[0][0])
         return 1.4 if named else 0.5
@@ -133,14 +141,14 @@ def _fit(lines: list[str], delimiter: str) -> float:
 
 
 def _is_padded(lines: list[str], delimiter: str) -> bool:
-    """Whether a space follows every delimiter, as in `rating, text`."""
-    rows = [row for row in _sample(lines, _Dialect(delimiter)) if len(row) > 1]
+    """Return whether a space follows every delimiter, as in `rating, text`."""
+    rows = [row for row in _first_rows(lines, _Dialect(delimiter)) if len(row) > 1]
     if not rows or not all(cell.startswith(" ") for cell in rows[0][1:]):
         return False
     return all(row[1][:1] in ("", " ") for row in rows)
 
 
-def _other_quoting(text: Text, dialect: _Dialect) -> _Dialect | None:
+def _fallback_dialect(text: Text, dialect: _Dialect) -> _Dialect | None:
     if b'\\"' in text.data:
         return replace(dialect, escape="\\")
     if dialect.delimiter in ("\t", "|", _ONE_COLUMN):
@@ -153,7 +161,8 @@ def _rows(text: Text, dialect: _Dialect, *, skip: int) -> Iterator[Row]:
     number, line = skip + 1, skip + 1
     try:
         for cells in reader:
-            yield Row(number, line, cells)
+            if not (len(cells) == 1 and _CODE_FENCE.fullmatch(cells[0])):
+                yield Row(number, line, cells)
             number, line = number + 1, reader.line_num + skip + 1
     except csv.Error as error:
         row = Row(number, line, [])

@@ -22,7 +22,7 @@ _CELL_OVERHEAD = 50
 
 
 class ColumnBuilder:
-    """Moves rows into Arrow a batch at a time, so that few Python strings are alive at once."""
+    """A builder that moves rows into Arrow in batches, so that few Python strings are alive."""
 
     def __init__(self, width: int) -> None:
         self.rows = 0
@@ -82,7 +82,7 @@ def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
         else:
             if any(map(str.strip, header.names[len(row.cells) :])) and row.cells != [""]:
                 short, first_short = short + 1, first_short or f"{row}, '{row.cells[0][:40]}'"
-            builder.add(row.cells if len(row.cells) == width else _fitted(row, header))
+            builder.add(row.cells if len(row.cells) == width else _fit_to_header(row, header))
     if not builder.rows:
         raise InputError(
             "The file has a header and no rows. If its only row is a review, use --header-row 0."
@@ -135,8 +135,8 @@ def _take_head(rows: Iterator[Row], header_row: int) -> list[Row]:
     return head
 
 
-def _fitted(row: Row, header: Header) -> list[str]:
-    """Pad a short row. A long one may only have blank cells to spare."""
+def _fit_to_header(row: Row, header: Header) -> list[str]:
+    """Return the row's cells at the header's width. Only blank cells may be cut off."""
     width, count = len(header.names), len(row.cells)
     if not any(map(str.strip, row.cells[width:])):
         return (row.cells + [""] * width)[:width]

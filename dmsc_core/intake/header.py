@@ -22,7 +22,7 @@ _SURVEY_LABELS = frozenset({"Response", "Open-Ended Response"})
 
 @dataclass(frozen=True)
 class Row:
-    """`number` is the row as a spreadsheet counts it; `line` is where an editor shows it start."""
+    """A row of cells, with its `number` in a spreadsheet and its first `line` in an editor."""
 
     number: int
     line: int
@@ -38,7 +38,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Header:
-    """`row` is 0 if there is no header; `body` indexes the first row of data."""
+    """A table's column names. `row` is 0 if none were written; `body` indexes the first data."""
 
     names: list[str]
     row: int
@@ -54,7 +54,7 @@ def find_header(head: Sequence[Row], chosen: int | None) -> Header:
         if start is None:
             raise InputError(f"Row {chosen} is empty or absent. Give --header-row another row.")
     else:
-        start = 0 if chosen == 0 else _count_titles(head)
+        start = 0 if chosen == 0 else _count_title_rows(head)
     notes = []
     if start:
         title = " ".join(head[0].cells).strip()[:60]
@@ -83,7 +83,7 @@ def find_header(head: Sequence[Row], chosen: int | None) -> Header:
 
 
 def _with_labels(written: list[str], labels: list[str]) -> list[str]:
-    """A question with several parts stands over the first, and each part's label lies below."""
+    """Return the names, with each part of a survey's matrix question named by its label."""
     spans = [not name and bool(label) for name, label in zip(written, labels, strict=True)]
     return [
         label if not name or (opens and label and label not in _SURVEY_LABELS) else name
@@ -92,7 +92,7 @@ def _with_labels(written: list[str], labels: list[str]) -> list[str]:
 
 
 def is_total(row: Row) -> bool:
-    """Whether a last row sums the others."""
+    """Return whether a last row sums the others."""
     label, *others = [cell.strip() for cell in row.cells if cell.strip()] or [""]
     is_label = label.lower().rstrip(":") in ("total", "totals", "grand total", "sum")
     return is_label and bool(others) and not any(map(str.isalpha, "".join(others)))
@@ -105,20 +105,20 @@ def _is_value(cell: str) -> bool:
     return cell.isdigit() or parse_rating(cell) is not None or (len(cell) < 40 and is_date(cell))
 
 
-def _known_names(row: Row) -> int:
-    """How many cells are familiar names; none if the row looks like "Date:, 2024-03-05"."""
+def _count_known_names(row: Row) -> int:
+    """Return how many cells are familiar names, or 0 for a row like "Date:, 2024-03-05"."""
     known = sum(names.is_known(cell) and not _is_value(cell) for cell in row.cells)
     values = sum(_is_value(cell) and cell.strip().lower() != "no" for cell in row.cells)
     return known if 2 * values < row.filled and not row.cells[0].endswith(":") else 0
 
 
-def _count_titles(head: Sequence[Row]) -> int:
+def _count_title_rows(head: Sequence[Row]) -> int:
     width = Counter(len(row.cells) for row in reversed(head)).most_common(1)[0][0]
     if width == 1:
         # In one column, a title shows only by the familiar name that follows it.
-        return next((n for n, row in enumerate(head[:-1][:4]) if _known_names(row)), 0)
+        return next((n for n, row in enumerate(head[:-1][:4]) if _count_known_names(row)), 0)
     top = head[:_MAX_TITLE_ROWS]
-    known = [_known_names(row) for row in top]
+    known = [_count_known_names(row) for row in top]
     best = max(range(len(top)), key=lambda n: (known[n] > 0 and top[n].filled > 1, known[n]))
     if known[best] and top[best].filled > 1:
         sparse = max(width / 2, min(known[best], 2))
@@ -144,7 +144,7 @@ def _holds_values(cells: Sequence[str]) -> bool:
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
-    if _known_names(row) or row.cells == [str(n) for n in range(len(row.cells))]:
+    if _count_known_names(row) or row.cells == [str(n) for n in range(len(row.cells))]:
         return True
     if len(row.cells) == 1:
         name = row.cells[0].strip()
@@ -165,7 +165,7 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _count_survey_rows(below: Sequence[Row]) -> int:
-    """Qualtrics adds the questions and their import ids; SurveyMonkey adds the answers' labels."""
+    """Return how many extra header rows follow, as Qualtrics and SurveyMonkey write them."""
     for count, row in enumerate(below[:2], 1):
         if any(cell.startswith('{"ImportId"') for cell in row.cells):
             return count

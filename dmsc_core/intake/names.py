@@ -12,7 +12,7 @@ _UNACCENTED = str.maketrans({"ı": "i", "ł": "l", "ß": "ss", "’": "'"})
 
 
 def fold(text: str) -> str:
-    """In lower case, without accents."""
+    """Return the text in lower case, without accents."""
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text.lower().translate(_UNACCENTED))
@@ -123,7 +123,7 @@ _EXPORTED = re.compile(
 
 
 def words(name: str) -> frozenset[str]:
-    """`reviewText`, `Review Text` and `review_text` all give review and text."""
+    """Return a name's folded words: `reviewText` and `review_text` both give review and text."""
     return frozenset(re.findall(r"[^\W\d_]+|\d+", fold(split_camel_case(name))))
 
 
@@ -132,13 +132,13 @@ def asks_recommendation(name: str) -> bool:
 
 
 def is_known(name: str) -> bool:
-    """Whether a cell reads as a column's name, unlike "Great review"."""
+    """Return whether a cell reads as a column's name, unlike "Great review"."""
     found = words(name[:80])
     return bool(found & _KNOWN) and found <= _KNOWN_PARTS
 
 
 def is_exported(name: str, header: Container[str]) -> bool:
-    """Whether this is one of the columns that an analysis adds. `complaint_text` alone is not."""
+    """Return whether an analysis added this column. `complaint_text` alone is the user's."""
     if name == "language":
         return "uncertainty" in header and "language_dmsc" not in header
     side = re.fullmatch("(?:complaint|praise|suggested)_(.+)", name)
@@ -150,7 +150,7 @@ def is_placeholder(name: str) -> bool:
 
 
 def make_unique(header: Iterable[object]) -> tuple[list[str], list[str]]:
-    """Distinct, non-blank names, and a note if any had to change."""
+    """Return distinct, non-blank names, and a note if any had to change."""
     written = [str(name).strip().encode(errors="replace").decode() for name in header]
     taken, seen = set(written), set()
     unique, changes = [], []

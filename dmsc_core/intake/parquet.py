@@ -60,7 +60,7 @@ def _load(data: bytes) -> pa.Table:
 
 
 def _safe_batch_rows(data: bytes, file: pq.ParquetFile) -> int:
-    """A repeated text is stored once, so a few rows of a small file can fill the memory."""
+    """Return how many rows to decode at once. A long text may be stored once for them all."""
     flat = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
     packed = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
     widest = 1
@@ -82,7 +82,7 @@ def _decoded_size(column: pa.Array) -> int:
 
 
 def _series(column: pa.ChunkedArray) -> pd.Series:
-    """Lists and bytes become text, which every page and every output can hold."""
+    """Return the column for pandas, with lists and bytes as text, which every output can hold."""
     if pa.types.is_nested(column.type) or "binary" in str(column.type):
         return string_column(
             arrow_strings([*map(_text, part.to_pylist())]) for part in column.chunks
@@ -97,7 +97,7 @@ def _text(value: object) -> str | None:
 
 
 def _pandas_type(kind: pa.DataType) -> pd.api.extensions.ExtensionDtype | None:
-    """Left alone, integers with nulls become floats, and texts Python objects."""
+    """Return a pandas type that keeps integers with nulls whole, and texts out of objects."""
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return STRING
     if pa.types.is_integer(kind):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dmsc_core.intake.delimited import read_delimited
 from dmsc_core.intake.encoding import decode
+from dmsc_core.intake.json_records import is_json, read_json
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.parquet import is_parquet, read_parquet
-from dmsc_core.intake.records import is_json, read_json
 from dmsc_core.intake.research import read_research, research_format
 from dmsc_core.intake.source import Source, errors_about, load, name_of
 from dmsc_core.intake.table import Table

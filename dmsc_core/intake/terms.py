@@ -32,7 +32,7 @@ _POLARITIES: dict[str, str | None] = {
 
 @dataclass(frozen=True)
 class Term:
-    """`text[start:end]` of its sentence. The polarity is None if it is missing or `conflict`."""
+    """A labelled span of a sentence. Its polarity is None if it is missing or `conflict`."""
 
     start: int
     end: int
@@ -48,7 +48,7 @@ class TermSentence:
 def read_terms(
     source: Source, *, name: str | None = None, options: ReadOptions = GUESS
 ) -> list[TermSentence]:
-    """Each distinct sentence once, in the file's order, with all its terms from left to right."""
+    """Return each distinct sentence once, in the file's order, with its terms left to right."""
     name = name_of(source, name)
     with errors_about(name):
         sentences = _merged(_sentences(load(source), name, options))
@@ -58,7 +58,7 @@ def read_terms(
 
 
 def is_term_data(source: Source, *, name: str | None = None, options: ReadOptions = GUESS) -> bool:
-    """Whether the file is in one of the formats of `read_terms`; False if it is unreadable."""
+    """Return whether the file can be read, and is in one of the formats of `read_terms`."""
     try:
         _sentences(load(source), name_of(source, name), options)
     except InputError:
@@ -67,7 +67,7 @@ def is_term_data(source: Source, *, name: str | None = None, options: ReadOption
 
 
 def _sentences(data: bytes, name: str, options: ReadOptions) -> Iterator[TermSentence]:
-    """Recognises the format at once, and checks the examples only as they are taken."""
+    """Return the file's sentences. Its format is checked now, and each example when taken."""
     if not (is_parquet(data) or is_workbook(data)):
         text = decode(data, options.encoding)
         if _is_semeval(text):

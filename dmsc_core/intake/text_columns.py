@@ -50,25 +50,25 @@ _REPLY = re.compile(
 
 
 def choose_text(profiles: Sequence[Profile]) -> tuple[str, ...]:
-    """Title, body, pros, cons, other open answers: in that order, whatever the file's."""
+    """Return the text columns, in the order title, body, pros, cons and other open answers."""
     worded = [p for p in profiles if p.holds_words]
-    own = _each_sentence_once([p for p in worded if _is_customers(p)])
+    own = _without_overlaps([p for p in worded if _is_written_by_customer(p)])
     if any(p.is_prose or _asks_for_comments(p) for p in own if not _is_choice(p)):
         own = [p for p in own if not _is_choice(p)]
     titles = [p for p in own if p.words & names.TITLE and not (p.is_question and p.is_prose)]
-    rest = [p for p in own if p not in titles and not (p.is_worded and _is_open(own))]
+    rest = [p for p in own if p not in titles and not (p.is_worded and _has_free_text(own))]
     sides = [p for p in rest if p.words & (names.PROS | names.CONS) and _is_answer(p, rest)]
     rest = [p for p in rest if p not in sides]
-    bodies = _bodies(rest, has_sides=len(sides) > 1)
+    bodies = _body_columns(rest, has_sides=len(sides) > 1)
     if not (bodies or sides):
         bodies = (
             []
-            if any(not _is_label(p, worded) for p in titles)
-            else _richest(_last_resort(profiles, rest))
+            if any(not _names_the_subject(p, worded) for p in titles)
+            else _most_text(_fallback_columns(profiles, rest))
         )
     if bodies or sides:
         titles += [p for p in rest if not p.label and p not in bodies and _may_be_title(p)]
-        titles = [p for p in titles if not _is_label(p, worded)]
+        titles = [p for p in titles if not _names_the_subject(p, worded)]
     sides.sort(key=lambda p: bool(p.words & names.CONS))
     asked = [p for p in bodies if p.is_question]
     if asked:  # a survey's answers keep its order
@@ -87,8 +87,8 @@ def text_doubts(profiles: Sequence[Profile], text: Sequence[str]) -> Iterator[Do
         )
 
 
-def _is_customers(profile: Profile) -> bool:
-    """Not the shop's reply, nor about the product or the reviewer."""
+def _is_written_by_customer(profile: Profile) -> bool:
+    """Return whether a column is the customer's words, not a reply or a description."""
     if profile.share(lambda cell: _REPLY.search(names.fold(cell))) > 0.5:
         return False
     if profile.is_question:
@@ -120,20 +120,20 @@ def _is_choice(profile: Profile) -> bool:
     return sum(n > 1 for n in counts.values()) <= _MOST_OPTIONS and repeated > enough * len(picks)
 
 
-def _is_open(profiles: Sequence[Profile]) -> bool:
+def _has_free_text(profiles: Sequence[Profile]) -> bool:
     return any(p.is_prose or (p.words & names.BODY and not p.is_worded) for p in profiles)
 
 
 def _is_answer(side: Profile, rest: Sequence[Profile]) -> bool:
-    """Whether pros or cons are free text, unlike `Would you like a call?` or `best_seller`."""
+    """Return whether pros or cons are free text, unlike `Would you like a call?`."""
     if side.is_question:
         return side.is_prose or side.holds_phrases
     named = side.words <= names.PROS | names.CONS | _PLAIN_BODY
     return side.is_prose or side.holds_phrases or (named and len(rest) > 1)
 
 
-def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
-    """The main text, with any that answer other questions or fill the rows that it leaves."""
+def _body_columns(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
+    """Return the main text, and any that answer other questions or fill its blank rows."""
     named = [p for p in rest if p.words & names.BODY and (p.is_prose or p.words <= _PLAIN_BODY)]
     prose = [
         p
@@ -144,7 +144,7 @@ def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
     varied = max((p.variety for p in named + prose if not p.is_question), default=0)
     named = [p for p in named if p.variety > varied / 2 or p.holds_opinions and p.variety > 0.3]
     named = [p for p in named if not any(_is_copy(p, other) for other in named)]
-    main = _richest(named or [p for p in prose if not has_sides or p.holds_opinions])
+    main = _most_text(named or [p for p in prose if not has_sides or p.holds_opinions])
 
     def adds(other: Profile) -> bool:
         if other.is_question or other.words & _FURTHER:
@@ -153,37 +153,37 @@ def _bodies(rest: Sequence[Profile], *, has_sides: bool) -> list[Profile]:
             return True
         if not (other.label and main):
             return False
-        return (not named and other.holds_opinions) or _takes_turns(other, main[0])
+        return (not named and other.holds_opinions) or _fills_blanks_of(other, main[0])
 
     return [p for p in rest if p in main or (p in prose and adds(p))]
 
 
 def _is_copy(profile: Profile, original: Profile) -> bool:
-    """As `text_en` is of `text`."""
+    """Return whether a column is a copy of another, as `text_en` is of `text`."""
     extra = profile.words - original.words
     marked = original.words < profile.words and all(len(w) == 2 or w in _COPIES for w in extra)
-    return marked and bool(original.sample) and not _takes_turns(profile, original)
+    return marked and bool(original.sample) and not _fills_blanks_of(profile, original)
 
 
-def _richest(profiles: Sequence[Profile]) -> list[Profile]:
-    def merit(p: Profile) -> float:
+def _most_text(profiles: Sequence[Profile]) -> list[Profile]:
+    def score(p: Profile) -> float:
         filled = fmean(map(bool, p.aligned)) + 0.1
         return p.length * filled * (0.2 + p.variety) * (1 + 2 * p.holds_opinions)
 
-    return [max(profiles, key=merit)] if profiles else []
+    return [max(profiles, key=score)] if profiles else []
 
 
-def _takes_turns(one: Profile, other: Profile) -> bool:
-    """As `text.en` and `text.de` do."""
+def _fills_blanks_of(one: Profile, other: Profile) -> bool:
+    """Return whether one column fills the other's blank rows, as `text.de` and `text.en` do."""
     rows = list(zip(one.aligned, other.aligned, strict=True))
     alone, both = sum(bool(a and not b) for a, b in rows), sum(bool(a and b) for a, b in rows)
     return bool(one.words & other.words) and alone > 4 * both
 
 
-def _each_sentence_once(own: list[Profile]) -> list[Profile]:
-    """Without a column that only joins others, or one that another holds whole."""
+def _without_overlaps(own: list[Profile]) -> list[Profile]:
+    """Return the columns without any that only joins others, or that another contains."""
     for whole in sorted((p for p in own if p.is_prose), key=lambda p: -p.length)[:5]:
-        parts = [p for p in own if p is not whole and whole in own and _holds(whole, p)]
+        parts = [p for p in own if p is not whole and whole in own and _contains(whole, p)]
         joined = len(parts) > 1 and sum(map(_size, parts)) > 0.6 * _size(whole)
         dropped = [whole] if joined else [p for p in parts if p.holds_phrases or p.is_prose]
         own = [p for p in own if p not in dropped]
@@ -194,14 +194,14 @@ def _size(profile: Profile) -> int:
     return sum(map(len, profile.aligned))
 
 
-def _holds(whole: Profile, part: Profile) -> bool:
+def _contains(whole: Profile, part: Profile) -> bool:
     rows = zip(whole.aligned, part.aligned, strict=True)
     found = [piece.rstrip(".…").lower() in text.lower() for text, piece in rows if piece]
     return _size(whole) > _size(part) and bool(found) and fmean(found) > 0.9
 
 
-def _last_resort(profiles: Sequence[Profile], own: list[Profile]) -> list[Profile]:
-    """Reviews under a name that misleads, too short to look like prose, or without letters."""
+def _fallback_columns(profiles: Sequence[Profile], own: list[Profile]) -> list[Profile]:
+    """Return columns that may be reviews despite a misleading name, or short or odd cells."""
     return (
         [p for p in profiles if p.is_prose]
         or [p for p in profiles if p.words and p.words <= names.BODY and not p.ratings.size]
@@ -215,8 +215,8 @@ def _may_be_title(profile: Profile) -> bool:
     return profile.length < 100 and profile.holds_phrases and not profile.is_question
 
 
-def _is_label(title: Profile, worded: Sequence[Profile]) -> bool:
-    """Whether a title is the name of what is reviewed, or of the reviewer."""
+def _names_the_subject(title: Profile, worded: Sequence[Profile]) -> bool:
+    """Return whether a title is the name of what is reviewed, or of the reviewer."""
     labels = [p for p in worded if p.words & (names.NAME | names.SEGMENT) and p is not title]
     known = names.words(" ".join(cell for p in labels for cell in p.sample))
 

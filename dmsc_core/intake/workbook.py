@@ -98,6 +98,7 @@ def _calamine_sheets(data: bytes) -> list[_Sheet]:
 
 def _xls_sheets(data: bytes) -> list[_Sheet]:
     """Open an XLS file with xlrd, which neither fills a sheet's rectangle nor copies its texts."""
+    workbook_limits.check_xls(data)
     try:
         book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
     except xlrd.XLRDError as error:

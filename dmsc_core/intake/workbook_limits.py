@@ -1,4 +1,4 @@
-"""The size of an XLSX or ODS workbook, measured before it is parsed.
+"""Checks on a workbook before it is parsed.
 
 Calamine allocates a sheet's whole rectangle, and a copy of each text for each cell that uses it.
 If that fails it aborts the process, so a small file that would unfold too far is refused first.
@@ -6,9 +6,12 @@ If that fails it aborts the process, so a small file that would unfold too far i
 
 from __future__ import annotations
 
+import io
 import re
 import zipfile
 from itertools import pairwise
+
+from xlrd.compdoc import CompDoc
 
 from dmsc_core.intake import limits
 
@@ -16,9 +19,23 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][
 _SHARED_CELL = re.compile(rb"""\bt=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 
+_MOST_SHORT_SECTORS = 64  # a short stream has under 4,096 bytes, in sectors of 64
+
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(?=[\s/>])([^<>]*)>|\Z")
 _ODS_REPEAT = re.compile(rb"""-repeated\s*=\s*["']\+?(\d+)""")
 _ODS_SPACES = re.compile(rb"""text:c\s*=\s*["']\+?(\d+)""")
+
+
+def check_xls(data: bytes) -> None:
+    """Raise `ValueError` if a chain of short sectors loops, as xlrd would follow it for ever."""
+    document = CompDoc(data, logfile=io.StringIO())
+    short = (one for one in document.dirlist[1:] if 0 < one.tot_size < document.min_size_std_stream)
+    for stream in short:
+        sector, steps = stream.first_SID, 0
+        while 0 <= sector < len(document.SSAT):
+            sector, steps = document.SSAT[sector], steps + 1
+            if steps > min(len(document.SSAT), _MOST_SHORT_SECTORS):
+                raise ValueError("its sectors form a loop")
 
 
 def check_xlsx(archive: zipfile.ZipFile) -> None:

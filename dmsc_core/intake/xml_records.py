@@ -11,8 +11,8 @@ from defusedxml import DefusedXmlException, ElementTree
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
 from dmsc_core.intake.encoding import Text
+from dmsc_core.intake.json_records import records_table
 from dmsc_core.intake.nested import Record
-from dmsc_core.intake.records import records_table
 from dmsc_core.intake.source import SAVE_AS
 from dmsc_core.intake.table import Table
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import struct
 import zipfile
 from pathlib import Path
 
@@ -111,6 +112,18 @@ def test_the_unpacked_size_is_under_its_limit(name, monkeypatch):
 def test_a_small_ods_file_that_unfolds_too_far_is_refused(rows):
     with pytest.raises(InputError, match="over the limit"):
         read_table(ods(rows))
+
+
+def test_an_xls_file_whose_sectors_loop_is_refused():
+    data = bytearray(six_reviews("old_excel.xls"))
+    (table,), added = struct.unpack_from("<i", data, 76), len(data) // 512 - 1
+    # Every stream is made a short one, and a new sector of zeros is the table of their chains.
+    struct.pack_into("<iii", data, 56, 10**6, added, 1)
+    struct.pack_into("<i", data, 512 * (table + 1) + 4 * added, -2)
+    (directory,) = struct.unpack_from("<i", data, 48)
+    struct.pack_into("<i", data, 512 * (directory + 1) + 120, 64)  # the short streams' total size
+    with pytest.raises(InputError, match="damaged.*loop"):
+        read_table(bytes(data) + bytes(512))
 
 
 @pytest.mark.parametrize("name", SIX)

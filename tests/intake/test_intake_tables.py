@@ -54,6 +54,7 @@ SAME = {
     "gzip": gzip.compress(CLEAN.encode()),
     "backslashes": CLEAN.replace('""', '\\"').encode(),
     "titles": ("Guest reviews\nExported:,2024-03-05\n\n" + CLEAN).encode(),
+    "code fence": f"```csv\n{CLEAN}```\n".encode(),
     "padded titles": ("Guest reviews,,\n,,\n" + CLEAN).encode(),
     "empty rows": written([HEADER, [], ROWS[0], ["", "", ""], *ROWS[1:], []]).encode(),
     "trailing delimiters": written([[*row, ""] for row in (HEADER, *ROWS)]).encode(),
