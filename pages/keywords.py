@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import keywords_page
+from dmsc_core.ui.keywords import page
 
-shell.page("Keywords", keywords_page.draw)
+shell.page("Keywords", page.draw)

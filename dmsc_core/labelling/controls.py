@@ -12,7 +12,7 @@ TASK_KEYS = frozenset({"text", "review", "review_id", "id"})
 LABEL_STUDIO_KEYS = frozenset(
     {"annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 )
-"""What its JSON-MIN, CSV and TSV exports write over any control of the same name."""
+"""The keys that its JSON-MIN, CSV and TSV exports write over any control of the same name."""
 _RECORD_KEYS = frozenset(
     {"place", "status", "inserted_at", "data", "annotations", "fields", "metadata", "responses"}
 )
@@ -30,13 +30,13 @@ def _free(name: str, taken: set[str]) -> str:
 
 
 def version_1_names(aspects: Sequence[Aspect]) -> list[str]:
-    """Files that went out under these still come back."""
+    """Return the control names of release 1.0, whose exported queues can still be imported."""
     taken = set(TASK_KEYS)
     return [_free(_slug(aspect.name), taken) for aspect in aspects]
 
 
 def control_names(aspects: Sequence[Aspect]) -> list[str]:
-    """A name for each aspect that both tools accept, and that is no key of theirs or ours.
+    """Return a name for each aspect that both tools accept, and that is no key of theirs.
 
     A list may be reordered while its queue is out. So a name that plain letters do not tell from
     another ends in a checksum, and none depends on its place.

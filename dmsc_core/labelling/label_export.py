@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
@@ -22,13 +23,14 @@ from dmsc_core.results.tables import NOT_MENTIONED, queue_table
 from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
 from dmsc_core.schema import Aspect, Reviews
+from dmsc_core.text.masking import mask
 
 LABEL_STUDIO, ARGILLA = "label-studio", "argilla"
 AGENT = "dmsc-workbench"
 
 
 def queue_format(path: Path, asked: str | None) -> str:
-    """The format asked for, or else the one that the file's name implies."""
+    """Return the format asked for, or else the one that the file's name implies."""
     if asked is None:
         return format_of(path)
     known = (*TABLE_FORMATS, LABEL_STUDIO, ARGILLA)
@@ -59,7 +61,7 @@ def label_studio_config(aspects: Sequence[Aspect]) -> str:
 
 
 def argilla_settings(aspects: Sequence[Aspect]) -> str:
-    """The file that `argilla.Settings.from_json` reads."""
+    """Return the file that `argilla.Settings.from_json` reads."""
     questions = [
         {
             "name": name,
@@ -85,22 +87,42 @@ def argilla_settings(aspects: Sequence[Aspect]) -> str:
 
 
 def _json_list(items: Iterable[str]) -> str:
-    """One a line, each dumped already: a long queue of 50 aspects is a gigabyte as objects."""
+    """Join dumped items into a JSON list. As objects, a long queue would take a gigabyte."""
     return "[\n" + ",\n".join(items) + "\n]\n"
 
 
 @dataclass(frozen=True, eq=False)
 class LabellingQueue:
-    """Rows to label, in order. Given an analysis, all but those in `audit` carry suggestions."""
+    """The reviews to label, in order, for passing on to labellers.
+
+    Attributes:
+        analysis: The source of suggestions, which all rows but those in `audit` carry.
+        columns: The input columns that a sheet has besides the text. By default, those that the
+            analysis reads, such as the date and the ratings. No others are passed on.
+        all_columns: Keep every input column, and do not mask personal details in the text.
+    """
 
     reviews: Reviews
     rows: Sequence[int]
     aspects: tuple[Aspect, ...]
     analysis: Analysis | None
     audit: Collection[int] = ()
+    columns: Collection[str] | None = None
+    all_columns: bool = False
+
+    def _text(self, row: int) -> str:
+        return self.reviews.texts[row] if self.all_columns else mask(self.reviews.texts[row])
+
+    def _for_sheet(self) -> Reviews:
+        picked = self.reviews.take(np.array(self.rows, dtype=int))
+        if self.all_columns:
+            return picked
+        roles = picked.columns
+        read = list(filter(None, (roles.overall, roles.date, *roles.aspects, *roles.segments)))
+        return sheets.for_labellers(picked, read if self.columns is None else self.columns)
 
     def _suggestions(self) -> Iterator[tuple[int, dict[str, tuple[str, float]]]]:
-        """Each row, with a choice and its probability by control name."""
+        """Yield each row, with a choice and its probability by control name."""
         said = None if self.analysis is None else decide(self.analysis)
         names = control_names(self.aspects)
         for row in self.rows:
@@ -123,7 +145,7 @@ class LabellingQueue:
             ]
             # Label Studio serves the lowest score first, so confidence is given as a percentile.
             score = round((place + 1) / len(self.rows), 6)
-            data = {"text": self.reviews.texts[row], "review_id": self.reviews.ids[row]}
+            data = {"text": self._text(row), "review_id": self.reviews.ids[row]}
             prediction = {"model_version": AGENT, "score": score, "result": result}
             tasks.append(json.dumps({"data": data, "predictions": [prediction]}))
         return _json_list(tasks)
@@ -132,7 +154,7 @@ class LabellingQueue:
         records = (
             {
                 "id": self.reviews.ids[row],
-                "fields": {"text": self.reviews.texts[row]},
+                "fields": {"text": self._text(row)},
                 "metadata": {"review_id": self.reviews.ids[row], "place": place + 1},
                 "suggestions": {
                     name: {"value": choice, "score": round(chance, 4), "agent": AGENT}
@@ -144,13 +166,15 @@ class LabellingQueue:
         return _json_list(map(json.dumps, records))
 
     def tool_files(self, tool: str) -> tuple[str, tuple[str, str]]:
-        """What a tool imports, and the ending and text of the settings file that goes with it."""
+        """Return what a tool imports, and the name's ending and the text of its settings file."""
         if tool == LABEL_STUDIO:
             return self.label_studio_tasks(), (".xml", label_studio_config(self.aspects))
         return self.argilla_records(), (".settings.json", argilla_settings(self.aspects))
 
     def table(self) -> pd.DataFrame:
-        table = queue_table(self.reviews, self.rows, self.aspects, self.analysis, audit=self.audit)
+        table = queue_table(
+            self._for_sheet(), self.rows, self.aspects, self.analysis, audit=self.audit
+        )
         if self.analysis is None:
             return sheets.explained(table, self.aspects)
         rows = [suggested for _, suggested in self._suggestions()]
@@ -161,7 +185,7 @@ class LabellingQueue:
         return sheets.explained(table, self.aspects, columns)
 
     def write(self, path: Path, form: str) -> Path | None:
-        """Returns where a tool's settings file went, beside `path`."""
+        """Write the queue, and return the path of a tool's settings file if there is one."""
         if form not in (LABEL_STUDIO, ARGILLA):
             write_table([self.table()], path, form)
             return None
@@ -173,7 +197,7 @@ class LabellingQueue:
         return beside
 
     def download(self, form: str) -> bytes:
-        """A spreadsheet, or a ZIP of a tool's two files."""
+        """Return a spreadsheet, or a ZIP of a tool's two files."""
         if form not in (LABEL_STUDIO, ARGILLA):
             return table_bytes(self.table(), form)
         items, (ending, settings) = self.tool_files(form)

@@ -1,4 +1,4 @@
-"""Which reviews to label next."""
+"""Chooses the reviews to label next, and the audit's random sample."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ AUDIT_EVERY = 5
 
 
 def how_many(top: str | int, total: int) -> int:
-    """`"10%"` of `total`, rounded up, or a plain count."""
+    """Return a share such as `"10%"` of `total`, rounded up, or a plain count."""
     found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*|\s*(\d+)\s*", str(top))
     if found and found[1] and 0 < float(found[1]) <= 100:
         return math.ceil(round(total * float(found[1]) / 100, 9))
@@ -32,23 +32,23 @@ def how_many(top: str | int, total: int) -> int:
 
 
 def candidates(reviews: Reviews) -> Mask:
-    """The rows worth a labeller's time: readable, and not a repeat of an earlier one."""
+    """Return the rows worth labelling: readable, and not a duplicate of an earlier one."""
     return reviews.readable & ~reviews.duplicate
 
 
 def by_doubt(reviews: Reviews, analysis: Analysis, allowed: Mask | bool = True) -> Rows:
-    """The candidates that have been read, least certain first."""
+    """Return the candidates that have been read, least certain first."""
     return least_certain(analysis.uncertainty, candidates(reviews) & analysis.read & allowed)
 
 
 def shuffled(reviews: Reviews) -> Rows:
-    """The candidates in a random order that depends only on their texts."""
+    """Return the candidates in a random order that depends only on their texts."""
     rows = np.flatnonzero(candidates(reviews))
     return rows[np.argsort(lots(reviews.texts[row] for row in rows), kind="stable")]
 
 
 def audit_pool(reviews: Reviews) -> Rows:
-    """The held-out candidates, in the order they are handed out."""
+    """Return the held-out candidates, in the order they are handed out."""
     rows = shuffled(reviews)
     return rows[is_held_out(reviews.texts[row] for row in rows)]
 
@@ -59,7 +59,7 @@ class Audit:
 
     Attributes:
         waiting: From `audit_pool`.
-        drawn: The reviews that have been handed out. They stay, whatever is added or edited.
+        drawn: The reviews that labelling has reached. They stay, whatever is added or edited.
     """
 
     waiting: Rows
@@ -67,32 +67,32 @@ class Audit:
 
     @cached_property
     def pool(self) -> Rows:
-        """Those drawn, then those to come."""
+        """The reviews in the audit, and then those to come."""
         drawn, waiting = self.drawn, self.waiting
         moved = np.setdiff1d(np.flatnonzero(drawn), waiting)
         return np.concatenate([moved, waiting[drawn[waiting]], waiting[~drawn[waiting]]])
 
     def labels(self, given: Labels) -> Labels:
-        """Only those that were asked for at random. One given out of doubt would bias a test."""
+        """Return the audit's labels. One on a review picked for doubt would bias a test."""
         return given.only(self.drawn)
 
     def count(self, given: Labels) -> int:
         return int(self.labels(given).done.sum())
 
     def up_to(self, rows: Sequence[int]) -> Rows:
-        """What is drawn by handing these out: any review before one of them was passed over."""
+        """Return the pool as far as the last of these rows, with any that were passed over."""
         places = np.flatnonzero(np.isin(self.pool, rows))
         return self.pool[: places.max(initial=-1) + 1]
 
     def covered(self, done: Mask) -> Rows:
-        """The pool as far as it is labelled with no gap: a random sample, whoever chose it."""
+        """Return the pool as far as it is labelled with no gap, which is a random sample."""
         return self.pool[np.logical_and.accumulate((done | self.drawn)[self.pool])]
 
 
 def with_audit(
     picked: Sequence[int], audit: Sequence[int], *, done: int = 0, audited: int = 0
 ) -> list[int]:
-    """`picked` in order, with `audit` reviews slipped in as a fifth of all that is labelled.
+    """Return `picked` in order, with `audit` reviews mixed in as a fifth of all labelled.
 
     `done` reviews have been labelled already, `audited` of them from the audit.
     """
@@ -108,14 +108,14 @@ def with_audit(
 
 
 def next_review(ranked: Rows, pool: Rows, done: Mask) -> int | None:
-    """The first of `ranked` that is not `done`, or an audit review when one is due."""
+    """Return the first of `ranked` that is not `done`, or an audit review when one is due."""
     picked = ranked[~done[ranked] & ~np.isin(ranked, pool)][:1].tolist()
     audit, audited = pool[~done[pool]][:1].tolist(), int(done[pool].sum())
     return next(iter(with_audit(picked, audit, done=int(done.sum()), audited=audited)), None)
 
 
 def for_export(picked: Rows, pool: Rows, done: Mask) -> tuple[list[int], list[int]]:
-    """`picked` with audit reviews that are not `done` slipped in, and which those are."""
+    """Return `picked` with unlabelled audit reviews mixed in, and which those are."""
     audit = pool[~done[pool]][: math.ceil(len(picked) / (AUDIT_EVERY - 1))].tolist()
     rows = with_audit(picked.tolist(), audit)
     return rows, [row for row in audit if row in rows]

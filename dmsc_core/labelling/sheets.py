@@ -1,14 +1,19 @@
-"""The spreadsheets that people fill in, and the rule for labelling that every way in states."""
+"""The wording of labels, and the instructions that sheets, tools and the Label page give."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from dmsc_core.intake.cells import as_text
 from dmsc_core.results.style import rating_name
-from dmsc_core.results.tables import NOT_MENTIONED, our_name
-from dmsc_core.schema import SENTIMENT, Aspect, Scale
+from dmsc_core.results.tables import NOT_MENTIONED, beside, our_name
+from dmsc_core.results.verdicts import Labels
+from dmsc_core.schema import SENTIMENT, Aspect, Reviews, Scale
+from dmsc_core.text.masking import mask
 
 RULE_COLUMN = "how_to_label"
 SILENCE = (
@@ -16,9 +21,13 @@ SILENCE = (
 )
 
 
-def answer(rating: float | None, scale: Scale) -> str:
-    """A label or a suggestion in words. None and NaN are "not mentioned"."""
-    return NOT_MENTIONED if rating is None or rating != rating else rating_name(rating, scale)
+def answer(rating: float | None, scale: Scale, margin: float = 0) -> str:
+    """Return a label or a suggestion in words. With a margin, it names only a side."""
+    if rating is None or rating != rating:
+        return NOT_MENTIONED
+    if margin:
+        return rating_name(float(scale.side(np.array(rating))), SENTIMENT)
+    return rating_name(rating, scale)
 
 
 def choices(scale: Scale) -> str:
@@ -28,7 +37,8 @@ def choices(scale: Scale) -> str:
 
 
 def rule(aspects: Sequence[Aspect]) -> str:
-    """
+    """Return the instructions for labelling these aspects.
+
     >>> rule([Aspect("room")]).split(". ")[0]
     'Write a whole number from 1 (worst) to 5 (best)'
     """
@@ -39,7 +49,7 @@ def rule(aspects: Sequence[Aspect]) -> str:
 
 
 def states_another_scale(stated: str, aspect: Aspect) -> bool:
-    """Whether a sheet's `rule` was written when this aspect had another scale."""
+    """Return whether a sheet's `rule` was written when this aspect had another scale."""
     wanted = choices(aspect.scale)
     agrees = f"Write {wanted}." in stated or f"{wanted} for {aspect.name}" in stated
     return stated.endswith(SILENCE) and not agrees
@@ -48,10 +58,39 @@ def states_another_scale(stated: str, aspect: Aspect) -> bool:
 def explained(
     table: pd.DataFrame, aspects: Sequence[Aspect], suggested: Mapping[str, list[str]] | None = None
 ) -> pd.DataFrame:
-    """A table that ends in label columns: each now after its suggestion, and the rule last."""
+    """Return the table with a suggestion before each label column, and the rule last."""
     first = table.shape[1] - len(aspects)
     table = table.copy()
     for k, (name, cells) in enumerate((suggested or {}).items()):
         column = our_name(f"suggested_{name}", table.columns)
         table.insert(first + 2 * k, column, pd.array(cells, dtype="str"))
     return table.assign(**{our_name(RULE_COLUMN, table.columns): rule(aspects)})
+
+
+def for_labellers(reviews: Reviews, also: Collection[str] = ()) -> Reviews:
+    """Return the reviews with only their text, masked, and the columns `also`.
+
+    The mask keeps a review recognisable: `matching` masks the dataset's text in the same way.
+    """
+    text = reviews.columns.text
+    kept = {*text, *also, *{reviews.columns.id} & {"review_id"}}
+    table = reviews.table[[name for name in reviews.table if name in kept]]
+    masked = {name: as_text(table[name]).map(mask) for name in text}
+    return replace(reviews, table=table.assign(**masked))
+
+
+def saved_labels(
+    reviews: Reviews, aspects: Sequence[Aspect], labels: Labels, *, all_columns: bool = False
+) -> pd.DataFrame:
+    """Return the labelled reviews as a filled-in queue, which can be imported again."""
+    rows, columns = np.flatnonzero(labels.done), {}
+    for k, aspect in enumerate(aspects):
+        cells = (
+            answer(labels.rating[row, k], aspect.scale, labels.margin[row, k])
+            if labels.given[row, k]
+            else ""
+            for row in rows
+        )
+        columns[f"label_{aspect.name}"] = pd.array(list(cells), dtype="str")
+    labelled = reviews.take(rows)
+    return explained(beside(labelled if all_columns else for_labellers(labelled), columns), aspects)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from dmsc_core.errors import InputError
+from dmsc_core.text.column_names import aspect_key
 
 MOST_NAMES, MOST_PHRASES, LONGEST = 50, 20, 80
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A person's word on whether a sentence speaks of an aspect."""
+    """A person's yes or no on whether a sentence mentions an aspect."""
 
     sentence: str
     yes: bool
@@ -27,7 +27,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class AspectSpec:
-    """A sentence speaks of the aspect if it matches the `name`, or any of the `phrases`."""
+    """An aspect that the user named. A sentence mentions it by matching its name or a phrase."""
 
     name: str
     phrases: tuple[str, ...] = ()
@@ -44,13 +44,9 @@ def _tidy(words: str) -> str:
     return " ".join(words.split())
 
 
-def _key(words: str) -> str:
-    """Names that differ only in case or punctuation would be one column in a spreadsheet tool."""
-    return " ".join(re.findall(r"[^\W_]+", words.casefold()))
-
-
 def parse(line: str) -> AspectSpec:
-    """
+    """Return the aspect that a line such as `NAME=PHRASE, PHRASE` describes.
+
     >>> parse(" fees = charges, commission ")
     AspectSpec(name='fees', phrases=('charges', 'commission'), answers=())
     """
@@ -70,7 +66,7 @@ def _check_one(aspect: AspectSpec) -> None:
     for words in (aspect.name, *aspect.phrases):
         if any(unicodedata.category(c) in ("Cc", "Cs") for c in words):
             raise InputError(f"{words!a} holds a character that cannot be shown. Type it again.")
-        if not _key(words):
+        if not aspect_key(words):
             raise InputError(f"'{words}' holds no word. Name the aspect in words.")
         if len(words) > LONGEST:
             raise InputError(
@@ -79,6 +75,7 @@ def _check_one(aspect: AspectSpec) -> None:
 
 
 def check(aspects: Sequence[AspectSpec]) -> None:
+    """Raise an `InputError` if the list is empty, too long, or has a bad or repeated name."""
     if not aspects:
         raise InputError("No aspect is named. Name at least one, such as 'price'.")
     if len(aspects) > MOST_NAMES:
@@ -86,7 +83,7 @@ def check(aspects: Sequence[AspectSpec]) -> None:
     seen: dict[str, str] = {}
     for aspect in aspects:
         _check_one(aspect)
-        if (key := _key(aspect.name)) in seen:
+        if (key := aspect_key(aspect.name)) in seen:
             twin = seen[key]
             raise InputError(
                 f"'{twin}' is named twice. Keep one."
@@ -98,7 +95,7 @@ def check(aspects: Sequence[AspectSpec]) -> None:
 
 
 def parse_list(lines: Iterable[str] | str) -> tuple[AspectSpec, ...]:
-    """Each line is `NAME` or `NAME=PHRASE, PHRASE`. One string is one aspect."""
+    """Return the checked aspects of a list, one a line. A single string is one aspect."""
     aspects = tuple(map(parse, [lines] if isinstance(lines, str) else lines))
     check(aspects)
     return aspects

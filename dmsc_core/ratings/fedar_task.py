@@ -33,6 +33,7 @@ class Examples:
         weight: (N,) how much each text's ratings count.
         sentence: The sentence of each attended word, as a row of `about`.
         about: (sentences, K) probability that a sentence speaks of an aspect, NaN if unknown.
+        allowed: (N, K, C) the classes within each label that gives only a side, if there are any.
     """
 
     pieces: Pieces
@@ -41,12 +42,28 @@ class Examples:
     weight: Array
     sentence: Array
     about: Array
+    allowed: Array | None = None
+
+    @property
+    def rated(self) -> Array:
+        """(N,) whether a text has any rating, or side, to learn from."""
+        sides = False if self.allowed is None else self.allowed.any((1, 2))
+        return (self.classes >= 0).any(1) | sides
 
 
-def rating_loss(logits: Tensor, classes: Tensor, weight: Tensor) -> Tensor:
-    """Equation 8 as a weighted mean over the rated cells."""
+def rating_loss(
+    logits: Tensor, classes: Tensor, weight: Tensor, allowed: Tensor | None = None
+) -> Tensor:
+    """Return equation 8 as a weighted mean over the rated cells.
+
+    A cell with no class may have some `allowed`. Its loss is that of their summed probability.
+    """
     losses = F.cross_entropy(logits.transpose(1, 2), classes, ignore_index=-1, reduction="none")
-    cells = weight[:, None] * (classes >= 0)
+    rated = classes >= 0
+    if allowed is not None:
+        within = logits.log_softmax(-1).masked_fill(~allowed, NEVER).logsumexp(-1)
+        losses, rated = torch.where(rated, losses, -within), rated | allowed.any(-1)
+    cells = weight[:, None] * rated
     return (losses * cells).sum() / cells.sum().clamp(min=1e-6)
 
 
@@ -121,11 +138,12 @@ class FedarTask:
         """With and without the overall rating, so that one model serves both uses."""
         data = self.examples
         classes, weight = self.tensor(data.classes[rows]), self.tensor(data.weight[rows])
-        loss = rating_loss(classifier(summary), classes, weight)
+        allowed = None if data.allowed is None else self.tensor(data.allowed[rows])
+        loss = rating_loss(classifier(summary), classes, weight, allowed)
         if not self.network.config.overall:
             return loss
         informed = classifier(summary, self.tensor(data.overall[rows]))
-        return 0.6 * loss + 0.4 * rating_loss(informed, classes, weight)
+        return 0.6 * loss + 0.4 * rating_loss(informed, classes, weight, allowed)
 
     def loss(self, rows: Array) -> Tensor:
         data = self.examples

@@ -21,7 +21,7 @@ TUNING_BATCHES, TUNING_RATE = 5, 2e-4
 def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
     """Train copies of the classifier on a few more batches each, at a tiny learning rate."""
     rng = np.random.default_rng(0)
-    rated = task.train[(task.examples.classes[task.train] >= 0).any(1)]
+    rated = task.train[task.examples.rated[task.train]]
     rows = rng.permutation(rated)[: AUDIENCES * TUNING_BATCHES * task.batch_size]
     summaries = task.summaries(rows)
     audiences = tuple(copy.deepcopy(task.network.classifier) for _ in range(AUDIENCES))

@@ -1,4 +1,4 @@
-"""From rated reviews to a calibrated model and its held-out result."""
+"""Trains a fixed-aspect FEDAR model on rated reviews, calibrates it and scores it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _PER_ASPECT = ("attend.", "deliberate.", "base_vector", "query", "mention.2.", "
 
 
 def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> Fedar:
-    """A network for new aspects, each beginning as the start model's aspect most alike in name."""
+    """Return a network whose aspects each begin as the start model's most alike in name."""
     old = start.network
     table = old.embedding.weight.detach().clone()
     names = [" ".join(name_words(aspect.name)) for aspect in start.aspects]
@@ -80,7 +80,7 @@ def _untrained(
 
 @torch.inference_mode()
 def sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Array:
-    """(sentences, K): the model's own view of what each sentence speaks of."""
+    """Return (sentences, K): the model's chance that each sentence mentions each aspect."""
     about = np.zeros((tokens.sentence.max() + 1, len(model.aspects)), dtype=np.float32)
     for rows in by_length(pieces.lengths, budget=12_000, most=256):
         words = model.network(pieces.batch(rows, model.device)).mention.sigmoid().transpose(1, 2)
@@ -89,8 +89,10 @@ def sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Arra
     return about
 
 
-def _about(data: RatedTexts, tokens: Tokens, start: FixedModel, progress: Progress | None) -> Array:
-    """Sentence targets: the start model's for aspects it knows, else the general model's."""
+def _mention_targets(
+    data: RatedTexts, tokens: Tokens, start: FixedModel, progress: Progress | None
+) -> Array:
+    """Return sentence mentions from the start model if it knows the aspects, else `general`."""
     if _knows(start, data.aspects):
         about = sentence_mentions(start, tokens, start.pieces(tokens))
         return about[:, [start.aspects.index(aspect) for aspect in data.aspects]]
@@ -103,7 +105,7 @@ def _knows(start: FixedModel, aspects: Sequence[Aspect]) -> bool:
 
 
 def _corrected(about: Array, data: RatedTexts, tokens: Tokens, settings: TrainSettings) -> Array:
-    """By the user's cue words, and then by their labels."""
+    """Return the mention targets, corrected by the user's cue words and then by their labels."""
     cues = [settings.cues.get(aspect.name, []) for aspect in data.aspects]
     about = np.maximum(about, mention_targets.cued_sentences(tokens, cues))
     text = np.zeros(len(about), dtype=int)
@@ -164,7 +166,7 @@ def train_fixed(
     model = _untrained(start, data.aspects, settings)
     seen = data.part(TRAIN, DEV, UNUSED)
     tokens = tokenize(seen.texts)
-    about = _about(seen, tokens, start, progress) if targets is None else targets
+    about = _mention_targets(seen, tokens, start, progress) if targets is None else targets
     pieces = model.pieces(tokens)
     examples = Examples(
         pieces,
@@ -173,6 +175,7 @@ def train_fixed(
         weight=np.ones(len(seen.texts), dtype=np.float32),
         sentence=tokens.sentence[pieces.token],
         about=_corrected(about, seen, tokens, settings),
+        allowed=seen.allowed,
     )
     train, dev = (np.flatnonzero(seen.split == part) for part in (TRAIN, DEV))
     if len(train) < 1000:  # unrated reviews still teach the mention output

@@ -7,6 +7,7 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +70,17 @@ class HeadsTask:
 
     network: Heads
     notes: HeadInputs
-    classes: Array
+    data: RatedTexts
     train: Rows
     dev: Rows
+
+    @cached_property
+    def _train_ratings(self) -> int:
+        return int(self.data.rated[self.train].sum())
+
+    @cached_property
+    def classes(self) -> Array:
+        return self.data.classes
 
     def _changes(self) -> list[Tensor]:
         return [weight for weight in self.network.parameters() if weight.requires_grad]
@@ -84,12 +93,13 @@ class HeadsTask:
 
     def _loss(self, logits: Tensor, rows: Rows) -> Tensor:
         classes = torch.from_numpy(self.classes[rows]).to(logits.device)
-        return rating_loss(logits, classes, logits.new_ones(len(rows)))
+        allowed = torch.from_numpy(self.data.allowed[rows]).to(logits.device)
+        return rating_loss(logits, classes, logits.new_ones(len(rows)), allowed)
 
     def loss(self, rows: Array) -> Tensor:
         logits = self.network.classifier(self.network(self.notes, rows)[0])
         prior = sum(change.square().sum() for change in self._changes()) / 2
-        return self._loss(logits, rows) + prior / int((self.classes[self.train] >= 0).sum())
+        return self._loss(logits, rows) + prior / self._train_ratings
 
     @torch.no_grad()
     def logits(self, rows: Rows) -> Tensor:
@@ -184,9 +194,9 @@ def train_heads(
         owner, _, name = path.rpartition(".")
         change = _Change(start, [scales.index(scale) for scale in scales], SPREADS[path])
         parametrize.register_parametrization(heads.get_submodule(owner), name, change)
-    rated = (data.classes >= 0).any(1)
+    rated = data.rated.any(1)
     train, dev = (np.flatnonzero(rated & (data.split == part)) for part in (TRAIN, DEV))
-    task = HeadsTask(heads, notes, data.classes, train, dev)
+    task = HeadsTask(heads, notes, data, train, dev)
     epochs = int(np.clip(STEPS * BATCH // len(train), FEWEST_EPOCHS, MOST_EPOCHS))
     rate = settings.learning_rate or LEARNING_RATE
     schedule = Schedule(settings.epochs or epochs, rate, weight_decay=0, seed=settings.seed)

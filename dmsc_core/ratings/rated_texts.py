@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,19 @@ from dmsc_core.results.tables import SENTIMENTS, SILENT
 from dmsc_core.results.verdicts import Labels, rating_columns, true_ratings
 from dmsc_core.runtime.held_out import HELD_OUT, TrainedOn, also_tested, lots
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Mask, Reviews, Rows
+from dmsc_core.text.column_names import aspect_key
 
 TRAIN, DEV, TEST, UNUSED = range(4)
 DEV_SHARE = 0.1
 MOST_SCORED = 3000  # of the test, and of dev
 FEWEST_FOR_DEV = 300
 FEWEST_REVIEWS = 5
-_ARRAYS = ("ratings", "mentioned", "overall", "split")
+_ARRAYS = ("ratings", "mentioned", "overall", "split", "allowed")
 
 
 @dataclass(frozen=True, eq=False)
 class RatedTexts:
-    """N readable texts.
+    """N readable texts, with their ratings and their part in training.
 
     Attributes:
         ratings: (N, K) whole numbers on each aspect's scale, or NaN.
@@ -34,6 +35,8 @@ class RatedTexts:
         overall: (N,) the overall rating's position on its scale, or NaN.
         split: (N,) `TRAIN`, `DEV`, `TEST`, or `UNUSED` for a text with no label.
         notes: What the user should know of how they were split.
+        allowed: (N, K, C) where a label gives only a side, such as "positive", the classes on that
+            side. Its cell of `ratings` is NaN.
     """
 
     aspects: tuple[Aspect, ...]
@@ -43,6 +46,17 @@ class RatedTexts:
     overall: Array
     split: Array
     notes: tuple[str, ...] = ()
+    allowed: Mask = field(default_factory=lambda: np.zeros(0, bool))
+
+    def __post_init__(self) -> None:
+        if self.allowed.shape[:2] != self.ratings.shape:
+            classes = max((aspect.scale.size for aspect in self.aspects), default=0)
+            object.__setattr__(self, "allowed", np.zeros((*self.ratings.shape, classes), bool))
+
+    @property
+    def rated(self) -> Mask:
+        """(N, K) whether there is a rating, or a side, to learn from."""
+        return np.asarray(~np.isnan(self.ratings) | self.allowed.any(-1))
 
     @property
     def classes(self) -> Array:
@@ -53,7 +67,7 @@ class RatedTexts:
     @property
     def counts(self) -> Array:
         """(K,) how many ratings there are to learn from."""
-        return (~np.isnan(self.ratings[self.split == TRAIN])).sum(0)
+        return self.rated[self.split == TRAIN].sum(0)
 
     def take(self, rows: Rows) -> RatedTexts:
         texts = [self.texts[row] for row in rows]
@@ -66,7 +80,7 @@ class RatedTexts:
         return replace(self.take(np.flatnonzero(~dropped)), notes=(*self.notes, *notes))
 
     def new_to(self, start: TrainedOn) -> RatedTexts:
-        """With only those of the test that the start model has not seen."""
+        """Return the data without the test texts that the start model has seen."""
         seen = (self.split == TEST) & start.holds(self.texts)
         return self.without(seen, *start.warnings(int(seen.sum())))
 
@@ -80,7 +94,7 @@ class RatedTexts:
             raise InputError(
                 f"Cue words were given for '{min(strangers)}', which is not an aspect."
             )
-        rated = int((~np.isnan(self.ratings[self.split == TRAIN])).any(1).sum())
+        rated = int(self.rated[self.split == TRAIN].any(1).sum())
         if rated < FEWEST_REVIEWS:
             raise InputError(
                 f"Training needs at least {FEWEST_REVIEWS} rated reviews besides those held out, "
@@ -93,7 +107,7 @@ def _labels(reviews: Reviews, column: str) -> pd.Series:
 
 
 def with_sentiment_labels(reviews: Reviews, *, named: bool) -> Reviews:
-    """With the label columns of a queue of named aspects as ratings from -1 to 1.
+    """Return the reviews with a queue's sentiment labels read as ratings from -1 to 1.
 
     The reader takes -1 for "not rated", and guesses no column without a 2 to be a rating. Unless
     the aspects are known to be `named`, it takes our ids and a negative label to tell such a queue.
@@ -118,10 +132,11 @@ def with_sentiment_labels(reviews: Reviews, *, named: bool) -> Reviews:
 
 
 def _mentions(reviews: Reviews, aspects: Sequence[Aspect], ratings: Array) -> Array:
-    """(N, K) as the label columns of a filled-in queue have them."""
+    """Return (N, K): 1 or 0 where a filled-in queue says whether an aspect is mentioned."""
     mentioned = np.full(ratings.shape, np.nan)
+    columns = {aspect_key(name): name for name in reviews.table}
     for k, aspect in enumerate(aspects):
-        if (column := f"label_{aspect.name}") in reviews.table:
+        if column := columns.get(aspect_key(f"label_{aspect.name}")):
             cells = _labels(reviews, column)
             mentioned[((cells != "") & ~np.isnan(ratings[:, k])).to_numpy(), k] = 1
             mentioned[cells.isin(SILENT).to_numpy(), k] = 0
@@ -129,7 +144,7 @@ def _mentions(reviews: Reviews, aspects: Sequence[Aspect], ratings: Array) -> Ar
 
 
 def named_aspects(reviews: Reviews, names: Sequence[str]) -> tuple[Aspect, ...]:
-    """Each on the scale of the column that rates it. One that none rates keeps -1 to 1."""
+    """Return the aspects, each on the scale of the column that rates it, or else on -1 to 1."""
     columns = rating_columns(list(reviews.ratings), [Aspect(name) for name in names])
     if not columns:
         rating = ", ".join(reviews.ratings) or "pick it with --aspect"
@@ -142,7 +157,7 @@ def named_aspects(reviews: Reviews, names: Sequence[str]) -> tuple[Aspect, ...]:
 
 
 def file_aspects(reviews: Reviews) -> tuple[Aspect, ...]:
-    """An aspect for each of the file's rating columns, on that column's scale."""
+    """Return an aspect for each of the file's rating columns, on that column's scale."""
     if not reviews.ratings:
         raise InputError(
             "No aspect rating columns were found. Name each with --aspect; "
@@ -156,7 +171,7 @@ def file_aspects(reviews: Reviews) -> tuple[Aspect, ...]:
 
 
 def _first(wanted: Mask, lot: Array) -> Rows:
-    """As many of the wanted rows as are worth scoring, by lot."""
+    """Return as many of the wanted rows as are worth scoring, chosen by lot."""
     rows = np.flatnonzero(wanted)
     return rows[np.argsort(lot[rows], kind="stable")[:MOST_SCORED]]
 
@@ -170,7 +185,7 @@ def rated_texts(
     hold_out: bool = True,
     dev: bool = True,
 ) -> RatedTexts:
-    """The file's ratings, overridden by labels, split by their texts into train, dev and test.
+    """Return the file's ratings, overridden by labels, and split into train, dev and test.
 
     Args:
         audit: Rows that were labelled at random. They are held out, whatever their text. Any other
@@ -192,7 +207,11 @@ def rated_texts(
         split[_first(unbiased & (lot > 1 - DEV_SHARE), lot)] = DEV
 
     overall = np.full(len(reviews), np.nan) if reviews.overall is None else reviews.overall.position
-    whole = RatedTexts(tuple(aspects), reviews.texts, ratings, mentioned, overall, split)
+    allowed = labels.allowed_classes(aspects, max(aspect.scale.size for aspect in aspects))
+    allowed[~np.isnan(ratings)] = False  # the file's own rating agrees, and is exact
+    whole = RatedTexts(
+        tuple(aspects), reviews.texts, ratings, mentioned, overall, split, allowed=allowed
+    )
     return whole.without(~reviews.readable | (apart & (split != TEST)))
 
 
@@ -212,7 +231,7 @@ def from_files(
     test: Reviews | None = None,
     names: Sequence[str] = (),
 ) -> RatedTexts:
-    """Training data from one file, with dev and test rows from files of their own if given.
+    """Return training data from one file, with dev and test rows from files of their own if given.
 
     A text in two of them counts in the test, or failing that in training.
     """

@@ -19,14 +19,14 @@ def least_certain(uncertainty: Array, allowed: Mask) -> Rows:
 
 
 def share_surer(uncertainty: Array, row: int) -> float:
-    """The share of the reviews that were read which are more certain than this one."""
+    """Return the share of the read reviews that are more certain than this one."""
     return float(np.mean(uncertainty[~np.isnan(uncertainty)] < uncertainty[row]))
 
 
 def error_curves(
     scores: dict[str, Array], predicted: Array, truth: Array, shares: Sequence[float] = SHARES
 ) -> pd.DataFrame:
-    """The error over the rated cells of the least certain share of reviews, by each score.
+    """Return the error rate among the least certain share of reviews, by each score.
 
     Columns: `method`, `share`, `error`.
     """
@@ -42,5 +42,5 @@ def error_curves(
 
 
 def at_random(ids: Sequence[str]) -> Array:
-    """No information: the floor that every other score must beat."""
+    """Return a random score for each id, which is the baseline that others must beat."""
     return np.array([np.random.default_rng(zlib.crc32(i.encode())).random() for i in ids])

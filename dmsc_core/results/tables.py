@@ -11,6 +11,7 @@ import pandas as pd
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, decide
 from dmsc_core.schema import LANGUAGE, Array, Aspect, Reviews
+from dmsc_core.text.masking import mask
 
 NOT_MENTIONED = "not mentioned"
 SILENT = {NOT_MENTIONED, "not_mentioned", "nm", "n/a", "na", "none", "-"}
@@ -26,7 +27,8 @@ def our_name(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _beside(reviews: Reviews, ours: dict[str, Any]) -> pd.DataFrame:
+def beside(reviews: Reviews, ours: dict[str, Any]) -> pd.DataFrame:
+    """Return the input's columns, then `review_id` and our own, renamed where they clash."""
     table = reviews.table
     if (
         reviews.columns.id != "review_id"
@@ -89,7 +91,7 @@ def results_table(
         ours |= {f"{name}_{aspect.name}": _rounded(cells[:, k]) for name, cells in figures.items()}
         if said.labelled.any():
             ours[f"labelled_{aspect.name}"] = said.labelled[:, k]
-    return _beside(reviews, ours)
+    return beside(reviews, ours)
 
 
 def queue_table(
@@ -100,8 +102,9 @@ def queue_table(
     *,
     audit: Collection[int] = (),
 ) -> pd.DataFrame:
-    """The rows to label, in order, with a blank `label_<aspect>` column for each aspect.
+    """Return the reviews to label, with a blank `label_<aspect>` column for each aspect.
 
+    `reviews` holds only those to label, and `rows` says where each is in the analysis.
     Audit rows show no prediction: it would sway the labels that the model is tested on.
     """
     picked = np.array(rows, dtype=int)
@@ -117,20 +120,7 @@ def queue_table(
     ours |= {
         f"label_{aspect.name}": pd.array([""] * len(picked), dtype="str") for aspect in aspects
     }
-    return _beside(reviews.take(picked), ours)
-
-
-def labels_table(reviews: Reviews, aspects: Sequence[Aspect], labels: Labels) -> pd.DataFrame:
-    """The labelled rows, laid out as a filled-in queue, so that they can be imported again."""
-    rows = np.flatnonzero(labels.done)
-    ours = {}
-    for k, aspect in enumerate(aspects):
-        said = (NOT_MENTIONED if np.isnan(r) else f"{r:g}" for r in labels.rating[rows, k])
-        cells = [
-            text * given for text, given in zip(said, labels.given[rows, k].tolist(), strict=True)
-        ]
-        ours[f"label_{aspect.name}"] = pd.array(cells, dtype="str")
-    return _beside(reviews.take(rows), ours)
+    return beside(reviews, ours)
 
 
 def terms_table(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
@@ -140,10 +130,19 @@ def terms_table(reviews: Reviews, terms: pd.DataFrame) -> pd.DataFrame:
 
 
 def terms_to_label(reviews: Reviews, terms: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The least certain, with `polarity` blank. Filled in, it is labelled data to train on."""
+    """Return the least certain terms to label, with `polarity` blank and the text masked."""
     terms = terms[~reviews.duplicate[terms.row]].nsmallest(count, "confidence")
-    table = terms[["term", "start", "end"]].assign(
-        text=[reviews.texts[row] for row in terms.row],
+    texts = [reviews.texts[row] for row in terms.row]
+    starts, ends = (
+        [len(mask(text, 0, at)) for text, at in zip(texts, terms[edge], strict=True)]
+        for edge in ("start", "end")
+    )
+    masked = list(map(mask, texts))
+    table = terms.assign(
+        text=masked,
+        start=starts,
+        end=ends,
+        term=[text[start:end] for text, start, end in zip(masked, starts, ends, strict=True)],
         review_id=[reviews.ids[row] for row in terms.row],
         predicted=terms.polarity,
         confidence=terms.confidence.round(5),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from dmsc_core.text.repairs import seams
 
@@ -14,6 +15,16 @@ _SEPARATOR = re.compile(r"_|(?<=[^\W\d]{2})\.(?=[^\W\d]{2})|(?<=\w\w)(?=&)|(?<=&
 def split_camel_case(name: str) -> str:
     """Return the name with a space at each change of case: `reviewText` is "review Text"."""
     return _CAMEL_CASE.sub(" ", name)
+
+
+def aspect_key(name: str) -> str:
+    """Return an aspect's identity: its letters and digits, without case or separators.
+
+    >>> {aspect_key(name) for name in ("check_in", "Check-in", "check in", "CheckIn")}
+    {'checkin'}
+    """
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in folded if unicodedata.category(c)[0] in "LMN")
 
 
 def as_words(name: str) -> str:

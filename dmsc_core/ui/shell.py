@@ -22,6 +22,7 @@ h1 { padding-block: 0.2rem 1.1rem !important; }
 [data-testid="stColumn"]:has(.st-key-quotes_panel) {
   position: sticky; top: 4rem; align-self: flex-start;
 }
+[data-testid="stLayoutWrapper"]:has(> .st-key-tab_address) { display: none; }
 </style>"""
 
 
@@ -33,6 +34,7 @@ def page(title: str, draw: Callable[[], None]) -> None:
     if not access.admitted():
         return
     try:
+        state.keep_tab_in_address()
         if problem := st.session_state.pop(state.PROBLEM, None):
             st.error(as_text(for_dashboard(problem)))
         draw()

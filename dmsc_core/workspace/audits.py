@@ -1,4 +1,4 @@
-"""Which of a dataset's reviews have been handed out for the audit."""
+"""Stores which of a dataset's reviews are in the audit. Only labelling adds to it."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 
-def _insert(db: sqlite3.Connection, dataset_id: str, rows: Rows) -> None:
-    db.executemany("REPLACE INTO audit VALUES (?, ?)", [(dataset_id, int(row)) for row in rows])
+def _insert(db: sqlite3.Connection, dataset_id: str, rows: Rows, save: int | None = None) -> None:
+    cells = [(dataset_id, int(row), save) for row in rows]
+    db.executemany("INSERT OR IGNORE INTO audit VALUES (?, ?, ?)", cells)
 
 
 def version_1_pool(reviews: Reviews) -> Rows:
-    """The reviews that version 1 kept from training, in the order that it handed them out."""
+    """Return the reviews that version 1 kept from training, in the order it handed them out."""
     rows = np.flatnonzero(queue.candidates(reviews.read_in((ENGLISH,))))
     keys = [hashlib.sha256(reviews.texts[row].encode(errors="replace")).digest() for row in rows]
     size = min(math.ceil(len(rows) / 5), max(30, min(len(rows) // 10, 400)))
@@ -31,7 +32,7 @@ def version_1_pool(reviews: Reviews) -> Rows:
 
 
 def adopt(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> None:
-    """Version 1 kept only a count, which means other reviews once the dataset changes."""
+    """Turn version 1's count of audit reviews into a list, before the dataset can change."""
     if dataset.audit_drawn:
         rows = version_1_pool(reviews)[: dataset.audit_drawn]
         with workspace.database(write=True) as db:
@@ -51,7 +52,7 @@ def load(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Audit:
 
 
 def draw(workspace: Workspace, dataset_id: str, audit: Audit, rows: Sequence[int]) -> None:
-    """Record that these reviews have been handed out. Only those of the pool count."""
+    """Add to the audit those of these reviews that are in its pool, and all before them."""
     reached = audit.up_to(rows)
     if len(new := reached[~audit.drawn[reached]]):
         with workspace.database(write=True) as db:
@@ -61,10 +62,13 @@ def draw(workspace: Workspace, dataset_id: str, audit: Audit, rows: Sequence[int
 def import_labels(
     workspace: Workspace, dataset: Dataset, audit: Audit, given: Sequence[Label], source: str
 ) -> int:
-    """Like `labels.save`, and the audit advances over the reviews that are then labelled."""
+    """Save imported labels, and extend the audit over them. `labels.undo` takes back both."""
     done = labels.load(workspace, dataset, list({label.aspect for label in given})).done
     done[[label.row for label in given]] = True
     covered = audit.covered(done | labels.skipped(workspace, dataset))
+    if not np.isin([label.row for label in given], audit.pool).any():
+        covered = covered[:0]
     with workspace.database(write=True) as db:
-        _insert(db, dataset.id, covered)
-        return labels.write(db, dataset.id, given, source)
+        number = labels.write(db, dataset.id, given, source)
+        _insert(db, dataset.id, covered, number)
+    return number

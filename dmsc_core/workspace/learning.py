@@ -19,7 +19,7 @@ from dmsc_core.workspace.store import Workspace
 
 
 def seen_by(workspace: Workspace, dataset: Dataset, reviews: Reviews, model: Manifest) -> TrainedOn:
-    """Its record, and the present text of any review that it saw before an edit.
+    """Return the texts that a model was trained on, and what they have since been edited to.
 
     Version 1 kept no record, so its models count as having seen their upload, but for its audit.
     """
@@ -44,7 +44,7 @@ def training_data(
     *,
     up_to: int | None = None,
 ) -> RatedTexts:
-    """The ratings of `reviews` and the labels as of the save `up_to`, in the start's languages."""
+    """Return the ratings, and the labels as of the save `up_to`, in the start's languages."""
     given = labels.load(workspace, dataset, aspects, up_to=up_to)
     audit = audits.drawn(workspace, dataset, reviews)
     return rated_texts(reviews.read_in(start.languages), aspects, labels=given, audit=audit)
@@ -53,16 +53,16 @@ def training_data(
 def source(
     workspace: Workspace, dataset: Dataset, reviews: Reviews, aspects: Sequence[Aspect]
 ) -> str:
-    """What the model's card says that it was trained on."""
+    """Return what the model's card says that it was trained on."""
     rated = ["ratings"] * bool(rating_columns(list(reviews.ratings), aspects))
     labelled = ["labels"] * bool(labels.load(workspace, dataset, aspects).given.any())
     return f"the {' and '.join(rated + labelled)} of {dataset.name}"
 
 
 def fair_to(
-    workspace: Workspace, dataset: Dataset, reviews: Reviews, rival: Manifest, data: RatedTexts
+    workspace: Workspace, dataset: Dataset, reviews: Reviews, other: Manifest, data: RatedTexts
 ) -> RatedTexts:
-    """The part of the test that another model can read, and has not seen."""
-    test = data.new_to(seen_by(workspace, dataset, reviews, rival)).part(TEST)
-    readable = set(compress(reviews.texts, reviews.read_in(rival.languages).readable))
+    """Return the part of the test that another model can read, and has not seen."""
+    test = data.new_to(seen_by(workspace, dataset, reviews, other)).part(TEST)
+    readable = set(compress(reviews.texts, reviews.read_in(other.languages).readable))
     return test.without(np.array([text not in readable for text in test.texts], dtype=bool))

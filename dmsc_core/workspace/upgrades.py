@@ -53,7 +53,13 @@ _TO_VERSION_2 = (
     f"""CREATE TABLE parked (
         number INTEGER PRIMARY KEY AUTOINCREMENT, {_OF_DATASET}, review TEXT)""",
 )
-_STEPS = (_TO_VERSION_1, _TO_VERSION_2)
+_TO_VERSION_3 = (
+    "CREATE TABLE tabs (id TEXT PRIMARY KEY, view TEXT NOT NULL)",
+    f"CREATE TABLE earlier_models ({_OF_DATASET}, model TEXT NOT NULL, about TEXT NOT NULL)",
+    # The import that brought a review into the audit, so that undoing it takes the review out.
+    "ALTER TABLE audit ADD COLUMN save INTEGER REFERENCES saves ON DELETE CASCADE",
+)
+_STEPS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
 FORMAT_VERSION = len(_STEPS)
 
 
@@ -62,7 +68,7 @@ def version_of(db: sqlite3.Connection) -> int:
 
 
 def upgrade(db: sqlite3.Connection, folder: Path) -> None:
-    """Within the caller's transaction, and only once a copy of the old database is on disk."""
+    """Back up the database, then bring it to the newest format in the caller's transaction."""
     version = version_of(db)  # another process may have got there first
     if 0 < version < FORMAT_VERSION:
         with (

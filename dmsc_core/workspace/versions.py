@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import io
+import json
 import re
 import shutil
+import sqlite3
 import tempfile
 import zipfile
 import zlib
+from itertools import compress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from dmsc_core.errors import ModelError
 from dmsc_core.files import whole_folder
 from dmsc_core.models import load_model
-from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.records import from_data
+from dmsc_core.ratings.about import MOST_NAMES, AspectSpec
+from dmsc_core.records import from_data, to_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.workspace import datasets, jobs
+from dmsc_core.text.column_names import as_words, aspect_key
+from dmsc_core.workspace import datasets, jobs, labels
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
@@ -38,7 +42,7 @@ def binned(workspace: Workspace) -> list[str]:
 
 
 def location(workspace: Workspace, name: str) -> Path:
-    """Own models' names end in a version number, so none can hide a shipped one."""
+    """Return a model's folder. Own models' names end in a number, so none hides a shipped one."""
     return checkpoint.locate(name) if name in checkpoint.shipped() else workspace.models / name
 
 
@@ -47,7 +51,7 @@ def manifest(workspace: Workspace, name: str) -> Manifest:
 
 
 def usable(workspace: Workspace, *, raters: bool = False) -> dict[str, Manifest]:
-    """The models that can be read, by name; with `raters`, only those that rate aspects."""
+    """Return the models that can be read, by name; with `raters`, only those that rate aspects."""
     found = {}
     for name in checkpoint.shipped() + own(workspace):
         try:
@@ -58,7 +62,7 @@ def usable(workspace: Workspace, *, raters: bool = False) -> dict[str, Manifest]
 
 
 def next_name(workspace: Workspace, title: str) -> str:
-    """`Hotel reviews.csv` becomes `hotel-reviews-v1`, then `-v2`."""
+    """Return the next free name: `Hotel reviews.csv` gives `hotel-reviews-v1`, then `-v2`."""
     stem = re.sub(r"[^a-z0-9]+", "-", title.lower().partition(".")[0]).strip("-")[:40]
     stem = re.sub(r"-v\d+$", "", stem).strip("-") or "model"
     planned = [job.product for job in jobs.every(workspace) if job.kind == jobs.TRAINING]
@@ -96,7 +100,7 @@ def add_list(workspace: Workspace, model: GeneralModel, title: str, card: str) -
 
 
 def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
-    """Only a checkpoint's own files are unpacked, under names that we choose."""
+    """Add the model in a ZIP, and return its name. Only a checkpoint's own files are unpacked."""
     fix = "Upload a ZIP of one model's folder, as the Models page downloads it."
     with tempfile.TemporaryDirectory() as scratch:
         try:
@@ -123,24 +127,88 @@ def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
 
 
 def saved_list(model: Manifest) -> tuple[AspectSpec, ...]:
-    """The names and phrases that a model was saved with."""
+    """Return the names and phrases that a model was saved with."""
     listed = model.config.get("aspects", []) if model.takes_names else []
     return tuple(from_data(AspectSpec, aspect) for aspect in listed)
 
 
-def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:
-    """Use a model for a dataset. Promoting the dataset's `previous_model` is the roll-back.
+def _with_labelled(
+    workspace: Workspace, dataset: Dataset, fixed: Manifest
+) -> tuple[AspectSpec, ...]:
+    """Return the dataset's list, with each labelled aspect of a fixed model that it lacks."""
+    listed = {aspect_key(aspect.name) for aspect in dataset.about}
+    labelled = labels.load(workspace, dataset, fixed.aspects).given.any(0)
+    missing = (
+        AspectSpec(as_words(aspect.name))
+        for aspect in compress(fixed.aspects, labelled)
+        if aspect_key(aspect.name) not in listed
+    )
+    return (*dataset.about, *missing)[:MOST_NAMES]
 
-    A model that was saved with a list brings that list.
-    """
-    model = manifest(workspace, name)
-    if not model.rates:
+
+def _push_previous(db: sqlite3.Connection, dataset: Dataset) -> None:
+    """Put the previous model on the stack of those that lie further back."""
+    if dataset.previous_model:
+        about = json.dumps([to_data(aspect) for aspect in dataset.previous_about])
+        cells = dataset.id, dataset.previous_model, about
+        db.execute("INSERT INTO earlier_models VALUES (?, ?, ?)", cells)
+
+
+def _pop_previous(db: sqlite3.Connection, dataset_id: str, in_use: str) -> None:
+    """Make the previous model the latest on the stack that is not `in_use`, or none."""
+    statement = "SELECT rowid, model, about FROM earlier_models WHERE dataset = ? ORDER BY 1 DESC"
+    previous, listed = None, []
+    for number, model, about in db.execute(statement, (dataset_id,)).fetchall():
+        db.execute("DELETE FROM earlier_models WHERE rowid = ?", (number,))
+        if model != in_use:
+            previous, listed = model, json.loads(about)
+            break
+    about = tuple(from_data(AspectSpec, aspect) for aspect in listed)
+    datasets.write(db, dataset_id, previous_model=previous, previous_about=about)
+
+
+def forget(db: sqlite3.Connection, name: str) -> None:
+    """Take a deleted model out of every dataset's history, so that a roll-back passes over it."""
+    db.execute("DELETE FROM earlier_models WHERE model = ?", (name,))
+    statement = "SELECT id, model FROM datasets WHERE previous_model = ?"
+    for dataset_id, in_use in db.execute(statement, (name,)).fetchall():
+        _pop_previous(db, dataset_id, in_use)
+
+
+def _list_for(workspace: Workspace, dataset: Dataset, name: str) -> tuple[AspectSpec, ...]:
+    """Return the named aspects that a dataset has once it changes to this model."""
+    model, old = manifest(workspace, name), usable(workspace).get(dataset.model or "")
+    if old and model.takes_names:
+        if not old.takes_names:
+            return saved_list(model) or _with_labelled(workspace, dataset, old)
+        if name == dataset.previous_model:
+            return dataset.previous_about  # the list that the old model's own replaced
+    return saved_list(model) or dataset.about
+
+
+def promote(workspace: Workspace, dataset: Dataset, name: str) -> Dataset:
+    """Use a model for a dataset. A model that was saved with a list brings that list."""
+    dataset = datasets.get(workspace, dataset.id)
+    if not manifest(workspace, name).rates:
         return datasets.update(workspace, dataset.id, term_model=name)
-    if name == dataset.model:
-        return dataset
-    about = saved_list(model) or dataset.about
-    old = usable(workspace).get(dataset.model or "")
-    if name == dataset.previous_model and model.takes_names and old and old.takes_names:
-        about = dataset.previous_about  # the one that the old model's list replaced
-    earlier = {"previous_model": dataset.model, "previous_about": dataset.about}
-    return datasets.update(workspace, dataset.id, model=name, about=about, **earlier)
+    if name != dataset.model:
+        about = _list_for(workspace, dataset, name)
+        earlier = {"previous_model": dataset.model, "previous_about": dataset.about}
+        with workspace.database(write=True) as db:
+            _push_previous(db, dataset)
+            datasets.write(db, dataset.id, model=name, about=about, **earlier)
+    return datasets.get(workspace, dataset.id)
+
+
+def roll_back(workspace: Workspace, dataset: Dataset) -> Dataset:
+    """Return to the previous model. The next roll-back goes one further back.
+
+    Nothing happens if the model has changed since `dataset` was read, as after a double click.
+    """
+    now = datasets.get(workspace, dataset.id)
+    if now.previous_model and now.model == dataset.model:
+        about = _list_for(workspace, now, now.previous_model)
+        with workspace.database(write=True) as db:
+            _pop_previous(db, now.id, now.previous_model)
+            datasets.write(db, now.id, model=now.previous_model, about=about)
+    return datasets.get(workspace, dataset.id)

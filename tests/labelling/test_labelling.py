@@ -13,7 +13,8 @@ from dmsc_core.intake import read_reviews
 from dmsc_core.labelling.controls import control_names
 from dmsc_core.labelling.label_export import LabellingQueue, argilla_settings, label_studio_config
 from dmsc_core.labelling.label_import import plan_import
-from dmsc_core.results.tables import labels_table, results_table
+from dmsc_core.labelling.sheets import saved_labels
+from dmsc_core.results.tables import results_table
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import SENTIMENT, Aspect, Scale
@@ -64,7 +65,7 @@ def test_problems_are_reported_by_row_and_a_repeat_changes_nothing():
 def test_saved_labels_can_be_exported_and_imported_again():
     saved = Labels.none(3, 2)
     saved.given[1], saved.rating[1, 1] = True, 2
-    content = table_bytes(labels_table(REVIEWS, ASPECTS, saved), "csv")
+    content = table_bytes(saved_labels(REVIEWS, ASPECTS, saved), "csv")
     assert said(plan(content).new) == {(1, "room"): None, (1, "Check in"): 2}
     assert plan(content, saved).unchanged == 2
 
@@ -174,7 +175,7 @@ def test_three_step_labels_come_back_from_words_and_from_a_saved_minus_one(form)
     assert "Use negative, neutral, mixed or positive" in found.rejected[0].problem
     saved = Labels.none(3, 2)
     saved.given[1, 0], saved.rating[1, 0] = True, -1
-    assert said(imported(labels_table(REVIEWS, THREE_STEP, saved)).new) == {(1, "价格"): -1}
+    assert said(imported(saved_labels(REVIEWS, THREE_STEP, saved)).new) == {(1, "价格"): -1}
 
 
 def test_the_tools_offer_words_under_names_that_do_not_depend_on_the_lists_order():

@@ -1,8 +1,9 @@
-"""Labelling elsewhere: the queue out, and the labels back in."""
+"""Exports the queue for labelling elsewhere, and imports the labels that come back."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -14,7 +15,7 @@ from dmsc_core.results.analysis import Analysis
 from dmsc_core.schema import Aspect, Mask, Rows
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.workspace import audits
+from dmsc_core.workspace import audits, labels
 
 _FORMATS = {
     "CSV": ("csv", "queue.csv"),
@@ -22,6 +23,12 @@ _FORMATS = {
     "Label Studio": (LABEL_STUDIO, "queue-label-studio.zip"),
     "Argilla": (ARGILLA, "queue-argilla.zip"),
 }
+_ALL_COLUMNS = "export all columns"
+
+
+def wants_all_columns() -> bool:
+    """Return whether exports should be whole. It is asked each time, and never remembered."""
+    return bool(st.session_state.get(_ALL_COLUMNS))
 
 
 def export(
@@ -31,8 +38,7 @@ def export(
     analysis: Analysis | None,
     done: Mask,
 ) -> None:
-    """`done` marks the reviews that are labelled already."""
-    workspace, dataset, sample = current.workspace, current.dataset, current.audit
+    """Draw the queue's downloads. `done` marks the reviews that are labelled already."""
     with st.popover(
         "Export for labelling", icon=":material/download:", type="primary", disabled=not len(rows)
     ):
@@ -42,18 +48,21 @@ def export(
             help="One review in five, never trained on. It shows whether retraining helped.",
             **state.kept("queue:audit", True),
         ):
-            picked, audit = queue.for_export(rows, sample.pool, done)
-        found = LabellingQueue(current.reviews, picked, aspects, analysis, frozenset(audit))
+            picked, audit = queue.for_export(rows, current.audit.pool, done)
+        whole = st.checkbox(
+            "Keep all columns and personal details",
+            help="Otherwise labellers get only each review's id and text, with e-mail addresses, "
+            "phone numbers and the like masked.",
+            key=_ALL_COLUMNS,
+        )
+        found = LabellingQueue(
+            current.reviews, picked, aspects, analysis, frozenset(audit), (), all_columns=whole
+        )
         blank = f"{widgets.count(len(picked), 'review')}, with a blank label for each aspect."
         st.caption(widgets.as_text(f"{blank} {sheets.rule(aspects)}"), width=380)
         for name, (form, file_name) in _FORMATS.items():
-
-            def build(form: str = form) -> bytes:
-                audits.draw(workspace, dataset.id, sample, audit)
-                return found.download(form)
-
             if form != "xlsx" or widgets.fits_excel([current.reviews.texts[row] for row in picked]):
-                widgets.download(name, build, file_name, width="stretch")
+                widgets.download(name, partial(found.download, form), file_name, width="stretch")
 
 
 def _problems(problems: list[Problem]) -> None:
@@ -61,7 +70,29 @@ def _problems(problems: list[Problem]) -> None:
     st.dataframe(table, hide_index=True, height=min(35 * len(table) + 38, 250))
 
 
+def _past_imports(current: Current) -> None:
+    for save, name, count in labels.imports(current.workspace, current.dataset.id)[:5]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            imported = f"{widgets.count(count, 'label')} imported from {name}"
+            st.caption(widgets.as_text(imported), width="content")
+            widgets.action(
+                "Undo this import",
+                labels.undo,
+                current.workspace,
+                save,
+                key=f"undo import:{save}",
+                type="tertiary",
+                icon=":material/undo:",
+            )
+
+
 def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
+    """Draw the upload box with what its file would change, and the imports that can be undone."""
+    _new_import(current, aspects)
+    _past_imports(current)
+
+
+def _new_import(current: Current, aspects: tuple[Aspect, ...]) -> None:
     file = st.file_uploader("A filled-in spreadsheet, or an export from Label Studio or Argilla")
     if file is None:
         return

@@ -1,4 +1,4 @@
-"""One review and its form, and what the form's clicks do."""
+"""Draws one review with its rating form, and saves what the form sends."""
 
 from __future__ import annotations
 
@@ -35,48 +35,57 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class LabelSession:
     """One tab's labelling. It undoes only its own saves, and keeps the review it is on.
 
     Attributes:
+        seen: The dataset's latest save when `row` was put on screen; None until it is.
         refusal: Why the last click did nothing.
     """
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     row: int | None = None
+    seen: int | None = None
     answers: Answers = field(default_factory=dict)
     history: list[Step] = field(default_factory=list)
     turn: int = 0
     refusal: str = ""
 
+    def is_overtaken(self, current: Current) -> bool:
+        """Return whether an import or another tab has labelled the review since it was shown."""
+        if self.row is None or self.seen is None:
+            return False
+        return labels.labelled_after(current.workspace, current.dataset.id, self.row, self.seen)
 
-def sitting_of(current: Current) -> Sitting:
-    return st.session_state.setdefault(current.key(f"sitting:{current.aspects}"), Sitting())
+
+def session_of(current: Current) -> LabelSession:
+    return st.session_state.setdefault(current.key(f"session:{current.aspects}"), LabelSession())
 
 
 def _form_id(current: Current, row: int) -> str:
-    """A tab may outlive the server, the list of aspects, or the text in that row."""
+    """Return a hash of what the form shows, since a tab may outlive the aspects or the text."""
     shown = (current.dataset.id, row, current.reviews.texts[row : row + 1], current.aspects)
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
 
 
 def _is_audit(current: Current, row: int) -> bool:
-    """Not one that is back for a second look before its turn in the audit has come."""
+    """Return whether a review is served for the audit, and not only for a second look."""
     audit = current.audit
     return bool(audit.drawn[row]) or (row in audit.pool and row not in current.second_look)
 
 
-def undo(current: Current, sitting: Sitting) -> None:
-    if sitting.history:
-        labels.undo(current.workspace, sitting.history[-1].save)
-        _, sitting.row, sitting.answers = sitting.history.pop()
+def undo(current: Current, session: LabelSession) -> None:
+    if session.history:
+        labels.undo(current.workspace, session.history[-1].save)
+        _, session.row, session.answers = session.history.pop()
+        session.seen = None
 
 
-def _save(current: Current, sitting: Sitting, click: dict[str, Any]) -> None:
+def _save(current: Current, session: LabelSession, click: dict[str, Any]) -> None:
     workspace, dataset, row = current.workspace, current.dataset, click["row"]
     if click["id"] != _form_id(current, row):
         raise InputError("Not saved: that review, the aspects or the scale changed meanwhile.")
-    sitting.row, sitting.answers = row, click["answers"]
+    session.row, session.answers, session.seen = row, click["answers"], click["seen"]
     if _is_audit(current, row):
         audits.draw(workspace, dataset.id, current.audit, [row])
     number: int | None
@@ -85,39 +94,40 @@ def _save(current: Current, sitting: Sitting, click: dict[str, Any]) -> None:
     else:
         given = [
             Label(row, current.aspects[int(k)], None if answer == "none" else int(answer))
-            for k, answer in sitting.answers.items()
+            for k, answer in session.answers.items()
         ]
         number = labels.save_after(workspace, dataset.id, given, click["seen"])
     if number is None:
+        session.seen = None  # the other labels are shown next, so a second Save may replace them
         raise InputError(
             "Not saved: this review was labelled while you had it open, perhaps in another tab. "
             "Save again to replace those labels, or Skip to keep them."
         )
-    sitting.history.append(Step(number, row, sitting.answers))
-    sitting.row, sitting.answers = None, {}
+    session.history.append(Step(number, row, session.answers))
+    session.row, session.answers = None, {}
 
 
 def take_click(current: Current) -> None:
-    """In the page's own run, and not a callback, which would see the dataset as it once was."""
-    click, sitting = st.session_state.pop(_CLICK, None), sitting_of(current)
+    """Act on the form's last click. A callback would see the dataset of an earlier run."""
+    click, session = st.session_state.pop(_CLICK, None), session_of(current)
     if click is None or click["token"] == st.session_state.get(_TOKEN):
         return
     try:
         if click["action"] != "undo":
-            _save(current, sitting, click)
-        elif sitting.history:
-            undo(current, sitting)
+            _save(current, session, click)
+        elif session.history:
+            undo(current, session)
         else:
             raise InputError("Nothing was undone: the server has restarted since that was saved.")
-        sitting.refusal = ""
+        session.refusal = ""
     except DmscError as error:
-        sitting.refusal = str(error)
-    sitting.turn += 1
+        session.refusal = str(error)
+    session.turn += 1
     st.session_state[_TOKEN] = click["token"]
 
 
 def _choices(scale: Scale) -> list[dict[str, object]]:
-    """Each rating's button and key. Words are picked with 1, 2 and 3, and ten with 0."""
+    """Return each rating's button and key. Words are picked with 1, 2 and 3, and ten with 0."""
     choices: list[dict[str, object]] = []
     for place, rating in enumerate(scale.values, start=1):
         key = place if scale == SENTIMENT else 0 if rating == 10 and scale.low > 0 else rating
@@ -131,7 +141,7 @@ def _answer(rating: float) -> int | str:
 
 
 def _saved(current: Current, row: int) -> Answers:
-    """Shown, with the text that they were given to if that has changed."""
+    """Show a review's saved labels, and its earlier text if edited. Return the exact labels."""
     own = current.labels(current.aspects).of(row)
     given = {k: current.aspects[k] for k in np.flatnonzero(own.given)}
     if (earlier := current.second_look.get(row)) is not None:
@@ -140,17 +150,14 @@ def _saved(current: Current, row: int) -> Answers:
             markup.show(el("div.text", style.readable(earlier)), key="earlier text")
     if given:
         said = (
-            f"{style.title(a.name)} {sheets.answer(own.rating[k], a.scale)}"
+            f"{style.title(a.name)} {sheets.answer(own.rating[k], a.scale, own.margin[k])}"
             for k, a in given.items()
         )
         st.caption(as_text(f"Saved: {', '.join(said)}"))
-    return {str(k): _answer(own.rating[k]) for k in given}
+    return {str(k): _answer(own.rating[k]) for k in given if not own.side_only[k]}
 
 
-def draw(
-    current: Current, sitting: Sitting, analysis: Analysis | None, row: int, seen: int
-) -> None:
-    """`seen` is the dataset's latest save when its labels were read."""
+def draw(current: Current, session: LabelSession, analysis: Analysis | None, row: int) -> None:
     reviews, aspects, is_audit = current.reviews, current.aspects, _is_audit(current, row)
     text = el("div.text", style.readable(reviews.texts[row]))
     hints: list[int | str | None] = [None] * len(aspects)
@@ -179,13 +186,13 @@ def draw(
     form = {
         "id": _form_id(current, row),
         "row": row,
-        "seen": seen,
-        "sitting": sitting.id,
-        "turn": sitting.turn,
+        "seen": session.seen,
+        "sitting": session.id,
+        "turn": session.turn,
         "token": st.session_state.get(_TOKEN, ""),
-        "refusal": sitting.refusal,
-        "answers": sitting.answers or saved,
-        "canUndo": bool(sitting.history),
+        "refusal": session.refusal,
+        "answers": session.answers or saved,
+        "canUndo": bool(session.history),
         "keys": f"Type {keys}, N for not mentioned, ↑ ↓ to move. {sheets.SILENCE}",
         "aspects": [
             {

@@ -1,4 +1,4 @@
-"""Label: the queue, one review at a time."""
+"""The Label page, which serves the queue one review at a time, or exports it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import streamlit as st
 
 from dmsc_core.labelling import queue, sheets
 from dmsc_core.results.analysis import Analysis
-from dmsc_core.results.tables import labels_table
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import Mask, Rows, Scale
 from dmsc_core.ui import filters, progress, state, widgets
@@ -22,7 +21,7 @@ _SCALES = [None, Scale(1, 5), Scale(1, 10), Scale(1, 3), Scale(0, 1)]
 
 
 def _choose_scale(current: Current) -> None:
-    """Labels on a finer scale teach a model to rate the named aspects on it."""
+    """Draw the choice of a scale for the named aspects, which a model can then learn."""
     dataset, key = current.dataset, current.key("label scale")
 
     def name(scale: Scale | None) -> str:
@@ -49,23 +48,27 @@ def _choose_scale(current: Current) -> None:
 def _label_here(
     current: Current, analysis: Analysis | None, ranked: Rows, done: Mask, seen: int
 ) -> None:
-    sitting, pool = form.sitting_of(current), current.audit.pool
+    session, pool = form.session_of(current), current.audit.pool
     skipped = labels.skipped(current.workspace, current.dataset)
     edited = np.isin(np.arange(len(done)), list(current.second_look)) & done
     again = np.flatnonzero(edited & ~skipped)
-    row = sitting.row
+    row = session.row
+    if session.is_overtaken(current):
+        row, session.refusal = None, ""
     gone = row is None or row >= len(done)
-    if gone or not (sitting.answers or row in ranked or row in pool or row in again):
+    if gone or not (session.answers or row in ranked or row in pool or row in again):
         row = int(again[0]) if len(again) else queue.next_review(ranked, pool, done | skipped)
-        sitting.row, sitting.answers = row, {}
+        session.row, session.answers, session.seen = row, {}, None
+    if session.seen is None:
+        session.seen = seen
     if row is not None:
-        form.draw(current, sitting, analysis, row, seen)
+        form.draw(current, session, analysis, row)
     else:
         st.success("Nothing is left to label here.")
-        if sitting.refusal:
-            st.error(widgets.as_text(sitting.refusal))
-        if sitting.history:
-            widgets.action("Undo", form.undo, current, sitting)
+        if session.refusal:
+            st.error(widgets.as_text(session.refusal))
+        if session.history:
+            widgets.action("Undo", form.undo, current, session)
     if count := int((skipped & (edited | ~done)).sum()):
         back = f"Put {widgets.count(count, 'skipped review')} back in the queue"
         widgets.action(back, labels.unskip, current.workspace, current.dataset.id, type="tertiary")
@@ -73,14 +76,15 @@ def _label_here(
 
 def _label_elsewhere(current: Current, analysis: Analysis | None, ranked: Rows, done: Mask) -> None:
     reviews, aspects = current.reviews, current.aspects
-    saved = current.labels(aspects)
+    saved, all_columns = current.labels(aspects), exchange.wants_all_columns()
+    st.subheader("Export", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.number_input("Reviews", 1, step=10, width=150, **state.kept("queue:count", 50))
         exchange.export(current, ranked[~done[ranked]][:count], aspects, analysis, done)
         widgets.download(
             "Saved labels",
             lambda: table_bytes(
-                sheets.explained(labels_table(reviews, aspects, saved), aspects), "csv"
+                sheets.saved_labels(reviews, aspects, saved, all_columns=all_columns), "csv"
             ),
             "labels.csv",
             disabled=not done.any(),
@@ -90,7 +94,7 @@ def _label_elsewhere(current: Current, analysis: Analysis | None, ranked: Rows, 
 
 
 def _tally(current: Current) -> Mask:
-    """Returns the reviews that are labelled."""
+    """Draw the count of labelled reviews, and return which they are."""
     given = current.labels(current.aspects)
     done = given.done
     edited = int(done[list(current.second_look)].sum())

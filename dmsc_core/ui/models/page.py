@@ -1,4 +1,4 @@
-"""Models: every version with its held-out result; promote, roll back, download and load."""
+"""The Models page, which lists, trains, promotes, rolls back and loads models."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import recycling, versions
 
 
+def _roll_back(current: Current) -> None:
+    """Roll back, and show the model that is then in use."""
+    state.put("models:chosen", versions.roll_back(current.workspace, current.dataset).model)
+
+
 def _actions(current: Current | None, name: str) -> None:
     workspace = state.workspace()
     with st.container(horizontal=True):
@@ -26,10 +31,18 @@ def _actions(current: Current | None, name: str) -> None:
             dataset, previous = current.dataset, current.dataset.previous_model
             promote = partial(versions.promote, workspace, dataset)
             if name not in (dataset.model, dataset.term_model):
-                widgets.action("Promote: use for this dataset", promote, name, type="primary")
+                widgets.action(
+                    "Promote: use for this dataset",
+                    promote,
+                    name,
+                    type="primary",
+                    key=f"promote:{name}",
+                )
             elif name == dataset.model and previous:
                 back = f"Roll back to {as_text(previous)}"
-                widgets.action(back, promote, previous, icon=":material/undo:")
+                widgets.action(
+                    back, _roll_back, current, icon=":material/undo:", key=f"back:{name}"
+                )
         widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
         if name in versions.own(workspace):
             # Both are keyed by the name, so that a second click finds no other model's button.

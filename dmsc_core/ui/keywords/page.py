@@ -18,7 +18,7 @@ from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import ENGLISH, Mask, Scale
-from dmsc_core.ui import hidden_words, markup, pieces, progress, quotes, state, widgets
+from dmsc_core.ui import components, hidden_words, markup, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text
 
@@ -127,7 +127,9 @@ def _draw_cloud(current: Current, cloud: Cloud, aspect: str, chosen: str | None)
                 png = partial(clouds.png, scores, cloud.colour)
                 widgets.download("PNG", png, name, type="tertiary", key=f"png:{cloud.title}")
         markup.show(
-            pieces.cloud(scores, cloud.colour, lambda word: [aspect, cloud.title, word], chosen),
+            components.cloud(
+                scores, cloud.colour, lambda word: [aspect, cloud.title, word], chosen
+            ),
             key=f"cloud:{cloud.title}",
             on_click=lambda click: state.put(current.key("keyword"), click),
         )
