@@ -70,7 +70,7 @@ class AspectObjective:
         self.habit = torch.zeros(len(self.marked), requires_grad=True)
         self.strangers = sorted({name for domain in written for name in domain.names})
         with torch.no_grad():
-            some = np.array_split(self.strangers, len(self.strangers) // 200)
+            some = np.array_split(self.strangers, len(self.strangers) // 200 + 1)
             untuned = torch.cat([tuner.ask(names.tolist()).meaning for names in some])
         self.untuned = dict(zip(self.strangers, untuned, strict=True))
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from scipy import special
+from torch import Tensor, nn
 
 from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.general_model import Settings
-from dmsc_core.ratings.general_network import General, GeneralConfig
+from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import save_model
@@ -45,17 +46,24 @@ SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
 }
 
 
+def _start_from_components(layer: nn.Linear, inputs: Tensor) -> None:
+    mean = inputs.mean(0)
+    components = torch.linalg.eigh((inputs - mean).T.cov()).eigenvectors.T[-layer.out_features :]
+    layer.weight.copy_(components)
+    layer.bias.copy_(-components @ mean)
+
+
 @torch.no_grad()
-def start_keys(tuner: Tuner, domains: list[Domain]) -> None:
-    """From the leading components of real words' states, so that their cosines are kept."""
-    sentences = tuner.reader.split(
-        [row.text for domain in domains for row in domain.part("train")[:2]]
-    )
-    _, top, mask = tuner.top(tuner.reader.pieces(sentences.tokens))
-    mean, key = top[mask].mean(0), tuner.network.key
-    components = torch.linalg.svd(top[mask] - mean, full_matrices=False).Vh[: key.out_features]
-    key.weight.copy_(components)
-    key.bias.copy_(-components @ mean)
+def start_projections(tuner: Tuner, domains: list[Domain]) -> None:
+    """Starts both projections from their inputs' principal components, which keep cosines."""
+    words, meanings = [], []
+    for domain in domains:
+        sentences = tuner.reader.split([row.text for row in domain.part("train", short=True)[:10]])
+        batch, top, mask = tuner.top(tuner.reader.pieces(sentences.tokens))
+        words.append(top[mask])
+        meanings.append(tuner.network.ask(batch, top, mask).meaning)
+    _start_from_components(tuner.network.key, torch.cat(words))
+    _start_from_components(tuner.network.statement, SHARPNESS * torch.cat(meanings))
 
 
 def save(reader: Reader, folder: Path) -> None:
@@ -86,7 +94,7 @@ def calibrate(data: Path, folder: Path) -> None:
 def make_task(data: Path, tuner: Tuner) -> GeneralTask:
     rng, seen = np.random.default_rng(0), public(data, "seen")
     own = [with_joined(d, JOINED_ROWS, rng) for d in written() if d.part("train")]
-    start_keys(tuner, [*seen, *own])
+    start_projections(tuner, [*seen, *own])
     rows = {d.name: PUBLIC_ROWS * SHARES.get(d.name, 1) for d in seen}
     for domain in own:
         passes = SHORT_PASSES if domain.name.startswith("short_") else WRITTEN_PASSES

@@ -68,15 +68,11 @@ class StatementObjective:
     ) -> Step:
         keys = [key for key in pools if key]
         is_written = own.name.startswith("catalogue ")
-        # A shared statement is met in many industries, and a census's large ones hold more to learn.
-        odds = np.array(
-            [
-                (1 if key.startswith(own.name.split()[-1] + "/") else 0.12)
-                if is_written
-                else len(pools[key]) ** 0.8
-                for key in keys
-            ]
-        )
+        if is_written:  # a shared statement is met in many industries
+            industry = own.name.split()[-1]
+            odds = np.array([1 if key.startswith(f"{industry}/") else 0.12 for key in keys])
+        else:  # a large statement holds more to learn
+            odds = np.array([len(pools[key]) ** 0.8 for key in keys])
         size = min(STATEMENTS_A_STEP, len(keys))
         chosen = [
             own.statements[keys[at]] for at in rng.choice(len(keys), size, False, odds / odds.sum())

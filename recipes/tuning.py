@@ -57,7 +57,7 @@ class Seen:
 
 
 class Tuner:
-    """Runs the lower layers frozen, in int8 and once a passage, and the upper ones with gradients."""
+    """Runs the lower layers frozen, in int8 and once a passage, and tunes the upper ones."""
 
     def __init__(self, reader: Reader, frozen_layers: int) -> None:
         self.reader, self.network = reader, reader.network

@@ -48,7 +48,7 @@ def _is_unspaced(piece: str) -> bool:
 
 @torch.no_grad()
 def _explain_emoji(encoder: Bert, tokenizer: Tokenizer) -> None:
-    """Emoji were too rare in pretraining to mean much, so each starts as words that say the same."""
+    """Emoji were too rare in pretraining to mean much, so each starts as words for it."""
     table = encoder.embedding.weight
     for line in EMOJI.read_text("utf-8").splitlines():
         words, _, emoji = line.partition(" = ")

@@ -9,6 +9,7 @@ from dmsc_core.text import (
     mend,
     passages,
     sentence_at,
+    sentence_passages,
     sentence_spans,
     spans,
     split_list,
@@ -56,7 +57,7 @@ def test_tokens_cover_every_visible_character_once(texts):
 def test_any_texts_have_nested_parts_and_a_transcript_that_points_into_them(texts):
     tokens = tokenize(texts)
     assert not boilerplate(tokens).any()
-    for numbers in (clauses(tokens), passages(tokens)):
+    for numbers in (clauses(tokens), passages(tokens), sentence_passages(tokens)):
         assert len(set(zip(numbers, tokens.sentence, tokens.text, strict=True))) == len(
             set(numbers)
         )
@@ -143,7 +144,15 @@ def test_a_clause_is_one_statement(marked):
 @pytest.mark.parametrize(
     "marked",
     [
-        "The food was good |but we were rushed and the bill was wrong",
+        "The food was good |but we were rushed |and the bill was wrong",
+        "Huge pool, |tiny towels",
+        "If you want a clean room, the hotel is not for you",
+        "nice colour 😍 |awful zip 😡",
+        "I ❤ it",
+        "+fast delivery |+nice box |-no manual",
+        "1) no wifi here |2) rude staff",
+        "部屋はきれいでしたが、|スタッフの対応が悪かった。",
+        "房间很干净。|早餐太贵",
         "The battery is big but it dies fast. |The screen is small but very bright indeed",
         "Nice but the app is slow",
     ],

@@ -87,9 +87,7 @@ class General(nn.Module):
         self.tone = nn.Sequential(nn.Linear(state, 32), nn.ReLU(), nn.Linear(32, 2))
         self.classifier = Classifier(config.fedar, [3])
         if config.statements:
-            self.statement = nn.Linear(width, width)
-            nn.init.eye_(self.statement.weight)
-            nn.init.zeros_(self.statement.bias)
+            self.statement = nn.Linear(width, width // 2)
             kinds = len(PASSAGE_KINDS)
             self.kind = nn.Sequential(nn.Linear(width, 128), nn.GELU(), nn.Linear(128, kinds))
             self.narrowness = nn.Linear(width, 1)
@@ -124,7 +122,7 @@ class General(nn.Module):
         )
 
     def statement_vectors(self, meaning: Tensor) -> Tensor:
-        """(S, D) unit vectors that are near each other when passages say the same thing."""
+        """(S, D / 2) unit vectors that are near each other when passages say the same thing."""
         return F.normalize(self.statement(SHARPNESS * meaning), dim=-1)
 
     def kind_logits(self, meaning: Tensor) -> Tensor:

@@ -65,7 +65,7 @@ class Reader:
 
     @torch.inference_mode()
     def describe(self, meaning: Array) -> tuple[Array, Array]:
-        """Returns passages' (S, D) statement vectors, and (S, C) chances of `PASSAGE_KINDS`."""
+        """Returns passages' statement vectors, and their (S, C) chances of `PASSAGE_KINDS`."""
         given = torch.from_numpy(meaning.astype(np.float32)).to(self.device)
         kinds = self.network.kind_logits(given).softmax(-1)
         return self.network.statement_vectors(given).cpu().numpy(), kinds.cpu().numpy()

@@ -122,7 +122,7 @@ def passages(tokens: Tokens) -> Array:
     leans_back = after(referring) | (after(joiner) & after(referring, 2))
     stretch = np.cumsum(starts | turns | statements) - 1
     conditional = np.bincount(stretch, tokens.among(_CONDITIONS)) > 0
-    own = statements & ~leans_back & ~before(conditional)[stretch]
+    own = statements & joiner & ~leans_back & ~before(conditional)[stretch]
     return _numbered(tokens, starts, turns | own)
 
 

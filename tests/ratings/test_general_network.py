@@ -21,8 +21,11 @@ from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.text import tokenize
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, parse_line, written
-from recipes.general import start_keys
-from recipes.general_task import FROZEN_LAYERS, GeneralTask
+from recipes.aspect_objective import AspectObjective
+from recipes.general import start_projections
+from recipes.general_task import GeneralTask
+from recipes.statement_objective import TEMPERATURE, contrastive_loss
+from recipes.tuning import Tuner
 from recipes.vocabulary import as_bert
 
 
@@ -88,21 +91,44 @@ def test_no_token_is_lost_and_no_sentence_is_too_long(runs):
     assert np.repeat(found.row, sizes).tolist() == tokenize(texts).text.tolist()
 
 
+def tiny_tuner():
+    torch.manual_seed(0)
+    encoder = Bert(BertShape(len(WORDS.split()), 8, 2, 2))
+    encoder.embedding.weight.data.normal_()
+    network = General(GeneralConfig(4, 3, statements=True), encoder)
+    return Tuner(Reader(network, tiny_tokenizer()), frozen_layers=1)
+
+
+@torch.no_grad()
+def test_passages_that_share_a_row_in_training_do_not_see_each_other():
+    tuner = tiny_tuner()
+    tuner.network.eval()
+    names = ["good room", "bad", "the food was very bad"]
+    alone = torch.cat([tuner.ask([name]).meaning for name in names])
+    assert torch.allclose(tuner.ask(names).meaning, alone, atol=0.02)
+
+
+def test_the_contrastive_loss_by_hand():
+    vectors = torch.tensor([[1.0, 0.0], [0.6, 0.8], [0.8, 0.6]])
+    keys = [frozenset("a"), frozenset("a"), frozenset()]
+    margins = torch.tensor([0.8 - 0.6, 0.96 - 0.6]) / TEMPERATURE
+    wanted = (1 + margins.exp()).log().mean().item()
+    assert contrastive_loss(vectors, keys).item() == pytest.approx(wanted, rel=1e-4)
+
+
 def test_the_recipe_learns_a_domain_and_leaves_the_lower_layers_alone():
     lines = ["[room+ The room was good].", "[food- bad food] but [room- a bad room].", "very ."]
     rows = [parse_line(line, "train") for line in lines]
-    wordings = {"room": ["room"], "food": ["food"]}
-    torch.manual_seed(0)
-    encoder = Bert(BertShape(len(WORDS.split()), 8, FROZEN_LAYERS + 1, 2))
-    encoder.embedding.weight.data.normal_()
-    reader = Reader(General(GeneralConfig(4, 3), encoder), tiny_tokenizer())
-    domains = [Domain(name, wordings, rows) for name in ("public", "written")]
-    task, frozen = GeneralTask(reader, domains, {"public": 2}), encoder.layers[0].state_dict()
+    wordings, tuner = {"room": ["room"], "food": ["food"]}, tiny_tuner()
+    public, own = ([Domain(name, wordings, rows)] for name in ("public", "written"))
+    aspects = AspectObjective(tuner, public, own, {"public": 100, "written": 100})
+    frozen = tuner.network.encoder.layers[0].state_dict()
     before = {name: weight.clone() for name, weight in frozen.items()}
-    start_keys(task)
-    fit(task, Schedule(epochs=60, learning_rate=1e-2))
-    seen = task.read([row.text for row in rows], list(wordings))
-    assert (seen.reading.mention > 0).tolist() == [[True, False], [True, True], [False, False]]
+    start_projections(tuner, public + own)
+    fit(GeneralTask(tuner, [aspects], aspects.habit), Schedule(epochs=50, learning_rate=1e-2))
+    seen = tuner.read(split([row.text for row in rows]), list(wordings))
+    mentioned = strongest(seen.reading.mention, seen.text) > 0
+    assert mentioned.tolist() == [[True, False], [True, True], [False, False]]
     assert all(torch.equal(before[name], frozen[name]) for name in frozen)
 
 
