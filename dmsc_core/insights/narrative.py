@@ -166,9 +166,7 @@ def standouts(summary: Summary) -> str:
             parts.append(f"{word} in {name} ({lead.figure(mean.mean)}, {mean.count:,} reviews)")
     by = f"By {style.title(str(summary.segment)).lower()}"
     subject = _subject(lead).lower()
-    if not parts:
-        return f"{by}, no group stands out in {subject}."
-    return f"{by}, {subject} stands out as {listing(parts)}."
+    return f"{by}, {subject} stands out as {listing(parts)}." if parts else ""
 
 
 def _long_run(summary: Summary) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dmsc_core.insights import costs, groups, quotes
+from dmsc_core.insights import costs, groups, quotes, shares
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change
@@ -70,14 +70,12 @@ class RankedItem:
     def change(self) -> Change | None:
         return self.ranking.changes.get(self.k)
 
-    @property
+    @cached_property
     def trend(self) -> Array:
         """Its share in each period, NaN in a thin one. Empty if it is too rare to draw."""
-        if (periods := self.ranking.periods) is None or self.hits < FEWEST_TO_JUDGE:
-            return np.array([])
-        sums = self.ranking.mentions.measure(self.k).sums(periods)
-        enough = sums.count >= FEWEST_TO_JUDGE
-        return np.where(enough, sums.mean, np.nan) if enough.sum() > 1 else np.array([])
+        ranking, mentions = self.ranking, self.ranking.mentions
+        among = ranking.rows & mentions.read
+        return shares.trend(ranking.periods, among, mentions.hits[:, self.k]).share.to_numpy(float)
 
     def quotes(self, count: int, unlike: Sequence[str] = ()) -> list[Quote]:
         """Returns its best quotes. In the better half, those of a readable length come first."""

@@ -9,22 +9,27 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.insights import groups, intervals, measures
-from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.schema import Mask, Reviews
 
 
-def trend(reviews: Reviews, among: Mask, hit: Mask, size: str | None) -> pd.DataFrame:
-    """Returns the set's share of the reviews in each period, with its interval."""
-    columns = ["period", "start", "reviews", "count", "share", "low", "high"]
-    if size is None:
-        return pd.DataFrame(columns=columns)
-    found = groups.by_period(reviews, size, among)
-    means = measures.share("", hit, among).means(found)
-    rows = zip(found.names, pd.PeriodIndex(found.periods), found.count(hit), means, strict=True)
-    return pd.DataFrame(
-        [(name, at.start_time, e.count, n, e.mean, e.low, e.high) for name, at, n, e in rows],
-        columns=columns,
+def trend(periods: Groups | None, among: Mask, hit: Mask) -> pd.DataFrame:
+    """Returns each period's `reviews`, the set's `count` and its `share`, NaN in a thin period.
+
+    It is empty if the set is too rare to draw, or if under two periods have enough reviews.
+    """
+    if periods is None or (hit & among).sum() < FEWEST_TO_JUDGE:
+        return pd.DataFrame(columns=["period", "reviews", "count", "share"])
+    table = pd.DataFrame(
+        {
+            "period": periods.names,
+            "reviews": periods.count(among),
+            "count": periods.count(hit & among),
+        }
     )
+    table["share"] = table["count"] / table.reviews.where(table.reviews >= FEWEST_TO_JUDGE)
+    return table if table.share.count() > 1 else table.head(0)
 
 
 def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:

@@ -117,7 +117,7 @@ class Summary:
         return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
 
     def _rankings(self, complaints: MentionMatrix, praise: MentionMatrix) -> Rankings:
-        periods, sides = self._period_groups, self._time_sides
+        periods, sides = self.period_groups, self._time_sides
         return Rankings(
             Ranking(self.reviews, self.rows, complaints, periods, sides, praise),
             Ranking(self.reviews, self.rows, praise, periods, sides),
@@ -171,14 +171,14 @@ class Summary:
         return self.scope.size or groups.fitting_size(self.reviews, self.rows)
 
     @cached_property
-    def _period_groups(self) -> Groups | None:
+    def period_groups(self) -> Groups | None:
         found = groups.by_period(self.reviews, self.size, self.rows) if self.size else None
         return found if found and len(found.names) > 1 else None
 
     @cached_property
     def periods(self) -> Breakdown | None:
         """The figures by period, if there are two periods or more."""
-        return self._breakdown(self._period_groups) if self._period_groups else None
+        return self._breakdown(self.period_groups) if self.period_groups else None
 
     @cached_property
     def segment(self) -> str | None:

@@ -14,7 +14,7 @@ from dmsc_core.keywords.tagger import ASPECT, EITHER, OTHER, Entry, look_up
 from dmsc_core.results.analysis import Words
 from dmsc_core.schema import ENGLISH, Array, Mask
 from dmsc_core.text import FUNCTION_WORDS, Tokens, boilerplate, clauses, is_word, tokenize, word_set
-from dmsc_core.text.masking import find_details
+from dmsc_core.text.masking import in_details
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -105,16 +105,6 @@ def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
     return np.asarray(common & ~tokens.among(_EMPTY)[token])
 
 
-def _in_personal_details(words: Words, texts: Sequence[str]) -> Mask:
-    """Returns which words lie in an address, a link or the like, and so are never keywords."""
-    inside = np.zeros(len(words.row), bool)
-    for row, text in enumerate(texts):
-        for start, end, _ in find_details(text):
-            own = words.of(row)
-            inside[own] |= (words.start[own] < end) & (words.end[own] > start)
-    return inside
-
-
 def tag_keywords(
     tagger: Language, words: Words, texts: Sequence[str], languages: Array | None = None
 ) -> Words:
@@ -122,7 +112,7 @@ def tag_keywords(
     tokens = tokenize(texts)
     token = tokens.at(words.row, words.start)
     codes = np.full(len(texts), ENGLISH) if languages is None else languages
-    usable = ~boilerplate(tokens)[token] & ~_in_personal_details(words, texts)
+    usable = ~boilerplate(tokens)[token] & ~in_details(texts, words.row, words.start)
     keyword = np.full(len(token), -1, np.int32)
     english = usable & (codes == ENGLISH)[words.row] & _worth_tagging(tokens, token)
     keyword[english], vocabulary = find_keywords(tagger, tokens, token[english])

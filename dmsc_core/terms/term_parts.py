@@ -16,6 +16,7 @@ from dmsc_core.keywords.tagger import OPINION, load_tagger, look_up
 from dmsc_core.schema import ENGLISH, Array, Rows
 from dmsc_core.terms.term_results import Terms
 from dmsc_core.text import Tokens, boilerplate, clauses, is_word, sentence_spans, tokenize
+from dmsc_core.text.masking import in_details
 
 _TEXTS_AT_ONCE = 5000
 
@@ -83,13 +84,16 @@ def _lemmas(tagger: str, tokens: Tokens, terms: pd.DataFrame) -> list[str]:
     return lemmas
 
 
-def _opinion_words(tagger: str, tokens: Tokens, found: Terms) -> pd.DataFrame:
+def _opinion_words(tagger: str, texts: Sequence[str], tokens: Tokens, found: Terms) -> pd.DataFrame:
     """Each term's cues in its own clause, unless a term of another polarity lies nearer to them."""
     terms = found.table
     term, slot = np.nonzero(found.cue_start >= 0)
     place = tokens.at(terms.row.to_numpy(), terms.start.to_numpy())
     token = tokens.at(terms.row.to_numpy()[term], found.cue_start[term, slot])
     clause = clauses(tokens)
+    usable = ~boilerplate(tokens)[token] & ~in_details(
+        texts, tokens.text[token], tokens.start[token]
+    )
     cues = pd.DataFrame(
         {
             "term": term,
@@ -100,7 +104,7 @@ def _opinion_words(tagger: str, tokens: Tokens, found: Terms) -> pd.DataFrame:
             "away": np.abs(token - place[term]),
             "polarity": terms.polarity.to_numpy()[term],
         }
-    )[(clause[token] == clause[place[term]]) & ~boilerplate(tokens)[token]]
+    )[(clause[token] == clause[place[term]]) & usable]
     nearest = cues.sort_values("away", kind="stable").groupby("token").polarity.transform("first")
     cues = cues[cues.polarity == nearest.reindex(cues.index)]
     keyword, vocabulary = find_keywords(load_tagger(tagger), tokens, cues.token.to_numpy())
@@ -118,7 +122,7 @@ def to_part(found: Terms, texts: Sequence[str], rows: Rows, tagger: str) -> Term
     return TermPart(
         rows=rows,
         terms=found.table.assign(row=rows[found.table.row.to_numpy()], lemma=lemma),
-        cues=_opinion_words(tagger, tokens, found).reset_index(drop=True),
+        cues=_opinion_words(tagger, texts, tokens, found).reset_index(drop=True),
         lemmas=means.index.to_numpy(dtype=object),
         vectors=means.to_numpy(np.float16),
     )

@@ -7,10 +7,12 @@ It does not find people's names. Prices, dates, times and version numbers are le
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dmsc_core.schema import Span
+import numpy as np
+
+from dmsc_core.schema import Array, Mask, Span
 from dmsc_core.text import street_addresses
 
 EMAIL, LINK, ADDRESS = "[email]", "[link]", "[address]"
@@ -178,6 +180,18 @@ def find_details(text: str) -> list[Detail]:
         else:
             merged.append(found)
     return merged
+
+
+def in_details(texts: Sequence[str], row: Array, start: Array) -> Mask:
+    """Returns which characters, each `texts[row][start]`, lie in a personal detail."""
+    edges = [
+        (number << 32) + edge
+        for number in np.unique(row).tolist()
+        for found in find_details(texts[number])
+        for edge in (found.start, found.end)
+    ]
+    places = (row.astype(np.int64) << 32) + start
+    return np.asarray(np.searchsorted(np.array(edges, np.int64), places, side="right") % 2 == 1)
 
 
 def mask(

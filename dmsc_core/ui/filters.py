@@ -47,9 +47,9 @@ def _dates(current: Current) -> DateRange | None:
         saved[at] = None if day in (None, defaults[at]) else day.isoformat()
         state.put(key, [*saved])
 
-    for at, (place, label) in enumerate(zip(st.columns(2), DATE_LABELS, strict=True)):
+    for at, label in enumerate(DATE_LABELS):
         st.session_state[label] = ends[at]
-        place.date_input(
+        st.date_input(
             label,
             None,
             min(EARLIEST, *ends),

@@ -140,7 +140,7 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
         "up from 5.0% to 25%",
         "",
     ]
-    assert shares.trend(reviews, topics.read, login, summary.size)["count"].tolist() == [15, 75]
+    assert shares.trend(summary.period_groups, topics.read, login)["count"].tolist() == [15, 75]
 
 
 def test_a_topic_has_its_rankings_change_and_one_in_no_ranking_is_still_tested(monkeypatch):
@@ -210,6 +210,14 @@ def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():
         summary, scope=Scope(Filter(days=DateRange(date(2023, 1, 1), date(2023, 12, 31))))
     )
     assert "could not read" not in " ".join(caveats.of(even))
+
+
+def test_a_period_with_few_reviews_has_no_share_in_a_trend():
+    dates = np.where(np.arange(600) == 0, "2022-06-15", YEARS)
+    reviews = reviews_of(600, dates=dates)
+    topics = topics_of(reviews, {"Slow": every(4)})
+    (slow,) = summary_of(reviews, topics=topics, scope=Scope(size="year")).problems.commonest
+    assert slow.trend == pytest.approx([NAN, 74 / 299, 0.25], nan_ok=True)
 
 
 def test_language_is_a_segment():

@@ -185,8 +185,8 @@ def draw_priorities(context: OverviewContext) -> None:
             names = [_name_with_words(summary, item) for item in items]
             table = _ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
             context.show(table, heading)
-        for note in dict.fromkeys(map(wording.how_ranked, summary.priorities)):
-            st.caption(note)
+            if ranking is first or ranking.has_costs != first.has_costs:
+                st.caption(wording.how_ranked(ranking))
 
     def complaining() -> Mask:
         return summary.rows & findings.complaints.hits[:, findings.names.index(picked["figure"])]

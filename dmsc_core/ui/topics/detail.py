@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups, shares, wording
-from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.insights.measures import Change
 from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.quotes import of_passages
@@ -69,8 +68,7 @@ def draw(
     hit[passages.row] = True
     scale = sample_scale(summary.topics, summary.rows) if summary.topics else 1
     markup.show(_figures(reviews, among, hit, scale), key="topic figures")
-    trend = shares.trend(reviews, among, hit, summary.size)
-    if hit.sum() >= FEWEST_TO_PLOT and len(trend) > 1:
+    if len(trend := shares.trend(summary.period_groups, among, hit).dropna()):
         moved = wording.lately(change, summary.change)
         st.markdown("**Share of reviews**" + f": {as_text(moved)}" * bool(moved))
         _trend(trend, colour)

@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import caveats, measures, shares, wording
-from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import Filter
 from dmsc_core.insights.summary import Summary
@@ -89,9 +88,9 @@ def _cells(
             "Topic": el("div", el("div.name.two-lines", topic.name), note),
             "Reviews": el("div", wording.review_count(row.reviews, scale), size),
         }
-        if len(trend := shares.trend(reviews, among, hit, summary.size)) > 1:
-            line = components.spark(trend.share.to_numpy(), colour)
-            cells["Trend"] = el("div", line if row.reviews >= FEWEST_TO_PLOT else None)
+        if summary.period_groups:
+            trend = shares.trend(summary.period_groups, among, hit).share.to_numpy(float)
+            cells["Trend"] = el("div", components.spark(trend, colour) if len(trend) else None)
         if reviews.overall is not None:
             cells["Overall"] = el("div", detail.mean_overall(reviews, hit))
         lines.append(cells)
