@@ -30,9 +30,9 @@ from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
 ROUNDS, LEARNING_RATE, FROZEN_LAYERS = 12, 1.2e-4, 4  # the run is saved after each round
-PUBLIC_ROWS = 1500  # of a domain, in the whole run
-WRITTEN_PASSES, SHORT_PASSES, JOINED_ROWS = 1.3, 2.0, 20
-STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 22, 36, 100
+PUBLIC_ROWS = 1700  # of a domain, in the whole run
+WRITTEN_PASSES, SHORT_PASSES, JOINED_ROWS = 1.6, 2.2, 20
+STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 36, 108
 # Fewer of the domains with long rows or few names, and more of those with many names.
 SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "phones": 0.2,
