@@ -19,7 +19,7 @@ from dmsc_core.intake import read_reviews
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import KINDS, OTHER, SHIPPED, load_tagger
 from dmsc_core.models import load_rating_model
-from dmsc_core.pipeline.passes import Wanted, analyze
+from dmsc_core.pipeline.passes import AnalyzeOptions, analyze
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts, decide, true_ratings
 from dmsc_core.schema import Mask
@@ -67,7 +67,7 @@ def _same_class(words: Words, texts: list[str]) -> float:
 
 def measure(data: Path, split: str = "test") -> Results:
     reviews = read_reviews(pd.read_parquet(data / f"hotels/{split}.parquet"))
-    found = analyze(reviews, load_rating_model("hotels"), Wanted(tagger=SHIPPED))
+    found = analyze(reviews, load_rating_model("hotels"), AnalyzeOptions(tagger=SHIPPED))
     said = decide(found, truth=true_ratings(reviews, found.aspects))
     few = np.random.default_rng(0).permutation(len(reviews)) < SMALL_FILE
     results: Results = {"same_class": _same_class(found.words, reviews.texts)}

@@ -82,7 +82,7 @@ def with_topics(workspace: Workspace) -> None:
     """The job that a first visit starts."""
     (dataset,) = datasets.every(workspace)
     TopicStore.of(workspace, dataset.id).want()
-    worker.finish(workspace, requests.encoding(workspace, dataset), lambda *_: None)
+    worker.finish(workspace, requests.analysis(dataset), lambda *_: None)
 
 
 def workspace_of_version_1(data: Path, checkout: Path, folder: Path) -> Path:

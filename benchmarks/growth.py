@@ -19,10 +19,10 @@ import pandas as pd
 from benchmarks.common import Results, hotel_reviews, main
 from dmsc_core.intake import read_reviews, read_table, to_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.pipeline.passes import CHUNK_ROWS, Wanted, analyze
+from dmsc_core.pipeline import cache, storage
+from dmsc_core.pipeline.passes import CHUNK_ROWS, AnalyzeOptions, analyze
 from dmsc_core.results.analysis import concatenate
-from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.workspace import datasets, stored
+from dmsc_core.workspace import datasets, pipelines
 from dmsc_core.workspace.store import Workspace
 
 ADDED = 1000
@@ -30,19 +30,17 @@ ADDED = 1000
 
 def analysed_dataset(workspace: Workspace, table: pd.DataFrame, copies: int) -> pd.DataFrame:
     """Store `table` that many times over as "Hotels", each text made distinct, with its results."""
-    wanted = Wanted(tagger="tagger", rivals=True)
+    wanted = AnalyzeOptions(tagger="tagger", baselines=True)
     few = read_reviews(table)
     analysis = analyze(few, load_rating_model("hotels"), wanted)
     each = (table.assign(text=table.text + f" {n}") for n in range(copies))
     whole = read_table(pd.concat(each).to_csv(index=False).encode()).frame
     reviews = to_reviews(whole, known=np.tile(few.language, copies))
     dataset = datasets.add(workspace, "Hotels", reviews, model="hotels")
-    store = stored.parts_in(
-        stored.analysis_folder(workspace, dataset, read_manifest("hotels")), reviews
-    )
+    store = pipelines.analysis(workspace, dataset, reviews, cache.digests(reviews.texts)).ratings
     together = min(max(CHUNK_ROWS // len(table), 1), copies)
     for rows in np.split(np.arange(len(reviews)), copies // together):
-        stored.save_analysis(concatenate([analysis] * together), store, rows)
+        storage.save_analysis(concatenate([analysis] * together), store, rows)
     return reviews.table
 
 

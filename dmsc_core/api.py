@@ -17,10 +17,19 @@ from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_revie
 from dmsc_core.intake.options import GUESS
 from dmsc_core.keywords.akr import keyword_table
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.models import choose_model, load_model, load_term_model, model_for
-from dmsc_core.paths import DEFAULT_TERM_MODEL
-from dmsc_core.pipeline.run import AnyModel, Run
-from dmsc_core.pipeline.summing import Depth, summarize
+from dmsc_core.models import (
+    AnyModel,
+    choose_model,
+    languages_of,
+    load_term_model,
+    rates,
+    resolve_model,
+    saved_list,
+    takes_names,
+)
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.pipeline.build_summary import summarize
+from dmsc_core.pipeline.run import Run
 from dmsc_core.ratings.about import Named, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
@@ -51,11 +60,11 @@ def _reviews(source: Source, options: ReadOptions = GUESS) -> Reviews:
     return reviews
 
 
-def _rated(source: Source, options: ReadOptions, named: bool) -> Reviews:
-    reviews = _reviews(source, options)
-    if named:
-        reviews = reviews.read_in(checkpoint.GENERAL_LANGUAGES)
-    rated = with_sentiment_labels(reviews, named=named)
+def _rated(source: Source, options: ReadOptions, model: AnyModel | None) -> Reviews:
+    """Return reviews with their ratings, as a model is to be trained or scored on them."""
+    model = model or DEFAULT_MODEL
+    reviews = _reviews(source, options).read_in(languages_of(model))
+    rated = with_sentiment_labels(reviews, named=takes_names(model))
     for message in rated.warnings[len(reviews.warnings) :]:
         _warn(message)
     return rated
@@ -79,10 +88,11 @@ def analyze(
     evidence: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """The input's rows and columns, with each aspect's rating and the review's uncertainty.
+    """Return the input's rows and columns, with aspect ratings and each review's uncertainty.
 
     Args:
-        model: By default `hotels`, or with `about`, `general`.
+        model: By default `hotels`, or with `about`, `general`. Given `general` and no `about`, the
+            aspects are suggested from the reviews.
         overall: Give the model the reviewer's overall rating as an input.
         evidence: Add a column of the words behind each aspect.
         progress: Called with the number of reviews done, and the total.
@@ -94,7 +104,7 @@ def analyze(
     >>> print(row.complaint_battery > row.praise_battery, row.mentioned_fees < 0.5)
     True True
     """
-    model = model_for(model, named := _named(about))
+    model = resolve_model(model, named := _named(about))
     tables = _run(reviews, progress, named).results(model, overall=overall, evidence=evidence)
     return pd.concat(tables, ignore_index=True)
 
@@ -112,7 +122,7 @@ def keywords(
     tagger: str = SHIPPED,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Each aspect's `top` nouns, and its `top` opinion words for each rating, by AKR.
+    """Return each aspect's `top` nouns, and its `top` opinion words for each rating, by AKR.
 
     Args:
         gamma: Larger values favour common words. None suits it to the number of reviews.
@@ -124,7 +134,7 @@ def keywords(
     >>> words.query("aspect == 'service' and kind == 'aspect'").word.iloc[0]
     'staff'
     """
-    model = model_for(model, named := _named(about))
+    model = resolve_model(model, named := _named(about))
     tallies = _run(reviews, progress, named).tallies(
         model, overall=overall, tagger=tagger, hidden=stop_words, plain=plain
     )
@@ -140,12 +150,12 @@ def queue(
     overall: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """The least certain reviews first, with blank label columns. `top` is a count or a share.
+    """Return the least certain reviews, with blank label columns. `top` is a count or a share.
 
     >>> queue(["Perfect in every way!", "The room was odd, I suppose."], top=1).iloc[0, 0]
     'The room was odd, I suppose.'
     """
-    model = model_for(model, named := _named(about))
+    model = resolve_model(model, named := _named(about))
     return _run(reviews, progress, named).queue(model, top=top, overall=overall).table()
 
 
@@ -156,7 +166,7 @@ def terms(
     targets: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """One row a term, with the sentiment toward it.
+    """Return one row a term, with the sentiment toward it.
 
     The terms are those listed in `targets`; else the spans in the input's `start` and `end`
     columns; else those that the model finds.
@@ -170,7 +180,7 @@ def terms(
 
 
 def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
-    """One row a passage, with its polarity and the topic that it belongs to.
+    """Return one row a passage, with its polarity and the topic that it belongs to.
 
     >>> found = topics(["The app is terribly slow. I love the dark theme."])
     >>> found[["row", "start", "end", "polarity"]]
@@ -196,25 +206,23 @@ def evaluate(
     >>> evaluate(rated, "hotels")["baselines"]["majority"]["accuracy"]
     0.5
     """
-    model = model_for(model, named := _named(about))
+    model = resolve_model(model, named := _named(about))
     if model is None and _holds_terms(reviews):
         model = DEFAULT_TERM_MODEL
-    loaded = load_model(model) if isinstance(model, Path | str) else model
 
     def check(texts: Sequence[str]) -> None:
         for message in flattery(model, texts) if isinstance(model, Path | str) else ():
             _warn(message)
 
-    if loaded is None or loaded.kind != checkpoint.TERMS:
-        general = loaded is not None and loaded.kind == checkpoint.GENERAL
-        rated = _rated(reviews, options, general)
+    if model is None or rates(model):
+        rated = _rated(reviews, options, model)
         check(rated.texts)
-        return to_data(_run(rated, progress, named).evaluate(loaded, overall=overall))
+        return to_data(_run(rated, progress, named).evaluate(model, overall=overall))
     from dmsc_core.terms.term_training import evaluate_terms
 
     sentences = _term_sentences(reviews, options)
     check([sentence.text for sentence in sentences])
-    return to_data(evaluate_terms(load_term_model(loaded), sentences))
+    return to_data(evaluate_terms(load_term_model(model), sentences))
 
 
 def _holds_terms(source: Source) -> bool:
@@ -240,7 +248,7 @@ def summary(
     overall: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """One row an aspect and group. Without `model`, the shipped one that suits the reviews.
+    """Return one row an aspect and group. By default, the model and aspects suit the reviews.
 
     Args:
         by: A column; "year", "quarter", "month", "week" or "day"; or a list of one of each.
@@ -252,9 +260,10 @@ def summary(
     >>> print(*summary(stays, "hotels").set_index("aspect").loc["room", ["mean", "source"]])
     3.5 file
     """
-    run, asked = _run(reviews, progress, _named(about)), Asked(by, period, where, search)
-    found = summarize(run, model, _name(reviews), asked, Depth(overall))
-    return aspect_table(found, found.scope.size, found.scope.segment)
+    model = resolve_model(model, named := _named(about))
+    run, asked = _run(reviews, progress, named), Asked(by, period, where, search)
+    with summarize(run, model, _name(reviews), asked, overall=overall) as found:
+        return aspect_table(found, found.scope.size, found.scope.segment)
 
 
 def _name(source: Source) -> str:
@@ -276,7 +285,7 @@ def report(
     overall: bool = False,
     progress: Progress | None = None,
 ) -> str:
-    """A one-page brief and the full report after it, as HTML. It takes what `summary` does.
+    """Return a one-page brief and the full report, as HTML. It takes what `summary` does.
 
     Args:
         compare: Two periods, or two groups of a column. By default, the latest periods.
@@ -287,9 +296,11 @@ def report(
     """
     from dmsc_core.insights.report import render
 
-    run, asked = _run(reviews, progress, _named(about)), Asked(by, period, where, search, compare)
-    depth = Depth(overall, topics, keywords=True)
-    return render(summarize(run, model, title or _name(reviews), asked, depth))
+    model = resolve_model(model, named := _named(about))
+    run, asked = _run(reviews, progress, named), Asked(by, period, where, search, compare)
+    name = title or _name(reviews)
+    with summarize(run, model, name, asked, overall=overall, topics=topics, keywords=True) as found:
+        return render(found)
 
 
 def train(
@@ -324,7 +335,7 @@ def train(
     >>> train("lounges.csv", "lounge-model")["held_out"]["accuracy"]  # doctest: +SKIP
     """
     if named := _named(about):
-        start = model_for(start, named)
+        start = resolve_model(start, named)
     from dmsc_core.pipeline import fitting
     from dmsc_core.terms.term_training import train_terms
 
@@ -347,19 +358,22 @@ def train(
         encoder=encoder,
     )
     trained: Trained[Any]
-    general = first is not None and first.kind == checkpoint.GENERAL
-    if encoder or (first and not first.rates) or (not general and _holds_terms(reviews)):
+    if (
+        encoder
+        or (start and not rates(start))
+        or (not (start and takes_names(start)) and _holds_terms(reviews))
+    ):
         to_choose, to_test = (
             None if s is None else _term_sentences(s, options) for s in (dev, test)
         )
         sentences = _term_sentences(reviews, options)
         trained = train_terms(sentences, to_choose, to_test, settings, watch=watch)
     else:
-        rated = _rated(reviews, options, general)
+        rated = _rated(reviews, options, start)
         if first is None:
-            settings = replace(settings, start=choose_model(rated.texts, must_rate=True))
-        others = (None if s is None else _rated(s, options, general) for s in (dev, test))
-        listed = named or (first.aspects if first and general else ())
+            settings = replace(settings, start=choose_model(rated.texts, otherwise=DEFAULT_MODEL))
+        others = (None if s is None else _rated(s, options, start) for s in (dev, test))
+        listed = named or (saved_list(first) if first else ())
         data = from_files(rated, next(others), next(others), [aspect.name for aspect in listed])
         trained = fitting.train_ratings(data, settings, named, watch=watch, progress=progress)
     return to_data(fitting.save(trained, folder), skip_none=True)

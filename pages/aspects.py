@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import aspects_page
+from dmsc_core.ui.aspects import page
 
-shell.page("Aspects", aspects_page.draw)
+shell.page("Aspects", page.draw)

@@ -8,7 +8,7 @@ from dmsc_core.cli import main
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model, load_rating_model, load_term_model
 from dmsc_core.paths import SAMPLE
-from dmsc_core.pipeline.passes import Wanted, analyze, term_parts
+from dmsc_core.pipeline.passes import AnalyzeOptions, analyze
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.terms.term_parts import to_part
@@ -95,7 +95,7 @@ def sample():
 
 @pytest.fixture(scope="session")
 def analysed(sample, hotels):
-    return analyze(sample, hotels, Wanted(tagger="tagger", rivals=True))
+    return analyze(sample, hotels, AnalyzeOptions(tagger="tagger", baselines=True))
 
 
 @pytest.fixture(scope="session")
@@ -103,9 +103,12 @@ def sample_terms(sample, terms_model):
     """The sample's terms in parts. To save time, only every fifth review is given any."""
     rows = np.arange(len(sample))
     read, rest = rows[::5], rows[rows % 5 > 0]
-    texts = [sample.texts[row] for row in rest]
-    bare = to_part(terms_model.read(texts, [[]] * len(rest)), texts, rest, "tagger")
-    return [*term_parts(sample, terms_model, waiting=np.array_split(read, 2)), bare]
+
+    def part(rows, spans=None):
+        texts = [sample.texts[row] for row in rows]
+        return to_part(terms_model.read(texts, spans), texts, rows, "tagger")
+
+    return [*map(part, np.array_split(read, 2)), part(rest, [[]] * len(rest))]
 
 
 @pytest.fixture(autouse=True)

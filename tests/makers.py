@@ -1,17 +1,22 @@
 """Small data and tiny models for tests."""
 
+import shutil
 import time
 
 import numpy as np
 import pandas as pd
+import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from dmsc_core.paths import SAMPLE
+from dmsc_core.pipeline import cache, storage
+from dmsc_core.pipeline.steps import Pipeline
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
 from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import jobs, stored, versions, worker
+from dmsc_core.workspace import datasets, jobs, pipelines, worker
 
 WORDS = "[PAD] [UNK] [CLS] [SEP] the was but room staff food good bad not very . , ##s ##ly a"
 ASPECTS = (Aspect("room"), Aspect("staff", Scale(0, 1)))
@@ -58,11 +63,31 @@ def short_reviews(count, path=SAMPLE):
     return table.assign(review=table.review.str.extract(r"^(.{15,}?[.!]|.*)", expand=False))
 
 
+def pipeline_of(workspace, dataset, build=pipelines.analysis):
+    """As the dataset's job would make it now."""
+    dataset = datasets.get(workspace, dataset.id)
+    languages = pipelines.rating_model(workspace, dataset).languages
+    reviews = datasets.load_reviews(workspace, dataset).read_in(languages)
+    return build(workspace, dataset, reviews, cache.digests(reviews.texts))
+
+
 def keep_analysis(workspace, dataset, reviews, analysis):
     """Store it, as the job of the dataset's fixed model would."""
-    place = stored.analysis_folder(workspace, dataset, versions.manifest(workspace, dataset.model))
-    store = stored.parts_in(place, reviews, overall=dataset.use_overall)
-    stored.save_analysis(analysis, store, np.arange(len(reviews)))
+    storage.save_analysis(
+        analysis, pipeline_of(workspace, dataset).ratings, np.arange(len(reviews))
+    )
+
+
+def encode_into(folder, reviews):
+    """Fill a cache with the reviews' encodings, for copying into a dataset's folder."""
+    general, digests = read_manifest("general"), cache.digests(reviews.texts)
+    return Pipeline(folder, reviews, digests, general, about=(), interactive=True).run()
+
+
+def use_encodings(workspace, dataset, encoded, monkeypatch):
+    """Give a dataset what `encode_into` made. Encoding any review again then fails."""
+    shutil.copytree(encoded.folder, datasets.folder(workspace, dataset.id), dirs_exist_ok=True)
+    monkeypatch.setattr(Pipeline, "_encode", lambda *_: pytest.fail("it was encoded again"))
 
 
 def run_here(workspace, job):

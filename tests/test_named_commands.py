@@ -12,7 +12,7 @@ import pytest
 import dmsc_core
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.intake import ReadOptions, read_reviews
-from dmsc_core.pipeline import summing
+from dmsc_core.pipeline import build_summary
 from dmsc_core.pipeline.partitions import Batch, Task
 from dmsc_core.ratings.about import parse_list
 from dmsc_core.results.tables import results_table
@@ -65,7 +65,7 @@ def test_keywords_and_the_report(dmsc, tmp_path):
 
 
 def test_a_report_on_much_text_holds_the_words_of_a_sample(monkeypatch):
-    monkeypatch.setattr(summing, "REPORT_TEXT", 2 * len("".join(TEXTS)))
+    monkeypatch.setattr(build_summary, "REPORT_TEXT", 2 * len("".join(TEXTS)))
     assert "one review in 2" in dmsc_core.report(TEXTS, about=ABOUT)
 
 
@@ -140,16 +140,16 @@ def test_a_bad_list_is_refused_before_the_file_is_read(dmsc, command, flags, mes
 
 def test_it_is_refused_without_torch():
     code = "import sys, dmsc_core.cli as c\ntry: c.main()\nfinally: print('torch' in sys.modules)"
-    arguments = ["analyze", "missing.csv", "-o", "out.csv", "--model", "general"]
+    arguments = ["analyze", "missing.csv", "-o", "out.csv", "--model", "hotels", "--about", "fit"]
     printed = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True)
     assert printed.stdout.strip() == b"False"
-    assert b'--about "price"' in printed.stderr
+    assert b"aspects are fixed" in printed.stderr
 
 
 def test_the_api_refuses_the_same(general, hotels):
     with pytest.raises(InputError, match="No aspect is named"):
         dmsc_core.keywords(TEXTS, about=[])
-    with pytest.raises(InputError, match="Name each"):
-        dmsc_core.queue(TEXTS, general)
+    with pytest.raises(InputError, match="Name the aspects"):
+        dmsc_core.evaluate(TEXTS, general)
     with pytest.raises(ModelError, match="aspects are fixed"):
         dmsc_core.analyze(TEXTS, hotels, about=["fit"])

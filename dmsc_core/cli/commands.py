@@ -1,4 +1,4 @@
-"""The commands."""
+"""The commands of `dmsc`, with their flags."""
 
 import json
 from pathlib import Path
@@ -39,7 +39,7 @@ Folder = Annotated[Path | None, typer.Option(help="Where datasets, labels and mo
 
 
 def _lines(about: list[str] | None, about_file: Path | None) -> list[str] | None:
-    """As the API takes them."""
+    """Return the named aspects as the API takes them."""
     return list(map(str, named_aspects(about, about_file))) or None
 
 
@@ -111,12 +111,12 @@ def analyze(
     scheduler: Scheduler = None,
 ) -> None:
     """Rate each aspect of each review."""
-    from dmsc_core.models import model_for
+    from dmsc_core.models import resolve_model
     from dmsc_core.pipeline.partitions import ANALYZE, Task
     from dmsc_core.results.writers import format_of, write_table
 
     named = named_aspects(about, about_file)
-    model = model_for(model, named) or DEFAULT_MODEL
+    model = resolve_model(model, named) or DEFAULT_MODEL
     overall = bool(options.overall)
     if in_parts(file, scheduler):
         task = Task(ANALYZE, model, overall, about=named)
@@ -146,12 +146,12 @@ def keywords(
 ) -> None:
     """Rank each aspect's keywords and opinion words (AKR)."""
     from dmsc_core.keywords.akr import keyword_table
-    from dmsc_core.models import model_for
+    from dmsc_core.models import resolve_model
     from dmsc_core.pipeline.partitions import KEYWORDS, Task
     from dmsc_core.results.writers import format_of, write_table
 
     named = named_aspects(about, about_file)
-    model = model_for(model, named) or DEFAULT_MODEL
+    model = resolve_model(model, named) or DEFAULT_MODEL
     check_output(file, output)
     format_of(output)
     task = Task(
@@ -187,10 +187,10 @@ def queue(
 ) -> None:
     """Export the least certain reviews for labelling (LEAD)."""
     from dmsc_core.labelling.label_export import queue_format
-    from dmsc_core.models import model_for
+    from dmsc_core.models import resolve_model
 
     named = named_aspects(about, about_file)
-    model = model_for(model, named)
+    model = resolve_model(model, named)
     form = queue_format(output, form)
     with running(file, options, output, named) as run:
         found = run.queue(model, top=top, overall=bool(options.overall))

@@ -16,7 +16,7 @@ from dmsc_core.runtime.scores import too_few
 
 
 def escape_what_cannot_be_shown() -> None:
-    """A Windows console may be cp1252, and a file's words anything."""
+    """Print escapes for characters that the console lacks, as a Windows one often does."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -1,9 +1,10 @@
-"""Setting a command's work going, with its progress and warnings on standard error."""
+"""Starts a command's work, with its progress and warnings on standard error."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def named_aspects(given: Sequence[str] | None, file: Path | None) -> tuple[Named, ...]:
-    """Those of `--about-file`, then those of `--about`. None without either flag."""
+    """Return the aspects of `--about-file`, and then those of `--about`."""
     from dmsc_core.ratings.about import parse_list
 
     if not given and file is None:
@@ -64,8 +65,16 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 
 @contextmanager
 def batch(source: Path, options: ReadOptions, scheduler: str | None, task: Task) -> Iterator[Batch]:
+    from dmsc_core.intake import read_reviews
+    from dmsc_core.intake.many import files_in
     from dmsc_core.pipeline.partitions import Batch
+    from dmsc_core.pipeline.run import suggested_aspects
+    from dmsc_core.runtime.checkpoint import read_manifest
 
+    model = read_manifest(task.model)
+    if model.rates and not (model.aspects or task.about):  # every part must have the same columns
+        first = read_reviews(files_in(source)[0], options=options)
+        task = replace(task, about=suggested_aspects(first, task.model))
     with printing.progress_bar("Reading reviews") as progress:
         yield Batch(source, options, task.pinned(), scheduler, progress, printing.warn)
 

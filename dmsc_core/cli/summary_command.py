@@ -65,17 +65,19 @@ def summary(
     """Write each aspect's mean, mentions, complaints and praise."""
     from dmsc_core.insights import sheets
     from dmsc_core.insights.asking import Asked
-    from dmsc_core.models import model_for
-    from dmsc_core.pipeline.summing import Depth, summarize
+    from dmsc_core.models import resolve_model
+    from dmsc_core.pipeline.build_summary import summarize
     from dmsc_core.results.writers import format_of, write_table
 
     asked, is_workbook = Asked(by, period, where, search, compare), format_of(output) == "xlsx"
     if compare and not is_workbook:
         raise InputError("A comparison is a sheet of the workbook. End -o in .xlsx, or use --by.")
-    model = model_for(model, named := named_aspects(about, about_file))
-    with running(file, options, output, named) as run:
-        depth = Depth(bool(options.overall), topics if is_workbook else "none")
-        found = summarize(run, model, file.name, asked, depth)
+    model = resolve_model(model, named := named_aspects(about, about_file))
+    overall, topics = bool(options.overall), topics if is_workbook else "none"
+    with (
+        running(file, options, output, named) as run,
+        summarize(run, model, file.name, asked, overall=overall, topics=topics) as found,
+    ):
         split = found.scope.size, found.scope.segment
         if not is_workbook:
             return write_table([sheets.aspect_table(found, *split)], output)
@@ -102,15 +104,19 @@ def report(
     """Write a one-page brief and the full report after it, as one HTML file."""
     from dmsc_core.insights.asking import Asked
     from dmsc_core.insights.report import render
-    from dmsc_core.models import model_for
-    from dmsc_core.pipeline.summing import Depth, summarize
+    from dmsc_core.models import resolve_model
+    from dmsc_core.pipeline.build_summary import summarize
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
     asked, named = Asked(by, period, where, search, compare), named_aspects(about, about_file)
-    model = model_for(model, named)
-    with running(file, options, output, named) as run, whole_file(output) as draft:
-        found = summarize(
-            run, model, file.name, asked, Depth(bool(options.overall), topics, keywords=True)
-        )
+    model = resolve_model(model, named)
+    overall = bool(options.overall)
+    with (
+        running(file, options, output, named) as run,
+        whole_file(output) as draft,
+        summarize(
+            run, model, file.name, asked, overall=overall, topics=topics, keywords=True
+        ) as found,
+    ):
         draft.write_text(render(found), encoding="utf-8", errors="replace")

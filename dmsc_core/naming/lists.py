@@ -9,13 +9,13 @@ from dmsc_core.text import split_list
 
 
 def from_typed(typed: str) -> tuple[Named, ...]:
-    """Names separated by commas, or one name with its phrases. A blank is left for `check`."""
+    """Parse names with commas between them, or one name with its phrases. Blanks are kept."""
     lines = () if "=" in typed else split_list(typed)
     return tuple(map(parse, lines or [typed]))
 
 
 def to_file(about: Sequence[Named]) -> str:
-    """What `--about-file` reads."""
+    """Return the list as `--about-file` reads it."""
     return "".join(f"{named}\n" for named in about)
 
 

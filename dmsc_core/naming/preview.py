@@ -16,12 +16,12 @@ from dmsc_core.schema import Array, Rows
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
 
-TELLING_WORDS = 6  # a shorter review seldom says more than "good"
+FEWEST_WORDS = 6  # a shorter review seldom says more than "good"
 
 
 @dataclass(eq=False)
 class Matcher:
-    """Aspects are independent, so a change to a list matches only the names that changed."""
+    """Matches a list against an encoding. After a change, only the changed names are matched."""
 
     encoding: Encoding
     model_about: Callable[[Sequence[Named]], GeneralModel]
@@ -67,14 +67,14 @@ def _distinct(sentences: Sentences, order: Rows, count: int) -> list[int]:
 
 
 def best(matches: Matches, k: int, count: int) -> list[int]:
-    """The sentences that most surely speak of an aspect."""
+    """Return the sentences that most surely speak of an aspect."""
     chance = matches.mentioned[:, k]
     order = np.argsort(-chance, kind="stable")
     return _distinct(matches.sentences, order[chance[order] >= MENTIONED], count)
 
 
 def borderline(matches: Matches, k: int, count: int) -> list[int]:
-    """The sentences nearest the threshold on either side of it, other than the `best`."""
+    """Return the sentences nearest the threshold on either side of it, other than the `best`."""
     chance, strings = matches.mentioned[:, k], matches.sentences.strings
     shown = {strings[at].casefold() for at in best(matches, k, count)}
     order = np.argsort(np.abs(chance - MENTIONED), kind="stable")
@@ -84,6 +84,6 @@ def borderline(matches: Matches, k: int, count: int) -> list[int]:
 
 
 def missed(texts: Sequence[str], rows: Rows, count: int) -> list[str]:
-    """Distinct examples of these reviews, the very short ones last."""
+    """Return distinct examples of these reviews, the very short ones last."""
     distinct = dict.fromkeys(texts[row] for row in rows)
-    return sorted(distinct, key=lambda text: len(text.split()) < TELLING_WORDS)[:count]
+    return sorted(distinct, key=lambda text: len(text.split()) < FEWEST_WORDS)[:count]

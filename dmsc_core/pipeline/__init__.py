@@ -1,1 +1,1 @@
-"""The only place that runs models over reviews: chunks, progress, resuming and Dask."""
+"""The only place that runs models over reviews: the pipeline, its cache, and the commands' work."""

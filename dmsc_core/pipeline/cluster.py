@@ -35,7 +35,7 @@ def _connect(address: str) -> Any:
 def on_cluster(
     address: str, work: Callable[[Item], Result], items: Iterable[Item], warn: Callable[[str], None]
 ) -> Iterator[tuple[Item, Result]]:
-    """In the order they finish. Dask runs an item again if its worker dies."""
+    """Yield each item with its result as it finishes. Dask runs it again if its worker dies."""
     with _connect(address) as client:
         from distributed import KilledWorker, wait
         from distributed.client import ClosedClientError

@@ -37,7 +37,7 @@ def train_ratings(
     watch: Watcher | None = None,
     progress: Progress | None = None,
 ) -> Trained[Any]:
-    """A model of the start model's kind. `progress` is that of encoding, which comes first.
+    """Train a model of the start model's kind. `progress` is that of encoding, which comes first.
 
     `before` is what the start model was trained on, if more is known than its own record says.
     """
@@ -51,7 +51,7 @@ def train_ratings(
 
 
 def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison | None:
-    """On the aspects that both rate. `test` has the new model's; None if it rates none of them."""
+    """Compare two models on the aspects that both rate. Return None if `test` has none of them."""
     shared = [aspect for aspect in new.aspects if aspect in old.aspects]
 
     def of_shared(ratings: Array, model: RatingModel) -> Array:
@@ -66,7 +66,7 @@ def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison 
 
 
 def save(trained: Trained[Any], folder: Path, origin: Origin | None = None) -> Metrics:
-    """The model and the record of what it was trained on appear together."""
+    """Save the model together with the record of what it was trained on."""
     model = replace(trained.model, metrics=replace(trained.model.metrics, origin=origin))
     checkpoint.check_destination(folder)
     with whole_folder(folder) as draft:

@@ -25,7 +25,7 @@ from dmsc_core.intake.many import files_in
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import Model, load_model
-from dmsc_core.paths import code_version
+from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.cluster import on_cluster
 from dmsc_core.pipeline.run import Run
 from dmsc_core.ratings.about import Named
@@ -55,15 +55,15 @@ class Task:
     versions: tuple[str, ...] = ()
 
     def pinned(self) -> Task:
-        """With the model's full path, and the versions of the model and the code as found here."""
+        """Return the task with its model's full path, and the model's and stages' versions here."""
         manifest = checkpoint.read_manifest(self.model)
         where = self.model if self.model in checkpoint.shipped() else str(manifest.folder.resolve())
-        return replace(self, model=where, versions=(manifest.version, code_version()))
+        return replace(self, model=where, versions=(manifest.version, stages.TABLES.tag))
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """`name` changes with anything that the part's result depends on."""
+    """Some reviews of one file. `name` changes with anything that their result depends on."""
 
     name: str
     source: str
@@ -82,7 +82,7 @@ def _model(task: Task) -> Model:
 
 
 def process(task: Task, part: Part) -> tuple[Any, list[str]]:
-    """One part's table or tallies, and its warnings. The model is loaded once in a process."""
+    """Return one part's table or tallies, and its warnings. A process loads the model once."""
     with _loading:
         model = _model(task)
     warnings: list[str] = []
@@ -123,7 +123,7 @@ def _with_columns(reviews: Reviews, types: dict[str, Any]) -> Reviews:
 
 @dataclass(frozen=True)
 class Batch:
-    """`task` must be pinned."""
+    """A pinned task over all the files of a folder or pattern."""
 
     source: Path
     options: ReadOptions
@@ -193,12 +193,12 @@ class Batch:
             write_table([table], folder / part.name)
             written += 1
         for path in folder.glob("part-*.parquet"):
-            if path.name not in planned:  # its input, options, model or release have changed
+            if path.name not in planned:  # its input, options, model or stages have changed
                 path.unlink()
         return written, len(planned) - written
 
     def tallies(self) -> Iterator[akr.Tallies]:
-        """In the parts' own order, so that sums round the same however the work was spread."""
+        """Yield the parts' tallies in order, so that sums round alike however work was spread."""
         found = {part.name: tallies for part, tallies in self._results(self._parts())}
         for name in sorted(found):
             yield from found[name]

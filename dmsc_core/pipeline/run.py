@@ -16,29 +16,51 @@ from dmsc_core.keywords.hiding import hide
 from dmsc_core.labelling import queue
 from dmsc_core.labelling.label_export import LabellingQueue
 from dmsc_core.models import (
-    Model,
+    AnyModel,
+    ModelLoader,
     RatingModel,
     choose_model,
+    languages_of,
+    load_general_model,
     load_rating_model,
     load_term_model,
+    takes_names,
 )
-from dmsc_core.paths import DEFAULT_MODEL
-from dmsc_core.pipeline import passes, topic_pass
-from dmsc_core.pipeline.passes import Wanted
+from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
+from dmsc_core.pipeline import passes
+from dmsc_core.pipeline.passes import AnalyzeOptions
+from dmsc_core.pipeline.steps import temporary_pipeline
+from dmsc_core.pipeline.term_pass import find_terms
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import GENERAL, languages_of
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import skipped
+from dmsc_core.topics.topic_results import Topics
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
-AnyModel = Model | Path | str
-"""A shipped name, a folder, or a model that is loaded already."""
+OTHER_ASPECTS = (
+    'Use --model general for aspects that suit them, or name your own, as in --about "price".'
+)
+_NOTHING_TO_READ = (
+    "No review is in a language that this model reads, so no aspect can be suggested. Check --text."
+)
+
+
+def suggested_aspects(reviews: Reviews, model: Path | str) -> tuple[Named, ...]:
+    """Return the aspects that the pipeline suggests for these reviews, without rating them."""
+    with temporary_pipeline(reviews, read_manifest(model)) as pipeline:
+        models = ModelLoader()
+        while pipeline.about is None:
+            if (after := pipeline.step(models, lambda *_: None)) is None:
+                raise InputError(_NOTHING_TO_READ)
+            pipeline = after
+        return pipeline.about
 
 
 def _slices(length: int, size: int = ROWS_A_TABLE) -> list[Rows]:
@@ -61,27 +83,44 @@ class Run:
     def _load(self, model: AnyModel | None) -> RatingModel:
         return load_rating_model(model or DEFAULT_MODEL, self.about)
 
-    def _analyses(self, model: RatingModel, wanted: Wanted) -> Iterator[tuple[Reviews, Analysis]]:
-        if wanted.overall and model.kind == GENERAL:
+    def _analyses(
+        self, model: RatingModel, options: AnalyzeOptions
+    ) -> Iterator[tuple[Reviews, Analysis]]:
+        """Yield each chunk with its analysis, so that a file of any size fits in memory."""
+        if options.overall and takes_names(model):
             self.warn(
                 "Named aspects are rated from the text alone: the overall rating is no input."
             )
-            wanted = replace(wanted, overall=False)
-        first, wholes = 0, (whole.read_in(languages_of(model.kind)) for whole in self.chunks)
+            options = replace(options, overall=False)
+        if not model.aspects:
+            yield from self._with_suggested_aspects(model, options)
+            return
+        first, wholes = 0, (whole.read_in(languages_of(model)) for whole in self.chunks)
         for chunk in (part for whole in wholes for part in passes.chunks(whole)):
             if first == 0 and (problem := trust.misfit(chunk.texts, model.domain)):
-                self.warn(
-                    f'{problem} Name your own, as in --about "price" --about "delivery", '
-                    "or let `dmsc terms` find what they speak of."
-                )
+                self.warn(f"{problem} {OTHER_ASPECTS}")
             advance = within(self.progress, first, self.total)
-            yield chunk, passes.analyze(chunk, model, wanted, advance)
+            yield chunk, passes.analyze(chunk, model, options, advance)
             first += len(chunk)
+
+    def _with_suggested_aspects(
+        self, model: RatingModel, options: AnalyzeOptions
+    ) -> Iterator[tuple[Reviews, Analysis]]:
+        """Yield the whole file at once, since the aspects come from a sample of all of it."""
+        reviews, manifest = (
+            join_reviews(list(self.chunks)),
+            read_manifest(load_general_model(model).folder),
+        )
+        with temporary_pipeline(reviews, manifest, options=options) as pipeline:
+            pipeline = pipeline.run(self.progress, ModelLoader({manifest.folder: model}))
+            if (analysis := pipeline.load_analysis()) is None:
+                raise InputError(_NOTHING_TO_READ)
+            yield pipeline.reviews, analysis
 
     def results(
         self, model: AnyModel | None, *, overall: bool, evidence: bool
     ) -> Iterator[pd.DataFrame]:
-        analyses = self._analyses(self._load(model), Wanted(overall))
+        analyses = self._analyses(self._load(model), AnalyzeOptions(overall))
         for number, (chunk, analysis) in enumerate(analyses):
             table = results_table(chunk, analysis)
             ours = table.columns[chunk.table.shape[1] :]
@@ -105,16 +144,16 @@ class Run:
         hidden: Sequence[str],
         plain: bool,
     ) -> Iterator[akr.Tallies]:
-        for chunk, analysis in self._analyses(self._load(model), Wanted(overall, tagger)):
+        for chunk, analysis in self._analyses(self._load(model), AnalyzeOptions(overall, tagger)):
             verdicts = decide(analysis, truth=true_ratings(chunk, analysis.aspects))
             words = hide(analysis.words, chunk.texts, hidden)
             yield akr.tally_all(words, verdicts, chunk.readable, plain=plain)
 
     def queue(self, model: AnyModel | None, *, top: str | int, overall: bool) -> LabellingQueue:
-        """Only the least certain reviews so far are held: with 50 names, all would not fit."""
+        """Return the least certain reviews. Only those are held, since all might not fit."""
         most, candidates = queue.how_many(top, self.total), 0
         chunks, parts = list[Reviews](), list[Analysis]()
-        for chunk, found in self._analyses(self._load(model), Wanted(overall)):
+        for chunk, found in self._analyses(self._load(model), AnalyzeOptions(overall)):
             candidates += int(queue.candidates(chunk).sum())
             reviews = join_reviews([*chunks, chunk])
             analysis = concatenate([*parts, found.without_words()])
@@ -127,15 +166,19 @@ class Run:
         from dmsc_core.training import baselines, metrics
 
         reviews = join_reviews(list(self.chunks))
-        model = self._load(model or choose_model(reviews.texts, must_rate=True))
-        reviews = reviews.read_in(languages_of(model.kind))
+        model = self._load(model or choose_model(reviews.texts, otherwise=DEFAULT_MODEL))
+        if not model.aspects:
+            raise InputError('Name the aspects to score, as in --about "price".')
+        reviews = reviews.read_in(languages_of(model))
         truth = np.where(reviews.readable[:, None], true_ratings(reviews, model.aspects), np.nan)
         if np.isnan(truth).all():
             raise InputError(
                 "There are no true ratings to score against. The file needs a column named after "
                 f"at least one of the model's aspects: {', '.join(a.name for a in model.aspects)}."
             )
-        analyses = replace(self, chunks=[reviews])._analyses(model, Wanted(overall, rivals=True))
+        analyses = replace(self, chunks=[reviews])._analyses(
+            model, AnalyzeOptions(overall, baselines=True)
+        )
         analysis = concatenate([part.without_words() for _, part in analyses])
         commonest = baselines.majority(truth, model.aspects, len(truth))
         simple = {baselines.MAJORITY: commonest}
@@ -152,15 +195,18 @@ class Run:
     def terms(
         self, model: AnyModel, listed: Sequence[str], *, first: int = 0
     ) -> Iterator[pd.DataFrame]:
-        """`first` is the number of the first chunk's first row."""
+        """Yield tables of terms. `first` is the number of the first chunk's first row."""
         model, languages = load_term_model(model), []
         for chunk in self.chunks:
             given = None if listed else column_spans(chunk, first_row=first)
             languages += [] if given else [chunk.language]
             # A span that the user points at is read whatever the language check thinks.
             parts = (rows if given else rows[chunk.readable[rows]] for rows in _slices(len(chunk)))
-            advance = within(self.progress, first, self.total)
-            for found, _, rows in passes.find_terms(chunk, model, parts, advance, listed, given):
+            for rows in parts:
+                texts = passes.texts_of(chunk, rows)
+                spans = [given[row] for row in rows] if given else None
+                advance = within(self.progress, first + int(rows[:1].sum()), self.total)
+                found = find_terms(texts, model, advance, listed, spans)
                 row = first + rows[found.table.row.to_numpy()]
                 yield found.table.assign(row=row, confidence=found.table.confidence.round(5))
             first += len(chunk)
@@ -168,5 +214,7 @@ class Run:
             self.warn(note)
 
     def topics(self) -> pd.DataFrame:
-        reviews = join_reviews(list(self.chunks))
-        return topic_pass.find_topics(reviews, progress=self.progress).table()
+        reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)
+        with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
+            found = pipeline.run(self.progress).load_topics()
+        return (found or Topics.none(np.zeros(len(reviews), dtype=bool))).table()

@@ -57,3 +57,4 @@ TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
 """The tables that `dmsc analyze` and `dmsc terms` write in parts, for many files."""
 
 ALL = (READING, DOMAIN, RATINGS, ENCODING, KEYWORDS, NAMED_RATINGS, PASSAGES, TOPICS, TERMS, TABLES)
+VERSIONS = " ".join(stage.tag for stage in ALL)

@@ -10,6 +10,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -73,9 +74,16 @@ class Manifest:
     def languages(self) -> tuple[str, ...]:
         return languages_of(self.kind)
 
+    @property
+    def weights_version(self) -> str:
+        """A hash of the weights alone, which a list shares with the model it was saved from."""
+        return hashlib.sha256(
+            json.dumps(self.config["sha256"], sort_keys=True).encode()
+        ).hexdigest()
+
 
 def languages_of(kind: str) -> tuple[str, ...]:
-    """The ISO codes of those that a kind of model reads."""
+    """Return the ISO codes of the languages that a kind of model reads."""
     return GENERAL_LANGUAGES if kind == GENERAL else ("en",)
 
 
@@ -98,7 +106,7 @@ def shipped() -> list[str]:
 
 
 def locate(model: str | Path) -> Path:
-    """The folder of a shipped model's name, or of a path. `./hotels` means the local folder."""
+    """Return the folder of a shipped name or of a path. `./hotels` means the local folder."""
     if isinstance(model, str) and model in shipped():
         return CHECKPOINTS / model
     folder = Path(model).expanduser()
@@ -113,6 +121,14 @@ def locate(model: str | Path) -> Path:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def shared_version() -> str:
+    """Return a hash of the small networks that every model uses: the tagger and `tone`."""
+    files = [CHECKPOINTS / "tagger" / "meta.json", *sorted(CHECKPOINTS.glob("tone/*.safetensors"))]
+    files += sorted(CHECKPOINTS.glob("tone/*.json"))
+    return hashlib.sha256("".join(map(_sha256, files)).encode()).hexdigest()[:16]
 
 
 def read_manifest(model: str | Path) -> Manifest:
@@ -173,7 +189,7 @@ def check_takes_names(kind: str) -> None:
 
 @contextmanager
 def loading(manifest: Manifest, *, rates: bool) -> Iterator[None]:
-    """A flipped bit leaves a weights file readable and its results wrong, so check the sums."""
+    """Check a model's kind and checksums first: a flipped bit would only make results wrong."""
     check_kind(manifest.kind, rates=rates)
     with reading(manifest.folder):
         for name in (WEIGHTS, EMBEDDINGS):
@@ -191,7 +207,7 @@ def write_config(folder: Path, config: dict[str, Any]) -> None:
 
 
 def check_destination(folder: Path) -> None:
-    """Saving replaces the folder, so it must be new, empty or an earlier model and nothing else."""
+    """Refuse a folder that holds anything but an earlier model, since saving replaces it."""
     if not folder.exists():
         return
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}

@@ -13,7 +13,7 @@ _importing = threading.Lock()
 
 def _open() -> None:
     with _importing:
-        import_module("dmsc_core.ui.views.overview_page")
+        import_module("dmsc_core.ui.overview.page")
     from dmsc_core.insights import groups
     from dmsc_core.ui.current import last_chosen
 

@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
-from dmsc_core.text import split_list
 from dmsc_core.ui import state
-
-if TYPE_CHECKING:
-    from dmsc_core.ui.current import Current
-
-_KEY = "stop words"
-
-
-def listed(current: Current) -> tuple[str, ...]:
-    return split_list(state.get(current.key(_KEY), ""))
+from dmsc_core.ui.current import HIDDEN_WORDS, Current
 
 
 def editor(current: Current) -> None:
@@ -24,7 +13,7 @@ def editor(current: Current) -> None:
         st.text_area(
             "Words and phrases, separated by commas",
             placeholder="product, front desk",
-            **state.kept(current.key(_KEY), ""),
+            **state.kept(current.key(HIDDEN_WORDS), ""),
         )
         st.caption(
             "They and their plurals are left out of clouds, word lists and themes, on every page "
@@ -33,12 +22,12 @@ def editor(current: Current) -> None:
 
 
 def button(current: Current, word: str) -> None:
-    """Keyed by the word, so that a second click cannot hide the one that takes its place."""
+    """Draw a button that hides a word. Its key is the word, so a second click hides no other."""
     st.button(
         "Hide this word",
         key=f"hide:{word}",
         type="tertiary",
         icon=":material/visibility_off:",
         on_click=state.put,
-        args=(current.key(_KEY), ", ".join([*listed(current), word])),
+        args=(current.key(HIDDEN_WORDS), ", ".join([*current.hidden, word])),
     )

@@ -24,7 +24,7 @@ def caption(reviews: Reviews, row: int) -> str:
 
 
 def _matches(reviews: Reviews, rows: Rows, asked: str) -> Rows:
-    """The review with that id or number, whatever the filters, then those `rows` with the words."""
+    """Return any review with that id or number, and then those of `rows` that hold the words."""
     number = asked.removeprefix("#")
     exact = [row for row, own in enumerate(reviews.ids) if own == asked]
     if number.isdecimal() and len(number) < 10 and 0 < int(number) <= len(reviews):
@@ -34,7 +34,7 @@ def _matches(reviews: Reviews, rows: Rows, asked: str) -> Rows:
 
 
 def find(current: Current, rows: Rows) -> Rows:
-    """A box that narrows `rows`. Emptied, it leaves the list open at the review that was found."""
+    """Draw a box that narrows `rows`. When emptied, it leaves the list at the review it found."""
     kept = state.kept(current.key("find"), "")
     asked = st.text_input(
         "Go to a review",
@@ -52,7 +52,7 @@ def find(current: Current, rows: Rows) -> Rows:
 def from_the_top(
     current: Current, kept: dict[str, Any], *, unless_empty: bool = False
 ) -> dict[str, Any]:
-    """`state.kept`'s arguments, for a widget whose change starts the list afresh."""
+    """Return `state.kept`'s arguments for a widget whose change starts the list afresh."""
 
     def changed() -> None:
         kept["on_change"]()

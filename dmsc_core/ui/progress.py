@@ -14,15 +14,13 @@ from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.ui import filters, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import aspect_lists, jobs, parts, requests
-from dmsc_core.workspace.encoded import Sample
+from dmsc_core.workspace import aspect_lists, datasets, jobs, requests
 from dmsc_core.workspace.jobs import Job
-from dmsc_core.workspace.parts import Parts
 from dmsc_core.workspace.store import Workspace
 
 
 def bar(workspace: Workspace, job: Job) -> None:
-    """A running job's progress, with a button that cancels it."""
+    """Draw a running job's progress, with a button that cancels it."""
     text = job.message
     if job.total and job.done < job.total:
         unit = "steps" if job.curve.steps else "reviews"
@@ -35,7 +33,7 @@ def bar(workspace: Workspace, job: Job) -> None:
 
 
 def stopped(workspace: Workspace, job: Job) -> None:
-    """Why a job is not running, with a button that carries it on."""
+    """Draw why a job is not running, with a button that carries it on."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state == jobs.FAILED:
             st.error(as_text(for_dashboard(job.message)))
@@ -44,43 +42,59 @@ def stopped(workspace: Workspace, job: Job) -> None:
         widgets.action("Resume", jobs.start, workspace, job, key=f"resume:{job.id}")
 
 
+Counts = Callable[[Current], tuple[int, ...]]
+"""Returns how many reviews have each kind of result that a page shows."""
+
+
 @st.fragment(run_every=1)
-def _watch(workspace: Workspace, job_id: str, growing: Callable[[], int], shown: int) -> None:
-    """Redraw the whole page once the job ends, or once it has its first part of the results."""
-    job, finished = jobs.find(workspace, job_id), growing()
-    if job is None or not job.active or (finished and not shown):
+def _watch(current: Current, job_id: str, counts: Counts, shown: tuple[int, ...]) -> None:
+    """Redraw the whole page once the job ends, or once it has the first results of some kind."""
+    workspace = current.workspace
+    job, dataset = jobs.find(workspace, job_id), datasets.find(workspace, current.dataset.id)
+    if job is None or not job.active or dataset is None:
+        st.rerun()
+    pairs = list(zip(counts(Current(workspace, dataset)), shown, strict=True))
+    if any(now and not before for now, before in pairs):
         st.rerun()
     bar(workspace, job)
-    if finished > shown and st.button(
+    if any(now > before for now, before in pairs) and st.button(
         "Update the results", type="tertiary", icon=":material/refresh:"
     ):
         st.rerun()
 
 
-def _follow(
-    workspace: Workspace, wanted: Job, growing: Callable[[], int] = int, shown: int = 0
-) -> None:
-    """`growing` counts the reviews that have results, of which `shown` are on screen."""
+def follow(current: Current, wanted: Job, counts: Counts) -> bool:
+    """Start a job unless it runs or was stopped, and draw it. Return False if drawn already."""
+    if wanted.id in current.followed:
+        return False
+    current.followed.add(wanted.id)
+    workspace, shown = current.workspace, counts(current)
     job = jobs.find(workspace, wanted.id)
-    outdated = job is not None and job.product != wanted.product
-    if job is None or (not job.active and (outdated or job.state == jobs.DONE)):
+    if job is None or job.state == jobs.DONE or job.request != wanted.request:
         jobs.start(workspace, wanted)
-    elif outdated:  # it gives way, and the page is then drawn again
-        jobs.cancel(workspace, job.id)
     elif not job.active:
-        return stopped(workspace, job)
-    return _watch(workspace, wanted.id, growing, shown)
+        stopped(workspace, job)
+        return True
+    _watch(current, wanted.id, counts, shown)
+    return True
 
 
-def follow_parts(current: Current, wanted: Job, store: Parts, shown: int) -> None:
-    """The job's progress, unless all the reviews are `shown`."""
-    total = int(store.wanted.sum())
-    if shown < total:
-        _follow(current.workspace, wanted, lambda: total - store.left(), shown)
-        if shown and current.latest_addition:  # what is missing is then no random part
-            st.caption(f"Left out until they are read: {widgets.count(total - shown, 'review')}.")
-        elif shown:
-            st.caption(trust.about_sample(shown, total))
+def _say_how_many(current: Current, shown: int, total: int) -> None:
+    if shown and current.latest_addition:  # what is missing is then no random part
+        st.caption(f"Left out until they are read: {widgets.count(total - shown, 'review')}.")
+    elif shown:
+        st.caption(trust.about_sample(shown, total))
+
+
+def _analysed(current: Current) -> tuple[int, ...]:
+    pipeline = current.pipeline
+    return int(pipeline.ratings.done().sum()), int(pipeline.topic_table.done().sum())
+
+
+def follow_analysis(current: Current, shown: int, total: int) -> None:
+    """Draw the progress of the job for ratings and topics, unless all the reviews are `shown`."""
+    if shown < total and follow(current, requests.analysis(current.dataset), _analysed):
+        _say_how_many(current, shown, total)
 
 
 def need_dataset() -> Current | None:
@@ -92,68 +106,36 @@ def need_dataset() -> Current | None:
     return current
 
 
-def need_sample(current: Current) -> Sample | None:
-    """A random sample of the reviews, encoded. It grows, under its progress, to about 1,000."""
-    encoded = current.encoded
-    plan = encoded.sample_plan
-
-    def ready() -> int:
-        """Nothing until there are two parts: one is too little to suggest names from."""
-        count = len(encoded.finished(plan))
-        return 0 if count < len(plan[:2]) else parts.size(plan[:count])
-
-    found = current.sample if ready() else None
-    shown = len(found.rows) if found else 0
-    if shown < parts.size(plan) or (current.is_named and encoded.parts.left()):
-        _follow(
-            current.workspace, requests.encoding(current.workspace, current.dataset), ready, shown
-        )
-    return found
-
-
-def _rate_sample(current: Current, results: Parts) -> None:
-    """The page rates what is encoded of the sample itself, which is quicker than a new worker."""
-    encoded = current.encoded
-    if unrated := encoded.unrated(results, encoded.sample_plan):
-        model = current.general_model
-        with st.spinner("Applying your aspects"):
-            for part in unrated:
-                encoded.rate(part, model, current.dataset.tagger, results)
-
-
 def need_aspects() -> None:
     widgets.empty(
-        "Say what you want to know of these reviews, such as price or delivery, and each is rated. "
-        "A list is suggested from the reviews themselves.",
+        "Say what you want to know of these reviews, such as price or delivery, and each is rated.",
         "aspects",
         "Choose aspects",
     )
 
 
 def need_analysis(current: Current) -> Analysis | None:
-    """The ratings so far. If they are not all there, the reason is drawn, or the progress."""
-    results = current.analysis_parts
-    if results is None or not current.rated:
+    """Return the ratings so far. If some are missing, draw the progress or the reason."""
+    pipeline = current.pipeline
+    if not current.rated and pipeline.about is not None:
         need_aspects()
         return None
-    if current.is_named:
-        _rate_sample(current, results)
     shown = 0 if current.analysis is None else int(current.analysis.read.sum())
-    follow_parts(current, requests.ratings(current.workspace, current.dataset), results, shown)
-    problem = shown and current.misfit
-    if not results.wanted.any():
-        problem = f"None of these reviews is in a language that {current.dataset.model} reads."
+    follow_analysis(current, shown, int(pipeline.ratings.wanted.sum()))
+    problem = shown and pipeline.domain_warning
+    if not pipeline.ratings.wanted.any():
+        problem = f"None of these reviews is in a language that {current.model.folder.name} reads."
     if problem:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(as_text(problem))
-            if not current.is_named and st.button("Name your own aspects"):
+            if not current.model.takes_names and st.button("Name your own aspects"):
                 aspect_lists.use(current.workspace, current.dataset)
                 st.switch_page("pages/aspects.py")
     return current.analysis
 
 
 def need_ratings() -> tuple[Current, filters.Selection, Analysis] | None:
-    """The dataset, its filters and its analysis, for a page that has nothing to show without."""
+    """Return the dataset, its filters and its analysis, for a page that needs all three."""
     current = need_dataset()
     if current is None:
         return None
@@ -164,20 +146,19 @@ def need_ratings() -> tuple[Current, filters.Selection, Analysis] | None:
 
 
 def need_terms(current: Current) -> TermPart | None:
-    """The terms found so far, under the run's progress if it has not finished."""
-    found = current.terms
-    read = 0 if found is None else len(found.rows)
-    if not current.term_parts.wanted.any():
+    """Return the terms found so far, under their job's progress if it has not finished."""
+    found, total = current.terms, int(current.term_pipeline.terms.wanted.sum())
+    shown = 0 if found is None else len(found.rows)
+    if not total:
         st.info("Terms are found only in English, and none of these reviews is in English.")
-    if read == current.term_parts.wanted.sum():
+    if shown == total:
         return found
-    wanted = requests.terms(current.workspace, current.dataset)
-    if current.dataset.model and jobs.find(current.workspace, wanted.id) is None:
+    wanted = requests.terms(current.dataset)
+    if jobs.find(current.workspace, wanted.id) is None:
         with st.container(border=True):
             st.markdown("Find what these reviews speak of, beyond the aspects that are rated.")
-            widgets.action(
-                "Find terms and themes", jobs.start, current.workspace, wanted, type="primary"
-            )
+            widgets.action("Find terms", jobs.start, current.workspace, wanted, type="primary")
         return found
-    follow_parts(current, wanted, current.term_parts, read)
+    if follow(current, wanted, lambda now: (int(now.term_pipeline.terms.done().sum()),)):
+        _say_how_many(current, shown, total)
     return found

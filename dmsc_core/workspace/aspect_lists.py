@@ -8,27 +8,19 @@ from dataclasses import replace
 from dmsc_core.errors import InputError
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import Answer, Named, check
-from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import SENTIMENT, Aspect, Span
+from dmsc_core.schema import Span
 from dmsc_core.workspace import datasets, labels, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
+_SAVED = "aspects:begun"
 _OF_DATASET = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
 
 
 def model_name(workspace: Workspace, dataset: Dataset) -> str:
-    """The model that rates the list: the dataset's own if it takes names, or else `general`."""
+    """Return the model that rates the list: the dataset's if it takes names, or else `general`."""
     name = dataset.model
     return name if name and versions.manifest(workspace, name).takes_names else GENERAL_MODEL
-
-
-def aspects_of(model: Manifest, about: Sequence[Named]) -> tuple[Aspect, ...]:
-    """What a model rates when it is given this list, without loading it."""
-    if not model.takes_names:
-        return model.aspects
-    saved = {aspect.name: aspect for aspect in model.aspects}
-    return tuple(saved.get(named.name, Aspect(named.name, SENTIMENT)) for named in about)
 
 
 def use(workspace: Workspace, dataset: Dataset) -> Dataset:
@@ -37,16 +29,28 @@ def use(workspace: Workspace, dataset: Dataset) -> Dataset:
 
 
 def save(workspace: Workspace, dataset_id: str, about: Sequence[Named]) -> Dataset:
-    """A name that is dropped keeps its answers and labels, should it be added again."""
+    """Store the list. A dropped name keeps its answers and labels, should it be added again."""
     if about:
         check(about)
     bare = tuple(replace(named, answers=()) for named in about)
+    workspace.remember(f"{dataset_id}:{_SAVED}", True)
     dataset = datasets.update(workspace, dataset_id, about=bare)
     return use(workspace, dataset) if about and dataset.model is None else dataset
 
 
+def was_saved(workspace: Workspace, dataset_id: str) -> bool:
+    """Return whether the dataset ever had a list. One that the user emptied is left empty."""
+    return bool(workspace.view().get(f"{dataset_id}:{_SAVED}"))
+
+
+def save_suggested(workspace: Workspace, dataset_id: str, about: Sequence[Named]) -> None:
+    """Store the pipeline's suggestions as the list, unless the user has made one meanwhile."""
+    if not (datasets.get(workspace, dataset_id).about or was_saved(workspace, dataset_id)):
+        save(workspace, dataset_id, about)
+
+
 def rename(workspace: Workspace, dataset_id: str, old: str, new: Named) -> Dataset:
-    """Its answers move with it. Its labels are copied, as a fixed model may have the old name."""
+    """Rename an aspect with its answers. Labels are copied: a fixed model may have the old name."""
     listed = datasets.get(workspace, dataset_id).about
     if old not in (named.name for named in listed):
         raise InputError(f"'{old}' is no longer on the list. Add it again.")
@@ -83,7 +87,7 @@ def last_answer(workspace: Workspace, dataset_id: str, name: str) -> int | None:
 
 
 def load(workspace: Workspace, dataset: Dataset) -> tuple[Named, ...]:
-    """The list with its answers. The latest answer on a sentence wins."""
+    """Return the list with its answers. The latest answer on a sentence wins."""
     said: dict[str, dict[str, bool]] = {named.name: {} for named in dataset.about}
     with workspace.database() as db:
         statement = f"SELECT aspect, sentence, yes FROM answers WHERE {_OF_DATASET} ORDER BY save"

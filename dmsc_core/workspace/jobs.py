@@ -25,7 +25,7 @@ from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.workspace.store import Workspace
 
-ANALYSIS, ENCODING, TERMS, TRAINING = "analysis", "encoding", "terms", "training"
+ANALYSIS, TERMS, TRAINING = "analysis", "terms", "training"
 STARTING, RUNNING, DONE, FAILED, CANCELLED = "starting", "running", "done", "failed", "cancelled"
 STATUS, LOCK, CANCEL, LOG = "job.json", "lock", "cancel", "log.txt"
 _SECONDS_TO_START = 60
@@ -34,14 +34,16 @@ _OWN_HIDDEN_CONSOLE = 0x08000200  # CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
 
 @dataclass(frozen=True)
 class ReadRequest:
-    """Run a model into a result's `folder`. The dataset's choices are copied: they may change."""
+    """Run a model over a dataset, with the choices as they stand before each step.
 
-    model: str
-    folder: str
-    options: ReadOptions
-    use_overall: bool
-    tagger: str
-    listed_terms: tuple[str, ...]
+    Attributes:
+        choices: A hash of the choices when it was asked for. A job that failed or was cancelled
+            starts again by itself once they change.
+        stages: The stages' versions in the program that asked for it.
+    """
+
+    choices: str
+    stages: str
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class TrainRequest:
 
 @dataclass(frozen=True)
 class Curve:
-    """Of a training: the loss at some steps, and the finished epochs."""
+    """A training's loss at some steps, and its finished epochs."""
 
     steps: tuple[tuple[int, float], ...] = ()
     epochs: tuple[Epoch, ...] = ()
@@ -69,7 +71,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Job:
-    """`message` is the stage of a running job, or why one failed."""
+    """A request and its progress. `message` is what a running job does, or why one failed."""
 
     id: str
     kind: str
@@ -88,8 +90,8 @@ class Job:
 
     @property
     def product(self) -> str:
-        """The name of the model that it trains, or of the folder that it fills."""
-        return self.request.name if isinstance(self.request, TrainRequest) else self.request.folder
+        """The name of the model that it trains, if it is a training."""
+        return self.request.name if isinstance(self.request, TrainRequest) else ""
 
 
 def folder(workspace: Workspace, job_id: str) -> Path:
@@ -102,7 +104,7 @@ def write(workspace: Workspace, job: Job) -> None:
 
 
 def read(workspace: Workspace, job_id: str) -> Job | None:
-    """The job as it was last written."""
+    """Return the job as it was last written."""
     try:
         return from_data(Job, json.loads((folder(workspace, job_id) / STATUS).read_bytes()))
     except (OSError, ValueError):
@@ -118,7 +120,7 @@ def _has_worker(place: Path) -> bool:
 
 
 def find(workspace: Workspace, job_id: str) -> Job | None:
-    """The job as it really stands: failed, if its worker has died."""
+    """Return the job as it really stands, which is failed if its worker has died."""
     place, job = folder(workspace, job_id), read(workspace, job_id)
     if job is None or not job.active or _has_worker(place):
         return job
@@ -167,7 +169,7 @@ def start(workspace: Workspace, job: Job) -> None:
 
 
 def cancel(workspace: Workspace, job_id: str) -> None:
-    """The worker stops at its next step, keeping what it has finished."""
+    """Have the worker stop at its next step, and keep what it has finished."""
     with whole_file(folder(workspace, job_id) / CANCEL) as draft:
         draft.touch()
 

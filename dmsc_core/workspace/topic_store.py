@@ -1,7 +1,6 @@
-"""A dataset's standing topics, with a state for each edit so that it can be undone.
+"""A dataset's topics, with a state for each edit so that it can be undone.
 
-The states are in `topics/` in the dataset's folder, and outlive every analysis. What pages read is
-worked out from the newest one and kept with the encoding.
+The states are in `topics/` in the dataset's folder, and outlive every analysis.
 """
 
 from __future__ import annotations
@@ -12,28 +11,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from filelock import FileLock
 
 from dmsc_core.errors import StorageError
-from dmsc_core.files import whole_file, whole_folder
-from dmsc_core.pipeline import topic_pass
+from dmsc_core.files import whole_file
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Rows
-from dmsc_core.topics.corpus import Corpus
-from dmsc_core.topics.standing import Standing, describe, extend, tabulate
-from dmsc_core.topics.topic_results import Topic, Topics
-from dmsc_core.workspace import datasets, parts
-from dmsc_core.workspace.encoded import Encoded
+from dmsc_core.stored_tables import read_parquet, write_parquet
+from dmsc_core.topics.standing import Standing
+from dmsc_core.topics.topic_results import Topic
+from dmsc_core.workspace import datasets
 from dmsc_core.workspace.store import Workspace
-from dmsc_core.workspace.topic_parts import load_passages
 
 KEPT_STATES = 50
-REGROUP_AT = 1.5  # times as many reviews, while the first reading of a dataset goes on
-_ALL, _TABLE = "read-all", "passages.parquet"
+_ALL = "read-all"
 
 
 @dataclass(frozen=True)
@@ -42,7 +33,7 @@ class State:
 
     Attributes:
         edit: What led to it, in words. Empty for the first.
-        draft_of: If the topics come from part of a first reading, of how many reviews.
+        draft_of: None unless the topics come from part of a first reading.
     """
 
     number: int = 0
@@ -64,26 +55,22 @@ class TopicStore:
         return self.folder.exists()
 
     def want(self) -> None:
-        """Have the reviews encoded for topics, even if their ratings need no encoding."""
+        """Have the dataset's job find topics."""
         with suppress(OSError):  # the first thing to be saved there says what is wrong
             self.folder.mkdir(exist_ok=True)
 
-    def want_all(self) -> None:
-        with whole_file(self.folder / _ALL) as draft:
-            draft.touch()
+    @property
+    def wants_all(self) -> bool:
+        return (self.folder / _ALL).exists()
 
-    def plan(self, encoded: Encoded, *, in_use: bool) -> list[Rows]:
-        """The parts to encode. `in_use` says that the dataset's ratings need them all."""
-        if in_use or (self.folder / _ALL).exists():
-            return encoded.plan
-        if not self.wanted:
-            return encoded.sample_plan
-        plan = encoded.plan
-        return max(
-            topic_pass.affordable(encoded.reviews, plan),
-            plan[: len(encoded.parts.finished())],
-            key=len,
-        )
+    def want_all(self) -> None:
+        """Have every review read. Unless they were edited, the sample's topics then give way."""
+        with self._lock():
+            state, standing = self._load()
+            if not state.edit:
+                self._save(replace(state, draft_of=0), standing)
+            with whole_file(self.folder / _ALL) as draft:
+                draft.touch()
 
     def _lock(self) -> FileLock:
         self.want()
@@ -92,17 +79,18 @@ class TopicStore:
     def _files(self) -> list[Path]:
         return sorted(self.folder.glob("state-*.parquet"))
 
-    def stamp(self) -> list[tuple[str, int]]:
-        """Changes with the newest state."""
-        return [(path.name, path.stat().st_mtime_ns) for path in self._files()[-1:]]
+    def stamp(self) -> tuple[object, ...]:
+        """Return a value that changes with the newest state, and with what is wanted."""
+        newest = [(path.name, path.stat().st_mtime_ns) for path in self._files()[-1:]]
+        return newest, self.wanted, self.wants_all
 
     def _load(self) -> tuple[State, Standing]:
         if not (files := self._files()):
             return State(), Standing()
         try:
-            table = pq.read_table(files[-1])
+            table = read_parquet(files[-1])
             state = from_data(State, json.loads(table.schema.metadata[b"state"]))
-        except (OSError, pa.ArrowException, ValueError) as error:
+        except (OSError, ValueError) as error:
             raise StorageError(
                 f"The saved topics in {files[-1]} cannot be read. Delete that file to go back to "
                 "the topics as they were one edit earlier."
@@ -113,9 +101,21 @@ class TopicStore:
         about = {"state": json.dumps(to_data(replace(state, topics=standing.topics)))}
         table = pa.table({"key": standing.keys, "group": standing.groups}, metadata=about)
         with whole_file(self.folder / f"state-{state.number:06}.parquet") as draft:
-            pq.write_table(table, draft)
+            write_parquet(table, draft)
         for old in self._files()[:-KEPT_STATES]:
             old.unlink()
+
+    def load(self) -> tuple[Standing, bool]:
+        """Return the newest state, and whether it is a draft."""
+        state, standing = self._load()
+        return standing, state.draft_of is not None
+
+    def save_found(self, before: Standing, found: Standing, *, draft: bool) -> None:
+        """Store the state that a job made from `before`, unless that has been edited meanwhile."""
+        with self._lock():
+            state, standing = self._load()
+            if (standing.topics, standing.mark) == (before.topics, before.mark):
+                self._save(replace(state, draft_of=0 if draft else None), found)
 
     def last_edit(self) -> State | None:
         """The newest state, if it can be undone."""
@@ -132,38 +132,3 @@ class TopicStore:
         with self._lock():
             if len(files := self._files()) > 1 and self._load()[0].number == number:
                 files[-1].unlink()
-
-    def update(self, encoded: Encoded, *, in_use: bool) -> Topics | None:
-        """The topics of all that is encoded so far. None while nothing is."""
-        read = encoded.parts.done()
-        if not read.any():
-            return None
-        whole, count = read.sum() >= parts.size(self.plan(encoded, in_use=in_use)), int(read.sum())
-        # A sample stays a draft, so that its topics give way to those of all the reviews.
-        draft_of = count if encoded.parts.left() else None
-
-        def place(standing: Standing) -> Path:
-            marks = encoded.parts.mark(np.flatnonzero(read)), standing.mark
-            return encoded.place / f"topics-{parts.key(marks)}"
-
-        with self._lock():
-            state, standing = self._load()
-            drafted = state.draft_of
-            if drafted is not None and (count >= REGROUP_AT * drafted or whole and count > drafted):
-                state, standing = replace(state, draft_of=draft_of), Standing()
-            table = parts.intact(place(standing), lambda at: pd.read_parquet(at / _TABLE))
-            if table is None or not standing.topics:
-                if (found := corpus(encoded)) is None:
-                    return None
-                if (grown := extend(standing, found)) is not standing:
-                    self._save(state, standing := grown)
-                table = tabulate(standing, found)
-                with whole_folder(place(standing)) as draft:
-                    table.to_parquet(draft / _TABLE)
-                parts.keep_newest(encoded.place, "topics", 2)
-        return describe(table, standing.topics, read)
-
-
-def corpus(encoded: Encoded) -> Corpus | None:
-    passages = load_passages(encoded.parts)
-    return None if passages is None else Corpus(passages, encoded.reviews)

@@ -19,8 +19,8 @@ def test_read_highlights_open_a_cloud_word_and_download_the_queue(page, workspac
     table = short_reviews(200)[::3].reset_index(drop=True)
     table.loc[0, "review"] = FIRST
     dataset = datasets.add(workspace, "reviews.csv", read_reviews(table), model="hotels")
-    run_here(workspace, requests.ratings(workspace, dataset))
-    jobs.write(workspace, replace(requests.encoding(workspace, dataset), state=jobs.CANCELLED))
+    run_here(workspace, requests.analysis(dataset))
+    jobs.write(workspace, replace(requests.analysis(dataset), state=jobs.CANCELLED))
 
     with serving() as url:
         page.goto(url)
@@ -152,7 +152,7 @@ def test_an_uploads_text_stays_text_on_every_page(page, tmp_path):
             go(page, title)
             check("**a**")
         go(page, "Terms")
-        press(page, "Find terms and themes")
+        press(page, "Find terms")
         expect(page.get_by_text("Quotes: all")).to_be_visible()
         check(HOSTILE[1])
         press(page, "One review")

@@ -41,7 +41,9 @@ def rated(table, hotels):
     segments = ("trip_type", "group_2", "group_3", "group_4", "hotel")
     options = dmsc_core.ReadOptions(overall="overall", aspects=("room_rating",), segments=segments)
     reviews = read_reviews(table, options=options)
-    return reviews, passes.analyze(reviews, hotels, passes.Wanted(overall=True, tagger="tagger"))
+    return reviews, passes.analyze(
+        reviews, hotels, passes.AnalyzeOptions(overall=True, tagger="tagger")
+    )
 
 
 @pytest.fixture
@@ -112,7 +114,7 @@ def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, 
     found = dmsc_core.summary(reviews, "hotels", overall=True, **FILTERS)
     check(found)
     assert dict(zip(found.aspect, found.source, strict=True))["room"] == "file"
-    monkeypatch.setattr(passes, "analyze", lambda *_: analysis)  # one pass is slow enough
+    monkeypatch.setattr(passes, "rate", lambda *_: analysis)  # one pass is slow enough
     table.to_csv("stays.csv", index=False)
     read = ["stays.csv", "--model=hotels", "--overall=overall", "--aspect=room_rating", *FLAGS]
     dmsc("summary", *read, "-o", "by.csv", "--by=quarter", "--by=hotel")
@@ -215,8 +217,7 @@ def test_a_file_in_another_language_gets_a_brief_from_its_topics():
     ]
     brief = words_in(dmsc_core.report(texts)).partition("What people praise")[0]
     assert "maleducad" in brief.partition("The biggest problems")[2]
-    with pytest.raises(dmsc_core.DmscError, match="--about"):
-        dmsc_core.summary(texts)
+    assert dmsc_core.summary(texts).set_index("aspect").complaints.max() >= 4
 
 
 def test_a_rating_from_the_file_opens_the_reviews_that_gave_it(table, overview):

@@ -1,9 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.keywords.tagger import load_tagger
-from dmsc_core.models import load_general_model
+from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.naming import lists, preview, suggestions
 from dmsc_core.ratings.about import Named, check, parse_list
 from dmsc_core.ratings.sentences import Encoding, Matches, split
@@ -55,49 +55,26 @@ def test_only_the_names_that_changed_are_matched_again():
     assert asked == [["b"], ["a"], ["a"]]
 
 
-def test_names_are_taken_for_what_they_add_and_twins_are_left():
-    def column(sentences):
-        return np.isin(np.arange(20), sentences).astype(float)
-
-    wide, same, inside, apart, rare = range(10), range(1, 10), range(4), range(10, 13), [18, 19]
-    opinion = np.column_stack([column(own) for own in (same, wide, inside, apart, rare)])
-    twins = np.eye(5, dtype=bool)
-    assert suggestions.cover(opinion, np.ones(5), twins) == [1, 3, 2]
-    assert suggestions.cover(opinion, np.array([1, 1, 4, 1, 1]), twins) == [2, 1, 3]
-    twins[1, 3] = True
-    assert suggestions.cover(opinion, np.ones(5), twins) == [1, 2]
+def suggested(general, table):
+    reviews = read_reviews(table)
+    return suggestions.suggest_aspects(reviews, general.encode(reviews.texts), general)
 
 
-def test_nouns_leave_out_the_product_its_brand_and_vague_words():
-    said = [
-        "I like this kettle.",
-        "The handle is loose.",
-        "I wrote to Boilwell about it.",
-        "I asked the boilwel.",
-        "The thing is good.",
-        "The water filter is small.",
-    ]
-    counted = suggestions.count_nouns(list(load_tagger().pipe(said * 3)))
-    assert counted == {"handle": 3, "water filter": 3}
+def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
+    assert len(suggested(general, ["Good", "Fine"])) >= suggestions.FEWEST
 
 
-def test_a_starter_name_is_tried_only_if_the_file_uses_its_words():
-    said = [f"The battery was {word}." for word in ("flat", "weak", "fine")]
-    assert suggestions.candidates(said) == {Named("battery life"): 3 * suggestions.STARTER}
-
-
-def test_a_file_with_nothing_to_go_on_still_gets_a_list():
-    encoding = Encoding(split(["Good", "👍"]), None, None, None)
-    assert suggestions.suggest(None, encoding, np.ones(2, bool)) == suggestions.FALLBACK
-
-
-def test_a_file_in_another_language_gets_a_starter_set_and_none_of_its_own_words():
-    said = ["Il cibo era {}.", "Anche il vino era {}.", "Il cameriere era sempre {}."]
-    texts = [one.format(word) for one in said for word in ("ottimo", "pessimo", "perfetto")]
-    model = load_general_model()
-    found = suggestions.suggest(model, model.encode(texts), np.zeros(len(texts), bool))
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["The Zorbo food was {}.", "Zorbo's wine was {} too.", "The Zorbo waiter was always {}."],
+        ["Il cibo era {}.", "Anche il vino era {}.", "Il cameriere era sempre {}."],
+    ],
+)
+def test_any_language_gets_the_closest_starter_set_and_none_of_its_own_words(general, said):
+    found = suggested(general, [one.format(word) for one in said for word in ("ok", "super")])
     assert {"food", "service"} <= {named.name for named in found}
-    assert set(found) <= {*suggestions.starter_sets()["Restaurants"], *suggestions.FALLBACK}
+    assert set(found) < set(suggestions.starter_sets()["Restaurants"])
 
 
 def test_the_starter_sets_come_back_from_their_files():
@@ -113,8 +90,11 @@ def test_commas_part_names_unless_they_part_phrases():
         check(lists.from_typed("  "))
 
 
-def test_the_first_list_is_what_the_file_has_ratings_for():
-    columns, found = ["comfort_rating", "BarBeverages", "score_wifi"], (Named("food"),)
-    names = [named.name for named in suggestions.first_list(columns, found)]
-    assert names == ["comfort", "bar beverages", "wifi"]
-    assert suggestions.first_list(columns[:2], found) == found
+def test_the_suggested_aspects_are_those_that_the_file_has_ratings_for(general):
+    table = pd.DataFrame({"review": [f"The food was good on day {day}." for day in range(5)]})
+    table = table.assign(
+        **dict.fromkeys(["comfort_rating", "BarBeverages", "score_wifi"], range(1, 6))
+    )
+    reviews = read_reviews(table, options=ReadOptions(aspects=tuple(table.columns[1:])))
+    found = suggestions.suggest_aspects(reviews, general.encode(reviews.texts), general)
+    assert [named.name for named in found] == ["comfort", "bar beverages", "wifi"]

@@ -12,7 +12,7 @@ from dmsc_core.errors import InputError, ModelError
 from dmsc_core.intake import ReadOptions
 from dmsc_core.keywords.akr import keyword_table
 from dmsc_core.paths import SAMPLE
-from dmsc_core.pipeline import partitions
+from dmsc_core.pipeline import partitions, stages
 from dmsc_core.pipeline.partitions import Batch, Task
 from dmsc_core.ratings.about import parse_list
 
@@ -81,7 +81,7 @@ def test_a_rerun_skips_finished_parts_and_drops_stale_ones(folder, tmp_path):
 
 def test_parts_that_other_code_made_are_made_again(folder, tmp_path, monkeypatch):
     job(folder / "b.tsv").write(tmp_path / "out")
-    monkeypatch.setattr(partitions, "code_version", lambda: "newer")
+    monkeypatch.setattr(stages, "TABLES", stages.Stage("tables", 0))
     assert job(folder / "b.tsv").write(tmp_path / "out") == (4, 0)
     assert len(pd.read_parquet(tmp_path / "out")) == 20
 

@@ -6,7 +6,7 @@ from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import choose_model
 from dmsc_core.pipeline import passes
-from dmsc_core.pipeline.passes import Wanted, analyze
+from dmsc_core.pipeline.passes import AnalyzeOptions, analyze
 from dmsc_core.results.verdicts import Labels, decide, rating_columns
 from dmsc_core.schema import Aspect
 
@@ -41,7 +41,7 @@ def test_a_long_review_is_read_to_its_last_sentence(hotels):
 def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, monkeypatch):
     rows = np.array([150, 3, 77])
     monkeypatch.setattr(passes, "CHUNK_ROWS", 2)
-    part = analyze(sample.take(rows), hotels, Wanted(rivals=True))
+    part = analyze(sample.take(rows), hotels, AnalyzeOptions(baselines=True))
     assert np.allclose(part.probabilities, analysed.probabilities[rows], atol=1e-5)
     assert np.allclose(part.uncertainty, analysed.uncertainty[rows], atol=1e-3)
     for name, score in part.rivals.items():
@@ -53,7 +53,9 @@ def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, mon
 
 @pytest.mark.parametrize("good", [[], [MIXED]])
 def test_rows_that_cannot_be_read_have_no_result(hotels, good):
-    found = analyze(read_reviews(["", "😍😍", *good]), hotels, Wanted(tagger="tagger", rivals=True))
+    found = analyze(
+        read_reviews(["", "😍😍", *good]), hotels, AnalyzeOptions(tagger="tagger", baselines=True)
+    )
     assert np.isnan(found.ratings[:2]).all()
     assert not np.isnan(found.ratings[2:]).any()
 
@@ -61,7 +63,7 @@ def test_rows_that_cannot_be_read_have_no_result(hotels, good):
 def test_an_overall_rating_is_converted_before_the_model_sees_it(hotels):
     def rated(overall):
         table = pd.DataFrame({"review": [MIXED] * 2, "rating": overall})
-        return analyze(read_reviews(table), hotels, Wanted(overall=True))
+        return analyze(read_reviews(table), hotels, AnalyzeOptions(overall=True))
 
     five, ten = rated([1, 5]), rated([1, 10])
     assert np.allclose(five.probabilities, ten.probabilities)
@@ -110,5 +112,5 @@ def test_columns_are_matched_to_aspects_by_name():
     ],
 )
 def test_the_model_that_fits_is_suggested(text, model):
-    assert choose_model([text]) == (model or "terms")
-    assert choose_model([text], must_rate=True) == (model or "hotels")
+    assert choose_model([text]) == (model or "general")
+    assert choose_model([text], otherwise="hotels") == (model or "hotels")

@@ -1,14 +1,17 @@
 """Standing topics in a workspace, on made-up vectors."""
 
 import pytest
+from makers import pipeline_of
 from topic_makers import passages, reviews, said
 
 from dmsc_core.errors import StorageError
-from dmsc_core.pipeline import topic_pass
+from dmsc_core.pipeline import cache, sampling, storage
+from dmsc_core.pipeline.sampling import RandomOrder
+from dmsc_core.pipeline.steps import Pipeline
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.topics import topic_edits
 from dmsc_core.topics.standing import Standing
-from dmsc_core.workspace.encoded import Encoded
-from dmsc_core.workspace.topic_parts import save_passages
+from dmsc_core.workspace import datasets
 from dmsc_core.workspace.topic_store import TopicStore
 
 TEXTS = [*said("battery", 140), *said("delivery", 100)]
@@ -21,14 +24,23 @@ def store(tmp_path):
 
 @pytest.fixture
 def update(store, tmp_path):
-    """Encodes what is left of the texts, or some parts of that, and lists the complaints."""
+    """Stores the passages that are left, or some shards of them, and returns the topics."""
 
     def run(texts, encoder=0, parts=None):
-        encoded = Encoded(tmp_path / f"encoding-{encoder}", reviews(texts))
-        for rows in encoded.plan[len(encoded.parts.finished()) :][:parts]:
-            with encoded.parts.new(rows) as draft:
-                save_passages(passages([texts[row] for row in rows], encoder), draft)
-        return store.update(encoded, in_use=True)
+        state, draft = store.load()
+        choices = {"topics": "all", "topic_state": state, "draft_topics": draft}
+        folder, digests = tmp_path / f"encoder-{encoder}", cache.digests(texts)
+        now = Pipeline(folder, reviews(texts), digests, read_manifest("general"), (), **choices)
+        for _ in range(len(texts) if parts is None else parts):
+            if (waiting := now.passages.waiting()).any():
+                rows = RandomOrder.of(now.reviews).next_shard(waiting, 0)
+                storage.save_passages(
+                    passages([texts[r] for r in rows], encoder), now.passages, rows
+                )
+        if (now.passages.done() & now.topic_table.waiting()).any():
+            now = now._find_topics(now.passages.waiting(), lambda *_: None)
+            store.save_found(state, now.topic_state, draft=now.draft_topics)
+        return now.load_topics()
 
     return run
 
@@ -88,10 +100,21 @@ def test_a_damaged_state_is_reported_and_kept(update, store):
     assert path.read_bytes() == b"cut short"
 
 
-def test_another_models_dataset_is_sampled_until_all_is_asked_for(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(topic_pass, "SAMPLE_CHARACTERS", 3000)
-    encoded = Encoded(tmp_path / "encoding", reviews(TEXTS))
+def test_a_jobs_topics_do_not_overwrite_an_edit_made_meanwhile(update, store):
+    battery, _ = update(TEXTS).topics
+    before, _ = store.load()
+    rename(store, battery, "Power")
+    store.save_found(before, Standing(), draft=False)
+    assert "Power" in [topic.name for topic in store.load()[0].topics]
+
+
+def test_another_models_dataset_is_sampled_until_all_is_asked_for(workspace, monkeypatch):
+    monkeypatch.setattr(sampling, "TOPIC_CHARACTERS", sum(map(len, TEXTS)) // 2)
+    dataset = datasets.add(workspace, "made up", reviews(TEXTS), model="hotels")
+    store = TopicStore.of(workspace, dataset.id)
+    readable = pipeline_of(workspace, dataset)._readable_for_topics.sum()
+    assert not pipeline_of(workspace, dataset).passages.wanted.any()
     store.want()
-    assert list(map(len, store.plan(encoded, in_use=False))) == [100, 100]
+    assert 110 < pipeline_of(workspace, dataset).passages.wanted.sum() < 130
     store.want_all()
-    assert list(map(len, store.plan(encoded, in_use=False))) == [100, 100, 40]
+    assert pipeline_of(workspace, dataset).passages.wanted.sum() == readable > 200

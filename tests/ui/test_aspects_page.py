@@ -1,8 +1,8 @@
 import json
-import shutil
 
 import pandas as pd
 import pytest
+from makers import encode_into, use_encodings
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
@@ -11,27 +11,20 @@ from dmsc_core.models import load_rating_model
 from dmsc_core.naming.suggestions import starter_sets
 from dmsc_core.paths import ROOT, SAMPLE_PRODUCT
 from dmsc_core.ratings.about import MOST_NAMES, Named
-from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.workspace import aspect_lists, datasets, jobs, stored, versions
-from dmsc_core.workspace.encoded import Encoded
+from dmsc_core.workspace import aspect_lists, datasets, versions
 
 
 @pytest.fixture(scope="module")
-def encoded(general, tmp_path_factory):
+def encoded(tmp_path_factory):
     reviews = read_reviews(pd.read_csv(SAMPLE_PRODUCT).head(26))
-    found = Encoded(tmp_path_factory.mktemp("encoded"), reviews)
-    found.encode(found.plan[0], general)
-    return found
+    return encode_into(tmp_path_factory.mktemp("encoded"), reviews)
 
 
 @pytest.fixture
-def dataset(workspace, encoded, monkeypatch):
-    """A few reviews, encoded. A page that asks for them to be encoded again fails."""
+def dataset(workspace, encoded, monkeypatch, jobs_run_here):
     config.set_option("server.address", "127.0.0.1")
     added = datasets.add(workspace, "doorbell.csv", encoded.reviews)
-    place = stored.encoding_folder(workspace, added, read_manifest("general"))
-    shutil.copytree(encoded.place, place)
-    monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("the reviews were encoded again"))
+    use_encodings(workspace, added, encoded, monkeypatch)
     return added
 
 

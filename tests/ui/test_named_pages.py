@@ -8,17 +8,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from makers import HOSTILE, short_reviews
+from makers import HOSTILE, encode_into, run_here, short_reviews, use_encodings
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
+from dmsc_core.pipeline import topic_pass
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import SENTIMENT, Aspect
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, requests, versions
-from dmsc_core.workspace.encoded import Encoded
 
 FEW = [Named("staff"), Named("breakfast", ("food",)), Named("room")]
 ODD = [*HOSTILE[2:], "<b>wi-fi</b>", "+1/2, or $x$", "价格", "الخدمة"]
@@ -41,20 +41,15 @@ VIEWS = [
 
 
 @pytest.fixture(scope="module")
-def encoded(general, tmp_path_factory):
-    """Short reviews in two parts, of 100 and of 20."""
-    found = Encoded(tmp_path_factory.mktemp("encoded"), read_reviews(short_reviews(120)))
-    for rows in found.plan:
-        found.encode(rows, general)
-    return found
+def encoded(tmp_path_factory):
+    """Short reviews in two shards, of 100 and of 20."""
+    return encode_into(tmp_path_factory.mktemp("encoded"), read_reviews(short_reviews(120)))
 
 
 @pytest.fixture
-def dataset(workspace, encoded, monkeypatch):
-    """Encoded already. A page that starts a worker fails."""
+def dataset(workspace, encoded, monkeypatch, jobs_run_here):
     added = datasets.add(workspace, "short.csv", encoded.reviews, model="general", about=tuple(FEW))
-    shutil.copytree(encoded.place, Current(workspace, added).encoded.place)
-    monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("a worker was started"))
+    use_encodings(workspace, added, encoded, monkeypatch)
     return added
 
 
@@ -75,13 +70,12 @@ def test_every_view_of_fifty_odd_names_reads_in_words(workspace, dataset):
 
 
 def test_an_answer_reaches_the_results_and_the_reviews_are_not_encoded_again(
-    workspace, dataset, encoded, monkeypatch
+    workspace, dataset, encoded
 ):
     opened("overview")
     before = now(workspace, dataset).analysis.mentioned[:, 0]
     row = int(before.argmin())
     text = encoded.reviews.texts[row]
-    monkeypatch.setattr(GeneralModel, "encode", lambda *_: pytest.fail("encoded again"))
     span = 0, len(text)
     number = aspect_lists.answer(workspace, dataset.id, "staff", row, span, text.strip(), True)
     opened("overview")
@@ -92,15 +86,16 @@ def test_an_answer_reaches_the_results_and_the_reviews_are_not_encoded_again(
 
 
 def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, dataset, encoded):
-    unread = encoded.plan[1]
-    shutil.rmtree(now(workspace, dataset).encoded.parts.finished()[1].folder)
-    job = requests.encoding(workspace, dataset)
+    run_here(workspace, job := requests.analysis(dataset))
+    first, second = now(workspace, dataset).pipeline.ratings.shards()
+    shutil.rmtree(second.folder)
     jobs.write(workspace, replace(job, state=jobs.CANCELLED))
+    unread = second.rows
     labels.save(workspace, dataset.id, [Label(unread[0], Aspect("staff", SENTIMENT), 1)])
     app = opened("overview")
     assert "Showing a random sample of 100 of the 120 reviews" in content(app)
     assert widget(app.button, "Resume")
-    fresh = 100 - encoded.reviews.duplicate[encoded.plan[0]].sum()
+    fresh = 100 - encoded.reviews.duplicate[first.rows].sum()
     assert f"of {fresh} selected" in content(opened("uncertainty"))
     assert "not read yet" in content(opened("data"))
     status = now(workspace, dataset).analysis.marking_unread(encoded.reviews).status
@@ -108,23 +103,33 @@ def test_rows_that_are_not_read_yet_are_left_out_and_said_to_be(workspace, datas
 
 
 @pytest.mark.parametrize("page", ["reviews", "keywords", "uncertainty", "label"])
-@pytest.mark.parametrize("model", [None, "general"])
-def test_a_dataset_with_no_aspects_leads_to_choosing_some(workspace, dataset, page, model):
-    datasets.update(workspace, dataset.id, model=model, about=())
+def test_an_emptied_list_leads_to_choosing_aspects(workspace, dataset, page):
+    aspect_lists.save(workspace, dataset.id, [])
     assert widget(opened(page).button, "Choose aspects")
 
 
-def test_a_job_for_other_weights_gives_way_to_one_for_these(workspace, dataset, monkeypatch):
-    shutil.rmtree(now(workspace, dataset).encoded.place)
-    wanted, started = requests.encoding(workspace, dataset), []
-    old = replace(wanted, request=replace(wanted.request, folder="encoding-other"))
-    jobs.write(workspace, old)
-    opened("keywords")
-    assert (jobs.folder(workspace, old.id) / jobs.CANCEL).exists()
-    jobs.write(workspace, replace(old, state=jobs.CANCELLED))
-    monkeypatch.setattr(jobs, "start", lambda _, job: (started.append(job), jobs.write(_, job)))
-    opened("keywords")
-    assert started == [wanted]
+@pytest.mark.parametrize("model", [None, "general"])
+def test_a_dataset_that_never_had_aspects_gets_the_suggested_ones(workspace, dataset, model):
+    datasets.update(workspace, dataset.id, model=model, about=())
+    assert "Breakfast" in content(opened("overview"))
+    assert now(workspace, dataset).dataset.model == "general"
+
+
+def test_a_page_only_starts_a_job_and_runs_no_model_itself(workspace, dataset, monkeypatch):
+    monkeypatch.setattr(jobs, "start", jobs.write)
+    monkeypatch.setattr(GeneralModel, "load", lambda *_: pytest.fail("a page loaded the model"))
+    monkeypatch.setattr(topic_pass, "find_topics", lambda *_: pytest.fail("a page grouped"))
+    for page in ("overview", "topics", "keywords"):
+        assert len(opened(page).get("progress")) == 1
+    assert jobs.every(workspace) == [requests.analysis(dataset)]
+
+
+def test_a_stopped_job_starts_again_by_itself_only_if_the_choices_change(workspace, dataset):
+    before = requests.analysis(replace(dataset, model="hotels"))
+    jobs.write(workspace, replace(requests.analysis(dataset), state=jobs.FAILED))
+    assert widget(opened("keywords").button, "Resume")
+    jobs.write(workspace, replace(before, state=jobs.FAILED))
+    assert "Complaints" in content(opened("keywords"))
 
 
 def test_labels_are_imported_as_words(workspace, dataset, encoded):

@@ -2,22 +2,21 @@ import json
 
 import pandas as pd
 import pytest
-from makers import keep_analysis
+from makers import keep_analysis, pipeline_of
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import RESULTS, ROOT
-from dmsc_core.pipeline import passes
+from dmsc_core.pipeline import passes, storage
 from dmsc_core.ratings.about import Named
 from dmsc_core.results.verdicts import Label
-from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Scale
 from dmsc_core.ui import head_start, topic_source
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.views.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, stored
+from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, pipelines
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 VIEWS = [
@@ -56,10 +55,9 @@ def dataset(workspace, sample, analysed, sample_terms, monkeypatch):
     """The sample with its results stored. A page that runs a model over the file again fails."""
     added = datasets.add(workspace, "sample.csv", sample, model="hotels")
     keep_analysis(workspace, added, sample, analysed)
-    place = stored.terms_folder(workspace, added, read_manifest("terms"))
     for part in sample_terms:
-        stored.save_term_part(part, stored.parts_in(place, sample))
-    for module, name in ((jobs, "start"), (passes, "_rate")):
+        storage.save_terms(part, pipeline_of(workspace, added, pipelines.terms).terms)
+    for module, name in ((jobs, "start"), (passes, "rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
     monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: None)
     return added

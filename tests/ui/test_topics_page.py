@@ -89,7 +89,6 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     added = datasets.get(workspace, dataset.id).about[-1]
     assert added.name == "delivery"
     assert set(added.phrases) == {text.replace(",", "").rstrip(".") for text in REVIEWS[:3]}
-    opened("overview")  # which has the new aspect rated
     workspace.remember(f"{dataset.id}:topics:aspect", "=none")
     app = opened("topics")
     assert {"Under no aspect (1)", "Delivery (1)"} <= set(widget(app.selectbox, "Aspect").options)

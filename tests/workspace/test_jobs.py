@@ -1,30 +1,33 @@
-import psutil
-from makers import cafes, one_sentence, run_here, wait_for
+from dataclasses import replace
 
+import psutil
+import pytest
+from makers import cafes, one_sentence, pipeline_of, run_here, wait_for
+
+from dmsc_core.errors import DmscError
 from dmsc_core.intake import ReadOptions, read_reviews
+from dmsc_core.pipeline import storage
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.rated_texts import file_aspects
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.training.settings import TrainSettings
-from dmsc_core.workspace import audits, datasets, jobs, labels, requests, stored, versions
+from dmsc_core.workspace import audits, datasets, jobs, labels, pipelines, requests, versions
 
 
 def test_a_cancelled_terms_run_keeps_its_random_sample_and_resumes(workspace):
     dataset = datasets.add(workspace, "cafes", read_reviews(one_sentence(250)))
-    job = requests.terms(workspace, dataset)
-    place = stored.terms_folder(workspace, dataset, versions.manifest(workspace, "terms"))
-    store = stored.parts_in(place, datasets.load_reviews(workspace, dataset))
+    job, store = requests.terms(dataset), pipeline_of(workspace, dataset, pipelines.terms).terms
     jobs.start(workspace, job)
-    wait_for(workspace, job.id, lambda _: store.stamp())
+    wait_for(workspace, job.id, lambda _: store.shards())
     jobs.cancel(workspace, job.id)
     assert wait_for(workspace, job.id).state == jobs.CANCELLED
-    first = store.finished()[0].rows
+    first = store.shards()[0].rows
     assert len(first) == 100
     assert first.max() > 200
 
     run_here(workspace, job)
-    assert sorted(stored.load_terms(store).rows) == list(range(250))
+    assert sorted(storage.load_terms(store).rows) == list(range(250))
 
 
 def test_a_killed_training_is_noticed_and_resumes_from_its_last_epoch(workspace):
@@ -65,3 +68,21 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     assert metrics.held_out.accuracy > 0.7
     assert f"coffee ({150 - len(audit.pool)})" in metrics.warnings[0]  # none of the pool
     assert versions.promote(workspace, dataset, "cafes-v1").label_scale == aspect.scale
+
+
+def test_a_job_clears_the_results_of_earlier_releases_and_nothing_else(workspace):
+    dataset = datasets.add(workspace, "cafes", read_reviews(one_sentence(5)), model="hotels")
+    folder = datasets.folder(workspace, dataset.id)
+    outdated = [folder / "encoding-1-2", folder / "cache" / "ratings-v0"]
+    outdated.append(workspace.jobs / f"{dataset.id}-terms-1-2")
+    kept = [folder / "topics" / "mine", workspace.jobs / "training-terms-v1"]
+    for place in (*outdated, *kept):
+        place.mkdir(parents=True)
+    run_here(workspace, requests.analysis(dataset))
+    assert [place for place in (*outdated, *kept) if place.exists()] == kept
+
+
+def test_a_dashboard_that_outlives_an_upgrade_is_told_to_restart(workspace):
+    job = requests.analysis(datasets.add(workspace, "cafes", read_reviews(one_sentence(5))))
+    with pytest.raises(DmscError, match="start it again"):
+        run_here(workspace, replace(job, request=replace(job.request, stages="ratings-v0")))

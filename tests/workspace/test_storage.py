@@ -10,10 +10,9 @@ import pytest
 from makers import tiny_model
 
 from dmsc_core.errors import ModelError, StorageError
-from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, jobs, labels, recycling, requests, stored, versions
+from dmsc_core.workspace import datasets, labels, recycling, versions
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -55,36 +54,6 @@ def test_a_dataset_comes_back_and_the_same_upload_finds_its_labels(workspace, da
     same = datasets.add(restarted, "copy.csv", sample, model=None)
     assert same == dataset
     assert labels.load(restarted, same, [ROOM]).rating[3, 0] == 2
-
-
-def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, sample, tmp_path):
-    store = stored.parts_in(tmp_path / "analysis-1", sample)
-    stored.save_analysis(analysed, store, np.arange(len(sample)))
-    again = stored.load_analysis(store, analysed.aspects)
-    assert all(np.array_equal(getattr(again, n), getattr(analysed, n)) for n in PER_REVIEW)
-    assert all(
-        np.array_equal(getattr(again.words, n), getattr(analysed.words, n)) for n in PER_WORD
-    )
-    assert list(again.rivals) == list(analysed.rivals)
-    (store.finished()[0].folder / "words.safetensors").write_bytes(b"junk")
-    assert stored.load_analysis(store, analysed.aspects) is None
-    assert store.left() == len(sample)
-
-
-def test_new_code_asks_for_new_results_and_clears_the_old(workspace, dataset, monkeypatch):
-    def ask(version):
-        monkeypatch.setattr(stored, "code_version", lambda: version)
-        job = requests.analysis(workspace, dataset, "hotels")
-        jobs.write(workspace, job)
-        (datasets.folder(workspace, dataset.id) / job.product).mkdir()
-        return job
-
-    old, new = ask("old"), ask("new")
-    assert old.product != new.product
-    stored.drop_stale(workspace, keep=new)
-    assert jobs.every(workspace) == [new]
-    left = {path.name for path in datasets.folder(workspace, dataset.id).iterdir()}
-    assert left == {"table.parquet", new.product}
 
 
 def test_the_latest_label_wins_and_undo_uncovers_the_one_before(workspace, dataset):

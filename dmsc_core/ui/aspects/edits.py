@@ -10,12 +10,12 @@ import streamlit as st
 
 from dmsc_core.errors import DmscError
 from dmsc_core.naming import lists
-from dmsc_core.naming.suggestions import READY, starter_sets
+from dmsc_core.naming.suggestions import starter_sets
 from dmsc_core.ratings.about import Named
 from dmsc_core.results import style
 from dmsc_core.text import split_list
 from dmsc_core.ui import markup, pieces, state, widgets
-from dmsc_core.ui.current import Current
+from dmsc_core.ui.current import Current, general_model
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets, versions
@@ -73,7 +73,7 @@ def undo_line(current: Current) -> None:
 
 
 def add_box(current: Current) -> None:
-    """The browser clears the box at once, for the next name. One that is refused is put back."""
+    """Draw the box for a new name. The browser clears it at once, and a refused one is put back."""
     key = current.key("new aspect")
 
     def submit() -> None:
@@ -112,7 +112,7 @@ def suggestion_chips(current: Current, suggested: List) -> None:
         if name in left:
             add(current, (left.pop(name),))
 
-    node = el("div", el("span.quiet", "Also in these reviews: ") if chips else None, *chips)
+    node = el("div", el("span.quiet", "Suggested: ") if chips else None, *chips)
     markup.show(node, key="suggestions", on_click=state.reported(take))
 
 
@@ -156,7 +156,7 @@ def _other_lists(current: Current, suggested: List) -> None:
                 offer(other.name, other.about, other.id)
     st.caption("Start again")
     with st.container(horizontal=True):
-        offer("Suggested names", suggested[:READY], "suggested")
+        offer("Suggested names", suggested, "suggested")
         offer("Empty list", (), "empty")
 
 
@@ -178,8 +178,8 @@ def _take_away(current: Current) -> None:
 
     def save() -> None:
         if st.session_state.get(key) in (None, (saved, name)):  # not the second of two clicks
-            card = lists.card(about, dataset.name, current.general.folder.name)
-            model = current.general_model
+            card = lists.card(about, dataset.name, current.model.folder.name)
+            model = general_model(current.model, about)
             st.session_state[key] = about, versions.add_list(workspace, model, stem, card)
 
     widgets.action("Save as a model", save, icon=":material/save:")

@@ -1,4 +1,4 @@
-"""Aspects: the list of names, what each finds in a sample, and teaching one."""
+"""The Aspects page shows the list of names, what each finds in a sample, and teaches one."""
 
 from __future__ import annotations
 
@@ -8,20 +8,18 @@ import streamlit as st
 
 from dmsc_core.naming import preview
 from dmsc_core.naming.preview import Matcher, Tally
-from dmsc_core.naming.suggestions import first_list, suggest
 from dmsc_core.ratings.about import Named
 from dmsc_core.ratings.sentences import Matches
 from dmsc_core.results import style
 from dmsc_core.results.analysis import MENTIONED
-from dmsc_core.schema import ENGLISH
 from dmsc_core.ui import markup, pieces, progress, state, widgets
+from dmsc_core.ui.aspects import edits, teach
+from dmsc_core.ui.aspects.edits import CHOSEN, VIEW
+from dmsc_core.ui.aspects.sample import Sample, need_sample
 from dmsc_core.ui.current import Current, general_model, latest
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.views import aspect_edits, teach
-from dmsc_core.ui.views.aspect_edits import CHOSEN, VIEW
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import aspect_lists, parts
-from dmsc_core.workspace.encoded import Sample
+from dmsc_core.workspace import aspect_lists
 
 EXAMPLES, UNCOVERED_EXAMPLES, LONGEST_EXAMPLE = 4, 8, 300
 _NONE = ""  # chosen in place of a name: the reviews that mention no aspect
@@ -79,7 +77,7 @@ def _table(current: Current, found: Tally, chosen: str) -> None:
 
     def clicked(click: dict[str, str]) -> None:
         if "remove" in click:
-            aspect_edits.remove(current, click["remove"])
+            edits.remove(current, click["remove"])
         else:
             state.put(current.key(CHOSEN), click["choose"])
 
@@ -139,24 +137,24 @@ def _detail(current: Current, sample: Sample, matches: Matches, found: Tally, k:
     if view == "Teach":
         teach.draw(current, matches, sample.rows, k, count)
     elif view == "Edit":
-        aspect_edits.edit_form(current, named)
+        edits.edit_form(current, named)
     else:
         _examples(matches, k)
 
 
-def _list(current: Current, sample: Sample, suggested: tuple[Named, ...]) -> None:
+def _list(current: Current, sample: Sample) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        aspect_edits.add_box(current)
-        aspect_edits.suggestion_chips(current, suggested)
+        edits.add_box(current)
+        edits.suggestion_chips(current, sample.suggested)
         table = st.container(gap=None)
     with table:
-        aspect_edits.undo_line(current)
+        edits.undo_line(current)
     if not current.about:
         table.info("The list is empty. Type a name, click a suggestion, or open *Other lists*.")
         return
-    key = (sample.key, current.general.version)
-    about = partial(general_model, current.general)
+    key = (sample.key, current.model.version)
+    about = partial(general_model, current.model)
     matches = latest("matcher", key, lambda: Matcher(sample.encoding, about)).match(current.about)
     found, names = preview.tally(matches), [named.name for named in current.about]
     chosen = state.get(current.key(CHOSEN))
@@ -177,32 +175,16 @@ def draw() -> None:
     current = progress.need_dataset()
     if current is None:
         return
-    if current.model and not current.is_named:
+    if not current.model.takes_names:
         with actions:
             _see_results()
         _fixed(current)
         return
     with st.container():  # one place, so that the controls below keep theirs when the progress goes
-        sample = progress.need_sample(current)
-        if sample is None:
-            st.caption("A list is suggested as soon as the first reviews are read.")
+        if (found := need_sample(current)) is None:
             return
-        encoding, model = sample.encoding, current.general
-        english = current.reviews.language[sample.rows] == ENGLISH
-        whole = len(sample.rows) == parts.size(current.encoded.sample_plan)
-        suggested = latest(
-            "suggested",
-            (current.encoded.place, whole),  # not at every part, which would stall the teaching
-            lambda: suggest(general_model(model, ()), encoding, english),
-            "Finding what the reviews speak of",
-        )
-    if not current.about and not state.get(current.key("aspects:begun")):
-        first = first_list(list(current.reviews.ratings), suggested)
-        saved = aspect_lists.save(current.workspace, current.dataset.id, first)
-        current = Current(current.workspace, saved)
-    state.put(current.key("aspects:begun"), True)
     with actions:
-        aspect_edits.menus(current, suggested)
+        edits.menus(current, found.suggested)
         if current.about:
             _see_results()
-    _list(current, sample, suggested)
+    _list(current, found)

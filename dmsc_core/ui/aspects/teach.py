@@ -1,4 +1,4 @@
-"""Teaching one aspect with yes and no."""
+"""The form that teaches one aspect with yes and no answers."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Sitting:
+class TeachingSession:
     """One tab's teaching of one aspect. The question on screen stays until it is answered."""
 
     last_count: int = 0
@@ -42,29 +42,31 @@ class Sitting:
     turn: int = 0
 
 
-def _undo(current: Current, sitting: Sitting, name: str) -> None:
-    """This tab's last step, or with none the aspect's last answer, as after a reload."""
-    if sitting.history:
-        sitting.question, save = sitting.history.pop()
+def _undo(current: Current, session: TeachingSession, name: str) -> None:
+    """Undo this tab's last step or, after a reload, the aspect's last answer."""
+    if session.history:
+        session.question, save = session.history.pop()
     else:
         save = aspect_lists.last_answer(current.workspace, current.dataset.id, name)
-        sitting.question = None
+        session.question = None
     if save is not None:
         labels.undo(current.workspace, save)
 
 
-def _act(current: Current, sitting: Sitting, name: str, count: int, click: dict[str, Any]) -> None:
-    if click["turn"] != sitting.turn:
+def _act(
+    current: Current, session: TeachingSession, name: str, count: int, click: dict[str, Any]
+) -> None:
+    if click["turn"] != session.turn:
         return
-    sitting.turn, sitting.last_count = sitting.turn + 1, count
+    session.turn, session.last_count = session.turn + 1, count
     if click["action"] == "Undo":
-        _undo(current, sitting, name)
-    elif question := sitting.question:
+        _undo(current, session, name)
+    elif question := session.question:
         save, yes = None, click["action"] == "Yes"
         if click["action"] != "Skip":
             save = aspect_lists.answer(current.workspace, current.dataset.id, name, *question, yes)
-        sitting.history.append(Step(question, save))
-        sitting.question = None
+        session.history.append(Step(question, save))
+        session.question = None
 
 
 def _ask(matches: Matches, rows: Rows, k: int, asked: set[str]) -> Question | None:
@@ -77,7 +79,7 @@ def _ask(matches: Matches, rows: Rows, k: int, asked: set[str]) -> Question | No
 
 
 def _held_out(current: Current, matches: Matches, rows: Rows) -> set[str]:
-    """An answer is learned from, so the sentences of held-out reviews are not asked about."""
+    """Return the sentences of held-out reviews, which must not be taught."""
     sentences = matches.sentences
     apart = is_held_out(sentences.texts) | current.audit.drawn[rows]
     return set(compress(sentences.strings, apart[sentences.row]))
@@ -97,31 +99,31 @@ def _in_context(current: Current, question: Question | None) -> dict[str, str | 
 
 
 def draw(current: Current, matches: Matches, rows: Rows, k: int, count: int) -> None:
-    """`count` of the sample's reviews, which are `rows` of the dataset, match aspect `k`."""
+    """Draw the next question on aspect `k`, which `count` of the sample's `rows` match."""
     named, key = current.about[k], current.key(f"teaching:{current.about[k].name}")
-    sitting = st.session_state.setdefault(key, Sitting())
-    if sitting.sample != len(rows):
-        sitting.sample, sitting.last_count = len(rows), count
-    if sitting.question is None:
+    session = st.session_state.setdefault(key, TeachingSession())
+    if session.sample != len(rows):
+        session.sample, session.last_count = len(rows), count
+    if session.question is None:
         asked = {answer.sentence for answer in named.answers}
-        asked |= {step.question.sentence for step in sitting.history}
+        asked |= {step.question.sentence for step in session.history}
         asked |= _held_out(current, matches, rows)
-        sitting.question = _ask(matches, rows, k, asked)
+        session.question = _ask(matches, rows, k, asked)
     with st.container(border=True):
         st.markdown(f"Is the marked sentence about **{widgets.as_text(named.name)}**?")
         form = {
             "aspect": key,
-            "turn": sitting.turn,
+            "turn": session.turn,
             "colour": style.colour(k),
-            "canUndo": bool(sitting.history or named.answers),
+            "canUndo": bool(session.history or named.answers),
         }
         markup.yes_no(
-            form | _in_context(current, sitting.question),
-            state.reported(lambda click: _act(current, sitting, named.name, count, click)),
+            form | _in_context(current, session.question),
+            state.reported(lambda click: _act(current, session, named.name, count, click)),
         )
     left, right = st.columns(2)
     left.metric(
-        "Matching reviews", f"{count:,}", count - sitting.last_count or None, delta_color="off"
+        "Matching reviews", f"{count:,}", count - session.last_count or None, delta_color="off"
     )
     right.metric("Your answers", len(named.answers))
     st.caption(
