@@ -30,7 +30,7 @@ def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
 def orders(ranking: Ranking) -> dict[str, list[int]]:
     bare = sorted(ranking.commonest, key=lambda item: -(item.cost.mean if item.cost else 0))
     found = {"shipped": ranking.costliest, "count": ranking.commonest, "estimate alone": bare}
-    return {name: [item.k for item in items[:TOP]] for name, points in found.items()}
+    return {name: [item.k for item in items[:TOP]] for name, items in found.items()}
 
 
 def steadiness(reviews: Reviews, findings: Findings, overall: Ratings, runs: int) -> Results:

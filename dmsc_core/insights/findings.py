@@ -43,7 +43,8 @@ class Findings:
     def none(cls, reviews: int) -> Findings:
         """Returns the findings of reviews that no model has read."""
         blank, no, nowhere = np.zeros((reviews, 0)), np.zeros((reviews, 0), bool), np.arange(0)
-        unread, words = np.zeros(reviews, bool), Words.untagged(*[nowhere] * 3, blank[:0])
+        unread = np.zeros(reviews, bool)
+        words = Words.untagged(nowhere, nowhere, nowhere, blank[:0])
         complaints, praise = (
             mentions.of_aspects((), polarity, unread, no, blank, blank, words)
             for polarity in (COMPLAINT, PRAISE)
