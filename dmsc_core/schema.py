@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -130,6 +130,47 @@ class Columns:
     nps: str | None = None
 
 
+@dataclass(frozen=True)
+class Upload:
+    """How one file among several is read, where that is not as the table is.
+
+    Attributes:
+        name: The file's name, for messages. A dataset's first file has none.
+        day_first: The order of its dates.
+        scales: The scales of its rating columns.
+        wordings: For a column of ratings in words, the steps that the earlier files used.
+    """
+
+    name: str = ""
+    day_first: bool | None = None
+    scales: dict[str, Scale] = field(default_factory=dict)
+    wordings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Origins:
+    """Which upload each cell of a table came from, so that each is read on its own terms.
+
+    Attributes:
+        cells: The table's shape, with each cell's place in `uploads`.
+        repeat: Which rows repeat another review, once that is settled.
+    """
+
+    uploads: tuple[Upload, ...]
+    cells: pd.DataFrame
+    repeat: Mask | None = None
+
+    @classmethod
+    def of_one_file(cls, table: pd.DataFrame) -> Origins:
+        return cls((Upload(),), pd.DataFrame(0, table.index, table.columns, dtype=np.int32))
+
+    def parts(self, column: str) -> Iterator[tuple[Upload, Rows]]:
+        """Yield each upload that has cells in a column, with their rows."""
+        origin = self.cells[column].to_numpy()
+        for number in np.unique(origin):
+            yield self.uploads[number], np.flatnonzero(origin == number)
+
+
 @dataclass(frozen=True, eq=False)
 class Reviews:
     """A table of reviews and what was read from it. Every sequence has one entry a row.
@@ -149,6 +190,8 @@ class Reviews:
         nps: How likely the reviewer is to recommend it, from 0 to 10.
         assumptions: The choices in reading that change a figure, as sentences to show beside it.
         rescaled: Whether a rating's scale changed part-way, and both were put on one.
+        day_first: The order of dates such as 03/04/2024, or None if there are none to read.
+        origins: Where each cell came from, if the table is made of several files.
     """
 
     table: pd.DataFrame
@@ -167,6 +210,8 @@ class Reviews:
     nps: Ratings | None = None
     assumptions: tuple[str, ...] = ()
     rescaled: bool = False
+    day_first: bool | None = None
+    origins: Origins | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -186,8 +231,10 @@ class Reviews:
         return len(self) - int(self.repeat.sum())
 
     @property
-    def caveats(self) -> tuple[str, ...]:
-        return self.assumptions
+    def rating_columns(self) -> dict[str, Ratings]:
+        """The aspect ratings and the overall rating, by column name."""
+        name = self.columns.overall
+        return self.ratings | ({name: self.overall} if name and self.overall else {})
 
     def read_in(self, languages: Collection[str]) -> Reviews:
         """Return the reviews with the statuses for a model that reads these languages."""
@@ -210,13 +257,13 @@ class Reviews:
         return tuple(dict.fromkeys([*self.columns.segments, *[LANGUAGE] * mixed]))
 
     def segment(self, name: str) -> pd.Series:
-        """A column of the table, or the detected `language` unless the file has such a segment."""
+        """Return a column, or the detected `language` unless the file has such a segment."""
         if name == LANGUAGE and name not in self.columns.segments:
             return pd.Series(self.language, name=name, dtype="str")
         return self.table[name]
 
     def take(self, rows: Rows) -> Reviews:
-        """The reviews at these positions, in this order."""
+        """Return the reviews at these positions, in this order."""
         return replace(
             self,
             table=self.table.iloc[rows].reset_index(drop=True),
@@ -230,11 +277,12 @@ class Reviews:
             nps=self.nps and self.nps.take(rows),
             ratings={name: column.take(rows) for name, column in self.ratings.items()},
             dates=None if self.dates is None else self.dates[rows],
+            origins=None,
         )
 
 
 def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
-    """The chunks of one file, as one."""
+    """Return the chunks of one file, as one."""
     first = chunks[0]
     if len(chunks) == 1:
         return first

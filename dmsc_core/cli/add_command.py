@@ -26,10 +26,10 @@ def add(
     from dmsc_core.workspace import additions, datasets, requests, worker
     from dmsc_core.workspace.store import Workspace
 
-    if options.aspects or options.segments or options.scales or options.day_first is not None:
+    if options.aspects or options.segments:
         raise InputError(
-            "Ratings, groups and dates are read as the dataset reads them. "
-            "To change that, use 'Change columns or model' on the Data page."
+            "The aspect ratings and the groups are the dataset's. "
+            "To change them, use 'Change columns or model' on the Data page."
         )
     opened = Workspace(workspace)
     dataset = datasets.by_title(opened, to)
@@ -38,7 +38,8 @@ def add(
     for note in (*table.notes, *merge.notes):
         printing.warn(note)
     dataset = datasets.get(opened, dataset.id)
-    print(f"{additions.describe(*merge.counts)}. {dataset.name} has {dataset.rows:,} reviews.")
+    count = merge.saved.count + int(merge.new.sum())
+    print(f"{additions.describe(*merge.counts)}. {dataset.name} has {count:,} reviews.")
     del merge, table
     for job in requests.due(opened, dataset):
         with printing.progress_bar("Reading reviews") as progress:

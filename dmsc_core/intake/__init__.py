@@ -2,9 +2,8 @@
 
 from dmsc_core.intake.columns import Guess, guess_columns, guess_roles
 from dmsc_core.intake.controls import for_dashboard
-from dmsc_core.intake.dates import dates_are_ambiguous
 from dmsc_core.intake.languages import language_name
-from dmsc_core.intake.merge import combine
+from dmsc_core.intake.merge import combine, read_files
 from dmsc_core.intake.options import ReadOptions, spelled_out
 from dmsc_core.intake.ordering import segment_order
 from dmsc_core.intake.reader import read_table
@@ -24,10 +23,10 @@ __all__ = [
     "Term",
     "TermSentence",
     "combine",
-    "dates_are_ambiguous",
     "guess_columns",
     "is_term_data",
     "language_name",
+    "read_files",
     "read_reviews",
     "read_table",
     "read_terms",

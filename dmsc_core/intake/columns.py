@@ -10,7 +10,8 @@ import pandas as pd
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import names
-from dmsc_core.intake.cells import quoted
+from dmsc_core.intake.cells import as_text, quoted
+from dmsc_core.intake.identity import identifies_reviews
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Doubt, Profile, profiles_of
 from dmsc_core.intake.rating_columns import RatingColumns
@@ -27,6 +28,8 @@ _MAX_SEGMENTS = 2_000
 
 @dataclass(frozen=True)
 class Guess:
+    """The role of each column, and the guesses among them that were close."""
+
     columns: Columns
     doubts: tuple[Doubt, ...]
 
@@ -48,7 +51,7 @@ def guess_roles(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Guess:
         )
     claim(*text)
     date = _date(free) if options.date is None else options.date or None
-    identity = _id(free) if options.id is None else options.id or None
+    identity = _id(free, as_text(frame[text[-1]])) if options.id is None else options.id or None
     claim(date, identity)
 
     rated = RatingColumns(profiles, [*free], text, [*options.scales])
@@ -110,7 +113,7 @@ def _chosen_names(frame: pd.DataFrame, options: ReadOptions) -> set[str]:
 
 
 def _overall(rated: RatingColumns, *, beside_chosen: bool) -> str | None:
-    """A rating is not the overall one merely for being left over when aspects were chosen."""
+    """Return the overall rating. Beside chosen aspects, it must be named like one."""
     found = (p for p in rated.candidates if not beside_chosen or rated.is_named_overall(p))
     return _name(next(found, None))
 
@@ -135,11 +138,11 @@ def _date_doubts(profiles: list[Profile]) -> Iterator[Doubt]:
             )
 
 
-def _id(profiles: list[Profile]) -> str | None:
+def _id(profiles: list[Profile], texts: pd.Series) -> str | None:
     named = [p for p in profiles if p.words & names.ID and p.words <= _ID_WORDS | {"label"}]
     named += [p for p in profiles if p.name.lower() == "reviewid" and p not in named]
     named.sort(key=lambda p: (p.name != "review_id", "review" not in p.name.lower()))
-    return next((p.name for p in named if p.identifies_rows()), None)
+    return next((p.name for p in named if identifies_reviews(p.column, texts)), None)
 
 
 def _is_segment(profile: Profile) -> bool:

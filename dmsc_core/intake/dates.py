@@ -1,10 +1,10 @@
-"""Dates as people write them. The order of day and month is decided for a whole column."""
+"""Dates as people write them. The order of day and month is decided for each file."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
 
@@ -14,7 +14,8 @@ from dateutil import parser
 
 from dmsc_core.intake.cells import count_rows, distinct, is_missing
 from dmsc_core.intake.names import fold
-from dmsc_core.schema import Array
+from dmsc_core.intake.notes import Notes
+from dmsc_core.schema import Array, Origins
 
 _LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt", "pl", "cs", "ru", "tr"]
 # These find a cell's date, and pandas reads it. dateutil's search finds one in "4 out of 5" too.
@@ -33,10 +34,10 @@ _MONTH_AND_YEAR = re.compile(r"^(?=[^\W\d]+(-| ')\d\d$)")
 _GAP = re.compile(r"([-/.,' 年月]|(?<=\d)(st|nd|rd|th|er)\b|\b(del?|(?<!out )of) )+")
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m)?"
-    r" ?(?:gmt|utc)?(?:([+-])(\d\d):?(\d\d)?)?"
+    r" ?(?:gmt|utc)?(?:[+-]\d\d:?(?:\d\d)?)?"
 )
 _RELATIVE = re.compile(
-    r"\b(ago|fa|atras|geleden|temu|назад|once|today|yesterday|just now)$"
+    r"\b(ago|fa|atras|geleden|temu|lalu|назад|once|today|yesterday|just now)$"
     r"|^(edited )?(hace|il y a|vor|ha|pred) \w+ \w+$"
 )
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -45,14 +46,14 @@ _LONGEST = 100
 
 
 def parse_date(cell: str, day_first: bool = True) -> datetime | None:
-    """The date in a cell, in UTC if it has a zone; a month alone gives its first day."""
+    """Return the date and time as written, whatever its zone. A month alone gives its first day."""
     if len(cell) > _LONGEST or not re.search(r"\d\d", cell):
         return None
     plain = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     clock = _CLOCK.search(plain)
     try:
         day = _parse_day(plain.replace(clock[0], " ").strip() if clock else plain, day_first)
-        return day + _time_in_utc(clock) if day and clock else day
+        return day + _time_of_day(clock) if day and clock else day
     except (ValueError, OverflowError):
         return None
 
@@ -73,23 +74,22 @@ def _parse_day(plain: str, day_first: bool) -> datetime | None:
     return date.to_pydatetime() if 1900 <= date.year < 2200 else None
 
 
-def _time_in_utc(clock: re.Match[str]) -> timedelta:
-    # By hand: pandas is slow on most ways to write a time, and takes GMT+0100 for -01:00.
-    hour, minute, second, half, sign, hours, minutes = clock.groups("0")
-    offset = int(f"{sign}1") * (60 * int(hours) + int(minutes))
+def _time_of_day(clock: re.Match[str]) -> timedelta:
+    # By hand, as pandas is slow on most ways to write a time.
+    hour, minute, second, half = clock.groups("0")
     whole = int(hour) % 12 + 12 * (half == "p") if half != "0" else int(hour)
-    return timedelta(hours=whole, minutes=int(minute) - offset, seconds=int(second))
+    return timedelta(hours=whole, minutes=int(minute), seconds=int(second))
 
 
 def _in_english(plain: str) -> str:
-    """With "Feb" for "febbraio", and single spaces for the gaps."""
+    """Return the cell with "Feb" for "febbraio", and single spaces for the gaps."""
     spaced = _GAP.sub(" ", _MONTH_AND_YEAR.sub("1 ", plain))
     return re.sub(r"[^\W\d]+", lambda word: _months().get(fold(word[0]), "?"), spaced)
 
 
 @cache
 def _months() -> dict[str, str]:
-    """dateparser's names, without its parser, which takes milliseconds a cell."""
+    """Return the months by name, from dateparser, whose own parser is too slow to use."""
     from dateparser.languages.loader import default_loader
 
     months: dict[str, set[str]] = {}
@@ -104,7 +104,7 @@ def _months() -> dict[str, str]:
 
 
 def parse_number_date(cell: str) -> datetime | None:
-    """20240305, Unix seconds or milliseconds, or a spreadsheet's day number."""
+    """Read 20240305, Unix seconds or milliseconds, or a spreadsheet's day number."""
     cell = cell.strip().removesuffix(".0")
     if re.fullmatch(r"(19|20)\d{6}", cell):
         return parse_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}")
@@ -120,12 +120,12 @@ def is_date(cell: str) -> bool:
 
 
 def is_relative(cell: str) -> bool:
-    """Such as "6 days ago", which gives no date without the day of the export."""
+    """Whether a cell is like "6 days ago", which gives no date without the day of the export."""
     return len(cell) < 40 and bool(_RELATIVE.search(fold(cell.strip())))
 
 
 def date_unit(dates: Array | None) -> str:
-    """`month` or `year` if nearly all the dates are the very start of one, and otherwise `day`."""
+    """Return `month` or `year` if nearly all the dates are the very start of one, or else `day`."""
     known = np.array([]) if dates is None else dates[~np.isnat(dates)]
     for unit, code in (("year", "Y"), ("month", "M")):
         starts = known.astype(f"datetime64[{code}]")
@@ -138,45 +138,99 @@ def _parse_year(cell: str) -> datetime | None:
     return datetime(int(cell), 1, 1) if re.fullmatch(r"\s*(19|20)\d\d\s*", cell) else None
 
 
-def _is_day_first(cells: Sequence[str]) -> bool | None:
-    """None if the order matters and the cells show neither order, or both."""
-    day_first = month_first = matters = False
-    for cell in cells:
+def _count_orders(column: pd.Series) -> Counter[bool | None]:
+    """Count the distinct dates that must have the day first, or the month, or may have either."""
+    orders: Counter[bool | None] = Counter()
+    for cell in distinct(column)[1]:
         if match := _EITHER_ORDER.search(cell[:_LONGEST]):
             first, second = int(match[1]), int(match[3])
-            day_first |= second <= 12 < first <= 31
-            month_first |= first <= 12 < second <= 31
-            matters |= first != second and min(first, second) >= 1 and max(first, second) <= 12
-    if day_first != month_first:
-        return day_first
-    return None if matters or day_first else True
+            if first != second and 1 <= min(first, second) <= 12 and max(first, second) <= 31:
+                orders[None if max(first, second) <= 12 else first > second] += 1
+    return orders
 
 
-def dates_are_ambiguous(frame: pd.DataFrame, column: str) -> bool:
-    """Whether only the user can say if the column's day or month comes first."""
-    return column in frame and _is_day_first(distinct(frame[column])[1]) is None
+def shown_order(column: pd.Series) -> bool | None:
+    """Return whether the day comes first, if the dates show it, with at most a few odd ones."""
+    orders = _count_orders(column)
+    fewer, more = sorted((orders[True], orders[False]))
+    return orders[True] == more if fewer < more and fewer <= max(1, more / 10) else None
 
 
-def read_dates(column: pd.Series, day_first: bool | None = None) -> tuple[Array | None, list[str]]:
-    """A column's dates, or None if they cannot be read, and the warnings about them."""
+def is_mixed(column: pd.Series) -> bool:
+    """Whether both orders are common in a column."""
+    orders = _count_orders(column)
+    return bool(orders[True] and orders[False]) and shown_order(column) is None
+
+
+def is_ambiguous(column: pd.Series) -> bool:
+    """Whether the column has dates like 03/04/2024, and does not show their order."""
+    return bool(_count_orders(column)[None]) and shown_order(column) is None
+
+
+def example(column: pd.Series) -> str:
+    """Return a date that can be read in either order."""
+    cells = (cell for cell in distinct(column)[1] if _EITHER_ORDER.search(cell[:_LONGEST]))
+    return next((cell[:40] for cell in cells if parse_date(cell) and parse_date(cell, False)), "")
+
+
+def parse_dates(column: pd.Series, day_first: bool | None) -> Array:
+    """Return a column's dates. Without an order, those that could be read either way are NaT."""
     codes, cells = distinct(column)
-    if day_first is None:
-        day_first = _is_day_first(cells)
-    if day_first is None:
-        example = next(cell for cell in cells if _EITHER_ORDER.search(cell[:_LONGEST]))
-        return None, [
-            f"The dates in '{column.name}', such as '{example[:40]}', do not settle whether the "
-            "day or the month comes first, so they were not read. Use --day-first or --month-first."
-        ]
-    parsed = [parse_date(cell, day_first) or parse_number_date(cell) for cell in cells]
+    mixed = is_mixed(column)
+
+    def parse(cell: str) -> datetime | None:
+        if day_first is not None:
+            return parse_date(cell, day_first) or (
+                parse_date(cell, not day_first) if mixed else None
+            )
+        if not _EITHER_ORDER.search(cell[:_LONGEST]):
+            return parse_date(cell)
+        readings = {parse_date(cell, True), parse_date(cell, False)} - {None}
+        return readings.pop() if len(readings) == 1 else None
+
+    parsed = [parse(cell) or parse_number_date(cell) for cell in cells]
     if not any(parsed):
         parsed = [_parse_year(cell) for cell in cells]
-    dates = np.array(parsed, dtype="datetime64[s]")[codes]
+    return np.array(parsed, dtype="datetime64[s]")[codes]
+
+
+def read_dates(
+    column: pd.Series, origins: Origins, day_first: bool | None, notes: Notes
+) -> tuple[Array | None, bool | None]:
+    """Return a column's dates, or None if it has none, and its first file's order.
+
+    Each upload is read in its own order. One that has none follows `day_first`, or else the first
+    upload that has one.
+    """
+    parts = [(upload, rows, column.iloc[rows]) for upload, rows in origins.parts(str(column.name))]
+    if day_first is None:
+        own = (shown_order(cells) if u.day_first is None else u.day_first for u, _, cells in parts)
+        day_first = next((order for order in own if order is not None), None)
+    orders_differ = len({day_first, *(upload.day_first for upload, *_ in parts)} - {None}) > 1
+    dates = np.full(len(column), np.datetime64("NaT"), dtype="datetime64[s]")
+    for upload, rows, cells in parts:
+        order = day_first if upload.day_first is None else upload.day_first
+        dates[rows], found = parse_dates(cells, order), Notes()
+        if order is None and is_ambiguous(cells):
+            found.assume(
+                f"'{column.name}' has dates such as {example(cells)}, which could have the day or "
+                "the month first, so they were not read.",
+                "Use --day-first or --month-first.",
+            )
+        else:
+            _warn_of_unread(cells, dates[rows], found)
+            if orders_differ and upload.name and upload.day_first is None and is_ambiguous(cells):
+                first = "day" if order else "month"
+                found.assume(f"'{column.name}' is taken to have the {first} first.")
+        notes.extend(found, upload.name)
+    return (None if np.isnat(dates).all() else dates), day_first
+
+
+def _warn_of_unread(column: pd.Series, dates: Array, notes: Notes) -> None:
+    codes, cells = distinct(column)
     unread = np.isnat(dates) & ~np.array([is_missing(cell) for cell in cells], dtype=bool)[codes]
-    warnings = []
     if unread.any():
-        warnings.append(
+        notes.warn(
             f"'{column.name}' is not a date in {count_rows(unread, column)}; read as no date. "
             "Write dates like 2024-03-31, or choose another column with --date."
         )
-    return (None if np.isnat(dates).all() else dates), warnings

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dmsc_core.schema import Reviews, Scale
+from dmsc_core.schema import Columns, Reviews, Scale
 
 
 @dataclass(frozen=True)
@@ -54,22 +54,17 @@ class ReadOptions:
 GUESS = ReadOptions()
 
 
-def spelled_out(reviews: Reviews, day_first: bool | None = None) -> ReadOptions:
-    """The options that read the same table in the same way again, with no guess left."""
-    columns = reviews.columns
-    scales = {name: ratings.scale for name, ratings in reviews.ratings.items()}
-    if columns.overall and reviews.overall is not None:
-        scales[columns.overall] = reviews.overall.scale
-    return ReadOptions(
-        text=columns.text,
-        overall=columns.overall or "",
-        aspects=columns.aspects,
-        date=columns.date or "",
-        id=columns.id or "",
-        segments=columns.segments,
-        scales=scales,
-        day_first=day_first,
-        recommend=columns.recommend or "",
-        nps=columns.nps or "",
+def spelled_out(reviews: Reviews) -> ReadOptions:
+    """Return the options that read the same table in the same way again, with no guess left."""
+    options = ReadOptions(
+        scales={name: ratings.scale for name, ratings in reviews.rating_columns.items()},
+        day_first=reviews.day_first,
         rescale=reviews.rescaled or None,
     )
+    return with_roles(options, reviews.columns)
+
+
+def with_roles(options: ReadOptions, columns: Columns) -> ReadOptions:
+    """Return the options with every column's role given."""
+    roles = {role: "" if name is None else name for role, name in vars(columns).items()}
+    return replace(options, **roles)

@@ -14,7 +14,7 @@ import pandas as pd
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import as_text, is_missing
 from dmsc_core.intake.dates import is_date, is_relative, parse_number_date
-from dmsc_core.intake.ratings import parse_ratings
+from dmsc_core.intake.ratings import parse_rating, parse_ratings, parse_with_unit
 from dmsc_core.intake.table import QUESTIONS
 from dmsc_core.intake.wordings import read_ladder, tone
 from dmsc_core.schema import Array
@@ -24,6 +24,7 @@ _SAMPLE_CHARS = 400
 _RUNS, _RUN_ROWS, _RUN_CHARS = 20, 25, 4_000
 _NOT_PROSE = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|\{\s*[\"'}]|\[\s*[\"'{\]]")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")
+_UNITS_OF_TIME = names.word_set("weeks months times")
 _NUMBERED_QUESTION = re.compile(r"(q|qid|question ?)\d+([._]\w+)*", re.IGNORECASE)
 
 
@@ -36,7 +37,7 @@ class Doubt:
 
 
 def profiles_of(frame: pd.DataFrame) -> list[Profile]:
-    """Of every column but those that an analysis added."""
+    """Return the profile of every column but those that an analysis added."""
     asked = frame.attrs.get(QUESTIONS, {})
     frame = pd.DataFrame(frame)  # without attrs, which pandas copies at every step
     own = (name for name in frame if not names.is_exported(name, frame.columns))
@@ -45,7 +46,7 @@ def profiles_of(frame: pd.DataFrame) -> list[Profile]:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """`question` is what a survey asked, where the column's name is only its number."""
+    """What one column holds. `question` is what a survey asked, if its name is only a number."""
 
     column: pd.Series
     question: str = ""
@@ -100,7 +101,7 @@ class Profile:
 
     @cached_property
     def variety(self) -> float:
-        """Near 1 if cells seldom repeat."""
+        """The share of the sample that is distinct."""
         return len(set(self.sample)) / max(len(self.sample), 1)
 
     @cached_property
@@ -109,6 +110,24 @@ class Profile:
         cells = list(set(self.sample))
         ladder = len(cells) <= 15 and read_ladder(cells)
         return bool(ladder and self.share(ladder.values.__contains__) > 0.7)
+
+    @cached_property
+    def has_units(self) -> bool:
+        """Whether it holds stars in a language that is not listed, such as "5 bintang"."""
+        cells = set(self.sample)
+        if not 0 < len(cells) <= 15 or self.holds_ages or self.share(parse_rating) > 0.5:
+            return False
+        found = [parsed for cell in cells if (parsed := parse_with_unit(cell))]
+        if self.share(parse_with_unit) <= 0.7 or max(rating.value for rating, _ in found) > 10:
+            return False
+        if self.words & (names.RATING | {"rate"}) or all(rating.top for rating, _ in found):
+            return True
+        # Under another name it takes five points and one word, in any of its inflections.
+        units = {unit for _, unit in found}
+        if not all(units) or len({unit[:2] for unit in units}) > 1 or " " in "".join(units):
+            return False
+        counts = (self.words | units) & (names.QUANTITY | names.DATE | _UNITS_OF_TIME)
+        return max(rating.value for rating, _ in found) == 5 and not counts
 
     @cached_property
     def ratings(self) -> Array:
@@ -123,7 +142,9 @@ class Profile:
 
     def _values(self, cells: list[str]) -> Array:
         codes, distinct = pd.factorize(np.array(cells, dtype=object))
-        return parse_ratings(distinct.tolist(), worded=self.is_worded)[0][codes]
+        return parse_ratings(distinct.tolist(), worded=self.is_worded, units=self.has_units)[0][
+            codes
+        ]
 
     @cached_property
     def holds_dates(self) -> bool:
@@ -133,12 +154,12 @@ class Profile:
 
     @cached_property
     def holds_ages(self) -> bool:
-        """Such as "6 days ago"."""
+        """Whether it holds times such as "6 days ago"."""
         return self.length < 40 and self.share(is_relative) > 0.4
 
     @cached_property
     def holds_links(self) -> bool:
-        """Links, addresses or JSON."""
+        """Whether it holds links, addresses or JSON."""
         return self.share(_NOT_PROSE.match) > 0.5
 
     @cached_property
@@ -158,7 +179,7 @@ class Profile:
 
     @cached_property
     def holds_phrases(self) -> bool:
-        """Such as "Never again", unlike "Ann Meier" or "Harbour Inn"."""
+        """Whether it holds phrases such as "Never again", unlike "Ann Meier" or "Harbour Inn"."""
         phrases = self.share(lambda cell: " " in cell and _count_lower_case_words(cell))
         return self.holds_opinions or (phrases > 0.5 and self.variety > 0.5)
 
@@ -177,13 +198,9 @@ class Profile:
     def count_distinct(self) -> int:
         return sum(not is_missing(cell) for cell in as_text(self.column).unique())
 
-    def identifies_rows(self) -> bool:
-        cells = as_text(self.column)
-        return cells.is_unique and not (cells.str.strip() == "").any()
-
 
 def _count_lower_case_words(cell: str) -> int:
-    """Or what stands for them in capitals, and in scripts without case or spaces."""
+    """Count lower-case words, or their like in capitals and in scripts without case or spaces."""
     if cell.isupper():
         return max(cell.count(" ") - 3, 0)
     words = sum(word[0].isalpha() and not word[0].isupper() for word in cell.split())

@@ -18,6 +18,7 @@ from dmsc_core.schema import Array
 
 _OF_A_CROWD = names.word_set("average avg mean percentage percent pct share distribution aggregate")
 _OF_A_MODEL = names.word_set("confidence probability compound predicted helpfulness relevance")
+_OF_A_MODEL |= names.word_set("sentiment polarity subjectivity toxicity similarity")
 _OF_A_RATING = names.RATING | {"rate", "satisfied", "satisfaction"}
 _COUNTING = re.compile(r"how (many|often|long|old)|number of|\bage\b", re.IGNORECASE)
 _PLAIN = names.RATING | names.OVERALL | names.GENERIC
@@ -33,7 +34,7 @@ _RELATED = 0.3
 
 @dataclass(frozen=True, eq=False)
 class RatingColumns:
-    """`profiles` are all of a table's, and `free` those with no role yet."""
+    """A table's rating columns. `profiles` are all its columns, and `free` those with no role."""
 
     profiles: Sequence[Profile]
     free: Sequence[Profile]
@@ -43,18 +44,18 @@ class RatingColumns:
 
     @cached_property
     def numeric(self) -> list[Profile]:
-        """All that look like ratings, whoever gave them."""
+        """The columns that look like ratings, whoever gave them."""
         return [p for p in self.free if p.name in self.scaled or _looks_rated(p)]
 
     @cached_property
     def own(self) -> list[Profile]:
-        """Without those that describe the place or product, such as its mean rating."""
+        """The reviewer's own ratings, without those of the place or product, such as its mean."""
         fixed = [p for p in self.numeric if p.name not in self.scaled and self._is_fixed(p)]
         varying = [p for p in self.numeric if p not in fixed]
         has_overall = any(_is_general(p) and not _is_computed(p) for p in varying)
 
         def may_be_own(p: Profile) -> bool:
-            """As in an export of only the five-star reviews."""
+            """Whether a constant column is a rating, as in an export of the five-star reviews."""
             if _is_computed(p):
                 return False
             if p.words & names.ASPECT and not p.words & names.PRODUCT:
@@ -65,7 +66,7 @@ class RatingColumns:
 
     @cached_property
     def candidates(self) -> list[Profile]:
-        """For the overall rating, the likeliest first."""
+        """The columns that may be the overall rating, the likeliest first."""
         general = [p for p in self.own if not p.words & names.ASPECT or p.words & names.OVERALL]
         plain = [p for p in general if _is_plain(p)]
         unnamed = [p for p in general if not p.label and self._with_tone(p) > _RELATED]
@@ -157,16 +158,13 @@ class RatingColumns:
         named = [p for p in ten if "nps" in p.words or names.asks_recommendation(p.label)]
         if named or not (plain := [p for p in ten if _is_plain(p) or not p.label]):
             return next(iter(named), None)
-        # A bare "Score" shows it by a column of promoters, or by zeros that are complaints.
+        # A bare "Score" shows it by a column of promoters, or by zeros that are not praise.
         if any(p.share(lambda cell: cell.lower() in _PROMOTERS) > 0.8 for p in self.profiles):
             return plain[0]
         values = plain[0].aligned_ratings
-        if (
-            len(zeros := self._tones[values == 0])
-            and (values >= 7).any()
-            and "score" in plain[0].words
-        ):
-            return plain[0] if zeros.mean() < min(self._tones[values >= 7].mean(), 0) else None
+        zeros, high = self._tones[values == 0], self._tones[values >= 7]
+        if zeros.size and high.size and "score" in plain[0].words:
+            return plain[0] if zeros.mean() <= max(high.mean() / 2, 0) else None
         return None
 
     @cached_property
@@ -189,7 +187,7 @@ class RatingColumns:
         return _correlation(profile, self._tones)[0]
 
     def _margin(self, profile: Profile, overall: Profile | None) -> tuple[float, float]:
-        """Its correlation with the overall rating or else the tone, less what a rating needs."""
+        """Return how far its correlation with the overall rating or tone exceeds a rating's."""
         correlation, error = _correlation(
             profile, overall.aligned_ratings if overall else self._tones
         )
@@ -200,7 +198,7 @@ class RatingColumns:
         return margin < -2 * error
 
     def _is_count(self, profile: Profile, overall: Profile | None) -> bool:
-        """Mostly low, whatever the reviews' tone, and under no rating's name."""
+        """Whether it is mostly low, whatever the reviews' tone, and under no rating's name."""
         words, values = profile.words, profile.ratings
         if words & _OF_A_RATING or (words and words <= names.ASPECT) or profile.is_worded:
             return False
@@ -238,7 +236,7 @@ def _looks_rated(profile: Profile) -> bool:
         if "stars" in words and words & {"hotel", "business"}:  # the hotel's class
             return False
     if values.max() <= 1 and (values % 1).any():
-        return False
+        return _holds_percentages(profile)
     given = values[values > 0]
     if words & (names.RATING | {"overall", "satisfaction", "satisfied"}):
         return bool((values <= 100).mean() >= 0.8)
@@ -250,12 +248,21 @@ def _looks_rated(profile: Profile) -> bool:
     on_steps = (given * 2 % 1 == 0).mean() >= 0.9 and values.min() >= -1
     if words & names.ASPECT:
         return bool(on_steps and np.quantile(given, 0.95, method="lower") <= 10)
-    if profile.share(_states_its_scale) > 0.8:
+    if profile.has_units or profile.share(_states_its_scale) > 0.8:
         return True
     if not words:
         in_tens = (given % 10 == 0).all() and given.max() <= 100
         return bool(given.max() > 1 and (given.max() <= 10 or in_tens))
     return bool(on_steps and 2 < given.max() <= 10 and given.size > 0.6 * values.size)
+
+
+def _holds_percentages(profile: Profile) -> bool:
+    """Whether fractions are ratings that a spreadsheet shows as 80%, and not a model's scores."""
+    percent = (profile.ratings * 100).round(6)
+    if percent.min() < 0 or (percent % 1).any():
+        return False
+    named = profile.words & (_OF_A_RATING - {"rate"} | names.ASPECT | names.OVERALL)
+    return bool(named) or profile.is_question or (percent.max() == 100 and not (percent % 5).any())
 
 
 def _states_its_scale(cell: str) -> bool:
@@ -268,24 +275,24 @@ def _is_named(profile: Profile) -> bool:
 
 
 def _is_plain(profile: Profile) -> bool:
-    """Such as `review_score`, `Rating (1-5)` or "How was your stay?", but not `score_5`."""
+    """Whether its name only says "rating", as `review_score` and "How was your stay?" do."""
     words = names.words(re.sub(r"\d+ ?(-|–|to) ?\d+|(/|of)[ _]?\d+", " ", profile.label))
     return bool(words) and words <= _PLAIN
 
 
 def _is_general(profile: Profile) -> bool:
-    """Plain, or such as `product_rating`."""
+    """Whether its name is plain, or like `product_rating`."""
     about_product = profile.words & names.RATING and profile.words <= _PLAIN | names.PRODUCT
     return bool(about_product) or _is_plain(profile)
 
 
 def _is_computed(profile: Profile) -> bool:
-    """A mean or a share, as 4.3 and 95% mostly are."""
+    """Whether it is a mean or a share, as 4.3 and 95% mostly are."""
     return bool((profile.ratings * 2 % 1).any()) or profile.share(lambda cell: "%" in cell) > 0.5
 
 
 def _correlation(profile: Profile, guide: Array) -> tuple[float, float]:
-    """With its standard error, which is 1 if there is nothing to go by."""
+    """Return the correlation and its standard error, which is 1 if there is nothing to go by."""
     values = profile.aligned_ratings
     both = (values >= min(values[values >= 0].max(initial=0) - 1, 1)) & ~np.isnan(guide)
     if both.sum() < 5 or not (np.ptp(values[both]) and np.ptp(guide[both])):

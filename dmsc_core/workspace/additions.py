@@ -6,44 +6,29 @@ the whole table anew as an edition, and one transaction then makes that the data
 
 from __future__ import annotations
 
-import sqlite3
+import shlex
 import uuid
-from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 
-import numpy as np
-import pandas as pd
 from filelock import FileLock
 
 from dmsc_core.errors import InputError, StorageError
 from dmsc_core.intake import ReadOptions, Table
 from dmsc_core.intake.options import GUESS
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.schema import Reviews
-from dmsc_core.workspace import audits, datasets, identity, merging
+from dmsc_core.intake.uploads import Answers, Question
+from dmsc_core.workspace import audits, datasets, merging, parking
 from dmsc_core.workspace.datasets import Dataset
-from dmsc_core.workspace.merging import Merge
+from dmsc_core.workspace.merging import FormerVersion, Merge
+from dmsc_core.workspace.parking import LAST_SAVE, OF_SAVES
 from dmsc_core.workspace.store import Workspace, now
-
-PARKED = 2**40
-"""What was saved about a review that an undo took away waits for it at a row past this one."""
-_OF_SAVES = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
-_OWN = "dataset = :dataset"
-ROW_COLUMNS = (
-    ("labels", "row", _OF_SAVES),
-    ("answers", "row", _OF_SAVES),
-    ("saves", "skipped_row", _OWN),
-    ("audit", "row", _OWN),
-    ("edits", "row", _OWN),
-)
-_LAST_SAVE = "(SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'saves')"
 
 
 @dataclass(frozen=True)
 class Addition:
-    """
+    """A later export that was added to a dataset.
+
     Attributes:
         edition, before: The dataset's edition that it made, and the one that it replaced.
         name: The file's.
@@ -66,7 +51,7 @@ def describe(new: int, known: int, edited: int) -> str:
 
 
 def history(workspace: Workspace, dataset: Dataset) -> list[Addition]:
-    """Oldest first."""
+    """Return a dataset's additions, the oldest first."""
     names = ", ".join(field.name for field in fields(Addition))
     with workspace.database() as db:
         statement = f"SELECT {names} FROM additions WHERE dataset = ? ORDER BY rowid"
@@ -78,33 +63,54 @@ def latest(workspace: Workspace, dataset: Dataset) -> Addition | None:
 
 
 def compare(
-    workspace: Workspace, dataset: Dataset, frame: pd.DataFrame, chosen: ReadOptions = GUESS
+    workspace: Workspace,
+    dataset: Dataset,
+    table: Table,
+    chosen: ReadOptions = GUESS,
+    answers: Answers | None = None,
 ) -> Merge:
-    """What adding this table would do."""
+    """Return what adding this table would do."""
     with workspace.database() as db:
-        statement = "SELECT row, old_version FROM edits WHERE dataset = ? AND edition NOT NULL"
-        earlier = {tuple(row) for row in db.execute(statement, (dataset.id,))}
+        statement = """SELECT row, old_text, old_version FROM edits
+            WHERE dataset = ? AND edition NOT NULL AND row < ?"""
+        former = [FormerVersion(*row) for row in db.execute(statement, (dataset.id, dataset.rows))]
     saved = datasets.load_reviews(workspace, dataset)
-    return merging.merge(saved, dataset.options, frame, chosen, earlier)
+    return merging.merge(saved, dataset.options, table, chosen, answers, former)
 
 
-def _turn(workspace: Workspace, dataset_id: str) -> FileLock:
-    """A scheduler and a page may both be adding."""
+def _lock(workspace: Workspace, dataset_id: str) -> FileLock:
+    """Return the dataset's lock, since a scheduler and a page may both be adding."""
     datasets.get(workspace, dataset_id)
     return FileLock(datasets.folder(workspace, dataset_id) / "lock")
 
 
-def add(workspace: Workspace, dataset_id: str, table: Table, chosen: ReadOptions = GUESS) -> Merge:
-    """All of it or none. A table that changes nothing leaves no trace."""
-    with _turn(workspace, dataset_id):
+def _with_flags(question: Question) -> str:
+    if True in question.choices:
+        return f"{question.text} Use --day-first or --month-first."
+    flags = [shlex.quote(f"{question.column}={scale}") for scale in question.choices]
+    return f"{question.text} Use --scale {' or --scale '.join(flags)}."
+
+
+def add(
+    workspace: Workspace,
+    dataset_id: str,
+    table: Table,
+    chosen: ReadOptions = GUESS,
+    answers: Answers | None = None,
+) -> Merge:
+    """Add all of a table, or none of it if a question is open. No change leaves no trace."""
+    with _lock(workspace, dataset_id):
         dataset = datasets.get(workspace, dataset_id)
-        merge = compare(workspace, dataset, table.frame, chosen)
+        merge = compare(workspace, dataset, table, chosen, answers)
+        if merge.questions:
+            asked = " ".join(dict.fromkeys(map(_with_flags, merge.questions)))
+            raise InputError(f"Nothing of {table.name} was added. {asked}")
         if merge.changes:
             audits.adopt(workspace, dataset, merge.saved)
             try:
                 _save(workspace, dataset, merge, table.name)
             finally:
-                _tidy(workspace, dataset_id)
+                _delete_old_tables(workspace, dataset_id)
         return merge
 
 
@@ -112,23 +118,24 @@ def _save(workspace: Workspace, dataset: Dataset, merge: Merge, name: str) -> No
     made = Addition(
         uuid.uuid4().hex[:12], dataset.edition, name, now(), dataset.rows, *merge.counts
     )
-    datasets.save_table(merge.table, datasets.table_file(workspace, dataset.id, made.edition))
+    path = datasets.table_file(workspace, dataset.id, made.edition)
+    datasets.save_table(merge.table, merge.origins, path)
     saved, edited = merge.saved, merge.rows[merge.edited].tolist()
     texts = join_texts(merge.table.iloc[edited], saved.columns.text)
     with workspace.database(write=True) as db:
         db.execute(f"INSERT INTO additions VALUES (?{', ?' * 8})", (dataset.id, *astuple(made)))
         db.executemany(
-            f"INSERT INTO edits VALUES (?, ?, {_LAST_SAVE}, ?, ?, ?, ?)",
+            f"INSERT INTO edits VALUES (?, ?, {LAST_SAVE}, ?, ?, ?, ?)",
             (
                 (dataset.id, row, saved.texts[row], text, merging.version(saved, row), made.edition)
                 for row, text in zip(edited, texts, strict=True)
             ),
         )
-        _unpark(db, dataset, merge)
+        parking.unpark(db, dataset.id, merge)
         datasets.write(db, dataset.id, edition=made.edition, rows=len(merge.table))
 
 
-def _tidy(workspace: Workspace, dataset_id: str) -> None:
+def _delete_old_tables(workspace: Workspace, dataset_id: str) -> None:
     """Keep the first upload, the table in use and the one before it."""
     addition = latest(workspace, datasets.get(workspace, dataset_id))
     editions = (addition.edition, addition.before) if addition else ()
@@ -139,58 +146,14 @@ def _tidy(workspace: Workspace, dataset_id: str) -> None:
                 path.unlink()
 
 
-def _renumber(db: sqlite3.Connection, dataset_id: str, moves: Iterable[tuple[int, int]]) -> None:
-    db.execute("CREATE TEMP TABLE moves (old INTEGER PRIMARY KEY, new INTEGER)")
-    db.executemany("INSERT INTO moves VALUES (?, ?)", moves)
-    for table, column, own in ROW_COLUMNS:
-        statement = f"UPDATE {table} SET {column} = new FROM moves WHERE {column} = old AND {own}"
-        db.execute(statement, {"dataset": dataset_id})
-    db.execute("DROP TABLE moves")
-
-
-def _in_use(db: sqlite3.Connection, dataset_id: str, first: int) -> list[int]:
-    """The rows from `first` on about which anything is saved."""
-    each = (
-        f"SELECT {column} FROM {table} WHERE {own} AND {column} BETWEEN :first AND {PARKED}"
-        for table, column, own in ROW_COLUMNS
-    )
-    found = db.execute(" UNION ".join(each), {"dataset": dataset_id, "first": first})
-    return sorted(row for (row,) in found)
-
-
-def _park(db: sqlite3.Connection, dataset_id: str, first: int, reviews: Reviews | None) -> None:
-    """Without `reviews`, it cannot be told whose the records were, and they are parked for good."""
-    statement, moves = "INSERT INTO parked (dataset, review) VALUES (?, ?)", []
-    for row in _in_use(db, dataset_id, first):
-        key = identity.key(reviews, row) if reviews and row < len(reviews) else None
-        moves.append((row, PARKED + (db.execute(statement, (dataset_id, key)).lastrowid or 0)))
-    _renumber(db, dataset_id, moves)
-
-
-def _unpark(db: sqlite3.Connection, dataset: Dataset, merge: Merge) -> None:
-    """Give the new reviews what was parked for them."""
-    _park(db, dataset.id, dataset.rows, None)  # what a tab saved just as an undo went through
-    waiting = defaultdict(list)
-    statement = "SELECT number, review FROM parked WHERE dataset = ? ORDER BY number"
-    for number, key in db.execute(statement, (dataset.id,)):
-        waiting[key].append(number)
-    moves = [
-        (PARKED + numbers.pop(0), row)
-        for row, at in enumerate(np.flatnonzero(merge.new) if waiting else (), dataset.rows)
-        if (numbers := waiting.get(identity.key(merge.fresh, int(at))))
-    ]
-    _renumber(db, dataset.id, moves)
-    db.executemany("DELETE FROM parked WHERE number = ?", [(old - PARKED,) for old, _ in moves])
-
-
 def can_undo(workspace: Workspace, dataset: Dataset, addition: Addition) -> bool:
     before = datasets.table_file(workspace, dataset.id, addition.before)
     return dataset.edition == addition.edition and before.exists()
 
 
 def undo(workspace: Workspace, dataset_id: str, addition: Addition) -> None:
-    """Labels on its reviews return if those are added again. A second call does nothing."""
-    with _turn(workspace, dataset_id):
+    """Take an addition back. Labels on its reviews return if those are added again."""
+    with _lock(workspace, dataset_id):
         dataset = datasets.get(workspace, dataset_id)
         if addition not in history(workspace, dataset):
             return
@@ -200,32 +163,33 @@ def undo(workspace: Workspace, dataset_id: str, addition: Addition) -> None:
         with suppress(StorageError):  # undoing is also the way out of a damaged table
             reviews = datasets.load_reviews(workspace, dataset)
         with workspace.database(write=True) as db:
-            _park(db, dataset_id, addition.first, reviews)
+            parking.park(db, dataset_id, addition.first, reviews)
             db.execute(
                 f"""INSERT INTO edits
-                SELECT dataset, row, {_LAST_SAVE}, new_text, old_text, '', NULL
+                SELECT dataset, row, {LAST_SAVE}, new_text, old_text, '', NULL
                 FROM edits WHERE edition = ?""",
                 (addition.edition,),
             )
             db.execute("DELETE FROM additions WHERE edition = ?", (addition.edition,))
             datasets.write(db, dataset_id, edition=addition.before, rows=addition.first)
-        _tidy(workspace, dataset_id)
+        _delete_old_tables(workspace, dataset_id)
 
 
 def earlier_texts(workspace: Workspace, dataset: Dataset) -> list[tuple[int, str]]:
-    """The rows that were edited, with each text that they had."""
+    """Return the rows that were edited, with each text that they had."""
     with workspace.database() as db:
         statement = "SELECT row, old_text FROM edits WHERE dataset = ? AND row < ?"
         return [tuple(row) for row in db.execute(statement, (dataset.id, dataset.rows))]
 
 
 def second_look(workspace: Workspace, dataset: Dataset) -> dict[int, str]:
-    """The labelled rows whose text has changed since, each with the text that was labelled."""
+    """Return the labelled rows whose text has changed since, with the text that was labelled."""
     with workspace.database() as db:
         edits = db.execute(
             f"""SELECT row, old_text, new_text FROM edits
-            JOIN (SELECT row, max(save) AS save FROM labels WHERE {_OF_SAVES} GROUP BY row)
-            USING (row) WHERE {_OWN} AND row < :rows AND save <= last_save ORDER BY edits.rowid""",
+            JOIN (SELECT row, max(save) AS save FROM labels WHERE {OF_SAVES} GROUP BY row)
+            USING (row) WHERE dataset = :dataset AND row < :rows AND save <= last_save
+            ORDER BY edits.rowid""",
             {"dataset": dataset.id, "rows": dataset.rows},
         ).fetchall()
     then = {row: old for row, old, _ in reversed(edits)}

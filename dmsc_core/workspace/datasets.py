@@ -12,7 +12,6 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dmsc_core.errors import InputError, StorageError
 from dmsc_core.files import whole_file
@@ -20,18 +19,22 @@ from dmsc_core.intake import ReadOptions, spelled_out
 from dmsc_core.intake.cells import quoted
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.paths import DEFAULT_TERM_MODEL
+from dmsc_core.pipeline import cache
 from dmsc_core.ratings.about import Named
 from dmsc_core.records import from_data, to_data
-from dmsc_core.schema import Array, Reviews, Scale
-from dmsc_core.workspace import parts, readings
+from dmsc_core.schema import Array, Origins, Reviews, Scale, Upload
+from dmsc_core.stored_tables import read_parquet, write_parquet
+from dmsc_core.workspace import readings
 from dmsc_core.workspace.store import Workspace, now
 
 LONGEST_NAME = 120
+_ORIGIN, _REPEAT, _UPLOADS = "dmsc:origin:", "dmsc:repeat", b"dmsc:uploads"
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """
+    """An uploaded table, with how it is to be read and analysed.
+
     Attributes:
         id: A hash of the first upload, so the same upload finds its labels again.
         options: Every column's role spelled out, so that a later release's guesses change nothing.
@@ -84,10 +87,18 @@ def table_file(workspace: Workspace, dataset_id: str, edition: str) -> Path:
     return folder(workspace, dataset_id) / f"table{edition and '-'}{edition}.parquet"
 
 
-def save_table(table: pd.DataFrame, path: Path) -> None:
-    """Not compressed, which takes 65% more room and opens eight times as fast."""
+def save_table(table: pd.DataFrame, origins: Origins | None, path: Path) -> None:
+    """Store a table, with its origins as further columns and its uploads as metadata."""
+    stored = pa.Table.from_pandas(table, preserve_index=False)
+    if origins:
+        for name in table:
+            stored = stored.append_column(f"{_ORIGIN}{name}", pa.array(origins.cells[name]))
+        uploads = json.dumps([to_data(upload) for upload in origins.uploads])
+        stored = stored.append_column(_REPEAT, pa.array(origins.repeat))
+        stored = stored.replace_schema_metadata(stored.schema.metadata | {_UPLOADS: uploads})
     with whole_file(path) as draft:
-        table.to_parquet(draft, index=False, compression=None)
+        # Without compression it takes 65% more room, and opens eight times as fast.
+        write_parquet(stored, draft, compression="none")
 
 
 def fingerprint(table: pd.DataFrame) -> str:
@@ -100,21 +111,14 @@ def fingerprint(table: pd.DataFrame) -> str:
     return digest.hexdigest()[:16]
 
 
-def add(
-    workspace: Workspace,
-    name: str,
-    reviews: Reviews,
-    *,
-    day_first: bool | None = None,
-    **choices: Any,
-) -> Dataset:
+def add(workspace: Workspace, name: str, reviews: Reviews, **choices: Any) -> Dataset:
     """Save an upload. If it is there already, even in the bin, all about it stays as it was."""
-    options = spelled_out(reviews, day_first)
+    options = spelled_out(reviews)
     dataset = Dataset(fingerprint(reviews.table), name, len(reviews), now(), options, **choices)
     if find(workspace, dataset.id, binned=True):
-        return reopen(workspace, dataset.id, reviews.table)
-    save_table(reviews.table, table_file(workspace, dataset.id, ""))
-    readings.save(reviews, _reading(workspace, dataset), parts.digests(reviews.texts))
+        return reopen(workspace, dataset.id, reviews.table, reviews.origins)
+    save_table(reviews.table, reviews.origins, table_file(workspace, dataset.id, ""))
+    readings.save(reviews, _reading(workspace, dataset), cache.digests(reviews.texts))
     row = _to_row(dataset)
     with workspace.database(write=True) as db:
         places = ", ".join(f":{key}" for key in row)
@@ -122,14 +126,20 @@ def add(
     return dataset
 
 
-def reopen(workspace: Workspace, dataset_id: str, table: pd.DataFrame) -> Dataset:
-    """On its first `table` being uploaded again, which also mends a damaged copy."""
-    save_table(table, table_file(workspace, dataset_id, ""))
+def reopen(
+    workspace: Workspace, dataset_id: str, table: pd.DataFrame, origins: Origins | None
+) -> Dataset:
+    """Restore a dataset whose first upload came again, and mend its copy of that if damaged."""
+    path = table_file(workspace, dataset_id, "")
+    try:
+        _read_stored(path)
+    except OSError:
+        save_table(table, origins, path)
     return update(workspace, dataset_id, deleted=None)
 
 
 def every(workspace: Workspace, *, binned: bool = False) -> list[Dataset]:
-    """Newest first. With `binned`, those in the bin too."""
+    """Return the datasets, the newest first. With `binned`, those in the bin too."""
     with workspace.database() as db:
         found = map(_from_row, db.execute("SELECT * FROM datasets ORDER BY rowid DESC"))
         return [dataset for dataset in found if binned or not dataset.deleted]
@@ -147,7 +157,7 @@ def get(workspace: Workspace, dataset_id: str) -> Dataset:
 
 
 def titles(workspace: Workspace) -> dict[str, Dataset]:
-    """The datasets by the names that the dashboard shows, which tell namesakes apart."""
+    """Return the datasets by the names that the dashboard shows, which tell namesakes apart."""
     found = every(workspace)
     names = [dataset.name for dataset in found]
     return {
@@ -174,7 +184,7 @@ def rename(workspace: Workspace, dataset_id: str, name: str) -> Dataset:
 
 
 def write(db: sqlite3.Connection, dataset_id: str, **changes: Any) -> None:
-    """`update`, within a transaction that is open already."""
+    """Change the named fields, within a transaction that is open already."""
     for row in db.execute("SELECT * FROM datasets WHERE id = ?", (dataset_id,)).fetchall():
         assignments = ", ".join(f"{key} = :{key}" for key in changes)
         cells = _to_row(replace(_from_row(row), **changes))
@@ -188,18 +198,32 @@ def update(workspace: Workspace, dataset_id: str, **changes: Any) -> Dataset:
     return get(workspace, dataset_id)
 
 
-def load_table(
+def _read_stored(
+    path: Path, only: Sequence[str] | None = None
+) -> tuple[pd.DataFrame, Origins | None]:
+    stored, origins = read_parquet(path, only), None
+    if only is None and (listed := (stored.schema.metadata or {}).get(_UPLOADS)):
+        names = stored.column_names[: stored.num_columns // 2]
+        origins = Origins(
+            tuple(from_data(Upload, upload) for upload in json.loads(listed)),
+            pd.DataFrame({name: stored[f"{_ORIGIN}{name}"].to_numpy() for name in names}),
+            stored[_REPEAT].to_numpy(),
+        )
+        stored = stored.select(names)
+    # Version 1 kept list and struct columns, which pandas cannot read back by itself.
+    table = stored.to_pandas(
+        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
+    )
+    return table, origins
+
+
+def _load(
     workspace: Workspace, dataset: Dataset, only: Sequence[str] | None = None
-) -> pd.DataFrame:
-    """Version 1 kept list and struct columns, which pandas cannot read back by itself."""
+) -> tuple[pd.DataFrame, Origins | None]:
     path = table_file(workspace, dataset.id, dataset.edition)
     try:
-        with pq.ParquetFile(path) as file:
-            table = file.read(only)
-        return table.to_pandas(
-            types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_nested(kind) else None
-        )
-    except (OSError, pa.ArrowException) as error:
+        return _read_stored(path, only)
+    except OSError as error:
         fix = "Undo the last addition, and add it" if dataset.edition else "Upload the same file"
         raise StorageError(
             f"The saved copy of {dataset.name} cannot be read ({path}). "
@@ -207,13 +231,20 @@ def load_table(
         ) from error
 
 
+def load_table(
+    workspace: Workspace, dataset: Dataset, only: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """Return a dataset's cells as they were uploaded, or `only` those columns."""
+    return _load(workspace, dataset, only)[0]
+
+
 def _reading(workspace: Workspace, dataset: Dataset) -> Path:
     return readings.place(folder(workspace, dataset.id), dataset.edition, dataset.options)
 
 
 def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
-    table = load_table(workspace, dataset)
-    return readings.read(table, dataset.options, _reading(workspace, dataset))
+    table, origins = _load(workspace, dataset)
+    return readings.read(table, origins, dataset.options, _reading(workspace, dataset))
 
 
 def load_digests(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Array:

@@ -12,14 +12,14 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, guess_columns
 from dmsc_core.intake.cells import as_text, quoted
+from dmsc_core.intake.identity import plain
 from dmsc_core.schema import Array, Columns, Reviews
-from dmsc_core.workspace.identity import plain
 
 _LOOKED_AT = 2000
 
 
 class _Pairing:
-    """`found` gives the dataset's name for each column of the export that has one."""
+    """The pairing of an export's columns. `found` has the dataset's name for each so far."""
 
     def __init__(self, saved: Reviews, frame: pd.DataFrame) -> None:
         self.saved, self.frame = saved, frame
@@ -56,7 +56,7 @@ class _Pairing:
                     self.link(theirs, ours)
 
     def by_values(self, among: Sequence[str]) -> None:
-        """Where most of a column's words, such as cabins or whole reviews, are known from ours."""
+        """Pair columns that mostly hold the same words, such as cabins or whole reviews."""
         for theirs, ours in self.open_pairs():
             if ours in among:
                 cells = as_text(self.frame[theirs].head(_LOOKED_AT))
@@ -65,7 +65,7 @@ class _Pairing:
                     self.link(theirs, ours)
 
     def by_rows(self, theirs: str, ours: str) -> None:
-        """Where two columns agree for the reviews that have the same text in these."""
+        """Pair columns that agree for the reviews that have the same text in these two."""
         if not (pairs := self.open_pairs()):
             return
         known, texts = (
@@ -92,7 +92,7 @@ def _longest_first(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
 
 
 def pair_columns(saved: Reviews, frame: pd.DataFrame, chosen: ReadOptions) -> dict[str, str]:
-    """The dataset's name for each of `frame`'s columns that it has. `chosen` roles come first."""
+    """Return the dataset's name for each of `frame`'s columns. `chosen` roles come first."""
     pairing, text = _Pairing(saved, frame), saved.columns.text
     for name in filter(None, (*(chosen.text or ()), chosen.overall, chosen.date, chosen.id)):
         if name not in frame:

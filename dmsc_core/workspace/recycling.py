@@ -17,7 +17,7 @@ def binned_datasets(workspace: Workspace) -> list[Dataset]:
 
 
 def delete_dataset(workspace: Workspace, dataset_id: str) -> None:
-    """Its jobs stop, and all else about it is kept."""
+    """Put a dataset in the bin. Its jobs stop, and all else about it is kept."""
     with workspace.database(write=True) as db:
         datasets.write(db, dataset_id, deleted=now())
     for job in jobs.every(workspace):
@@ -31,7 +31,7 @@ def restore_dataset(workspace: Workspace, dataset_id: str) -> None:
 
 
 def purge_dataset(workspace: Workspace, dataset_id: str) -> None:
-    """One in the bin goes for good, with its labels and jobs. Models trained on it stay."""
+    """Remove a dataset in the bin for good, with its labels and jobs, but not its models."""
     with workspace.database(write=True) as db:
         db.execute("PRAGMA secure_delete = ON")
         statement = "DELETE FROM datasets WHERE id = ? AND deleted NOT NULL"

@@ -8,19 +8,19 @@ from itertools import compress
 import pandas as pd
 
 from dmsc_core.errors import StorageError
+from dmsc_core.intake import identity
 from dmsc_core.intake.cells import as_text
 from dmsc_core.models import choose_model
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import Named
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Reviews
-from dmsc_core.workspace import datasets, identity
+from dmsc_core.workspace import datasets
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 MANY = 0.1
 """Past this share of reviews that only `general` can read, it is suggested in a model's place."""
-_SHORTEST = 25  # shorter texts, such as "Great app", recur in files that are unrelated
 
 
 def overlapping(workspace: Workspace, frame: pd.DataFrame) -> Dataset | None:
@@ -29,7 +29,7 @@ def overlapping(workspace: Workspace, frame: pd.DataFrame) -> Dataset | None:
     if not everything:
         return None
     worded = (as_text(frame[name]) for name in frame if pd.api.types.is_string_dtype(frame[name]))
-    cells = {cell for own in worded for cell in own[own.str.len() >= _SHORTEST].str.strip()}
+    cells = {cell for own in worded for cell in own[own.str.len() >= identity.UNCOMMON].str.strip()}
 
     def shared(dataset: Dataset) -> int:
         try:

@@ -7,11 +7,11 @@ import pytest
 from dmsc_core.errors import InputError
 from dmsc_core.intake import (
     ReadOptions,
-    dates_are_ambiguous,
     segment_order,
     spelled_out,
     to_reviews,
 )
+from dmsc_core.intake.dates import is_ambiguous
 from dmsc_core.schema import Scale
 
 NAN = np.nan
@@ -40,14 +40,51 @@ def read(name, cells, **options):
         (["80%", "20%"], [80, 20], "1-100"),
         (["", "NA", "-1", "0", "4", "2"], [NAN, NAN, NAN, NAN, 4, 2], "1-5"),
         (["4", "2", "99", "5", "3"], [4, 2, NAN, 5, 3], "1-5"),
+        (["0", "10", "7"], [0, 10, 7], "0-10"),
+        (["0/10", "3/10"], [0, 3], "0-10"),
+        (["0%", "20%"], [0, 20], "0-100"),
+        (["0.8", "1", "0.35"], [80, 100, 35], "1-100"),
+        ([0.8, 0.0, 0.6], [80, 0, 60], "0-100"),
+        (["5 bintang", "1 bintang"], [5, 1], "1-5"),
+        (["星5つ", "星2つ"], [5, 2], "1-5"),
+        (["4 tähteä", "1 tähti"], [4, 1], "1-5"),
+        (["Diberi rating 8 dari 10", "Diberi rating 3 dari 10"], [8, 3], "1-10"),
         (["0", "1", "1"], [0, 1, 1], "0-1"),
         ([4.5, None, 2.0], [4.5, NAN, 2], "1-5"),
     ],
 )
 def test_ratings(cells, values, scale):
-    overall = read("rating", cells).overall
-    np.testing.assert_array_equal(overall.values, values)
-    assert str(overall.scale) == scale
+    reviews = read("rating", cells)
+    for found in (reviews, to_reviews(reviews.table, spelled_out(reviews))):
+        np.testing.assert_array_equal(found.overall.values, values)
+        assert str(found.overall.scale) == scale
+
+
+def test_a_number_with_a_word_is_a_rating_unless_it_counts_something():
+    assert read("penilaian", ["5 sao", "2 sao", "4 sao"]).overall.values.tolist() == [5, 2, 4]
+    for cells in (["5 nights", "2 nights", "1 night"], ["Tier 5", "Tier 2"], ["5 hari lalu"] * 2):
+        assert read("other", cells).overall is None
+
+
+def test_a_models_scores_are_no_percentages():
+    assert read("sentiment_score", ["0.8", "0.25", "0.6"]).overall is None
+    assert read("score", ["0.8123", "0.2519", "0.6"]).overall is None
+
+
+def test_what_a_zero_was_taken_for_travels_with_the_ratings():
+    cells = ["0", "4", "5", "0"]
+    assert read("rating", cells).assumptions == (
+        "A 0 in 'rating' is taken as not rated (2 times).",
+    )
+    told = read("rating", cells, scales={"rating": Scale(0, 5)})
+    assert told.overall.values.mean() == 2.25
+    assert told.assumptions == ("A 0 in 'rating' is taken as the lowest rating (2 times).",)
+
+
+def test_an_aspects_zeros_from_pleased_reviewers_are_skipped_questions():
+    reviews = dated(rating=[9, 10, 2, 8], room=[0, 0, 3, 9], staff=[9, 9, 0, 7])
+    np.testing.assert_array_equal(reviews.ratings["room"].values, [NAN, NAN, 3, 9])
+    assert reviews.ratings["staff"].values.tolist() == [9, 9, 0, 7]
 
 
 @pytest.mark.parametrize(
@@ -92,8 +129,9 @@ def test_a_given_scale_wins():
         ("1er août 2023", "2023-08-01"),
         ("Jul-18", "2018-07-01"),
         ("2024年3月5日", "2024-03-05"),
-        ("Tue Mar 05 2024 10:00:00 GMT+0100 (CET)", "2024-03-05T09:00"),
-        ("2024-03-05T23:30:00-02:00", "2024-03-06T01:30"),
+        ("Tue Mar 05 2024 10:00:00 GMT+0100 (CET)", "2024-03-05T10:00"),
+        ("2024-03-05T23:30:00-02:00", "2024-03-05T23:30"),
+        ("2024-01-01T00:00+01:00", "2024-01-01"),
         ("2024-03-05T10:00:00.123Z", "2024-03-05T10:00"),
         ("Tue Mar 05 10:00:00 +0000 2024", "2024-03-05T10:00"),
         ("3/25/24 1:05 PM", "2024-03-25T13:05"),
@@ -101,7 +139,7 @@ def test_a_given_scale_wins():
         ("20240305", "2024-03-05"),
         ("1709632800", "2024-03-05T10:00"),
         ("45356", "2024-03-05"),
-        (pd.Timestamp("2024-03-05 11:00+01:00"), "2024-03-05T10:00"),
+        (pd.Timestamp("2024-03-05 11:00+01:00"), "2024-03-05T11:00"),
     ],
 )
 def test_dates(cell, moment):
@@ -124,12 +162,27 @@ def test_the_column_or_the_user_decides_the_order(other, day_first, day):
     assert read("date", ["03/04/2024", other], day_first=day_first).dates[0] == np.datetime64(day)
 
 
-@pytest.mark.parametrize("cells", [["03/04/2024", "05/06/2024"], ["25/04/2024", "04/25/2024"]])
-def test_an_undecidable_order_is_asked(cells):
-    reviews = read("date", cells)
+def days(reviews):
+    return reviews.dates.astype("datetime64[D]").astype(str).tolist()
+
+
+def test_an_undecidable_order_is_asked():
+    reviews = read("date", ["03/04/2024", "05/06/2024"])
     assert reviews.dates is None
     assert "--day-first or --month-first" in reviews.warnings[0]
-    assert dates_are_ambiguous(reviews.table, reviews.columns.date)
+    assert "so they were not read" in reviews.assumptions[0]
+
+
+def test_one_odd_date_alone_is_in_doubt():
+    reviews = read("date", ["13/02/2024", "03/02/2024", "02/20/2024", "21/02/2024"])
+    assert days(reviews) == ["2024-02-13", "2024-02-03", "NaT", "2024-02-21"]
+    assert "data row 3, '02/20/2024'" in reviews.warnings[0]
+
+
+def test_where_both_orders_are_common_only_the_ambiguous_dates_wait_for_an_answer():
+    cells = ["25/04/2024", "04/26/2024", "03/04/2024"]
+    assert days(read("date", cells)) == ["2024-04-25", "2024-04-26", "NaT"]
+    assert days(read("date", cells, day_first=True)) == ["2024-04-25", "2024-04-26", "2024-04-03"]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +195,7 @@ def test_what_is_no_date(cell):
 def test_unreadable_dates_are_counted():
     reviews = read("date", ["2024-03-05", "2024-02-31", "2024-03-06"])
     assert "data row 2, '2024-02-31'" in reviews.warnings[0]
-    assert not dates_are_ambiguous(reviews.table, "date")
+    assert not is_ambiguous(reviews.table.date)
 
 
 @pytest.mark.parametrize(
@@ -228,27 +281,27 @@ def test_a_scale_that_changes_part_way():
     fives, tens = [1, 2, 3, 4, 5] * 12, [8, 2, 10, 4, 6] * 4
     reviews = dated(rating=fives + tens)
     assert reviews.overall.values.tolist() == fives + [4, 1, 5, 2, 3] * 4
-    assert "out of 10 from 1 March 2024" in reviews.caveats[0]
+    assert "out of 10 from 1 March 2024" in reviews.assumptions[0]
     again = to_reviews(reviews.table, spelled_out(reviews))
     assert again.overall.values.tolist() == reviews.overall.values.tolist()
-    assert "until 20 January 2024" in dated(rating=tens + fives).caveats[0]
+    assert "until 20 January 2024" in dated(rating=tens + fives).assumptions[0]
 
     as_stored = dated(ReadOptions(scales={"rating": Scale(1, 5)}), rating=fives + tens)
     np.testing.assert_array_equal(as_stored.overall.values[60:63], [NAN, 2, NAN])
-    assert "use --rescale" in as_stored.warnings[-2]
+    assert "use --rescale" in as_stored.warnings[-1]
     assert dated(ReadOptions(rescale=False), rating=fives + tens).overall.values[60] == 8
 
 
 @pytest.mark.parametrize("ratings", [[1, 9, 5, 3, 10] * 16, [1, 2, 3] * 20 + [8, 10] * 10])
 def test_ratings_out_of_ten_are_left_alone(ratings):
     reviews = dated(rating=ratings)
-    assert (reviews.overall.values.tolist(), reviews.caveats) == (ratings, ())
+    assert (reviews.overall.values.tolist(), reviews.assumptions) == (ratings, ())
 
 
 def test_a_time_when_nobody_was_asked_to_recommend():
     reviews = dated(rating=[5, 1] * 60, recommended=[0] * 60 + [1, 0] * 30)
     np.testing.assert_array_equal(reviews.recommend.values, [NAN] * 60 + [1, 0] * 30)
-    assert "only from 1 March 2024" in reviews.caveats[0]
+    assert "only from 1 March 2024" in reviews.assumptions[0]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 import streamlit as st
@@ -10,9 +11,11 @@ from streamlit.testing.v1 import AppTest
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import ROOT, SAMPLE
 from dmsc_core.ratings.about import Named
+from dmsc_core.schema import Scale
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets, jobs
 
+CASES = ROOT / "tests" / "intake" / "cases"
 CAFES = cafes(40)
 SPANISH = "La habitación estaba muy sucia y el personal de recepción no fue nada amable."
 
@@ -72,6 +75,46 @@ def test_an_upload_that_overlaps_is_offered_to_the_dataset_and_can_be_undone(wor
     assert Current(workspace, grown).added.nonzero()[0].tolist() == list(range(30, 40))
     press(app, "Undo this addition")
     assert datasets.every(workspace) == [dataset]
+
+
+def test_a_later_export_that_fits_two_scales_is_asked_about_before_it_is_added(workspace):
+    dataset = datasets.add(workspace, "june", read_reviews(CASES / "june_out_of_ten.csv"))
+    app = opened((CASES / "may.csv").read_bytes())
+    widget(app.selectbox, "Put these").set_value(dataset.id).run()
+    assert widget(app.button, "Add").disabled
+    app.radio[0].set_value(Scale(1, 5)).run()
+    press(app, "Add 10 reviews")
+    reviews = datasets.load_reviews(workspace, datasets.get(workspace, dataset.id))
+    assert reviews.overall.values[:6].tolist() == [4, 10, 3, 8, 10, 4]
+
+
+@pytest.mark.parametrize(("scale", "mean"), [(Scale(0, 5), 3), (Scale(1, 5), 4.5)])
+def test_the_page_asks_what_a_zero_means_and_which_comes_first_in_a_date(workspace, scale, mean):
+    days = ["03/04/2025", "05/06/2025", "07/06/2025"]
+    app = opened(csv(pd.DataFrame({"review": CAFES.review[:3], "rating": [0, 4, 5], "date": days})))
+    for radio, answer in enumerate((False, scale)):
+        assert widget(app.button, "Analyse").disabled
+        app.radio[radio].set_value(answer).run()
+    press(app, "Analyse 3 reviews")
+    for _ in range(2):  # changing the model keeps both answers
+        reviews = datasets.load_reviews(workspace, *datasets.every(workspace))
+        assert (np.nanmean(reviews.overall.values), str(reviews.dates[0])[:10]) == (
+            mean,
+            "2025-03-04",
+        )
+        assert "A 0 in 'rating' is taken as" in reviews.assumptions[0]
+        press(app, "Change columns")
+        press(app, "Analyse 3 reviews")
+
+
+def test_overlapping_files_chosen_together_count_shared_reviews_once(workspace):
+    app = opened()
+    files = [
+        (name, (CASES / name).read_bytes(), "text/csv") for name in ("may.csv", "june_edited.csv")
+    ]
+    app.file_uploader[0].set_value(files).run()
+    press(app, "Analyse 11 reviews")
+    assert "Repeats: **2**" in [tab.label for tab in app.tabs]
 
 
 def test_a_dataset_is_renamed_but_not_to_another_s_name(workspace, dataset):

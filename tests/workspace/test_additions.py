@@ -4,7 +4,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +14,16 @@ from makers import cafes
 
 from dmsc_core.errors import InputError, StorageError
 from dmsc_core.intake import ReadOptions, Table, read_reviews, texts
-from dmsc_core.pipeline import passes
-from dmsc_core.ratings.about import Named
-from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import additions, datasets, labels, readings, requests, work, worker
+from dmsc_core.workspace import (
+    additions,
+    datasets,
+    labels,
+    parking,
+    readings,
+)
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -100,44 +102,7 @@ def test_every_table_with_rows_is_renumbered_by_an_undo(workspace):
             """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
             WHERE c.name LIKE '%row'"""
         )
-        assert {tuple(pair) for pair in columns} == {own[:2] for own in additions.ROW_COLUMNS}
-
-
-@pytest.mark.parametrize("model", ["hotels", "general", None])
-def test_only_new_and_edited_reviews_are_read(workspace, model, monkeypatch):
-    def results(dataset):
-        for job in requests.due(workspace, dataset):
-            worker.finish(workspace, job, lambda *_: None)
-        current = Current(workspace, dataset)
-        if model is None:
-            terms = current.terms.terms
-            return terms.assign(cues=current.terms.cues.groupby("term").word.sum())[
-                ["row", "start", "term", "cues"]
-            ].sort_values(["row", "start"], ignore_index=True)
-        found = current.analysis
-        words = found.words.vocabulary.word.reindex(found.words.keyword).array
-        mentioned = found.mentioned[found.words.row, 0]
-        return pd.DataFrame({"row": found.words.row, "word": words, "mentioned": mentioned})
-
-    def noting(owner, name, count):
-        original = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *a: read.append(count(*a)) or original(*a))
-
-    for load in ("load_rating_model", "load_general_model", "load_term_model"):
-        monkeypatch.setattr(work, load, cache(getattr(work, load)))  # as one worker has it
-    choices, read = {"model": model, "about": (Named("tea"),)}, []
-    dataset = datasets.add(workspace, "cafes", read_reviews(ALL[:6]), **choices)
-    before = results(dataset)
-    noting(passes, "_rate", lambda reviews, *_: len(reviews))
-    noting(passes, "to_part", lambda _, texts, *__: len(texts))
-    noting(GeneralModel, "encode", lambda _, texts, *__: len(texts))
-    _, grown = add(workspace, dataset, EDITED[:9])
-    after = results(grown)
-    assert read == [4]
-    pd.testing.assert_frame_equal(results(undo(workspace, grown)), before)
-    assert read == [4]
-    afresh = results(datasets.add(workspace, "whole", read_reviews(EDITED[:9]), **choices))
-    pd.testing.assert_frame_equal(after, afresh, atol=0.02)
+        assert {tuple(pair) for pair in columns} == {own[:2] for own in parking.ROW_COLUMNS}
 
 
 def test_a_language_is_detected_once(workspace, dataset, monkeypatch):

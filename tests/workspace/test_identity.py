@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, spelled_out, to_reviews
-from dmsc_core.workspace import identity
+from dmsc_core.intake import ReadOptions, Table, identity, spelled_out, to_reviews
 from dmsc_core.workspace.merging import merge
 
 ROLES = {"text": ("review",), "overall": "stars", "date": "date", "segments": ("shop",)}
@@ -32,7 +31,7 @@ def export(numbers):
 def merged(old, new, **chosen):
     roles = {role: name for role, name in ROLES.items() if set(np.ravel(name)) <= set(old)}
     saved = to_reviews(old, ReadOptions(**roles), known=np.full(len(old), "en"))
-    return merge(saved, spelled_out(saved), new, ReadOptions(**chosen))
+    return merge(saved, spelled_out(saved), Table(new, "later", "csv"), ReadOptions(**chosen))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -108,10 +107,17 @@ def test_what_numbers_rows(cells, counts):
     assert identity.numbers_rows(pd.Series(cells)) == counts
 
 
+def test_an_id_that_became_a_float_is_the_same_id():
+    old = pd.DataFrame({"id": ["1040", "1057"], "review": ["Great", "Poor"]})
+    assert merged(old, old.assign(id=old.id + ".0")).counts == (0, 2, 0)
+
+
 def test_a_file_without_the_titles_still_matches_and_keeps_them():
     old = export(range(10)).assign(title="A title")
     saved = to_reviews(old, ReadOptions(text=("title", "review")))
-    found = merge(saved, spelled_out(saved), export(range(5, 12)), ReadOptions())
+    found = merge(
+        saved, spelled_out(saved), Table(export(range(5, 12)), "later", "csv"), ReadOptions()
+    )
     assert found.counts == (2, 5, 0)
     assert found.table.title.tolist() == ["A title"] * 10 + [""] * 2
     assert "This file has no 'title', so its new reviews are blank there." in found.notes

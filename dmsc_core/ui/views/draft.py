@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,7 +14,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core import intake
 from dmsc_core.errors import InputError
-from dmsc_core.intake import Guess, ReadOptions, Table
+from dmsc_core.intake import Guess, ReadOptions, Table, dates, uploads
+from dmsc_core.intake.merge import files_of, shown_date_order
+from dmsc_core.intake.uploads import Answer, Answers, Question
 from dmsc_core.schema import Columns, Mask, Reviews, Scale
 from dmsc_core.ui import state
 from dmsc_core.ui.widgets import as_text
@@ -22,8 +24,9 @@ from dmsc_core.workspace import datasets
 from dmsc_core.workspace.datasets import Dataset
 
 PREVIEW_ROWS = 200
+_READINGS_KEPT = 4
 _ENDS = "0-1 1-2 1-3 1-4 1-5 0-5 1-7 1-10 0-10 1-20 1-100 0-100"
-_SCALES = [Scale(*map(int, ends.split("-"))) for ends in _ENDS.split()]
+SCALES = [Scale(*map(int, ends.split("-"))) for ends in _ENDS.split()]
 _DELIMITERS = {
     None: "Guess",
     ",": "Comma",
@@ -47,13 +50,14 @@ class Draft:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
-    def once(self, name: str, key: object, build: Any) -> Any:
+    def cached(self, name: str, key: object, build: Callable[[], Any]) -> Any:
+        """Return what `build` gives, which is called again only when `key` changes."""
         if name not in self.cache or self.cache[name][0] != key:
             self.cache[name] = (key, build())
         return self.cache[name][1]
 
     def kept(self, name: str, default: Any) -> dict[str, Any]:
-        """Widget arguments for a choice that lasts as long as the draft, across page switches."""
+        """Return widget arguments for a choice that lasts as long as the draft does."""
         key = f"{self.id}:{name}"
         st.session_state[key] = self.cache.get(key, (None, default))[1]
         return {
@@ -81,9 +85,39 @@ def reader_text(message: str) -> str:
     return as_text(intake.for_dashboard(message))
 
 
+def ask(draft: Draft, question: Question, file: str = "", default: Answer | None = None) -> Any:
+    """Show a question with its choices. Return the answer, or None until there is one."""
+    with st.container(border=True):
+        return st.radio(
+            f":material/help: {as_text(f'{file}: ' * bool(file) + question.text)}",
+            question.choices,
+            None,
+            format_func=question.choices.__getitem__,
+            horizontal=True,
+            **draft.kept(
+                f"answer {question.file} {question.column} {[*question.choices]}", default
+            ),
+        )
+
+
+def ask_all(
+    draft: Draft, table: Table, questions_for: Callable[[Answers], list[Question]]
+) -> Answers:
+    """Show the questions about a table's files, with those that their answers raise."""
+    names, asked = [name for name, _ in files_of(table)], set()
+    answers: dict[tuple[int, str], Answer] = {}
+    while waiting := [q for q in questions_for(answers) if (q.file, q.column) not in asked]:
+        for question in waiting:
+            asked.add(key := (question.file, question.column))
+            answer = ask(draft, question, names[question.file] * (len(names) > 1))
+            if answer is not None:
+                answers = answers | {key: answer}
+    return answers
+
+
 def choose_table(draft: Draft) -> Table:
     if draft.saved:
-        frame = draft.once(
+        frame = draft.cached(
             "frame", None, lambda: datasets.load_table(state.workspace(), draft.saved)
         )
         return Table(frame, draft.saved.name, "parquet", notes=draft.saved.notes)
@@ -105,7 +139,7 @@ def choose_table(draft: Draft) -> Table:
             header_row=header, encoding=encoding, delimiter=delimiter, sheet=sheet
         )
         tables = (intake.read_table(data, name=name, options=options) for name, data in draft.files)
-        table: Table = draft.once("table", options, lambda: intake.combine(list(tables)))
+        table: Table = draft.cached("table", options, lambda: intake.combine(list(tables)))
         chosen = {
             "format": table.format,
             "encoding": table.encoding,
@@ -128,7 +162,7 @@ def _guess(draft: Draft, frame: pd.DataFrame) -> Guess:
 def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
     names = list(frame.columns)
     layout = hash(tuple(names))
-    found: Guess = draft.once("guess", id(frame), lambda: _guess(draft, frame))
+    found: Guess = draft.cached("guess", id(frame), lambda: _guess(draft, frame))
     guess = found.columns
 
     def sample(place: Any, columns: Sequence[str]) -> None:
@@ -168,62 +202,92 @@ def choose_roles(draft: Draft, frame: pd.DataFrame) -> ReadOptions:
     for doubt in found.doubts:
         if (getattr(options, doubt.role) or None) == (getattr(guess, doubt.role) or None):
             st.warning(reader_text(doubt.message), icon=":material/help:")
-    date = options.date
-    if date and draft.once(
-        "asks", (id(frame), date), lambda: intake.dates_are_ambiguous(frame, date)
-    ):
-        orders = {True: "Day first: 03/04 is 3 April", False: "Month first: 03/04 is March 4"}
-        day_first = st.radio(
-            "These dates could be read either way. Which comes first?",
-            orders,
-            None,
-            format_func=orders.__getitem__,
-            horizontal=True,
-            **draft.kept("day first", draft.saved and draft.saved.options.day_first),
-        )
-        options = replace(options, day_first=day_first)
     return options
 
 
-def _read(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Reviews:
-    """Languages are detected again only if the text changes."""
-    if draft.saved:
-        return datasets.load_reviews(state.workspace(), replace(draft.saved, options=options))
-    key = (id(frame), options.text)
-    seen, known = draft.cache.get("languages", (None, None))
-    reviews = intake.to_reviews(frame, options, known if seen == key else None)
-    draft.cache["languages"] = key, reviews.language
-    return reviews
+def choose_reading(draft: Draft, table: Table, options: ReadOptions) -> tuple[Reviews, bool]:
+    """Ask what the file does not settle. Return the reviews, and whether a question is open."""
+    options, date_open = _choose_date_order(draft, table, options)
+    guessed = _read(draft, table, options, {})[0]
+    options, zero_open = _choose_scales(draft, guessed, options)
+    answers = ask_all(draft, table, lambda given: _read(draft, table, options, given)[1])
+    reviews, questions = _read(draft, table, options, answers)
+    return reviews, date_open or zero_open or bool(questions)
 
 
-def choose_scales(draft: Draft, frame: pd.DataFrame, options: ReadOptions) -> Reviews:
-    key = (id(frame), options)
-    guessed: Reviews = draft.once("guessed", key, lambda: _read(draft, frame, options))
+def _read(
+    draft: Draft, table: Table, options: ReadOptions, answers: Answers
+) -> tuple[Reviews, list[Question]]:
+    """Read the draft. Its last few readings are kept, and languages unless the text changes."""
+    readings = draft.cached("readings", (id(table.frame), options.text), dict)
+    if (key := repr((options, answers))) not in readings:
+        if draft.saved:
+            saved = replace(draft.saved, options=options)
+            readings[key] = datasets.load_reviews(state.workspace(), saved), []
+        else:
+            known = next((reviews.language for reviews, _ in readings.values()), None)
+            readings[key] = intake.read_files(table, options, answers, known)
+    readings[key] = readings.pop(key)
+    if len(readings) > _READINGS_KEPT:
+        del readings[next(iter(readings))]
+    return readings[key]  # type: ignore[no-any-return]
+
+
+def _choose_date_order(
+    draft: Draft, table: Table, options: ReadOptions
+) -> tuple[ReadOptions, bool]:
+    if not (name := options.date):
+        return options, False
+    column, saved = table.frame[name], draft.saved.options if draft.saved else None
+    before = saved.day_first if saved and saved.date == name else None
+
+    def question() -> Question | None:
+        unsettled = dates.is_ambiguous(column) and shown_date_order(table, name) is None
+        changeable = before is not None and dates.example(column)
+        return uploads.date_question(column) if unsettled or changeable else None
+
+    if asked := draft.cached("date question", (id(table.frame), name), question):
+        before = ask(draft, asked, default=before)
+    return replace(options, day_first=before), bool(asked) and before is None
+
+
+def _choose_scales(
+    draft: Draft, guessed: Reviews, options: ReadOptions
+) -> tuple[ReadOptions, bool]:
     found = intake.spelled_out(guessed).scales
     if not found:
-        return guessed
-    start = found | {
-        n: s for n, s in (draft.saved.options.scales if draft.saved else {}).items() if n in found
-    }
+        return options, False
+    saved = draft.saved.options.scales if draft.saved else {}
+    start, is_open = {name: saved.get(name, scale) for name, scale in found.items()}, False
+    if (overall := guessed.columns.overall) and overall not in saved:
+        question = draft.cached(
+            "zero question",
+            (id(guessed), overall),
+            lambda: uploads.zero_question(_of_first_file(guessed, overall), found[overall]),
+        )
+        if question:
+            answer = ask(draft, question)
+            start[overall], is_open = answer or found[overall], answer is None
     summary = ", ".join(dict.fromkeys(map(str, start.values())))
     with st.expander(f"Rating scales, detected as {summary}"), st.container(horizontal=True):
         scales = {
             name: st.selectbox(
                 as_text(name),
-                list(dict.fromkeys([scale, *_SCALES])),
+                list(dict.fromkeys([scale, *SCALES])),
                 width=190,
-                **draft.kept(f"scale {name}", scale),
+                **draft.kept(f"scale {name} {scale}", scale),
             )
             for name, scale in start.items()
         }
-    rescale = None
+    changed = {name: scale for name, scale in scales.items() if scale != found[name]}
+    options = replace(options, scales=changed)
     if guessed.rescaled:
         before = draft.saved is None or bool(draft.saved.options.rescale)
         rescale = st.checkbox("Put both scales on one", **draft.kept("rescale", before))
-    if scales == found and rescale is not False:
-        return guessed
-    changed = {name: scale for name, scale in scales.items() if scale != found[name]}
-    options = replace(options, scales=changed, rescale=rescale)
-    return draft.once(
-        "scaled", (key, options), lambda: intake.to_reviews(frame, options, guessed.language)
-    )
+        options = replace(options, rescale=rescale) if changed or not rescale else options
+    return options, is_open
+
+
+def _of_first_file(reviews: Reviews, name: str) -> pd.Series:
+    column = reviews.table[name]
+    return column[reviews.origins.cells[name] == 0] if reviews.origins else column

@@ -11,20 +11,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.insights import trust
-from dmsc_core.intake import Table, spelled_out
+from dmsc_core.intake import Table, read_files, spelled_out
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import Named
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, UNSUPPORTED_LANGUAGE, Reviews
 from dmsc_core.ui import access, state, widgets
-from dmsc_core.ui.current import Current
 from dmsc_core.ui.views import joining
 from dmsc_core.ui.views.draft import (
     PREVIEW_ROWS,
     Draft,
+    choose_reading,
     choose_roles,
-    choose_scales,
     choose_table,
     show_notes,
     show_rows,
@@ -50,19 +49,19 @@ def _end() -> None:
 
 
 def land(dataset: Dataset) -> None:
+    """Open a dataset's findings."""
     _end()
     state.put("dataset", dataset.id)
-    unnamed = dataset.model and not Current(state.workspace(), dataset).rated
-    st.switch_page("pages/aspects.py" if unnamed else "pages/overview.py")
+    st.switch_page("pages/overview.py")
 
 
 def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
-    """The counts, each with its rows, and whatever the reader has to say."""
+    """Show the counts, each with its rows, and the reader's notes."""
     unread = "Other languages" if UNSUPPORTED_LANGUAGE in reviews.status else "Not English"
     groups = {
         "Rows": np.ones(len(reviews), dtype=bool),
         "Empty": np.isin(reviews.status, [EMPTY, NO_WORDS]),
-        "Duplicated": reviews.duplicate,
+        "Repeats": reviews.repeat,
         unread: np.isin(reviews.status, [NOT_ENGLISH, UNSUPPORTED_LANGUAGE]),
     }
     if not groups[unread].any():
@@ -78,7 +77,7 @@ def _choose_model(
 ) -> tuple[str, tuple[Named, ...]]:
     """A model's name, or "" for terms alone, and the list that comes with it."""
     saved, general = draft.saved, models[GENERAL_MODEL]
-    fixed = draft.once("suggested", id(reviews), lambda: suggesting.model_for(reviews, models))
+    fixed = draft.cached("suggested", id(reviews), lambda: suggesting.model_for(reviews, models))
     many = suggesting.left_out(reviews, models[fixed], general) > suggesting.MANY * len(reviews)
     best = _IN_ANY_LANGUAGE if many else fixed
 
@@ -107,13 +106,11 @@ def _choose_model(
         return GENERAL_MODEL, suggesting.aspects_as_names(models[fixed])
     texts = list(compress(reviews.texts, reviews.readable))
     if name and (
-        problem := draft.once(
+        problem := draft.cached(
             "misfit", (id(reviews), name), lambda: trust.misfit(texts, models[name].domain)
         )
     ):
         st.warning(f"{as_text(problem)} **Aspects that you name** suits any reviews.")
-    elif name == GENERAL_MODEL and not (saved and saved.about):
-        st.caption("Next, you choose the aspects, from a list that these reviews suggest.")
     is_new = name and name != (saved and saved.model)
     return name, versions.saved_list(models[name]) if is_new else ()
 
@@ -153,8 +150,7 @@ def _save(draft: Draft, table: Table, reviews: Reviews, choices: dict[str, Any])
         return datasets.add(workspace, table.name, reviews, notes=table.notes, **choices)
     saved = datasets.get(workspace, draft.saved.id)
     audits.adopt(workspace, saved, datasets.load_reviews(workspace, saved))
-    options = spelled_out(reviews, choices.pop("day_first"))
-    return datasets.update(workspace, saved.id, options=options, **choices)
+    return datasets.update(workspace, saved.id, options=spelled_out(reviews), **choices)
 
 
 def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
@@ -163,7 +159,7 @@ def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
         st.info("Choose the column that holds the reviews.")
         st.dataframe(table.frame.head(PREVIEW_ROWS), height=215)
         return
-    reviews = choose_scales(draft, table.frame, options)
+    reviews, unanswered = choose_reading(draft, table, options)
     models = versions.usable(state.workspace(), raters=True)
     choices = _analysis_choices(draft, reviews, models)
     read = reviews.read_in(models[choices["model"]].languages) if choices["model"] else reviews
@@ -175,14 +171,13 @@ def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
     what_was_read(read, table.notes)
     if not read.readable.any():
         return
-    unanswered = bool(options.date) and draft.cache["asks"][1] and options.day_first is None
     label = f"Analyse {widgets.count(int(read.readable.sum()), 'review')}"
-    why = "Say which comes first in the dates." if unanswered else None
+    why = "Answer the question below first." if unanswered else None
     if actions.button(label, type="primary", disabled=unanswered, help=why):
-        land(_save(draft, table, reviews, choices | {"day_first": options.day_first}))
+        land(_save(draft, table, reviews, choices))
 
 
-def _uploaded_before(dataset: Dataset, table: Table, actions: DeltaGenerator) -> None:
+def _uploaded_before(draft: Draft, dataset: Dataset, table: Table, actions: DeltaGenerator) -> None:
     where = ", which is in the bin" if dataset.deleted else ""
     st.info(
         f"This file is here already as **{as_text(dataset.name)}**{where}. Its labels, settings "
@@ -190,7 +185,8 @@ def _uploaded_before(dataset: Dataset, table: Table, actions: DeltaGenerator) ->
         "**Change columns or model** on the Data page."
     )
     if actions.button("Restore it" if dataset.deleted else "Open the dataset", type="primary"):
-        land(datasets.reopen(state.workspace(), dataset.id, table.frame))
+        origins = read_files(table, dataset.options)[0].origins if len(draft.files) > 1 else None
+        land(datasets.reopen(state.workspace(), dataset.id, table.frame, origins))
 
 
 def draw() -> None:
@@ -202,11 +198,11 @@ def draw() -> None:
     table = choose_table(draft)
     same = None
     if not draft.saved:
-        key = draft.once("fingerprint", id(table), lambda: datasets.fingerprint(table.frame))
+        key = draft.cached("fingerprint", id(table), lambda: datasets.fingerprint(table.frame))
         same = datasets.find(workspace, key, binned=True)
     into = joining.choose_destination(draft, table, same)
     if same and (into is None or into.id == same.id):
-        _uploaded_before(same, table, actions)
+        _uploaded_before(draft, same, table, actions)
     elif into is None:
         _confirm(draft, table, actions)
     elif joining.confirm(draft, table, into, actions):
