@@ -1,4 +1,4 @@
 from dmsc_core.ui import shell
-from dmsc_core.ui.views import data_page
+from dmsc_core.ui.data import page
 
-shell.page("Data", data_page.draw)
+shell.page("Data", page.draw)

@@ -20,7 +20,7 @@ from dmsc_core.intake.cells import quoted
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.paths import DEFAULT_TERM_MODEL
 from dmsc_core.pipeline import cache
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.records import from_data, to_data
 from dmsc_core.schema import Array, Origins, Reviews, Scale, Upload
 from dmsc_core.stored_tables import read_parquet, write_parquet
@@ -58,8 +58,8 @@ class Dataset:
     previous_model: str | None = None
     use_overall: bool = False
     tagger: str = SHIPPED
-    about: tuple[Named, ...] = ()
-    previous_about: tuple[Named, ...] = ()
+    about: tuple[AspectSpec, ...] = ()
+    previous_about: tuple[AspectSpec, ...] = ()
     label_scale: Scale | None = None
     term_model: str = DEFAULT_TERM_MODEL
     listed_terms: tuple[str, ...] = ()

@@ -67,7 +67,7 @@ def delete_model(workspace: Workspace, name: str) -> None:
         names = ", ".join(d.name + " (in the bin)" * bool(d.deleted) for d in users)
         raise ModelError(f"{name} is in use for {names}. Choose another model there first.")
     with workspace.database(write=True) as db:
-        db.execute("UPDATE datasets SET previous_model = NULL WHERE previous_model = ?", (name,))
+        versions.forget(db, name)
     _move(workspace.models / name, workspace.bin)
 
 

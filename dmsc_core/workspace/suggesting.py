@@ -12,7 +12,7 @@ from dmsc_core.intake import identity
 from dmsc_core.intake.cells import as_text
 from dmsc_core.models import choose_model
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Reviews
 from dmsc_core.workspace import datasets
@@ -55,9 +55,9 @@ def model_for(reviews: Reviews, models: Mapping[str, Manifest]) -> str:
     return best if best in models else GENERAL_MODEL
 
 
-def aspects_as_names(model: Manifest) -> tuple[Named, ...]:
+def aspects_as_names(model: Manifest) -> tuple[AspectSpec, ...]:
     """The same names, so that labels and the file's own ratings apply under either model."""
     return tuple(
-        Named(aspect.name, (aspect.name.replace("_", " "),) * ("_" in aspect.name))
+        AspectSpec(aspect.name, (aspect.name.replace("_", " "),) * ("_" in aspect.name))
         for aspect in model.aspects
     )

@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import ROOT, SAMPLE
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.schema import Scale
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets, jobs
@@ -50,7 +50,7 @@ def press(app, label):
 
 @pytest.fixture
 def dataset(workspace):
-    choices = {"model": "beer", "previous_model": "hotels", "about": (Named("tea"),)}
+    choices = {"model": "beer", "previous_model": "hotels", "about": (AspectSpec("tea"),)}
     return datasets.add(workspace, "cafes", read_reviews(csv(CAFES[:30])), **choices)
 
 

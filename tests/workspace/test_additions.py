@@ -130,7 +130,7 @@ def test_ratings_out_of_50_are_the_same_when_opened_again(workspace):
     for spelling in ("{}0", "{}0 of 50"):
         table = ALL.assign(rating=ALL.coffee.map(spelling.format))[["review", "rating"]]
         dataset = datasets.add(workspace, "tenths", read_reviews(table))
-        shutil.rmtree(next(datasets.folder(workspace, dataset.id).glob("reading-*")))
+        shutil.rmtree(next(datasets.folder(workspace, dataset.id).rglob("reading*")))
         overall = datasets.load_reviews(workspace, dataset).overall
         assert overall.values.tolist() == ALL.coffee.astype(int).tolist()
 

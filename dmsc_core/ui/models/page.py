@@ -10,11 +10,11 @@ import streamlit as st
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.results import style
 from dmsc_core.runtime import checkpoint
-from dmsc_core.ui import access, components, markup, state, widgets
+from dmsc_core.ui import access, bin_list, components, markup, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.models import scores, training_form
-from dmsc_core.ui.views import benchmarks, bin_list
+from dmsc_core.ui.views import benchmarks
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import recycling, versions
 

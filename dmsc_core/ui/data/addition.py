@@ -15,7 +15,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, Table, cells
 from dmsc_core.intake.uploads import DATE_ORDERS, Answers
 from dmsc_core.ui import state, widgets
-from dmsc_core.ui.views.draft import (
+from dmsc_core.ui.data.draft import (
     PREVIEW_ROWS,
     SCALES,
     Draft,

@@ -11,10 +11,10 @@ from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL, SAMPLE, SAMPLE_PRODUCT
 from dmsc_core.results.analysis import NOT_READ, Analysis
 from dmsc_core.results.tables import results_table
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.ui import progress, state, widgets
+from dmsc_core.ui import bin_list, progress, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
-from dmsc_core.ui.views import bin_list, upload
-from dmsc_core.ui.views.draft import Draft
+from dmsc_core.ui.data import upload
+from dmsc_core.ui.data.draft import Draft
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import additions, datasets, recycling
 from dmsc_core.workspace.additions import Addition
@@ -37,7 +37,7 @@ _STEPS = (
 
 
 def _uploader(label: str, into: str | None = None) -> None:
-    """A new key empties it, once its files have become a draft."""
+    """Show an uploader. A new key empties it once its files have become a draft."""
     uploads = st.session_state.get("uploads", 0)
     if files := st.file_uploader(label, accept_multiple_files=True, key=f"files:{into}:{uploads}"):
         upload.begin(Draft(tuple((file.name, file.getvalue()) for file in files), into=into))
@@ -48,7 +48,7 @@ def _uploader(label: str, into: str | None = None) -> None:
 def _new_reviews() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _uploader("Upload reviews: CSV, TSV, Excel, JSON Lines or Parquet")
+        _uploader("Upload reviews: CSV, Excel, JSON, XML, Parquet or ZIP")
     with right:
         st.caption(
             "Or look around first, with model-written reviews of an invented video doorbell, "
@@ -81,7 +81,7 @@ def _download(current: Current, analysis: Analysis) -> None:
 
 
 def _manage(current: Current) -> None:
-    """Each is keyed by its dataset, so that a second click cannot reach the next one's."""
+    """Show a dataset's controls, keyed by it so that a second click cannot reach another's."""
     workspace, dataset = current.workspace, current.dataset
     with st.popover("Add reviews", icon=":material/add:", key=f"add:{dataset.id}"):
         _uploader("A later export. Reviews that are here already are recognised.", dataset.id)
@@ -132,7 +132,7 @@ def _latest_addition(current: Current, addition: Addition) -> None:
 
 
 def _dataset(current: Current) -> None:
-    """The controls come first, so that they are there even if the reviews cannot be read."""
+    """Show a dataset. Its controls come first, so they are there even if it cannot be read."""
     dataset = current.dataset
     st.subheader(as_text(dataset.name), anchor=False)
     model = f"rated by {dataset.model}" if dataset.model else "read for terms and themes"

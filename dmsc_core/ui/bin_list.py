@@ -15,7 +15,7 @@ Step = Callable[[Workspace, str], None]
 
 
 def _list(workspace: Workspace, entries: dict[str, str], restore: Step, purge: Step) -> None:
-    """Each control is keyed by its entry, so a second click cannot reach the next one's."""
+    """Show the bin. Each control is keyed by its entry, so a second click reaches no other."""
     if not entries:
         return
     with st.expander(f"Bin ({len(entries)})", icon=":material/delete:"):

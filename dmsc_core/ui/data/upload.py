@@ -14,12 +14,12 @@ from dmsc_core.insights import trust
 from dmsc_core.intake import Table, read_files, spelled_out
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, UNSUPPORTED_LANGUAGE, Reviews
 from dmsc_core.ui import access, state, widgets
-from dmsc_core.ui.views import joining
-from dmsc_core.ui.views.draft import (
+from dmsc_core.ui.data import addition
+from dmsc_core.ui.data.draft import (
     PREVIEW_ROWS,
     Draft,
     choose_reading,
@@ -74,7 +74,7 @@ def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
 
 def _choose_model(
     draft: Draft, reviews: Reviews, models: Mapping[str, Manifest]
-) -> tuple[str, tuple[Named, ...]]:
+) -> tuple[str, tuple[AspectSpec, ...]]:
     """A model's name, or "" for terms alone, and the list that comes with it."""
     saved, general = draft.saved, models[GENERAL_MODEL]
     fixed = draft.cached("suggested", id(reviews), lambda: suggesting.model_for(reviews, models))
@@ -200,10 +200,10 @@ def draw() -> None:
     if not draft.saved:
         key = draft.cached("fingerprint", id(table), lambda: datasets.fingerprint(table.frame))
         same = datasets.find(workspace, key, binned=True)
-    into = joining.choose_destination(draft, table, same)
+    into = addition.choose_destination(draft, table, same)
     if same and (into is None or into.id == same.id):
         _uploaded_before(draft, same, table, actions)
     elif into is None:
         _confirm(draft, table, actions)
-    elif joining.confirm(draft, table, into, actions):
+    elif addition.confirm(draft, table, into, actions):
         land(datasets.get(workspace, into.id))

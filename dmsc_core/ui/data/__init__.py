@@ -1,0 +1,1 @@
+"""The Data page: uploads, later exports and the dataset's own controls."""
