@@ -86,7 +86,7 @@ def check_ods(archive: zipfile.ZipFile) -> None:
             row, column, row_repeat = row + repeat, 0, repeat
         else:
             column += repeat
-            if b"value" in tag[2]:
+            if b"value" in tag[2] or b"formula" in tag[2]:
                 height, width = row, max(width, column)
                 spaces = sum(map(int, _ODS_SPACES.findall(xml, tag.end(), following.start())))
                 size += row_repeat * repeat * (following.start() - tag.start() + spaces)
