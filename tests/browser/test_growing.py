@@ -26,7 +26,7 @@ def test_add_undo_upload_again_delete_and_restore(page, workspace, tmp_path, dms
     table.to_excel(third := tmp_path / "july.xlsx", index=False)
     datasets.add(workspace, "other", read_reviews(["The lid leaks."]), model="general")
     dataset = datasets.add(workspace, "may.csv", read_reviews(first), model="hotels")
-    run_here(workspace, requests.ratings(workspace, dataset))
+    run_here(workspace, requests.analysis(dataset))
     labels.save(workspace, dataset.id, [Label(35, Aspect("room"), 2)])
 
     with serving() as url:

@@ -262,7 +262,7 @@ def _choose_scales(
     if (overall := guessed.columns.overall) and overall not in saved:
         question = draft.cached(
             "zero question",
-            (id(guessed), overall),
+            (len(guessed), overall, found[overall]),
             lambda: uploads.zero_question(_of_first_file(guessed, overall), found[overall]),
         )
         if question:

@@ -135,7 +135,7 @@ def _dataset(current: Current) -> None:
     """Show a dataset. Its controls come first, so they are there even if it cannot be read."""
     dataset = current.dataset
     st.subheader(as_text(dataset.name), anchor=False)
-    model = f"rated by {dataset.model}" if dataset.model else "read for terms and themes"
+    model = f"rated by {dataset.model or GENERAL_MODEL}"
     text = ", ".join(dataset.options.text or ())
     st.caption(as_text(f"Added {dataset.created[:10]} · text from {text} · {model}"))
     status = st.container()
@@ -145,7 +145,7 @@ def _dataset(current: Current) -> None:
     if current.latest_addition:
         _latest_addition(current, current.latest_addition)
     with status:
-        analysis = progress.need_analysis(current) if dataset.model else None
+        analysis = progress.need_analysis(current)
     if analysis is not None:
         with download:
             _download(current, analysis)

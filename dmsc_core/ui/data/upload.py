@@ -13,7 +13,9 @@ from streamlit.delta_generator import DeltaGenerator
 from dmsc_core.insights import trust
 from dmsc_core.intake import Table, read_files, spelled_out
 from dmsc_core.keywords.tagger import SHIPPED, load_tagger
+from dmsc_core.models import saved_list
 from dmsc_core.paths import GENERAL_MODEL
+from dmsc_core.pipeline import choices
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, UNSUPPORTED_LANGUAGE, Reviews
@@ -29,7 +31,7 @@ from dmsc_core.ui.data.draft import (
     show_rows,
 )
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import audits, datasets, suggesting, versions
+from dmsc_core.workspace import audits, datasets, versions
 from dmsc_core.workspace.datasets import Dataset
 
 _DRAFT = "draft"
@@ -75,53 +77,52 @@ def what_was_read(reviews: Reviews, notes: Sequence[str]) -> None:
 def _choose_model(
     draft: Draft, reviews: Reviews, models: Mapping[str, Manifest]
 ) -> tuple[str, tuple[AspectSpec, ...]]:
-    """A model's name, or "" for terms alone, and the list that comes with it."""
-    saved, general = draft.saved, models[GENERAL_MODEL]
-    fixed = draft.cached("suggested", id(reviews), lambda: suggesting.model_for(reviews, models))
-    many = suggesting.left_out(reviews, models[fixed], general) > suggesting.MANY * len(reviews)
-    best = _IN_ANY_LANGUAGE if many else fixed
+    """Return the chosen model's name, and the aspects that come with it."""
+    saved, texts = draft.saved, (reviews.columns.text, len(reviews))
+    best, listed = draft.cached("suggested", texts, lambda: choices.choose(reviews, models))
+    if listed:
+        best = _IN_ANY_LANGUAGE
+        fixed = draft.cached("closest", texts, lambda: choices.closest_model(reviews, models))
 
     def describe(name: str) -> str:
-        what = "Terms and themes: whatever the reviews speak of"
         if name == GENERAL_MODEL:
-            what = "Aspects that you name: for reviews of anything"
+            what = "Aspects suggested from the reviews, which you can change: for anything"
         elif name == _IN_ANY_LANGUAGE:
-            what = (
-                f"The aspects of {fixed}, in every language: {widgets.what_it_reads(models[fixed])}"
-            )
-        elif name:
+            reads = widgets.what_it_reads(models[fixed])
+            what = f"The aspects of {fixed}, in every language: {reads}"
+        else:
             what = f"{name}: {widgets.what_it_reads(models[name])}"
         return what + " (suggested)" * (name == best)
 
-    default = (saved.model if saved and saved.model in (None, *models) else best) or ""
+    before = saved and (saved.model or GENERAL_MODEL)
     name = st.selectbox(
         "Analyse with",
-        dict.fromkeys([best, GENERAL_MODEL, *models, ""]),
+        dict.fromkeys([best, GENERAL_MODEL, *models]),
         format_func=describe,
-        **draft.kept("model", default),
+        **draft.kept("model", before if before in models else best),
     )
     if name == _IN_ANY_LANGUAGE:
-        foreign = widgets.count(suggesting.left_out(reviews, models[fixed], general), "review")
+        left_out = choices.left_out(reviews, models[fixed], models[GENERAL_MODEL])
+        foreign = widgets.count(left_out, "review")
         st.caption(f"The model {as_text(fixed)} reads only English, and would leave out {foreign}.")
-        return GENERAL_MODEL, suggesting.aspects_as_names(models[fixed])
-    texts = list(compress(reviews.texts, reviews.readable))
-    if name and (
-        problem := draft.cached(
-            "misfit", (id(reviews), name), lambda: trust.misfit(texts, models[name].domain)
-        )
-    ):
-        st.warning(f"{as_text(problem)} **Aspects that you name** suits any reviews.")
-    is_new = name and name != (saved and saved.model)
-    return name, versions.saved_list(models[name]) if is_new else ()
+        return GENERAL_MODEL, listed
+
+    def mismatch() -> str | None:
+        readable = list(compress(reviews.texts, reviews.readable))
+        return trust.domain_mismatch(readable, models[name].domain)
+
+    if problem := draft.cached("mismatch", (texts, name), mismatch):
+        st.warning(f"{as_text(problem)} **Aspects suggested from the reviews** suits any reviews.")
+    return name, () if name == before else saved_list(models[name])
 
 
-def _analysis_choices(
+def _analysis_settings(
     draft: Draft, reviews: Reviews, models: Mapping[str, Manifest]
 ) -> dict[str, Any]:
     saved = draft.saved
     name, listed = _choose_model(draft, reviews, models)
     with st.expander("More options"):
-        can = bool(name and reviews.overall and models[name].takes_overall)
+        can = bool(reviews.overall and models[name].takes_overall)
         use_overall = st.checkbox(
             "Give the model the overall rating too",
             disabled=not can,
@@ -136,21 +137,21 @@ def _analysis_choices(
                 **draft.kept("tagger", tagger),
             )
     return ({"about": listed} if listed else {}) | {
-        "model": name or None,
+        "model": name,
         "use_overall": use_overall and can,
         "tagger": tagger.strip() or SHIPPED,
     }
 
 
-def _save(draft: Draft, table: Table, reviews: Reviews, choices: dict[str, Any]) -> Dataset:
+def _save(draft: Draft, table: Table, reviews: Reviews, settings: dict[str, Any]) -> Dataset:
     workspace = state.workspace()
-    if choices["tagger"] != SHIPPED:
-        load_tagger(choices["tagger"])
+    if settings["tagger"] != SHIPPED:
+        load_tagger(settings["tagger"])
     if draft.saved is None:
-        return datasets.add(workspace, table.name, reviews, notes=table.notes, **choices)
+        return datasets.add(workspace, table.name, reviews, notes=table.notes, **settings)
     saved = datasets.get(workspace, draft.saved.id)
     audits.adopt(workspace, saved, datasets.load_reviews(workspace, saved))
-    return datasets.update(workspace, saved.id, options=spelled_out(reviews), **choices)
+    return datasets.update(workspace, saved.id, options=spelled_out(reviews), **settings)
 
 
 def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
@@ -161,8 +162,8 @@ def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
         return
     reviews, unanswered = choose_reading(draft, table, options)
     models = versions.usable(state.workspace(), raters=True)
-    choices = _analysis_choices(draft, reviews, models)
-    read = reviews.read_in(models[choices["model"]].languages) if choices["model"] else reviews
+    settings = _analysis_settings(draft, reviews, models)
+    read = reviews.read_in(models[settings["model"]].languages)
     if not read.readable.any():
         st.error(
             "None of these rows is a review in a language that this model reads. "
@@ -174,7 +175,7 @@ def _confirm(draft: Draft, table: Table, actions: DeltaGenerator) -> None:
     label = f"Analyse {widgets.count(int(read.readable.sum()), 'review')}"
     why = "Answer the question below first." if unanswered else None
     if actions.button(label, type="primary", disabled=unanswered, help=why):
-        land(_save(draft, table, reviews, choices))
+        land(_save(draft, table, reviews, settings))
 
 
 def _uploaded_before(draft: Draft, dataset: Dataset, table: Table, actions: DeltaGenerator) -> None:
