@@ -21,6 +21,7 @@ from dmsc_core.runtime.cores import infer
 from dmsc_core.schema import Array, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
 
+LONGEST_WORDING = 400  # characters, so that no wording has more pieces than the encoder has places
 REMEMBERED = 2000  # names and answered sentences, which are asked for again at every keystroke
 
 
@@ -69,6 +70,12 @@ class Reader:
         given = torch.from_numpy(meaning.astype(np.float32)).to(self.device)
         kinds = self.network.kind_logits(given).softmax(-1)
         return self.network.statement_vectors(given).cpu().numpy(), kinds.cpu().numpy()
+
+    def embed(self, wordings: Sequence[str]) -> Array:
+        """Returns the statement vector of each wording, which is read as one passage."""
+        cut = [wording[:LONGEST_WORDING] for wording in wordings]
+        whole = Sentences(cut, tokenize(cut), np.arange(len(cut)))
+        return self.describe(self.encode(whole).meaning)[0]
 
     def spelling(self, sentences: Sentences) -> Array:
         """(S, D) the mean direction of the attended words' static vectors, without numbers."""

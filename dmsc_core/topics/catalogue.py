@@ -12,6 +12,7 @@ SHIPPED = Path(__file__).parents[1] / "catalogue"
 PROBLEM, REQUEST, PRAISE, OTHER = KINDS = ("problem", "request", "praise", "other")
 NONE = "none"  # the kind of a line whose phrasings state nothing
 COMMON = "common"  # the part that applies to every file
+FOUND = "found"  # stands for the part in the key of a statement that was found in a file
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Statement:
     @property
     def wordings(self) -> tuple[str, ...]:
         return self.phrasings if self.kind == NONE else (self.text, *self.phrasings)
+
+    @property
+    def from_file(self) -> bool:
+        return self.key.startswith(f"{FOUND}/")
 
 
 @dataclass(frozen=True)

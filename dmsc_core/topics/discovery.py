@@ -1,0 +1,117 @@
+"""Finds the statements that the catalogue lacks, as tight groups among the passages left over."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from dmsc_core.results.style import capital
+from dmsc_core.schema import Array, Rows
+from dmsc_core.text import CONTRASTS, fold
+from dmsc_core.text.masking import mask
+from dmsc_core.topics.catalogue import FOUND, KINDS, OTHER, Statement
+from dmsc_core.topics.judge import Judge
+from dmsc_core.topics.passages import Corpus, text_key, unit
+
+SAMPLE = 3000  # passages of a kind: linkage is quadratic, and the judge counts the rest
+TIGHT = 0.72  # the least mean cosine within a group
+KNOWN = 0.85  # a group this near to a statement is that statement's doubtful passages
+NEAR_ASPECT = 0.55
+FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled
+PHRASINGS = 16
+NAME_WORDS, NAME_LENGTH = (3, 12), 90
+CAPITALISED = 0.5  # of a proper name's uses inside a sentence
+NO_ASPECT = "Other"
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
+
+
+def as_name(passage: str) -> str:
+    """Returns a passage without the marks and the conjunction that tie it to its sentence.
+
+    >>> as_name("- but the lift was <b>broken</b>!!")
+    'The lift was broken'
+    """
+    text = re.sub(r"^[^\w$€£¿¡]+", "", re.sub(r"</?\w{1,6} ?/?>", "", passage))
+    first, _, rest = text.partition(" ")
+    text = rest if rest and fold(first.rstrip(",")) in CONTRASTS | {"and", "also"} else text
+    return capital(text.rstrip(" .,;:!…-(，。、"))
+
+
+def tight_groups(vectors: Array, least_cosine: float) -> list[Rows]:
+    """Returns the groups of average linkage, the largest first."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import
+    from scipy.spatial.distance import squareform
+
+    if len(vectors) < 2:
+        return [np.arange(len(vectors))]
+    apart = (1 - squareform(vectors @ vectors.T, checks=False)).clip(0)
+    labels = fcluster(linkage(apart, "average"), 1 - least_cosine, "distance")
+    return sorted((np.flatnonzero(labels == n) for n in np.unique(labels)), key=len, reverse=True)
+
+
+class Namer:
+    """Makes a statement of a group of passages, named by one of them that can stand alone."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+
+    @cached_property
+    def proper_names(self) -> set[str]:
+        """The brands, places and people of a file, by its capitals. German has one on every noun."""
+        corpus, at = self.corpus, self.corpus.distinct[: 3 * SAMPLE]
+        texts = corpus.texts(at[corpus.reviews.language[corpus.passages.row[at]] != "de"])
+        cased = (text for text in texts if not text.istitle() and not text.isupper())
+        words = [word for text in cased for word in _MID_SENTENCE.findall(text)]
+        uses = Counter(map(str.lower, words))
+        capitalised = Counter(word.lower() for word in words if word[0].isupper())
+        return {word for word, n in capitalised.items() if n >= CAPITALISED * uses[word]}
+
+    def _is_anonymous(self, at: int, text: str) -> bool:
+        passages = self.corpus.passages
+        review = self.corpus.reviews.texts[passages.row[at]]
+        start, end = int(passages.start[at]), int(passages.end[at])
+        names = self.proper_names.intersection(_WORD.findall(text.lower()))
+        return not names and mask(review, start, end) == review[start:end]
+
+    def statement(self, group: Rows, kind: str, aspect: str) -> Statement | None:
+        """Returns None if every short passage holds a proper name or a personal detail."""
+        corpus, vectors = self.corpus, self.corpus.vectors(group)
+        central = vectors @ unit(vectors.sum(0))
+        words, main = corpus.passages.words[group], [*corpus.reviews.languages[:1], ""]
+        foreign = ~np.isin(corpus.reviews.language[corpus.passages.row[group]], main)
+        merit = central + 0.1 * corpus.passages.chance_of(kind)[group] - 0.01 * np.abs(words - 6)
+        texts = corpus.texts(group)
+        for at in np.argsort(foreign - merit, kind="stable"):
+            name = as_name(texts[at])
+            short = NAME_WORDS[0] <= words[at] <= NAME_WORDS[1] and len(name) <= NAME_LENGTH
+            if short and self._is_anonymous(group[at], texts[at]):
+                others = [texts[n] for n in np.argsort(-central, kind="stable") if n != at]
+                key = f"{FOUND}/{text_key(name) % 16**12:012x}"
+                return Statement(key, kind, aspect, name, tuple(others[:PHRASINGS]))
+        return None
+
+
+def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
+    """Yields statements for the passages in `left`, which the judge gave to none of its own."""
+    corpus, namer, known = judge.corpus, Namer(judge.corpus), judge.centres
+    for kind in KINDS:
+        pool = left[corpus.passages.chance_of(kind)[left] >= 0.5][:SAMPLE]
+        vectors, rows = corpus.vectors(pool), corpus.passages.row[pool]
+        fewest = max(FEWEST, LEAST_SHARE * len(np.unique(rows)))
+        for group in tight_groups(vectors, TIGHT):
+            if len(np.unique(rows[group])) < fewest:
+                continue
+            centre = unit(vectors[group].sum(0))
+            if (cosines := known @ centre).max() >= KNOWN:
+                continue
+            nearest = cosines[: len(judge.statements)]
+            near = kind != OTHER and nearest.max() >= NEAR_ASPECT
+            aspect = judge.statements[nearest.argmax()].aspect if near else NO_ASPECT
+            if statement := namer.statement(pool[group], kind, aspect):
+                known = np.vstack([known, centre])
+                yield statement

@@ -1,0 +1,84 @@
+"""From a dataset's passages to the statement that each says."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.records import from_data
+from dmsc_core.topics.catalogue import Part, Statement, read_catalogue
+from dmsc_core.topics.discovery import discover
+from dmsc_core.topics.index import Embed, WordingIndex
+from dmsc_core.topics.judge import Judge, JudgeWeights
+from dmsc_core.topics.parts import applicable_parts, lines_of
+from dmsc_core.topics.passages import Corpus
+
+INDEX, WEIGHTS = "wordings.safetensors", "judge.json"
+COUNTED = 0.5  # the chance from which a passage is counted
+UNCLAIMED = 0.35  # a passage below this chance may belong to a statement that is not known yet
+
+
+@dataclass(frozen=True)
+class StatementList:
+    """The statements that a dataset is judged against. It holds no vector and no row.
+
+    Attributes:
+        parts: The parts of the catalogue that apply. Later exports only add to them.
+        added: The statements that were found in the file, or that the user wrote.
+        dropped: The keys of the catalogue's lines that the user has replaced.
+    """
+
+    parts: tuple[str, ...] = ()
+    added: tuple[Statement, ...] = ()
+    dropped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class TopicFinder:
+    """The catalogue, its vectors and the judge's weights, which are the same for every dataset."""
+
+    catalogue: Mapping[str, Part]
+    index: WordingIndex
+    weights: JudgeWeights
+
+    @classmethod
+    def load(cls, embed: Embed, folder: Path = CHECKPOINTS / "judge") -> TopicFinder:
+        """`embed` must be of the encoder that the folder's index was made with."""
+        weights = from_data(JudgeWeights, json.loads((folder / WEIGHTS).read_bytes()))
+        return cls(read_catalogue(), WordingIndex(embed, folder / INDEX), weights)
+
+    def judge(self, corpus: Corpus, listed: StatementList) -> Judge:
+        lines = lines_of(listed.parts, self.catalogue, self.index)
+        kept = [line for line in lines if line.key not in listed.dropped]
+        return Judge(corpus, [*kept, *listed.added], self.index, self.weights)
+
+    def with_parts(self, corpus: Corpus, listed: StatementList) -> StatementList:
+        parts = applicable_parts(corpus, self.catalogue, self.index)
+        return replace(listed, parts=tuple(dict.fromkeys([*listed.parts, *parts])))
+
+    def extend(self, corpus: Corpus, listed: StatementList) -> StatementList:
+        """Returns the list with the parts that now apply, and the statements that are new."""
+        if not len(corpus.distinct):
+            return listed
+        listed = self.with_parts(corpus, listed)
+        judge, sample = self.judge(corpus, listed), corpus.distinct[:30_000]
+        found = discover(judge, sample[judge(sample)[1] < UNCLAIMED])
+        known = {*listed.dropped, *(statement.key for statement in listed.added)}
+        return replace(listed, added=(*listed.added, *(s for s in found if s.key not in known)))
+
+    def assign(self, corpus: Corpus, listed: StatementList) -> pd.DataFrame:
+        """Returns each passage's likeliest `statement` (a key), its `chance`, and `counted`."""
+        keys, chance = np.full(len(corpus.passages), "", object), np.zeros(len(corpus.passages))
+        if len(at := corpus.distinct):
+            judge = self.judge(corpus, listed)
+            best, chance[at] = judge(at)
+            keys[at] = np.array([statement.key for statement in judge.statements])[best]
+        chance = chance[corpus.first].astype(np.float32)
+        counted = (chance >= COUNTED) & ~corpus.copied
+        return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

@@ -1,0 +1,156 @@
+"""The judge: the chance that a passage says a statement.
+
+A passage is shown the few statements that are nearest to it. For each such pair, `FEATURES` are
+measured, and a small network that was fitted to censuses turns them into a calibrated chance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+
+from dmsc_core.schema import Array, Rows
+from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.topics.catalogue import NONE, Statement
+from dmsc_core.topics.index import WordingIndex
+from dmsc_core.topics.passages import Corpus, unit
+
+CANDIDATES = 3  # statements that a passage is judged against
+BLOCK = 10_000  # passages that are judged at once
+TEMPERATURE = 0.05
+SAME_TEXT = 0.995  # a wording this near is the passage itself, which must not vouch for itself
+FEATURES = (
+    "centre",  # the cosine with the mean of the statement's wordings
+    "nearest",  # a soft maximum of the cosines with its wordings
+    "share",  # the log of its softmax share among all the statements, by `centre`
+    "lead",  # `nearest`, less that of the best other candidate
+    "nothing",  # the cosine with the nearest wording that states nothing
+    "letters",  # the TF-IDF cosine of character n-grams with its wordings
+    "letters_lead",  # `letters`, less that of the best other candidate
+    "kind",  # the log chance that the passage is of the statement's kind
+    "length",  # the log of the passage's number of words
+    "prevalence",  # the log of the share of the file's passages that are near the statement
+    "tightness",  # the mean cosine between its wordings
+    "wordings",  # the log of their number
+    "from_file",  # whether they were taken from the file
+    "is_praise",
+)
+
+
+@dataclass(frozen=True)
+class JudgeWeights:
+    """The layers of a perceptron with ReLU between them, over standardised `FEATURES`."""
+
+    mean: list[float]
+    scale: list[float]
+    weights: list[list[list[float]]]
+    biases: list[list[float]]
+
+    def __call__(self, features: Array) -> Array:
+        values = (features - self.mean) / self.scale
+        for depth, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            values = (values.clip(0) if depth else values) @ np.array(weight) + bias
+        return special.expit(values[..., 0]).astype(np.float32)
+
+
+def _lead(values: Array) -> Array:
+    """Returns each of the (S, K) values less the highest of the others in its row."""
+    ranked = np.sort(np.pad(values, ((0, 0), (1, 0))), axis=1)
+    return values - np.where(values == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
+
+
+class Judge:
+    """Judges a corpus against some lines of the catalogue, and any other statements.
+
+    The statements compete, so a passage that is nearer to one is less likely to say another.
+    """
+
+    def __init__(
+        self, corpus: Corpus, lines: Sequence[Statement], index: WordingIndex, weights: JudgeWeights
+    ) -> None:
+        self.corpus, self.weights = corpus, weights
+        self.statements = [line for line in lines if line.kind != NONE]
+        self.vectors = [index(statement.wordings) for statement in self.statements]
+        self.nothing = index([w for line in lines if line.kind == NONE for w in line.wordings])
+        self.centres = unit(np.array([own.sum(0) for own in self.vectors]))
+        self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])
+
+    @cached_property
+    def _letters(self) -> tuple[Any, sparse.csr_matrix]:
+        """The n-grams' vectorizer, and each statement's unit vector of them."""
+        from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+        from sklearn.preprocessing import normalize
+
+        vectorizer = TfidfVectorizer(
+            analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True, dtype=np.float32
+        )
+        found = vectorizer.fit_transform(" ".join(s.wordings) for s in self.statements)
+        return vectorizer, normalize(found)
+
+    @cached_property
+    def _of_statements(self) -> Array:
+        """(T, 5) the last of the `FEATURES`, which depend on the statement alone."""
+        sample = self.corpus.distinct[:BLOCK]
+        cosines = self.corpus.vectors(sample) @ self.centres.T
+        near = special.expit((cosines.max(1) - 0.7) / TEMPERATURE)
+        counts = np.bincount(cosines.argmax(1), near, len(self.centres))
+        sizes = np.array([len(own) for own in self.vectors])
+        lengths = np.array([np.linalg.norm(own.sum(0)) for own in self.vectors])
+        return np.column_stack(
+            [
+                np.log((counts + 0.5) / (counts.sum() + 50)),
+                (lengths**2 - sizes + 0.7) / (sizes * (sizes - 1) + 1),
+                np.log(sizes),
+                [statement.from_file for statement in self.statements],
+                [statement.kind == "praise" for statement in self.statements],
+            ]
+        )
+
+    def _nearest(self, vectors: Array, candidates: Array) -> Array:
+        found = np.zeros(candidates.shape, np.float32)
+        for number in np.unique(candidates):
+            passage, place = np.nonzero(candidates == number)
+            cosines = vectors[passage] @ self.vectors[number].T
+            if cosines.shape[1] > 1:
+                cosines[np.arange(len(cosines)), cosines.argmax(1)] *= cosines.max(1) < SAME_TEXT
+            found[passage, place] = TEMPERATURE * special.logsumexp(cosines / TEMPERATURE, axis=1)
+        return found
+
+    def features(self, at: Rows) -> tuple[Array, Array]:
+        """Returns these passages' (S, K) candidates, and the (S, K, F) features of each pair."""
+        passages, vectors = self.corpus.passages, self.corpus.vectors(at)
+        cosines, each = vectors @ self.centres.T, np.arange(len(at))[:, None]
+        kind = np.log(passages.kinds[at].astype(np.float32)[:, self.kinds] + 0.01)
+        candidates = np.argsort(-cosines - TEMPERATURE * kind, axis=1)[:, :CANDIDATES]
+        nearest = self._nearest(vectors, candidates)
+        vectorizer, spellings = self._letters
+        letters = (vectorizer.transform(self.corpus.texts(at)) @ spellings.T).toarray()
+        letters = letters[each, candidates]
+        columns = np.broadcast_arrays(
+            cosines[each, candidates],
+            nearest,
+            special.log_softmax(cosines / TEMPERATURE, axis=1)[each, candidates].clip(-8),
+            _lead(nearest),
+            (vectors @ self.nothing.T).max(1, keepdims=True),
+            letters,
+            _lead(letters),
+            kind[each, candidates],
+            np.log(passages.words[at])[:, None],
+        )
+        return candidates, np.dstack([*columns, self._of_statements[candidates]])
+
+    def __call__(self, at: Rows) -> tuple[Array, Array]:
+        """Returns each passage's likeliest statement, as a place in `statements`, and its chance."""
+        best, chance = np.zeros(len(at), np.intp), np.zeros(len(at), np.float32)
+        for first in range(0, len(at), BLOCK):
+            block = slice(first, first + BLOCK)
+            candidates, features = self.features(at[block])
+            chances = self.weights(features)
+            best[block] = candidates[np.arange(len(chances)), chances.argmax(1)]
+            chance[block] = chances.max(1)
+        return best, chance

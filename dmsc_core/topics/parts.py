@@ -1,0 +1,68 @@
+"""Which parts of the catalogue apply to a file."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement
+from dmsc_core.topics.index import WordingIndex
+from dmsc_core.topics.passages import Corpus, unit
+
+SAMPLE = 4000
+NEAR = 0.7  # the cosine from which a passage speaks for a statement's part
+SECOND_INDUSTRY = 0.35  # of the votes of the first
+LEAST_SHARE = 0.06  # of all votes
+TWINS = 0.93  # the cosine between two statements that say the same
+
+
+def centres(statements: Sequence[Statement], index: WordingIndex) -> np.ndarray:
+    return unit(np.array([index(statement.wordings).sum(0) for statement in statements]))
+
+
+def applicable_parts(
+    corpus: Corpus, catalogue: Mapping[str, Part], index: WordingIndex
+) -> list[str]:
+    """Returns the industries that the passages are nearest to, and then the shared parts.
+
+    Each passage votes for the part of its nearest statement. A shared part applies if a chosen
+    industry uses it, or if it has enough votes of its own.
+    """
+    lines = [
+        (part.name, s) for part in catalogue.values() for s in part.statements if s.kind != NONE
+    ]
+    stating = corpus.passages.chance_of("problem", "request", "praise")[corpus.distinct] >= 0.5
+    at = corpus.distinct[stating] if stating.any() else corpus.distinct
+    cosines = corpus.vectors(at[:SAMPLE]) @ centres([s for _, s in lines], index).T
+    votes = Counter(lines[n][0] for n in cosines.argmax(1)[cosines.max(1) >= NEAR])
+    enough = [name for name, count in votes.most_common() if count >= LEAST_SHARE * votes.total()]
+    industries = [name for name in enough if catalogue[name].uses is not None]
+    industries = [n for n in industries if votes[n] >= SECOND_INDUSTRY * votes[industries[0]]]
+    used = {name for industry in industries for name in catalogue[industry].uses or ()}
+    shared = [
+        name
+        for name, part in catalogue.items()
+        if part.uses is None
+        and (name in used or name in enough or name == COMMON or not industries)
+    ]
+    return industries + shared
+
+
+def lines_of(
+    names: Sequence[str], catalogue: Mapping[str, Part], index: WordingIndex
+) -> list[Statement]:
+    """Returns these parts' lines, without those that repeat a statement of an earlier part."""
+    kept: list[Statement] = []
+    earlier = None
+    for part in (catalogue[name] for name in names if name in catalogue):
+        kept += [line for line in part.statements if line.kind == NONE]
+        if stated := [line for line in part.statements if line.kind != NONE]:
+            own = centres(stated, index)
+            new = (
+                (own @ earlier.T).max(1) < TWINS if earlier is not None else np.ones(len(own), bool)
+            )
+            kept += [line for line, is_new in zip(stated, new, strict=True) if is_new]
+            earlier = own if earlier is None else np.vstack([earlier, own])
+    return kept

@@ -1,0 +1,134 @@
+"""The catalogue's vectors and the judge's weights: python -m recipes.judge DATA FOLDER [MODEL]
+
+The judge is fitted to the dev censuses, which the encoder never saw. Each is judged twice: with the
+whole catalogue, and without its own industry, so that statements found in a file are calibrated too.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+from dmsc_core.intake import read_reviews
+from dmsc_core.models import load_general_model
+from dmsc_core.records import to_data
+from dmsc_core.schema import Array
+from dmsc_core.topics.catalogue import Statement, read_catalogue
+from dmsc_core.topics.finder import INDEX, WEIGHTS, StatementList, TopicFinder
+from dmsc_core.topics.index import WordingIndex
+from dmsc_core.topics.judge import FEATURES, JudgeWeights
+from dmsc_core.topics.passages import Corpus, to_passages
+from recipes.censuses import Census, labelled
+from recipes.statement_data import passage_keys
+
+if TYPE_CHECKING:
+    from dmsc_core.ratings.general_model import GeneralModel
+
+HIDDEN, PENALTY = 16, 1.0
+Pairs = tuple[Array, Array]
+"""(P, F) features of pairs of a passage and a statement, and whether the passage says it."""
+
+
+def corpus_of(texts: Sequence[str], model: GeneralModel) -> Corpus:
+    encoding = model.encode(texts)
+    cut, described = encoding.sentences, model.reader.describe(encoding.meaning)
+    return Corpus(to_passages(texts, cut.tokens, cut.row, *described), read_reviews(list(texts)))
+
+
+def without(finder: TopicFinder, industry: str) -> TopicFinder:
+    return replace(finder, catalogue={n: p for n, p in finder.catalogue.items() if n != industry})
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    census: Census
+    corpus: Corpus
+
+    @cached_property
+    def keys(self) -> list[set[str]]:
+        passages = self.corpus.passages
+        return passage_keys(self.census, passages.row, passages.start, passages.end)
+
+    def industry(self, finder: TopicFinder) -> str:
+        """Returns the industry whose statements its labels use most."""
+        parts = Counter(key.partition("/")[0] for keys in self.keys for key in keys)
+        return max(
+            (n for n, p in finder.catalogue.items() if p.uses is not None), key=parts.__getitem__
+        )
+
+    def _meant(self, statement: Statement) -> str:
+        """Returns a found statement's label: the one that most of its wordings have."""
+        at = self.corpus.distinct
+        own = (
+            n
+            for n, text in zip(at, self.corpus.texts(at), strict=True)
+            if text in statement.phrasings
+        )
+        votes = Counter(key for n in own for key in self.keys[n] if key in self.census.statements)
+        return max(sorted(votes), key=votes.__getitem__, default="")
+
+    def pairs(self, finder: TopicFinder, listed: StatementList) -> Pairs:
+        """Leaves out the statements of parts that the labels never use, since none was offered."""
+        judge, at = finder.judge(self.corpus, listed), self.corpus.distinct
+        candidates, features = judge.features(at)
+        keys = [self._meant(s) if s.from_file else s.key for s in judge.statements]
+        offered = {key.partition("/")[0] for key in self.census.statements} | {"found"}
+        known = np.array([s.key.partition("/")[0] in offered for s in judge.statements])[candidates]
+        says = [
+            [keys[n] in self.keys[p] for n in own] for p, own in zip(at, candidates, strict=True)
+        ]
+        return features[known], np.array(says)[known]
+
+
+def fit_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
+    features, says = map(np.concatenate, zip(*pairs, strict=True))
+    mean, scale = features.mean(0), features.std(0) + 1e-3
+    network = MLPClassifier((HIDDEN,), alpha=PENALTY / 10, random_state=0, learning_rate_init=3e-3)
+    network.fit((features - mean) / scale, says)
+    weights, biases = (
+        [a.round(5).tolist() for a in own] for own in (network.coefs_, network.intercepts_)
+    )
+    return JudgeWeights(mean.round(5).tolist(), scale.round(5).tolist(), weights, biases)
+
+
+def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[Pairs]]:
+    """Returns each file's pairs. Finding statements needs a judge, so a first one is fitted here."""
+    first = [file.pairs(finder, finder.with_parts(file.corpus, StatementList())) for file in files]
+    finder = replace(finder, weights=fit_weights(first))
+    return [
+        [
+            file.pairs(own, own.extend(file.corpus, StatementList()))
+            for own in (finder, without(finder, file.industry(finder)))
+        ]
+        for file in files
+    ]
+
+
+def untrained(index: WordingIndex) -> TopicFinder:
+    zeros = [0.0] * len(FEATURES)
+    return TopicFinder(read_catalogue(), index, JudgeWeights(zeros, zeros, [], []))
+
+
+def main(data: str, folder: str, model_folder: str = "general") -> None:
+    model, out = load_general_model(model_folder), Path(folder)
+    finder = untrained(WordingIndex(model.reader.embed))
+    lines = (line for part in finder.catalogue.values() for line in part.statements)
+    finder.index([wording for line in lines for wording in line.wordings])
+    out.mkdir(exist_ok=True)
+    finder.index.save(out / INDEX)
+    files = [Labelled(c, corpus_of(c.texts, model)) for c in labelled(Path(data), "dev")]
+    weights = fit_weights([pairs for own in training_pairs(files, finder) for pairs in own])
+    (out / WEIGHTS).write_text(json.dumps(to_data(weights)) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
