@@ -103,8 +103,8 @@ def plan_import(
         )
     for column, count in unread.items():
         problem = (
-            f"Not read ({count:,} filled in), as it names no aspect in use. "
-            f"Add the aspect, or rename the column to one of {wanted}."
+            f"Not read ({count:,} filled in): it names no aspect in use. Rename it like "
+            f"label_{aspects[0].name}, or add the aspect."
         )
         rejected.append(Problem(f"column {column}", "", problem))
 

@@ -1,4 +1,4 @@
-"""What training adds to the general model: each aspect's own deliberation and classifier.
+"""The heads that training adds to the general model: each aspect's deliberation and classifier.
 
 Shapes: N texts, S sentences, M attended words, K aspects, D the encoder's width, H the state width.
 """
@@ -29,11 +29,11 @@ OUTPUT, OUTPUT_BIAS = "classifier.output", "classifier.output_bias"
 
 @dataclass(frozen=True, eq=False)
 class HeadInputs:
-    """What the general network found in N texts, which is all that the heads read."""
+    """The general network's outputs for N texts, which are all that the heads read."""
 
     sentences: Array  # (N,) how many each text has
     words: Array  # (S,) how many each sentence has
-    meaning: Array  # (S, D)
+    embedding: Array  # (S, D)
     mention: Array  # (S, K) logits
     states: Array  # (M, H)
     attention: Array  # (M, K) global attention within the sentence
@@ -47,13 +47,13 @@ class HeadInputs:
         return np.cumsum(self.words) - self.words
 
     def locate(self, rows: Rows) -> tuple[Rows, Rows]:
-        """These texts' sentences, and their words."""
+        """Return the positions of these texts' sentences, and of their words."""
         sentences = ranges(self.first_sentence[rows], self.sentences[rows])
         return sentences, ranges(self._first_word[sentences], self.words[sentences])
 
 
 def pack(own: Mapping[str, Weights]) -> bytes:
-    """Each aspect's weights, by its name, as safetensors."""
+    """Return each aspect's weights, by its name, as safetensors."""
     flat = {f"{aspect}/{name}": t for aspect in own for name, t in own[aspect].items()}
     return save({key: tensor.cpu().half().contiguous() for key, tensor in flat.items()})
 
@@ -72,7 +72,7 @@ def calibrated(weights: Weights, scaling: Scaling) -> Weights:
 
 
 def general_weights(network: General, scaling: Scaling) -> Weights:
-    """A head that rates as the general network does."""
+    """Return the weights of a head that rates as the general network does."""
     deliberate = network.deliberate.weight.detach()
     weights = {f"classifier.{name}": t[0] for name, t in network.classifier.state_dict().items()}
     return calibrated(weights, scaling) | {
@@ -84,7 +84,7 @@ def general_weights(network: General, scaling: Scaling) -> Weights:
 
 
 class Heads(nn.Module):
-    """People rate aspects that they never write of, so a head also sees the review as a whole."""
+    """K rating heads. Each also sees the whole review, as people rate what they never mention."""
 
     deliberate: Tensor  # (K, H, H)
     deliberate_bias: Tensor  # (K, H)
@@ -92,7 +92,7 @@ class Heads(nn.Module):
     gist: Tensor  # (K, D, H) from the mean of a review's sentence vectors
 
     def __init__(self, config: FedarConfig, weights: Sequence[Weights], classes: list[int]) -> None:
-        """A head that was made for another number of classes is stretched to fit."""
+        """Stack the heads, stretching any that was made for another number of classes."""
         super().__init__()
 
         def fitted(output: Tensor, size: int) -> Tensor:
@@ -116,18 +116,18 @@ class Heads(nn.Module):
         own = {name: attrgetter(name)(self)[k].detach() for name in self.names}
         return own | {name: own[name][..., : self.classes[k]] for name in (OUTPUT, OUTPUT_BIAS)}
 
-    def forward(self, notes: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
-        """These texts' (N, K, H) summaries, and their words' (M, K) deliberate attention."""
-        sentences, words = notes.locate(rows)
+    def forward(self, inputs: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
+        """Return the texts' (N, K, H) summaries and their words' (M, K) deliberate attention."""
+        sentences, words = inputs.locate(rows)
         device, counts = (
             self.classifier.unused.device,
-            (notes.sentences[rows], notes.words[sentences]),
+            (inputs.sentences[rows], inputs.words[sentences]),
         )
         text, sentence = (torch.repeat_interleave(torch.from_numpy(n)).to(device) for n in counts)
-        arrays = notes.meaning[sentences], notes.mention[sentences]
-        meaning, mention, states, first = (
+        arrays = inputs.embedding[sentences], inputs.mention[sentences]
+        embedding, mention, states, first = (
             torch.from_numpy(array).to(device).float()
-            for array in (*arrays, notes.states[words], notes.attention[words])
+            for array in (*arrays, inputs.states[words], inputs.attention[words])
         )
 
         context = total(first[..., None] * states[:, None], sentence)
@@ -140,14 +140,16 @@ class Heads(nn.Module):
         even = 1 / text.bincount()[text, None]
         blend = self.blend[:, 0] + self.blend[:, 1] * strongest(mention, text).sigmoid()[text]
         summary = total(said * shares(mention, text).lerp(even, blend)[..., None], text)
-        return summary + torch.einsum("nd,kdh->nkh", total(meaning * even, text), self.gist), second
+        return summary + torch.einsum(
+            "nd,kdh->nkh", total(embedding * even, text), self.gist
+        ), second
 
     @torch.no_grad()
-    def read(self, notes: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
-        """`forward`, a few texts at a time. The attention is of all words, 0 in other texts."""
+    def read(self, inputs: HeadInputs, rows: Rows) -> tuple[Tensor, Tensor]:
+        """Run `forward` in batches. The attention covers all words, and is 0 in other texts."""
         summary = self.blend.new_zeros(len(rows), *self.deliberate_bias.shape)
-        second = self.blend.new_zeros(notes.attention.shape)
-        lengths = np.add.reduceat(notes.words, notes.first_sentence)[rows]
+        second = self.blend.new_zeros(inputs.attention.shape)
+        lengths = np.add.reduceat(inputs.words, inputs.first_sentence)[rows]
         for group in by_length(lengths, budget=1000, most=256):
-            summary[group], second[notes.locate(rows[group])[1]] = self(notes, rows[group])
+            summary[group], second[inputs.locate(rows[group])[1]] = self(inputs, rows[group])
         return summary, second

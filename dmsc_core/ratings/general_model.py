@@ -29,7 +29,7 @@ from dmsc_core.ratings.general_network import (
 )
 from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
-from dmsc_core.ratings.teaching import SURE, LogisticAdapter, fit_adapter
+from dmsc_core.ratings.teaching import SURE, LogisticAdapter, fit_adapter_to_texts
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
 from dmsc_core.runtime import checkpoint
@@ -49,7 +49,8 @@ class Listed:
     """An aspect as a model holds it, and as `config.json` does.
 
     Attributes:
-        learned: The checksums of the answers behind the lesson, so that none counts twice.
+        lesson: The correction that answers and labels gave its mentions.
+        learned: The checksums of the answers behind `lesson`, so that none counts twice.
         asked_as: What stands for its name as a query.
     """
 
@@ -61,8 +62,8 @@ class Listed:
     learned: tuple[int, ...] = ()
     asked_as: str = ""
 
-    def taught(self, lesson: LogisticAdapter) -> Listed:
-        return replace(self, lesson=self.lesson + lesson if self.lesson else lesson)
+    def taught(self, adapter: LogisticAdapter) -> Listed:
+        return replace(self, lesson=self.lesson + adapter if self.lesson else adapter)
 
 
 @dataclass(frozen=True)
@@ -134,13 +135,14 @@ class GeneralModel:
         alone = self.listing([listed])
         encodings = [self.reader.encode_one(answer.sentence) for answer in answers]
         logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
-        lesson = fit_adapter(
-            np.stack([e.meaning[own.argmax()] for e, own in zip(encodings, logits, strict=True)]),
-            np.array([own.max() for own in logits]),
-            np.array([answer.yes for answer in answers]),
+        adapter = fit_adapter_to_texts(
+            np.concatenate([one.meaning for one in encodings]),
+            np.concatenate(logits),
+            np.repeat(np.arange(len(answers)), list(map(len, logits))),
+            np.array([answer.yes for answer in answers], dtype=float),
         )
         learned = (*saved.learned, *(answer.checksum for answer in answers))
-        return replace(listed.taught(lesson), learned=learned)
+        return replace(listed.taught(adapter), learned=learned)
 
     def about(self, aspects: Sequence[AspectSpec]) -> GeneralModel:
         """The same network for these aspects. One that was saved with it keeps what it learned."""
@@ -190,8 +192,8 @@ class GeneralModel:
         """(S, D) unit vectors of which words a sentence uses, with no regard to their context."""
         return self.reader.spelling(encoding.sentences)
 
-    def notes(self, encoding: Encoding, seen: Reading | None = None) -> HeadInputs:
-        """What the aspects' own heads read."""
+    def head_inputs(self, encoding: Encoding, seen: Reading | None = None) -> HeadInputs:
+        """Return what the aspects' own heads read."""
         seen, sentences = seen or self._read(encoding), encoding.sentences
         words = np.diff(self.reader.pieces(sentences.tokens).word_bounds)
         mention, attention = seen.mention.cpu().numpy(), seen.global_attention.cpu().numpy()
@@ -208,7 +210,7 @@ class GeneralModel:
         share, mention = shares(seen.mention, text), strongest(seen.mention, text)
         if self.own:
             rows = np.arange(len(mention))
-            summary, deliberate = self._heads.read(self.notes(encoding, seen), rows)
+            summary, deliberate = self._heads.read(self.head_inputs(encoding, seen), rows)
             seen = seen._replace(deliberate_attention=deliberate)
             classifier, scaling = self._heads.classifier, Scaling()
         else:

@@ -1,4 +1,4 @@
-"""Training from the general model. Texts are encoded once, and only what lies above is learned."""
+"""Trains rating heads on the general model. Texts are encoded once, and the encoder is frozen."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from dmsc_core.ratings.fedar_task import rating_loss
 from dmsc_core.ratings.general_model import GeneralModel, blocks
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
 from dmsc_core.ratings.sentences import Encoding
-from dmsc_core.ratings.teaching import LogisticAdapter, fit_adapter
+from dmsc_core.ratings.teaching import fit_adapter_to_texts
 from dmsc_core.results.analysis import likeliest
 from dmsc_core.results.verdicts import name_words
 from dmsc_core.runtime.checkpoint import read_manifest
@@ -36,7 +36,6 @@ from dmsc_core.training.loop import DevScore, Schedule, Watcher, fit
 from dmsc_core.training.settings import Trained, TrainSettings
 
 BATCH, STEPS, FEWEST_EPOCHS, MOST_EPOCHS, LEARNING_RATE = 16, 200, 3, 30, 0.1
-MOST_ANSWERS = 500  # that a lesson is fitted to, which takes their cube in time
 OWN_SPREAD = 0.2  # of an aspect's own change, against the change that its scale shares
 SPREADS = {
     "deliberate": 0.02,
@@ -66,10 +65,10 @@ class _Change(nn.Module):
 
 @dataclass(eq=False)
 class HeadsTask:
-    """The prior weighs the same however many ratings there are, so a few change little."""
+    """The heads' training task. Its prior has a fixed weight, so a few ratings change little."""
 
     network: Heads
-    notes: HeadInputs
+    inputs: HeadInputs
     data: RatedTexts
     train: Rows
     dev: Rows
@@ -97,14 +96,14 @@ class HeadsTask:
         return rating_loss(logits, classes, logits.new_ones(len(rows)), allowed)
 
     def loss(self, rows: Array) -> Tensor:
-        logits = self.network.classifier(self.network(self.notes, rows)[0])
+        logits = self.network.classifier(self.network(self.inputs, rows)[0])
         prior = sum(change.square().sum() for change in self._changes()) / 2
         return self._loss(logits, rows) + prior / self._train_ratings
 
     @torch.no_grad()
     def logits(self, rows: Rows) -> Tensor:
         with parametrize.cached():
-            return self.network.classifier(self.network.read(self.notes, rows)[0])
+            return self.network.classifier(self.network.read(self.inputs, rows)[0])
 
     def check(self) -> DevScore | None:
         if not len(self.dev):
@@ -118,7 +117,7 @@ class HeadsTask:
 def encode_in_blocks(
     model: GeneralModel, texts: Sequence[str], kept_in: Path | None, progress: Progress | None
 ) -> Iterator[Encoding]:
-    """With a folder, a block that an interrupted run encoded is read back from there."""
+    """Yield the texts' encodings, reading back any block that an interrupted run left."""
     weights = read_manifest(model.folder).config["sha256"]
     for block in blocks(texts, len(model.aspects)):
         key = hashlib.sha256(json.dumps([weights, texts[block]]).encode()).hexdigest()
@@ -134,20 +133,10 @@ def encode_in_blocks(
         yield found
 
 
-def _lesson(notes: HeadInputs, k: int, mentioned: Array) -> LogisticAdapter | None:
-    """A label on a review is an answer on its likeliest sentence. Without a no, none is learned."""
-    if not (mentioned == 0).any():
-        return None
-    logits, text = notes.mention[:, k], np.repeat(np.arange(len(mentioned)), notes.sentences)
-    best = np.lexsort((-logits, text))[notes.first_sentence][~np.isnan(mentioned)]
-    asked = best[np.argsort(np.abs(logits[best]), kind="stable")[:MOST_ANSWERS]]
-    return fit_adapter(notes.meaning[asked], logits[asked], mentioned[text[asked]] == 1)
-
-
 def to_train(
     data: RatedTexts, about: Sequence[AspectSpec], settings: TrainSettings
 ) -> GeneralModel:
-    """The start model, listing the data's aspects on their scales. `--cue` words are phrases."""
+    """Return the start model with the data's aspects and scales, and cue words as phrases."""
     if settings.afresh:
         raise InputError(
             "--paper-size and --vectors train FEDAR afresh, so they do not go with named aspects."
@@ -176,17 +165,19 @@ def train_heads(
     state_file: Path | None = None,
     watch: Watcher | None = None,
 ) -> GeneralModel:
-    """`model` is from `to_train`, and `encodings` are those of the data's texts, in order."""
-    parts = [model.notes(encoding) for encoding in encodings]
-    notes = HeadInputs(
+    """Return the model from `to_train` with trained heads, given the data's texts' encodings."""
+    parts = [model.head_inputs(encoding) for encoding in encodings]
+    inputs = HeadInputs(
         *(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(HeadInputs))
     )
     del parts
     listed = list(model.settings.aspects)
+    text = np.repeat(np.arange(len(data.texts)), inputs.sentences)
     for k, mentioned in enumerate(np.where(data.split == TEST, np.nan, data.mentioned.T)):
-        if lesson := _lesson(notes, k, mentioned):
-            notes.mention[:, k] += lesson(notes.meaning)
-            listed[k] = listed[k].taught(lesson)
+        if (mentioned == 0).any():  # ratings alone say nothing of where an aspect is absent
+            adapter = fit_adapter_to_texts(inputs.embedding, inputs.mention[:, k], text, mentioned)
+            inputs.mention[:, k] += adapter(inputs.embedding)
+            listed[k] = listed[k].taught(adapter)
     model = model.listing(listed)
 
     heads, scales = model.new_heads(), [aspect.scale for aspect in data.aspects]
@@ -196,7 +187,7 @@ def train_heads(
         parametrize.register_parametrization(heads.get_submodule(owner), name, change)
     rated = data.rated.any(1)
     train, dev = (np.flatnonzero(rated & (data.split == part)) for part in (TRAIN, DEV))
-    task = HeadsTask(heads, notes, data, train, dev)
+    task = HeadsTask(heads, inputs, data, train, dev)
     epochs = int(np.clip(STEPS * BATCH // len(train), FEWEST_EPOCHS, MOST_EPOCHS))
     rate = settings.learning_rate or LEARNING_RATE
     schedule = Schedule(settings.epochs or epochs, rate, weight_decay=0, seed=settings.seed)
@@ -240,7 +231,7 @@ def train_general(
     watch: Watcher | None = None,
     progress: Progress | None = None,
 ) -> Trained[GeneralModel]:
-    """`about` gives any of the data's aspects phrases and answers. `progress` is the encoding's."""
+    """Train from `general`. `about` gives phrases and answers, and `progress` is the encoding's."""
     data.check(settings.cues)
     data = data.take(np.flatnonzero(~(np.isnan(data.ratings) & np.isnan(data.mentioned)).all(1)))
     model, kept_in = to_train(data, about, settings), state_file and state_file.with_name("encoded")

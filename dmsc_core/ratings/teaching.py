@@ -1,4 +1,4 @@
-"""Teaching an aspect with yes and no: a ridge logistic regression on top of the model's logit."""
+"""Learns from yes and no answers, by a ridge logistic regression on top of the model's logit."""
 
 from __future__ import annotations
 
@@ -10,22 +10,23 @@ from scipy import special
 
 from dmsc_core.schema import Array
 
-MEANING_VARIANCE, SHIFT_VARIANCE = 16.0, 2.0  # of the priors on a lesson's weights and its shift
+WEIGHT_VARIANCE, SHIFT_VARIANCE = 16.0, 2.0  # of the priors on an adapter's weights and shift
 HALF_TRUSTED = 30  # answers at which the priors are half as wide as they become
 YES_WEIGHT = 2.0  # as in the model's own training: a yes is the rarer answer
 SURE = 8.0  # the logit of a sentence that was itself answered
+MOST_ANSWERS = 500  # that an adapter is fitted to, which takes their cube in time
 _NEWTON_STEPS = 12
 
 
 @dataclass(frozen=True)
 class LogisticAdapter:
-    """What is added to a sentence's mention logit: `weights . meaning + shift`."""
+    """A correction to a sentence's mention logit: `weights . embedding + shift`."""
 
     weights: tuple[float, ...]
     shift: float
 
-    def __call__(self, meaning: Array) -> Array:
-        return meaning.astype(np.float32) @ np.array(self.weights, np.float32) + self.shift
+    def __call__(self, embedding: Array) -> Array:
+        return embedding.astype(np.float32) @ np.array(self.weights, np.float32) + self.shift
 
     def __add__(self, other: LogisticAdapter) -> LogisticAdapter:
         return LogisticAdapter(
@@ -33,12 +34,12 @@ class LogisticAdapter:
         )
 
 
-def fit_adapter(meaning: Array, logits: Array, yes: Array) -> LogisticAdapter:
-    """From n answered sentences. scikit-learn's solvers take no offset, so this is Newton's."""
+def fit_adapter(embedding: Array, logits: Array, yes: Array) -> LogisticAdapter:
+    """Return the adapter for answered sentences, by Newton's method: sklearn takes no offset."""
     count, weight = len(yes), np.where(yes, YES_WEIGHT, 1.0)
-    centre = meaning.sum(0, dtype=float) / max(count, 1)  # what they all share tells nothing
-    inputs = np.column_stack([meaning - centre, np.ones(count)])
-    prior = np.append(np.full(len(centre), MEANING_VARIANCE), SHIFT_VARIANCE)
+    centre = embedding.sum(0, dtype=float) / max(count, 1)  # what they all share tells nothing
+    inputs = np.column_stack([embedding - centre, np.ones(count)])
+    prior = np.append(np.full(len(centre), WEIGHT_VARIANCE), SHIFT_VARIANCE)
     prior *= count / (count + HALF_TRUSTED)
     kernel, dual = (inputs * prior) @ inputs.T, np.zeros(count)
     for _ in range(_NEWTON_STEPS):
@@ -52,7 +53,23 @@ def fit_adapter(meaning: Array, logits: Array, yes: Array) -> LogisticAdapter:
     )
 
 
+def fit_adapter_to_texts(
+    embedding: Array, logits: Array, text: Array, mentioned: Array
+) -> LogisticAdapter:
+    """Return the adapter for answers on whole texts, each taken as one on its likeliest sentence.
+
+    Args:
+        embedding, logits, text: Each sentence's vector, its logit, and the number of its text.
+        mentioned: For each text, 1 for yes, 0 for no, and NaN if it has no answer.
+    """
+    order = np.lexsort((-logits, text))
+    likeliest = order[np.unique(text[order], return_index=True)[1]]
+    answered = likeliest[~np.isnan(mentioned[text[likeliest]])]
+    used = answered[np.argsort(np.abs(logits[answered]), kind="stable")[:MOST_ANSWERS]]
+    return fit_adapter(embedding[used], logits[used], mentioned[text[used]] == 1)
+
+
 def least_certain(chances: Array, sentences: list[str], asked: Collection[str]) -> int | None:
-    """The sentence to ask of next: of those not yet `asked`, the nearest to an even chance."""
+    """Return the sentence to ask about next: the nearest to an even chance that is not `asked`."""
     order = np.argsort(np.abs(chances - 0.5), kind="stable").tolist()
     return next((at for at in order if sentences[at] not in asked), None)

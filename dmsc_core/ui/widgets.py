@@ -1,4 +1,4 @@
-"""Small pieces that several pages use."""
+"""Small widgets that several pages use."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _JOINER = "\u2060"
 
 
 def as_text(text: str) -> str:
-    """For anywhere Streamlit reads Markdown: the text, to be shown exactly as it is.
+    """Return the text escaped, so that it is shown as it is wherever Streamlit reads Markdown.
 
     Backslashes stop Markdown. Links, emoji codes and arrows are made after it, from the plain
     text, and an invisible joiner stops those.
@@ -32,7 +32,7 @@ def as_text(text: str) -> str:
 
 
 def named(name: str) -> str:
-    """An aspect's or column's name, for a widget's label."""
+    """Return an aspect's or column's name as a widget's label."""
     return as_text(style.title(name))
 
 
@@ -42,7 +42,7 @@ def what_it_reads(model: Manifest) -> str:
 
 
 def heading(title: str, subtitle: str) -> DeltaGenerator:
-    """Returns the place for the page's own buttons, to the right of its title."""
+    """Draw the page's title, and return the place for its buttons on the right."""
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.title(title, anchor=False)
@@ -66,7 +66,7 @@ def choose(
     default: Any = None,
     hide_label: bool = True,
 ) -> Any:
-    """One of a few options, remembered."""
+    """Draw a remembered choice among a few options, and return the one chosen."""
     return st.segmented_control(
         label,
         options,
@@ -78,12 +78,12 @@ def choose(
 
 
 def action(label: str, do: Callable[..., object], *args: Any, **options: Any) -> None:
-    """A button that calls `do(*args)` before the page is drawn again."""
+    """Draw a button that calls `do(*args)` before the page is drawn again."""
     st.button(label, on_click=state.reported(do), args=args, **options)
 
 
 def pills(label: str, options: Sequence[str], key: str, default: str, blank: str = "") -> str:
-    """One of the aspects, remembered. An empty name is shown as `blank`."""
+    """Draw a remembered choice of an aspect, and return it. An empty name is shown as `blank`."""
     if len(options) > MOST_PILLS:
         return st.selectbox(
             label,
@@ -111,7 +111,7 @@ def duration(seconds: float) -> str:
 
 
 def download(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
-    """A button that builds its file only when clicked."""
+    """Draw a button that builds its file only when clicked."""
     safe_name = re.sub(r"[^\w.-]+", "_", file_name).lstrip("._")
     st.download_button(
         label, build, safe_name, on_click="ignore", icon=":material/download:", **options
@@ -119,7 +119,7 @@ def download(label: str, build: Callable[[], bytes | str], file_name: str, **opt
 
 
 def fits_excel(texts: Sequence[str]) -> bool:
-    """A download cannot show an error, so the reason is given before it is offered."""
+    """Return whether the texts fit Excel's cells, and say so if not: a download cannot."""
     if max(map(len, texts), default=0) <= EXCEL_CELL:
         return True
     st.caption(f"Not as Excel: a review is longer than the {EXCEL_CELL:,} characters of a cell.")

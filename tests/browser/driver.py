@@ -12,6 +12,12 @@ import pytest
 from playwright.sync_api import expect
 
 PATIENCE = 90_000
+MENU = {
+    "Data": ("Data", "Aspects"),
+    "Findings": ("Overview", "Topics"),
+    "Evidence": ("Reviews", "Keywords", "Terms"),
+    "Improve": ("Uncertainty", "Label", "Models"),
+}
 expect.set_options(timeout=PATIENCE)
 
 
@@ -61,7 +67,10 @@ def settle(page):
 
 
 def go(page, title):
-    page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+    """Open a page through the menu."""
+    entry = next(entry for entry, titles in MENU.items() if title in titles)
+    page.get_by_test_id("stTopNavSection").filter(has_text=entry, visible=True).first.click()
+    page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click()
     expect(page).to_have_title(f"{title} · DMSC Workbench")
     settle(page)
 

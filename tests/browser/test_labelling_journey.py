@@ -80,3 +80,48 @@ def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
         press(page, "Retrain")
         go(page, "Label")
         expect(page.get_by_role("button", name="Room: 10")).to_be_visible()
+
+
+def test_each_tab_keeps_its_place_through_a_restart_and_a_reload(page, workspace):
+    choices = {"model": "general", "about": (AspectSpec("room"),), "label_scale": Scale(1, 10)}
+    other_set, stays = (
+        datasets.add(workspace, name, read_reviews(short_reviews(count)), **choices)
+        for name, count in (("other.csv", 12), ("stays.csv", 10))
+    )
+
+    def shows(tab, name):
+        expect(tab.get_by_role("combobox", name="Dataset")).to_have_value(name)
+        settle(tab)
+
+    with serving() as url:
+        page.goto(f"{url}/models")
+        shows(page, "stays.csv")
+        go(page, "Label")
+        expect(page.get_by_role("button", name="Room: 10")).to_be_visible()
+        page.go_back()
+        expect(page).to_have_title("Models · DMSC Workbench")
+        page.locator(".st-key-sibling_links").get_by_role("link", name="Label").click()
+        expect(page.get_by_role("button", name="Room: 10")).to_be_visible()
+        other = page.context.new_page()
+        other.goto(page.url)  # as "Duplicate tab" does
+        other.get_by_role("combobox", name="Dataset").click()
+        other.get_by_role("option", name="other.csv").click()
+        shows(other, "other.csv")
+        press(other, "Export and import")
+        expect(other.get_by_text("Import labels")).to_be_visible()
+
+    page.keyboard.type("7\n")
+    with serving(port=urlsplit(url).port):
+        expect(page.get_by_text("1 review labelled")).to_be_visible()
+        found = labels.load(workspace, stays, TEN)
+        assert found.rating[found.given].tolist() == [7]
+        assert not labels.load(workspace, other_set, TEN).given.any()
+        for tab in (other, page):
+            tab.reload()
+        shows(page, "stays.csv")
+        expect(page.get_by_role("button", name="Room: 10")).to_be_visible()
+        shows(other, "other.csv")
+        expect(other.get_by_text("Import labels")).to_be_visible()
+
+        other.goto(f"{url}/label")  # a new tab starts from the last choices made anywhere
+        shows(other, "other.csv")

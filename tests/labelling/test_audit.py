@@ -54,6 +54,18 @@ def test_an_import_advances_the_audit_up_to_the_first_gap(workspace, dataset):
     assert [imported([0, 1, 3]), imported([2])] == [2, 4]
 
 
+def test_undoing_an_import_takes_its_reviews_out_of_the_audit(workspace, dataset):
+    *_, audit = opened(workspace, dataset)
+    labels.save(workspace, dataset.id, [Label(audit.pool[0], ROOM, 1)])
+    audits.import_labels(workspace, dataset, audit, [Label(audit.pool[1], ROOM, 3)], "sheet.csv")
+    assert opened(workspace, dataset)[2].drawn.sum() == 2
+    (imported,) = labels.imports(workspace, dataset.id)
+    assert (imported.name, imported.labels) == ("sheet.csv", 1)
+    labels.undo(workspace, imported.save)
+    assert not opened(workspace, dataset)[2].drawn.any()
+    assert labels.load(workspace, dataset, [ROOM]).done.nonzero()[0].tolist() == [audit.pool[0]]
+
+
 def test_the_audit_of_version_1_survives_an_addition(workspace, dataset):
     then = audits.version_1_pool(datasets.load_reviews(workspace, dataset))[:4]
     datasets.update(workspace, dataset.id, audit_drawn=4)

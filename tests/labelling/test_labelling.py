@@ -47,6 +47,27 @@ def test_a_filled_in_sheet_comes_back_by_id(form):
     assert said(found.new) == {(2, "room"): 4, (1, "room"): None, (0, "room"): 5}
 
 
+@pytest.mark.parametrize(
+    "header",
+    ["Label_Room,label check in", "LABEL ROOM,Label-Check_In", "labelRoom, label: CheckIn"],
+)
+def test_label_columns_are_matched_however_they_are_spelled(header):
+    found = plan(f"review_id,{header}\nc,4,2\n".encode())
+    assert (said(found.new), found.rejected) == ({(2, "room"): 4, (2, "Check in"): 2}, [])
+
+
+def test_labels_that_match_no_aspect_are_named_as_unread():
+    sheet = b"review_id,label_room,label_wifi,lable_room,notes,pred_room\nc,4,2,3,seen it,5\n"
+    task = {"data": {"review_id": "c"}, "annotations": [{"result": [choice("Room", "4")]}]}
+    task["annotations"][0]["result"].append(choice("wifi", "2"))
+    for content, unread in ((sheet, ["label_wifi", "lable_room"]), ([task], ["wifi"])):
+        found = plan(content)
+        assert said(found.new) == {(2, "room"): 4}
+        assert [problem.place for problem in found.rejected] == [f"column {n}" for n in unread]
+    with pytest.raises(InputError, match="were not read: label_wifi"):
+        plan(b"review_id,label_wifi\nc,4\n")
+
+
 def test_problems_are_reported_by_row_and_a_repeat_changes_nothing():
     saved = Labels.none(3, 2)
     saved.given[[0, 2], 0], saved.rating[[0, 2], 0] = True, [5, 1]

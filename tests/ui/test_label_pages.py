@@ -1,12 +1,16 @@
 """The Label, Uncertainty and Models pages say the same things, and of the right dataset."""
 
+import io
+import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 from makers import tiny_model
 from streamlit import config
+from streamlit.testing.v1 import AppTest
 from test_pages import content, opened, widget
 
 from dmsc_core.intake import read_reviews, read_table
@@ -18,7 +22,17 @@ from dmsc_core.schema import Aspect, Scale
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import progress
 from dmsc_core.ui.current import Current
-from dmsc_core.workspace import additions, audits, datasets, jobs, labels, requests, versions
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace import (
+    additions,
+    audits,
+    datasets,
+    jobs,
+    labels,
+    recycling,
+    requests,
+    versions,
+)
 
 ROOM = Aspect("room")
 TABLE = pd.read_csv(SAMPLE).assign(
@@ -58,6 +72,78 @@ def test_imported_audit_labels_count_alike_on_label_and_in_training(workspace, d
     assert " 3 of those can be scored" in said
     widget(app.button, "Start training").click().run()
     assert jobs.every(workspace)[0].request.options.aspects == ()
+
+
+def row_on_screen(app):
+    (form,) = (node for node in app.get("bidi_component") if "rating_form" in str(node.proto)[:200])
+    return json.loads(form.proto.json)["row"]
+
+
+def switch(app, view):
+    return widget(app.segmented_control, "View").set_value(view).run()
+
+
+def test_after_an_import_the_next_unlabelled_review_is_served_until_it_is_undone(
+    workspace, dataset
+):
+    app = opened("label")
+    first = row_on_screen(app)
+    sheet = TABLE.iloc[[first]].assign(Label_Room=2).to_csv(index=False).encode()
+    switch(app, "Export and import").file_uploader[0].upload("done.csv", sheet).run()
+    widget(app.button, "Import 1 label").click().run()
+    assert row_on_screen(switch(app, "Label here")) != first
+    assert labels.load(workspace, dataset, [ROOM]).rating[first, 0] == 2
+    widget(switch(app, "Export and import").button, "Undo this import").click().run()
+    assert "0 reviews labelled" in content(app)
+
+
+def test_a_downloaded_queue_has_only_what_labellers_need_and_leaves_the_audit_alone(
+    workspace, dataset, monkeypatch
+):
+    reviews, downloads = datasets.load_reviews(workspace, dataset), {}
+    pool = audits.load(workspace, dataset, reviews).pool
+    labels.save(workspace, dataset.id, [Label(row, ROOM, 2) for row in pool[:3]])
+    monkeypatch.setattr(
+        st, "download_button", lambda label, data, *_, **__: downloads.update({label: data})
+    )
+    workspace.remember("label:view", "Export and import")
+    app = opened("label")
+    sheet = pd.read_csv(io.BytesIO(downloads["CSV"]()))
+    assert set(sheet.columns) & set(TABLE.columns) == {"review", "review_id"}
+    assert TABLE.review_id[pool[3]] in sheet.review_id.tolist()
+    assert not audits.drawn(workspace, dataset, reviews).any()
+    assert "3 reviews labelled**, 0 of them" in content(app.run())
+    widget(app.checkbox, "Keep all columns").check().run()
+    assert set(pd.read_csv(io.BytesIO(downloads["CSV"]())).columns) > set(TABLE.columns)
+
+
+def test_each_roll_back_goes_further_back_and_passes_over_a_deleted_model(workspace, dataset):
+    for name in ("a-v1", "a-v2", "a-v3", "a-v4"):
+        tiny_model().save(workspace.models / name, "")
+        promoted = versions.promote(workspace, dataset, name)
+    for _ in range(2):  # a double click
+        assert versions.roll_back(workspace, promoted).model == "a-v3"
+    recycling.delete_model(workspace, "a-v2")
+    app = opened("models")
+    for earlier in ("a-v1", "hotels"):
+        widget(app.button, f"Roll back to {as_text(earlier)}").click().run()
+        assert datasets.get(workspace, dataset.id).model == earlier
+    assert "Roll back" not in content(app)
+
+
+def test_hidden_words_are_shared_by_tabs_and_a_view_is_not(workspace, dataset):
+    def script():
+        import streamlit as st
+
+        from dmsc_core.ui import state
+
+        st.text(f"{state.get('d:stop words')} {state.get('label:view')}")
+
+    tab = AppTest.from_function(script).run()
+    workspace.remember("d:stop words", "desk")
+    workspace.remember("label:view", "Export and import")
+    assert tab.run().text[0].value == "desk None"
+    assert AppTest.from_function(script).run().text[0].value == "desk Export and import"
 
 
 def test_an_edited_review_comes_first_with_its_labels_and_its_old_text(workspace, dataset):

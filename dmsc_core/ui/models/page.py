@@ -135,5 +135,5 @@ def draw() -> None:
     with actions:
         view = widgets.choose("View", list(views), "models:view")
     if current:
-        training_form.jobs_in_hand(current)
+        training_form.show_trainings(current)
     views[view](current)

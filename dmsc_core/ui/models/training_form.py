@@ -48,8 +48,8 @@ def _live(workspace: Workspace, job_id: str) -> None:
     charts.training_curves(job.curve, job.total)
 
 
-def jobs_in_hand(current: Current) -> None:
-    """This dataset's. Another's finished model waits until that dataset is chosen."""
+def show_trainings(current: Current) -> None:
+    """Draw this dataset's trainings. Another's wait until that dataset is chosen."""
     workspace, watched = current.workspace, st.session_state.setdefault(_WATCHED, set())
     for job in jobs.every(workspace):
         if (job.kind, job.dataset) != (jobs.TRAINING, current.dataset.id):

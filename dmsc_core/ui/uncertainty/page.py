@@ -1,4 +1,4 @@
-"""Uncertainty: the least certain reviews, why, and an export of them for labelling."""
+"""The Uncertainty page, which ranks the least certain reviews and shows what is in doubt."""
 
 from __future__ import annotations
 
@@ -120,7 +120,7 @@ def _ranking(current: Current, analysis: Analysis, rows: Mask) -> None:
 
 
 def _seen(current: Current) -> Mask:
-    """The reviews that the model in use was trained on."""
+    """Return the reviews that the model in use was trained on."""
     reviews, model = current.reviews, current.model or current.general
 
     def find() -> Mask:
