@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from dmsc_core.intake.cells import count_rows, distinct, is_missing
+from dmsc_core.intake.cells import as_text, count_rows, distinct, is_missing
 from dmsc_core.intake.names import fold
 from dmsc_core.intake.notes import Notes
 from dmsc_core.schema import Array, Origins
@@ -21,6 +21,7 @@ _LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt", "pl", "cs", "ru", "tr"]
 # These find a cell's date, and pandas reads it. dateutil's search finds one in "4 out of 5" too.
 _DAY, _MONTH, _YEAR = r"[0-3]?\d", r"(0?\d|1[012])", r"[12]\d{3}"
 _EITHER_ORDER = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?'?((?!0)\d{4}|\d\d)(?![./]?\d)")
+_TWO_SHORT_NUMBERS = r"(?:^|[^\d./-])\d\d?[-/.] ?\d\d?[-/.]"  # a quick test for `_EITHER_ORDER`
 _IN_DIGITS = re.compile(
     rf"(?<!\d){_YEAR}[-/.年] ?{_MONTH}[-/.月] ?{_DAY}(?!\d)"
     rf"|^({_YEAR}[-/](?=\d\d){_MONTH}|{_MONTH}[-/]{_YEAR})$"
@@ -141,7 +142,8 @@ def _parse_year(cell: str) -> datetime | None:
 def _count_orders(column: pd.Series) -> Counter[bool | None]:
     """Count the distinct dates that must have the day first, or the month, or may have either."""
     orders: Counter[bool | None] = Counter()
-    for cell in distinct(column)[1]:
+    cells = as_text(column)
+    for cell in cells[cells.str.contains(_TWO_SHORT_NUMBERS)].unique():
         if match := _EITHER_ORDER.search(cell[:_LONGEST]):
             first, second = int(match[1]), int(match[3])
             if first != second and 1 <= min(first, second) <= 12 and max(first, second) <= 31:
@@ -177,6 +179,8 @@ def parse_dates(column: pd.Series, day_first: bool | None) -> Array:
     """Return a column's dates. Without an order, those that could be read either way are NaT."""
     codes, cells = distinct(column)
     mixed = is_mixed(column)
+    if not _count_orders(column):
+        day_first = True  # either order gives the same dates
 
     def parse(cell: str) -> datetime | None:
         if day_first is not None:

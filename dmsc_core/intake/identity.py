@@ -14,9 +14,11 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dmsc_core.intake import names
-from dmsc_core.intake.cells import as_text, is_missing
+from dmsc_core.intake.cells import as_text, is_missing, string_column
 from dmsc_core.schema import Array, Mask, Reviews, Rows
 
 NEW = -1
@@ -30,6 +32,8 @@ EVIDENCE = 5
 _WRITTEN, _TEXT, _ID, _DAY, _TIME, _AUTHOR = "written", "text", "id", "day", "time", "author"
 _SIGNED, _NUMBERED = "signed", "numbered"
 _RATING, _GROUP, _OTHER = "rating ", "group ", "other "
+_EDGES = ("opening", "ending")
+"""The two ends of a text, of which an edit mostly leaves one as it was."""
 _AUTHOR_WORDS = names.PERSON - {"profile"} | names.NAME | {"customer", "guest"}
 _CHANGING = names.REPLY | names.word_set("file page scraped crawled exported fetched updated")
 _NOBODY = r"(?i)^$|anonym|google user|customer$|^(?:guest|user|unknown|n/?a)$"
@@ -89,7 +93,7 @@ def facts(reviews: Reviews, among: Sequence[str] | None = None) -> pd.DataFrame:
         elif name == columns.date:
             found |= {} if reviews.dates is None else _days_and_times(reviews.dates)
         elif name in ratings:
-            found[_RATING + name] = as_text(pd.Series(ratings[name].values.round(3)))
+            found[_RATING + name] = _ratings_as_text(ratings[name].values)
         elif _names_authors(words) and isinstance(found[_AUTHOR], str):
             common = cells.map(cells.value_counts()) > _MOST_BY_ONE_AUTHOR
             found[_AUTHOR] = cells
@@ -106,13 +110,16 @@ def _names_authors(words: frozenset[str]) -> bool:
     return bool(words & _AUTHOR_WORDS) and words <= _AUTHOR_WORDS | names.ID | names.GENERIC
 
 
-def _days_and_times(dates: Array) -> dict[str, Array]:
-    """A time on the hour is taken for a day that was written with one."""
-    known, exact = ~np.isnat(dates), dates != dates.astype("datetime64[h]")
-    return {
-        _DAY: np.where(known, dates.astype("datetime64[D]").astype(str), ""),
-        _TIME: np.where(known & exact, dates.astype(str), ""),
-    }
+def _ratings_as_text(values: Array) -> pd.Series:
+    return as_text(
+        string_column([pa.array(values.round(3), from_pandas=True).cast(pa.large_string())])
+    )
+
+
+def _days_and_times(dates: Array) -> dict[str, pd.Series]:
+    """Return each day and exact time. A time on the hour is taken for no more than its day."""
+    times = as_text(string_column([pa.array(dates, from_pandas=True).cast(pa.large_string())]))
+    return {_DAY: times.str[:10], _TIME: times.mask(times.str.endswith(":00:00"), "")}
 
 
 def _named(cells: pd.DataFrame, *kinds: str) -> list[str]:
@@ -209,6 +216,11 @@ def _pairs(old: pd.DataFrame, new: pd.DataFrame, keys: Sequence[str]) -> tuple[R
     return old.index.to_numpy()[at[at >= 0]], new.index.to_numpy()[at >= 0]
 
 
+def _among(cells: pd.Series, others: pd.Series) -> Mask:
+    """Return `cells.isin(others)`, which takes pandas a second for 100,000 strings."""
+    return np.asarray(pc.is_in(pa.array(cells), pa.array(others.unique())))
+
+
 def _unique(cells: pd.DataFrame, key: str, letters: int = 1) -> pd.DataFrame:
     return cells[(cells[key].str.len() >= letters) & ~cells[key].duplicated(keep=False)]
 
@@ -231,7 +243,15 @@ class _Matching:
 
     def __init__(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
         shared = [name for name in old if name in new]
-        self.old, self.new = old[shared], new[shared]
+        self.both_have_ids = (old[_ID] != "").any() and (new[_ID] != "").any()
+        old, new = (
+            side[shared].assign(opening=side[_TEXT].str[:20], ending=side[_TEXT].str[-20:])
+            for side in (old, new)
+        )
+        near = [_among(old[key], new[key]) for key in _EDGES]
+        near += [_among(old[key], new[key]) & (old[key] != "") for key in (_ID, _AUTHOR)]
+        old = old[np.any(near, axis=0)]
+        self.old, self.new = old, new
         self.found = pd.Series(NEW, index=new.index)
         self.same_text = _pairs(
             *(_unique(side, _TEXT, DISTINCTIVE) for side in (old, new)), [_TEXT]
@@ -245,7 +265,7 @@ class _Matching:
             sides += [(self.old, self.new[self.new[_ID] == ""])]
         self._pair(_timed(self.old), _timed(self.new), [_TEXT, _TIME, _AUTHOR])
         for old, new in sides:
-            self._pair(old, new, [name for name in old if name not in (_WRITTEN, _SIGNED)])
+            self._pair(old, new, [name for name in old if name not in (_WRITTEN, _SIGNED, *_EDGES)])
             self._pair(old, new, [_TEXT, *self.steady])
         for old, new in sides:
             self._pair_edits(old, new)
@@ -267,13 +287,14 @@ class _Matching:
 
     def _pair(self, old: pd.DataFrame, new: pd.DataFrame, keys: Sequence[str]) -> None:
         old, new = self._open(old, new)
-        rows, at = _pairs(old[old[keys[0]].isin(new[keys[0]])], new, keys)
-        self.found[at] = rows
+        if len(old) and len(new):
+            rows, at = _pairs(old, new, keys)
+            self.found[at] = rows
 
     def _pair_by_id(self) -> bool:
         """Pair by id, unless each export makes up its own. Return whether the ids are lasting."""
         old, new = (side[side[_ID] != ""] for side in (self.old, self.new))
-        if old.empty or new.empty:
+        if not self.both_have_ids:
             return False
         before = self.old[_ID][self.same_text[0]].to_numpy()
         after = self.new[_ID][self.same_text[1]].to_numpy()
@@ -325,10 +346,7 @@ class _Matching:
             slack = 0.15 if (signed or (dated and overlap)) and _agree(a, b, ratings) else 0.05
             return is_edit_of(a[_WRITTEN], b[_WRITTEN], slack)
 
-        old, new = (
-            side.assign(opening=side[_TEXT].str[:20], ending=side[_TEXT].str[-20:])
-            for side in self._open(old, new)
-        )
+        old, new = self._open(old, new)
         long, signed = (
             (old[_is_long(old)], new[_is_long(new)]),
             (old[old[_SIGNED] != ""], new[new[_SIGNED] != ""]),
@@ -337,7 +355,7 @@ class _Matching:
         for when in (_TIME, _DAY):
             self._pair_if(same_sitting, *(s[s[when] != ""] for s in signed), [_AUTHOR, when], 1)
         self._pair_if(reworded, *signed, [_AUTHOR], _MOST_CANDIDATES)
-        for edge in ("opening", "ending"):  # an edit leaves one end of a text as it was
+        for edge in _EDGES:
             self._pair_if(reworded, old, new, [edge, *day], _MOST_CANDIDATES)
 
     def _pair_if(
@@ -350,7 +368,6 @@ class _Matching:
     ) -> None:
         """Try the rows that agree in `keys`, where each export has at most `most` of them."""
         old, new = self._open(old, new)
-        old = old[old[keys[0]].isin(new[keys[0]])]
         left, right = (
             side.loc[side.groupby(keys)[_TEXT].transform("size") <= most, keys]
             for side in (old, new)
