@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 
@@ -12,9 +11,6 @@ class Notes:
 
     warnings: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.warnings)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

@@ -120,13 +120,14 @@ def encode_in_blocks(
     """Yield the texts' encodings, reading back any block that an interrupted run left."""
     weights = read_manifest(model.folder).config["sha256"]
     for block in blocks(texts, len(model.aspects)):
-        key = hashlib.sha256(json.dumps([weights, texts[block]]).encode()).hexdigest()
+        sentences = model.reader.split(texts[block])
+        key = hashlib.sha256(json.dumps([weights, sentences.strings]).encode()).hexdigest()
         place = kept_in / f"{key[:16]}.npz" if kept_in else None
         if place and place.exists():
             with np.load(place) as arrays:
-                found = Encoding(model.reader.split(texts[block]), **arrays)
+                found = Encoding(sentences, **arrays)
         else:
-            found = model.encode(texts[block], within(progress, block.start, len(texts)))
+            found = model.reader.encode(sentences, within(progress, block.start, len(texts)))
             if place:
                 with whole_file(place) as draft, draft.open("wb") as file:
                     np.savez(file, meaning=found.meaning, keys=found.keys, states=found.states)

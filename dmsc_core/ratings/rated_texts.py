@@ -127,7 +127,10 @@ def with_sentiment_labels(reviews: Reviews, *, named: bool) -> Reviews:
     return replace(
         reviews,
         ratings=kept | {name: ratings for name, (ratings, _) in found.items()},
-        warnings=(*reviews.warnings, *(note for _, notes in found.values() for note in notes)),
+        warnings=(
+            *reviews.warnings,
+            *(note for _, notes in found.values() for note in notes.warnings),
+        ),
     )
 
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from dmsc_core.errors import ModelError
 from dmsc_core.files import whole_folder
-from dmsc_core.models import load_model
+from dmsc_core.models import load_model, saved_list
 from dmsc_core.ratings.about import MOST_NAMES, AspectSpec
 from dmsc_core.records import from_data, to_data
 from dmsc_core.runtime import checkpoint
@@ -124,12 +124,6 @@ def add_archive(workspace: Workspace, content: bytes, title: str) -> str:
             return add_folder(workspace, Path(scratch), title)
         except ModelError as error:
             raise ModelError(str(error).replace(scratch, title)) from error
-
-
-def saved_list(model: Manifest) -> tuple[AspectSpec, ...]:
-    """Return the names and phrases that a model was saved with."""
-    listed = model.config.get("aspects", []) if model.takes_names else []
-    return tuple(from_data(AspectSpec, aspect) for aspect in listed)
 
 
 def _with_labelled(

@@ -22,7 +22,7 @@ def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
     dataset = datasets.add(
         workspace, "stays.csv", reviews, model="general", about=about, label_scale=Scale(1, 3)
     )
-    run_here(workspace, requests.ratings(workspace, dataset))
+    run_here(workspace, requests.analysis(dataset))
 
     def saved():
         found = labels.load(workspace, dataset, TEN)

@@ -11,6 +11,7 @@ import streamlit as st
 from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake.texts import scan_texts
+from dmsc_core.models import saved_list
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.about import AspectSpec, parse_list
 from dmsc_core.results import style
@@ -29,7 +30,7 @@ from dmsc_core.schema import (
     Span,
 )
 from dmsc_core.text import split_list
-from dmsc_core.ui import (
+from dmsc_core.ui import components, (
     filters,
     markup,
     picker,
@@ -277,7 +278,7 @@ def _typed(current: Current | None) -> None:
     )
     model = models[name]
     about = current.about if current and name == default else ()
-    about = about or versions.saved_list(model)
+    about = about or saved_list(model)
     if model.takes_names and not about:
         kept = state.kept("reviews:typed aspects", EXAMPLE_ASPECTS)
         about = parse_list(split_list(left.text_input("Aspects, separated by commas", **kept)))

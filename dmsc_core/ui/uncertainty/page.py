@@ -121,7 +121,7 @@ def _ranking(current: Current, analysis: Analysis, rows: Mask) -> None:
 
 def _seen(current: Current) -> Mask:
     """Return the reviews that the model in use was trained on."""
-    reviews, model = current.reviews, current.model or current.general
+    reviews, model = current.reviews, current.model
 
     def find() -> Mask:
         seen = learning.seen_by(current.workspace, current.dataset, reviews, model)
