@@ -7,7 +7,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from dmsc_core import intake
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions
 from dmsc_core.paths import DEFAULT_MODEL
@@ -19,7 +18,7 @@ from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import access, charts, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
-from dmsc_core.workspace import jobs, learning, requests, versions
+from dmsc_core.workspace import datasets, jobs, learning, requests, versions
 from dmsc_core.workspace.store import Workspace
 
 FROM_FILE, FROM_LABELS = "The file's ratings", "Your labels"
@@ -101,7 +100,9 @@ def _from_file(current: Current) -> tuple[Reviews, ReadOptions, tuple[Aspect, ..
         reviews = latest(
             "training reviews",
             (current.reading, text, rated),
-            lambda: intake.to_reviews(reviews.table, options),
+            lambda: datasets.load_reviews(
+                current.workspace, replace(current.dataset, options=options)
+            ),
         )
     return reviews, options, file_aspects(reviews)
 

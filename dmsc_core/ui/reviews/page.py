@@ -30,7 +30,8 @@ from dmsc_core.schema import (
     Span,
 )
 from dmsc_core.text import split_list
-from dmsc_core.ui import components, (
+from dmsc_core.ui import (
+    components,
     filters,
     markup,
     picker,
