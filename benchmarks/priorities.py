@@ -23,7 +23,9 @@ def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
     """As if the model had read only these rows."""
     read = findings.read & np.isin(np.arange(len(reviews)), rows)
     hits = findings.complaints.hits & read[:, None]
-    own = replace(findings, read=read, complaints=replace(findings.complaints, read=read, hits=hits))
+    own = replace(
+        findings, read=read, complaints=replace(findings.complaints, read=read, hits=hits)
+    )
     return Summary("", reviews, own).of_aspects.complaints
 
 
