@@ -30,7 +30,7 @@ ADDED = 1000
 
 def analysed_dataset(workspace: Workspace, table: pd.DataFrame, copies: int) -> pd.DataFrame:
     """Store `table` that many times over as "Hotels", each text made distinct, with its results."""
-    wanted = AnalyzeOptions(tagger="tagger", baselines=True)
+    wanted = AnalyzeOptions(tagger="tagger", uncertainty_baselines=True)
     few = read_reviews(table)
     analysis = analyze(few, load_rating_model("hotels"), wanted)
     each = (table.assign(text=table.text + f" {n}") for n in range(copies))

@@ -30,7 +30,7 @@ from dmsc_core.models import (
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
 from dmsc_core.pipeline.build_summary import summarize
 from dmsc_core.pipeline.run import Run
-from dmsc_core.ratings.about import Named, parse_list
+from dmsc_core.ratings.about import AspectSpec, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
@@ -70,11 +70,11 @@ def _rated(source: Source, options: ReadOptions, model: AnyModel | None) -> Revi
     return rated
 
 
-def _named(about: About) -> tuple[Named, ...]:
+def _named(about: About) -> tuple[AspectSpec, ...]:
     return () if about is None else parse_list(about)
 
 
-def _run(source: Source, progress: Progress | None, about: Sequence[Named] = ()) -> Run:
+def _run(source: Source, progress: Progress | None, about: Sequence[AspectSpec] = ()) -> Run:
     reviews = _reviews(source)
     return Run([reviews], len(reviews), progress, _warn, about)
 
@@ -148,15 +148,19 @@ def queue(
     about: About = None,
     top: str | int = "10%",
     overall: bool = False,
+    all_columns: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Return the least certain reviews, with blank label columns. `top` is a count or a share.
+
+    Personal details are masked, and columns with no role left out, unless `all_columns`.
 
     >>> queue(["Perfect in every way!", "The room was odd, I suppose."], top=1).iloc[0, 0]
     'The room was odd, I suppose.'
     """
     model = resolve_model(model, named := _named(about))
-    return _run(reviews, progress, named).queue(model, top=top, overall=overall).table()
+    run = _run(reviews, progress, named)
+    return run.queue(model, top=top, overall=overall, all_columns=all_columns).table()
 
 
 def terms(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar, cast
 
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
 from dmsc_core.ratings import domain
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.runtime import checkpoint
@@ -50,10 +50,10 @@ class RatingModel(Model, Protocol):
         texts: Sequence[str],
         *,
         overall: Array | None = None,
-        rivals: bool = False,
+        uncertainty_baselines: bool = False,
         progress: Progress | None = None,
     ) -> Analysis:
-        """Rate the texts. With `rivals`, also give the scores that LEAD is compared with."""
+        """Rate the texts. `uncertainty_baselines` are the scores that LEAD is compared with."""
 
     def explain(self, text: str, overall: float | None = None) -> Explanation: ...
 
@@ -82,7 +82,7 @@ def languages_of(model: AnyModel) -> tuple[str, ...]:
     return checkpoint.languages_of(_kind(model))
 
 
-def resolve_model(model: Given | None, about: Sequence[Named]) -> Given | str | None:
+def resolve_model(model: Given | None, about: Sequence[AspectSpec]) -> Given | str | None:
     """Return `model`, or `general` if only aspects are named. A wrong one is refused unloaded."""
     if not model:
         return GENERAL_MODEL if about else None
@@ -92,7 +92,7 @@ def resolve_model(model: Given | None, about: Sequence[Named]) -> Given | str | 
     return model
 
 
-def aspects_of(model: Manifest, about: Sequence[Named]) -> tuple[Aspect, ...]:
+def aspects_of(model: Manifest, about: Sequence[AspectSpec]) -> tuple[Aspect, ...]:
     """Return what a model rates when it is given this list, without loading it."""
     if not model.takes_names:
         return model.aspects
@@ -100,10 +100,10 @@ def aspects_of(model: Manifest, about: Sequence[Named]) -> tuple[Aspect, ...]:
     return tuple(saved.get(named.name, Aspect(named.name, SENTIMENT)) for named in about)
 
 
-def saved_list(model: Manifest) -> tuple[Named, ...]:
+def saved_list(model: Manifest) -> tuple[AspectSpec, ...]:
     """Return the names and phrases that a model was saved with."""
     listed = model.config.get("aspects", []) if model.takes_names else []
-    return tuple(from_data(Named, aspect) for aspect in listed)
+    return tuple(from_data(AspectSpec, aspect) for aspect in listed)
 
 
 def load_model(model: str | Path = DEFAULT_MODEL) -> Model:
@@ -115,7 +115,7 @@ def load_model(model: str | Path = DEFAULT_MODEL) -> Model:
     return load_rating_model(model) if rates(model) else load_term_model(model)
 
 
-def load_rating_model(model: AnyModel, about: Sequence[Named] = ()) -> RatingModel:
+def load_rating_model(model: AnyModel, about: Sequence[AspectSpec] = ()) -> RatingModel:
     """Load a rating model, or check one that is loaded. With `about`, it rates those aspects."""
     if about:
         return load_general_model(model).about(about)
@@ -163,7 +163,7 @@ class ModelLoader:
     def general(self, model: Manifest) -> GeneralModel:
         return load_general_model(self.load(model))
 
-    def rating(self, model: Manifest, about: Sequence[Named] = ()) -> RatingModel:
+    def rating(self, model: Manifest, about: Sequence[AspectSpec] = ()) -> RatingModel:
         """Return a model that rates `about` if it takes names, and otherwise its own aspects."""
         return load_rating_model(self.load(model), about if model.takes_names else ())
 

@@ -95,7 +95,7 @@ def sample():
 
 @pytest.fixture(scope="session")
 def analysed(sample, hotels):
-    return analyze(sample, hotels, AnalyzeOptions(tagger="tagger", baselines=True))
+    return analyze(sample, hotels, AnalyzeOptions(tagger="tagger", uncertainty_baselines=True))
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ from dmsc_core.cli import printing
 from dmsc_core.cli.commands import app
 from dmsc_core.errors import DmscError, DmscWarning
 from dmsc_core.files import stopping_cleanly
-from dmsc_core.runtime.collector import spare_the_collector
+from dmsc_core.runtime.collector import collect_garbage_rarely
 
 
 def main() -> None:
-    spare_the_collector()
+    collect_garbage_rarely()
     printing.escape_what_cannot_be_shown()
     try:
         with stopping_cleanly(), warnings.catch_warnings(action="always", category=DmscWarning):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-File = Annotated[Path, typer.Argument(help="CSV, TSV, XLSX, JSON Lines or Parquet.")]
+File = Annotated[Path, typer.Argument(help="CSV, TSV, Excel, ODS, JSON, XML, Parquet or ZIP.")]
 Files = Annotated[Path, typer.Argument(help="A file, a folder of files, or a quoted pattern.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 Out = Annotated[
@@ -17,11 +17,17 @@ AnyModel = Annotated[
 ]
 Rater = Annotated[
     str | None,
-    typer.Option(metavar="M", help="A shipped name or a folder: hotels, or with --about general."),
+    typer.Option(
+        metavar="M",
+        help="By default hotels. general rates the aspects of --about, or else suggested ones.",
+    ),
 ]
 About = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME[=PHRASE, PHRASE]", help="An aspect in your own words; repeatable."),
 ]
 AboutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="One --about a line.")]
+AllColumns = Annotated[
+    bool, typer.Option("--all-columns", help="Keep every input column, personal details included.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

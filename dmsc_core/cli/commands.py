@@ -11,6 +11,7 @@ from dmsc_core.cli import add_command, printing, summary_command
 from dmsc_core.cli.arguments import (
     About,
     AboutFile,
+    AllColumns,
     AnyModel,
     AsJson,
     File,
@@ -184,6 +185,7 @@ def queue(
         str | None,
         typer.Option("--format", help="csv, xlsx, parquet, jsonl, label-studio or argilla."),
     ] = None,
+    all_columns: AllColumns = False,
 ) -> None:
     """Export the least certain reviews for labelling (LEAD)."""
     from dmsc_core.labelling.label_export import queue_format
@@ -193,7 +195,7 @@ def queue(
     model = resolve_model(model, named)
     form = queue_format(output, form)
     with running(file, options, output, named) as run:
-        found = run.queue(model, top=top, overall=bool(options.overall))
+        found = run.queue(model, top=top, overall=bool(options.overall), all_columns=all_columns)
         if settings := found.write(output, form):
             printing.say(f"Wrote the matching settings to {settings}")
 

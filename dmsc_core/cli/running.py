@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
     from dmsc_core.pipeline.partitions import Batch, Task
     from dmsc_core.pipeline.run import Run
-    from dmsc_core.ratings.about import Named
+    from dmsc_core.ratings.about import AspectSpec
 
 
-def named_aspects(given: Sequence[str] | None, file: Path | None) -> tuple[Named, ...]:
+def named_aspects(given: Sequence[str] | None, file: Path | None) -> tuple[AspectSpec, ...]:
     """Return the aspects of `--about-file`, and then those of `--about`."""
     from dmsc_core.ratings.about import parse_list
 
@@ -43,7 +43,7 @@ def check_output(file: Path, output: Path) -> None:
 
 @contextmanager
 def running(
-    file: Path, options: ReadOptions, output: Path, about: Sequence[Named] = ()
+    file: Path, options: ReadOptions, output: Path, about: Sequence[AspectSpec] = ()
 ) -> Iterator[Run]:
     from dmsc_core.intake import stream_reviews
     from dmsc_core.pipeline.run import Run

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from dmsc_core.cli.arguments import About, AboutFile, AnyModel, File
+from dmsc_core.cli.arguments import About, AboutFile, AllColumns, AnyModel, File
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import named_aspects, running
 from dmsc_core.errors import InputError
@@ -61,6 +61,7 @@ def summary(
     search: Search = "",
     compare: Compare = None,
     topics: Topics = "sample",
+    all_columns: AllColumns = False,
 ) -> None:
     """Write each aspect's mean, mentions, complaints and praise."""
     from dmsc_core.insights import sheets
@@ -82,7 +83,7 @@ def summary(
         if not is_workbook:
             return write_table([sheets.aspect_table(found, *split)], output)
         with whole_file(output) as draft:
-            draft.write_bytes(sheets.workbook(found, *split))
+            draft.write_bytes(sheets.workbook(found, *split, all_columns))
     return None
 
 

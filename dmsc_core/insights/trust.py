@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from dmsc_core.insights.scorecard import AspectScore
 from dmsc_core.ratings import domain
 from dmsc_core.runtime.checkpoint import Domain, Manifest
 from dmsc_core.runtime.scores import TermEvaluation, too_few
 
+if TYPE_CHECKING:
+    from dmsc_core.insights.scorecard import AspectScore
 
-def misfit(texts: Sequence[str], trained_on: Domain | None) -> str | None:
+
+def domain_mismatch(texts: Sequence[str], trained_on: Domain | None) -> str | None:
     """Returns a warning if the texts look unlike a model's training reviews."""
     if (
         trained_on is None

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import chardet
-
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
 from dmsc_core.intake.source import SAVE_AS
 
 _BLOCK = 1 << 20
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]{1,1000}")
 _SAMPLE_RUNS, _SAMPLE_BYTES = 10_000, 100_000
 
@@ -76,6 +75,10 @@ def _detect(data: bytes) -> str:
     letters = b" ".join(run[0] for run in runs).decode(errors="replace").replace(" ", "")
     if letters and 2 * letters.count("\ufffd") <= len(letters):
         return "utf-8"
+    if not runs and not _CONTROL.search(data, 0, _SAMPLE_BYTES):
+        return "utf-8"
+    import chardet  # its models take longer to load than a small file takes to read
+
     # Not charset-normalizer, which misreads English with a few accents and holds the file decoded.
     found = chardet.detect(
         data,

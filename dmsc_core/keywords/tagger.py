@@ -43,9 +43,11 @@ def load_tagger(name: str = SHIPPED) -> Language:
     import spacy
 
     try:
-        tagger = spacy.load(
-            CHECKPOINTS / SHIPPED if name == SHIPPED else name, exclude=["parser", "ner"]
-        )
+        if name == SHIPPED:  # it is given tokens, and English's tokenizer rules are slow to load
+            return spacy.load(
+                CHECKPOINTS / SHIPPED, exclude=["tokenizer"], config={"nlp.lang": "xx"}
+            )
+        tagger = spacy.load(name, exclude=["parser", "ner"])
     except Exception as error:  # spaCy imports the named package and calls it, whatever it is
         raise ModelError(
             f"The spaCy pipeline '{name}' could not be loaded. Install it, for example with "

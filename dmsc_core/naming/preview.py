@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
 from dmsc_core.results.analysis import MENTIONED, voiced
 from dmsc_core.schema import Array, Rows
@@ -24,10 +24,10 @@ class Matcher:
     """Matches a list against an encoding. After a change, only the changed names are matched."""
 
     encoding: Encoding
-    model_about: Callable[[Sequence[Named]], GeneralModel]
-    _known: dict[Named, Array] = field(default_factory=dict)
+    model_about: Callable[[Sequence[AspectSpec]], GeneralModel]
+    _known: dict[AspectSpec, Array] = field(default_factory=dict)
 
-    def match(self, about: Sequence[Named]) -> Matches:
+    def match(self, about: Sequence[AspectSpec]) -> Matches:
         known = dict(self._known)  # another tab may be here too
         if new := [named for named in about if named not in known]:
             found = self.model_about(new).match(self.encoding)

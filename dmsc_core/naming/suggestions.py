@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dmsc_core.ratings.about import MOST_NAMES, Named, parse_list
+from dmsc_core.ratings.about import MOST_NAMES, AspectSpec, parse_list
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.results.verdicts import name_words
 
@@ -24,34 +24,36 @@ FEWEST = 3  # aspects that make a list
 
 
 @cache
-def starter_sets() -> dict[str, tuple[Named, ...]]:
+def starter_sets() -> dict[str, tuple[AspectSpec, ...]]:
     """Return the lists that the Aspects page offers, by their titles."""
     sets = tomllib.loads(Path(__file__).with_name("starter_sets.toml").read_text("utf-8"))
     return {title: parse_list(lines) for title, lines in sets.items()}
 
 
-def rated_aspects(rating_columns: Iterable[str]) -> tuple[Named, ...]:
+def rated_aspects(rating_columns: Iterable[str]) -> tuple[AspectSpec, ...]:
     """Return the aspects that a file has rating columns for, if their names are short."""
     names = dict.fromkeys(" ".join(name_words(column)) for column in rating_columns)
     short = (name for name in names if 0 < len(name.split()) <= 3 and not name.isdigit())
-    return tuple(map(Named, short))[:MOST_NAMES]
+    return tuple(map(AspectSpec, short))[:MOST_NAMES]
 
 
-def _closest_starter_set(sample: Encoding, model: GeneralModel) -> tuple[Named, ...]:
+def _closest_starter_set(sample: Encoding, model: GeneralModel) -> tuple[AspectSpec, ...]:
     """Return the set whose own names, which no other set has, are surest of the most passages."""
     sets = list(starter_sets().values())
     uses = Counter(named.name for listed in sets for named in listed)
     names = [name for name, count in uses.items() if count == 1]
-    mentioned = model.about([Named(name) for name in names]).match(sample).mentioned
+    mentioned = model.about([AspectSpec(name) for name in names]).match(sample).mentioned
 
-    def fit(listed: Sequence[Named]) -> float:
+    def fit(listed: Sequence[AspectSpec]) -> float:
         own = np.isin(names, [named.name for named in listed])
         return float((mentioned[:, own].max(1) ** 4).sum())
 
     return max(sets, key=fit)
 
 
-def suggest_aspects(reviews: Reviews, sample: Encoding, model: GeneralModel) -> tuple[Named, ...]:
+def suggest_aspects(
+    reviews: Reviews, sample: Encoding, model: GeneralModel
+) -> tuple[AspectSpec, ...]:
     """Return the aspects for reviews in any language, from a random sample of them. Never none.
 
     They are those that the file has ratings for, if that is enough. Otherwise they are those of the

@@ -7,7 +7,7 @@ from itertools import compress
 
 from dmsc_core.models import choose_model, shipped_models
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import ENGLISH, Reviews
 
@@ -21,10 +21,10 @@ def left_out(reviews: Reviews, model: Manifest, general: Manifest) -> int:
     return int((could & ~read).sum())
 
 
-def aspects_as_names(model: Manifest) -> tuple[Named, ...]:
+def aspects_as_names(model: Manifest) -> tuple[AspectSpec, ...]:
     """Return a fixed model's aspects as a list, with the same names so that labels still apply."""
     return tuple(
-        Named(aspect.name, (aspect.name.replace("_", " "),) * ("_" in aspect.name))
+        AspectSpec(aspect.name, (aspect.name.replace("_", " "),) * ("_" in aspect.name))
         for aspect in model.aspects
     )
 
@@ -37,7 +37,7 @@ def closest_model(reviews: Reviews, models: Mapping[str, Manifest]) -> str:
 
 def choose(
     reviews: Reviews, models: Mapping[str, Manifest] | None = None
-) -> tuple[str, tuple[Named, ...]]:
+) -> tuple[str, tuple[AspectSpec, ...]]:
     """Return the name of the model for these reviews, and the aspects to name to it.
 
     `general` with no aspects means that the pipeline suggests them. By default, the choice is among

@@ -12,7 +12,7 @@ import numpy as np
 
 from dmsc_core.files import whole_folder
 from dmsc_core.models import RatingModel
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.fixed_training import train_fixed
 from dmsc_core.ratings.general_training import train_general
 from dmsc_core.ratings.rated_texts import DEV, TRAIN, RatedTexts
@@ -30,7 +30,7 @@ MOST_COMPARED = 1000
 def train_ratings(
     data: RatedTexts,
     settings: TrainSettings,
-    about: Sequence[Named] = (),
+    about: Sequence[AspectSpec] = (),
     *,
     before: TrainedOn | None = None,
     state_file: Path | None = None,

@@ -28,7 +28,7 @@ from dmsc_core.models import Model, load_model
 from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.cluster import on_cluster
 from dmsc_core.pipeline.run import Run
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import write_table
 from dmsc_core.runtime import checkpoint
@@ -49,7 +49,7 @@ class Task:
     overall: bool = False
     terms: tuple[str, ...] = ()
     tagger: str = SHIPPED
-    about: tuple[Named, ...] = ()
+    about: tuple[AspectSpec, ...] = ()
     hidden: tuple[str, ...] = ()
     plain: bool = False
     versions: tuple[str, ...] = ()

@@ -26,12 +26,12 @@ class AnalyzeOptions:
     Attributes:
         overall: Give the model the reviewer's overall rating as an input.
         tagger: The name of a spaCy pipeline, if keywords are wanted too.
-        baselines: Also compute the uncertainty scores that LEAD is compared with.
+        uncertainty_baselines: Also compute the uncertainty scores that LEAD is compared with.
     """
 
     overall: bool = False
     tagger: str | None = None
-    baselines: bool = False
+    uncertainty_baselines: bool = False
 
 
 RATINGS_ONLY = AnalyzeOptions()
@@ -56,7 +56,7 @@ def texts_of(reviews: Reviews, rows: Rows) -> Texts:
 def with_random_baseline(found: Analysis, reviews: Reviews, rows: Rows) -> Analysis:
     """Return the analysis of these rows, with a random order among its uncertainty baselines."""
     random = at_random([reviews.ids[row] for row in rows])
-    return replace(found, rivals=found.rivals | {"Random": random})
+    return replace(found, uncertainty_baselines=found.uncertainty_baselines | {"Random": random})
 
 
 def rate(
@@ -70,8 +70,13 @@ def rate(
         overall = reviews.overall.position[rows]
     tagger = load_tagger(options.tagger) if options.tagger else None
     texts = texts_of(reviews, rows)
-    found = model.read(texts, overall=overall, rivals=options.baselines, progress=progress)
-    if options.baselines:
+    found = model.read(
+        texts,
+        overall=overall,
+        uncertainty_baselines=options.uncertainty_baselines,
+        progress=progress,
+    )
+    if options.uncertainty_baselines:
         found = with_random_baseline(found, reviews, rows)
     if tagger is None:
         return found

@@ -31,7 +31,7 @@ from dmsc_core.pipeline import passes
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.steps import temporary_pipeline
 from dmsc_core.pipeline.term_pass import find_terms
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
@@ -52,7 +52,7 @@ _NOTHING_TO_READ = (
 )
 
 
-def suggested_aspects(reviews: Reviews, model: Path | str) -> tuple[Named, ...]:
+def suggested_aspects(reviews: Reviews, model: Path | str) -> tuple[AspectSpec, ...]:
     """Return the aspects that the pipeline suggests for these reviews, without rating them."""
     with temporary_pipeline(reviews, read_manifest(model)) as pipeline:
         models = ModelLoader()
@@ -78,7 +78,7 @@ class Run:
     total: int
     progress: Progress | None
     warn: Callable[[str], None]
-    about: Sequence[Named] = ()
+    about: Sequence[AspectSpec] = ()
 
     def _load(self, model: AnyModel | None) -> RatingModel:
         return load_rating_model(model or DEFAULT_MODEL, self.about)
@@ -97,7 +97,7 @@ class Run:
             return
         first, wholes = 0, (whole.read_in(languages_of(model)) for whole in self.chunks)
         for chunk in (part for whole in wholes for part in passes.chunks(whole)):
-            if first == 0 and (problem := trust.misfit(chunk.texts, model.domain)):
+            if first == 0 and (problem := trust.domain_mismatch(chunk.texts, model.domain)):
                 self.warn(f"{problem} {OTHER_ASPECTS}")
             advance = within(self.progress, first, self.total)
             yield chunk, passes.analyze(chunk, model, options, advance)
@@ -149,7 +149,9 @@ class Run:
             words = hide(analysis.words, chunk.texts, hidden)
             yield akr.tally_all(words, verdicts, chunk.readable, plain=plain)
 
-    def queue(self, model: AnyModel | None, *, top: str | int, overall: bool) -> LabellingQueue:
+    def queue(
+        self, model: AnyModel | None, *, top: str | int, overall: bool, all_columns: bool = False
+    ) -> LabellingQueue:
         """Return the least certain reviews. Only those are held, since all might not fit."""
         most, candidates = queue.how_many(top, self.total), 0
         chunks, parts = list[Reviews](), list[Analysis]()
@@ -160,7 +162,7 @@ class Run:
             kept = queue.by_doubt(reviews, analysis)[:most]
             chunks, parts = [reviews.take(kept)], [analysis.take(kept)]
         rows = list(range(queue.how_many(top, candidates)))
-        return LabellingQueue(chunks[0], rows, analysis.aspects, parts[0])
+        return LabellingQueue(chunks[0], rows, analysis.aspects, parts[0], all_columns=all_columns)
 
     def evaluate(self, model: AnyModel | None, *, overall: bool) -> Evaluation:
         from dmsc_core.training import baselines, metrics
@@ -177,7 +179,7 @@ class Run:
                 f"at least one of the model's aspects: {', '.join(a.name for a in model.aspects)}."
             )
         analyses = replace(self, chunks=[reviews])._analyses(
-            model, AnalyzeOptions(overall, baselines=True)
+            model, AnalyzeOptions(overall, uncertainty_baselines=True)
         )
         analysis = concatenate([part.without_words() for _, part in analyses])
         commonest = baselines.majority(truth, model.aspects, len(truth))

@@ -37,7 +37,7 @@ from dmsc_core.pipeline.passes import RATINGS_ONLY, AnalyzeOptions
 from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.stages import Stage
 from dmsc_core.pipeline.topic_pass import TopicState
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.sentences import Encoding
 from dmsc_core.records import to_data
 from dmsc_core.results.analysis import Analysis, Words
@@ -70,7 +70,7 @@ class Pipeline:
     reviews: Reviews
     digests: Array
     model: Manifest
-    about: tuple[Named, ...] | None = None
+    about: tuple[AspectSpec, ...] | None = None
     options: AnalyzeOptions = RATINGS_ONLY
     topics: TopicDepth = "none"
     topic_pool: Mask | None = None
@@ -199,7 +199,7 @@ class Pipeline:
             pipeline = after
         return pipeline
 
-    def suggest(self, models: ModelLoader) -> tuple[Named, ...] | None:
+    def suggest(self, models: ModelLoader) -> tuple[AspectSpec, ...] | None:
         """Return the aspects that suit the reviews, or None until their sample is encoded."""
         sample = self.sample(sampling.SUGGESTION_ROWS)
         if sample.waiting().any():
@@ -261,8 +261,10 @@ class Pipeline:
         if for_topics and self.passages.waiting()[rows].any():
             storage.save_passages(topic_pass.passages_of(encoding, model), self.passages, rows)
         if encoder is self.model and self.about and self.ratings.waiting()[rows].any():
-            found = model.about(self.about).rate(encoding, rivals=self.options.baselines)
-            if self.options.baselines:
+            found = model.about(self.about).rate(
+                encoding, uncertainty_baselines=self.options.uncertainty_baselines
+            )
+            if self.options.uncertainty_baselines:
                 found = passes.with_random_baseline(found, self.reviews, rows)
             words = self._with_keywords(found.words, encoding, rows)
             storage.save_analysis(replace(found, words=words), self.ratings, rows)
@@ -321,7 +323,7 @@ class Pipeline:
         if found := cache.intact(place, lambda at: json.loads((at / "warning.json").read_bytes())):
             return found[0]
         texts = list(compress(self.reviews.texts, self.reviews.readable))
-        warning = trust.misfit(texts, self.model.domain)
+        warning = trust.domain_mismatch(texts, self.model.domain)
         with (
             suppress(StorageError),
             whole_folder(place) as draft,

@@ -62,7 +62,7 @@ def _load_words(folder: Path) -> dict[str, Any]:
 def save_analysis(analysis: Analysis, store: ShardCache, rows: Rows) -> None:
     """Store an analysis that is of just these rows."""
     arrays = {name: getattr(analysis, name) for name in PER_REVIEW}
-    for place, (name, scores) in enumerate(analysis.rivals.items()):
+    for place, (name, scores) in enumerate(analysis.uncertainty_baselines.items()):
         arrays[f"{_BASELINE}{place}:{name}"] = scores
     arrays[_WORD_COUNTS] = np.bincount(analysis.words.row, minlength=len(rows))
     with store.new(rows) as draft:
@@ -109,7 +109,7 @@ def load_analysis(
     words = DeferredWords.of_loader(
         lambda: gather_words(_words_by_shard(shards, with_words), counts, len(aspects))
     )
-    return Analysis(tuple(aspects), rivals=baselines, words=words, **whole)
+    return Analysis(tuple(aspects), uncertainty_baselines=baselines, words=words, **whole)
 
 
 def save_keywords(words: Words, store: ShardCache, rows: Rows) -> None:

@@ -55,7 +55,7 @@ class _Config:
 
 
 @dataclass(frozen=True, eq=False)
-class Encoded:
+class EncoderOutput:
     """The encoder's output for N texts."""
 
     summary: Tensor  # (N, K, H)
@@ -127,7 +127,7 @@ class FixedModel:
     def chances(self, summary: Tensor, overall: Tensor | None = None) -> Array:
         return self.logits(summary, overall).softmax(-1).cpu().numpy()
 
-    def _voiced(self, found: Encoded, text_only: Array) -> Sequence[Voicing]:
+    def _voiced(self, found: EncoderOutput, text_only: Array) -> Sequence[Voicing]:
         """Complaints and praise. With no way to tell what a clause speaks of, the stars decide."""
         if self.mentions == "none":
             low_and_high = sides(text_only, self.aspects)
@@ -136,7 +136,7 @@ class FixedModel:
         return joining(found.clauses, leaning(text_only, self.aspects))
 
     def assess(
-        self, summary: Tensor, overall: Tensor | None = None, *, rivals: bool = False
+        self, summary: Tensor, overall: Tensor | None = None, *, uncertainty_baselines: bool = False
     ) -> lead.Assessment:
         return lead.assess(
             self.network.classifier,
@@ -144,11 +144,11 @@ class FixedModel:
             overall=overall,
             calibrate=partial(self._calibrate, overall),
             audiences=self.tuned if self.audience == TUNED else (),
-            rivals=rivals,
+            uncertainty_baselines=uncertainty_baselines,
         )
 
     @torch.inference_mode()
-    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoded:
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> EncoderOutput:
         tokens, device, shape = tokenize(texts), self.device, (len(texts), len(self.aspects))
         pieces = self.pieces(tokens)
         summary = torch.zeros(*shape, self.network.config.state_dim, device=device)
@@ -178,7 +178,7 @@ class FixedModel:
         words = Words.untagged(row, start, end, attention)
         logits = self.mention_scaling(torch.from_numpy(about)).numpy()
         clauses = Clauses.of(tokens, clause, tone.read(stream), pieces.token, logits)
-        return Encoded(
+        return EncoderOutput(
             summary, mention, start[pieces.word_bounds[:-1, None] + focus], words, clauses
         )
 
@@ -188,7 +188,7 @@ class FixedModel:
         texts: Sequence[str],
         *,
         overall: Array | None = None,
-        rivals: bool = False,
+        uncertainty_baselines: bool = False,
         progress: Progress | None = None,
     ) -> Analysis:
         if overall is not None and not self.network.config.overall:
@@ -210,7 +210,7 @@ class FixedModel:
             praise_at=praise.at,
             focus=found.focus,
             words=found.words,
-            **vars(self.assess(found.summary, given, rivals=rivals)),
+            **vars(self.assess(found.summary, given, uncertainty_baselines=uncertainty_baselines)),
         )
 
     @torch.inference_mode()

@@ -37,7 +37,7 @@ from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
-from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
+from dmsc_core.runtime.weights import PackedEmbedding, best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
 
 BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and held at once
@@ -201,7 +201,9 @@ class GeneralModel:
         return HeadInputs(counts, words, encoding.meaning, mention, encoding.states, attention)
 
     @torch.inference_mode()
-    def _rate(self, encoding: Encoding, rivals: bool) -> tuple[Analysis, Array, Array]:
+    def _rate(
+        self, encoding: Encoding, uncertainty_baselines: bool
+    ) -> tuple[Analysis, Array, Array]:
         """Also the (M, K) global and deliberate attention."""
         seen, sentences = self._read(encoding), encoding.sentences
         tokens, token = sentences.tokens, self.reader.pieces(sentences.tokens).token
@@ -224,7 +226,9 @@ class GeneralModel:
             rated = scaling(logits).log_softmax(-1)
             return F.pad(rated + mention[..., None], (0, 1))
 
-        found = lead.assess(classifier, summary, calibrate=outcomes, rivals=rivals)
+        found = lead.assess(
+            classifier, summary, calibrate=outcomes, uncertainty_baselines=uncertainty_baselines
+        )
         chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
         matches = self._matches(sentences, seen)
         lasts = np.flatnonzero(np.diff(row, append=-1))
@@ -250,30 +254,30 @@ class GeneralModel:
         )
         return analysis, first, second
 
-    def rate(self, encoding: Encoding, *, rivals: bool = False) -> Analysis:
+    def rate(self, encoding: Encoding, *, uncertainty_baselines: bool = False) -> Analysis:
         """What `read` gives, from texts that are encoded already."""
-        return self._rate(encoding, rivals)[0]
+        return self._rate(encoding, uncertainty_baselines)[0]
 
     def read(
         self,
         texts: Sequence[str],
         *,
         overall: Array | None = None,
-        rivals: bool = False,
+        uncertainty_baselines: bool = False,
         progress: Progress | None = None,
     ) -> Analysis:
         if overall is not None:
             raise ModelError("Named aspects are rated from the text alone. Leave --overall out.")
         if not texts:
-            return self.read(["."], rivals=rivals).without_rows()
+            return self.read(["."], uncertainty_baselines=uncertainty_baselines).without_rows()
         parts = []
         for block in blocks(texts, len(self.aspects)):
             encoding = self.encode(texts[block], within(progress, block.start, len(texts)))
-            parts.append(self.rate(encoding, rivals=rivals))
+            parts.append(self.rate(encoding, uncertainty_baselines=uncertainty_baselines))
         return concatenate(parts)
 
     def explain(self, text: str, overall: float | None = None) -> Explanation:
-        found, first, second = self._rate(self.encode([text]), rivals=False)
+        found, first, second = self._rate(self.encode([text]), uncertainty_baselines=False)
         return Explanation(
             aspects=self.aspects,
             text=text,
@@ -306,8 +310,13 @@ class GeneralModel:
     def load(cls, manifest: Manifest) -> GeneralModel:
         with checkpoint.loading(manifest, rates=True):
             settings, device = from_data(Settings, manifest.config), best_device()
-            network = General(settings.general, Bert(settings.encoder))
-            network.load_state_dict(load_weights(manifest.folder))
+            network = General(
+                settings.general, Bert(replace(settings.encoder, vocabulary=0), empty=True)
+            )
+            table = {"encoder.embedding.weight": network.encoder.embedding.weight}
+            weights = load_weights(manifest.folder, [checkpoint.WEIGHTS])
+            network.load_state_dict(weights | table, assign=True)
+            network.encoder.embedding = PackedEmbedding(manifest.folder)
             if device.type == "cpu":
                 network.encoder.to_int8()
             reader = Reader(network.to(device).eval(), load_tokenizer(manifest.folder))

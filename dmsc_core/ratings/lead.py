@@ -31,7 +31,7 @@ class Assessment:
     uncertainty: Array
     doubt: Array
     votes: Array
-    rivals: dict[str, Array]
+    uncertainty_baselines: dict[str, Array]
 
 
 @lru_cache(maxsize=6)
@@ -79,7 +79,7 @@ def assess(
     overall: Tensor | None = None,
     calibrate: Callable[[Tensor], Tensor] = lambda logits: logits,
     audiences: Sequence[Classifier] = (),
-    rivals: bool = False,
+    uncertainty_baselines: bool = False,
 ) -> Assessment:
     """Ratings of (N, K, H) summaries, and how unsure they are. Audiences default to dropout's.
 
@@ -94,7 +94,7 @@ def assess(
     psi = cross_entropy(logits, chances)
     votes = chances.argmax(-1, keepdim=True) == torch.arange(logits.shape[-1], device=logits.device)
     others = {}
-    if rivals:
+    if uncertainty_baselines:
         classes = (~classifier.unused).sum(-1).expand(logits.shape[1]).tolist()
         others = {
             "Max-Margin": max_margin(logits),
@@ -106,5 +106,5 @@ def assess(
         uncertainty=lead_score(psi).cpu().numpy(),
         doubt=psi.mean(0).cpu().numpy(),
         votes=votes.sum(0).to(torch.uint8).cpu().numpy(),
-        rivals={name: score.cpu().numpy() for name, score in others.items()},
+        uncertainty_baselines={name: score.cpu().numpy() for name, score in others.items()},
     )

@@ -88,7 +88,7 @@ class Analysis:
         uncertainty: (N,) LEAD's score, as a logarithm. Higher is less sure.
         doubt: (N, K) the audiences' mean cross-entropy with the predicted rating.
         votes: (N, K, C) how many audiences chose each rating. Any others chose "not mentioned".
-        rivals: Other uncertainty scores by name, each (N,), if they were asked for.
+        uncertainty_baselines: Other uncertainty scores by name, each (N,), if they were asked for.
     """
 
     aspects: tuple[Aspect, ...]
@@ -103,7 +103,7 @@ class Analysis:
     uncertainty: Array
     doubt: Array
     votes: Array
-    rivals: dict[str, Array]
+    uncertainty_baselines: dict[str, Array]
     words: Words
 
     def __len__(self) -> int:
@@ -127,7 +127,7 @@ class Analysis:
     @property
     def scores(self) -> dict[str, Array]:
         """Every uncertainty score, by name."""
-        return {"LEAD": self.uncertainty} | self.rivals
+        return {"LEAD": self.uncertainty} | self.uncertainty_baselines
 
     def marking_unread(self, reviews: Reviews) -> Reviews:
         """The reviews, with a status that tells which of them a job has yet to reach."""
@@ -139,16 +139,20 @@ class Analysis:
         placed = partial(scatter, rows=rows, total=total)
         return replace(
             self,
-            rivals={name: placed(score) for name, score in self.rivals.items()},
+            uncertainty_baselines={
+                name: placed(score) for name, score in self.uncertainty_baselines.items()
+            },
             words=replace(self.words, row=rows[self.words.row].astype(np.int32)),
             **{name: placed(getattr(self, name)) for name in PER_REVIEW},
         )
 
     def take(self, rows: Rows) -> Analysis:
         """These reviews' results, without their words."""
-        rivals = {name: score[rows] for name, score in self.rivals.items()}
+        uncertainty_baselines = {
+            name: score[rows] for name, score in self.uncertainty_baselines.items()
+        }
         taken = {name: getattr(self, name)[rows] for name in PER_REVIEW}
-        return replace(self.without_words(), rivals=rivals, **taken)
+        return replace(self.without_words(), uncertainty_baselines=uncertainty_baselines, **taken)
 
     def without_rows(self) -> Analysis:
         return self.take(np.arange(0))
@@ -275,5 +279,13 @@ def concatenate(parts: Sequence[Analysis]) -> Analysis:
         vocabulary=known.drop_duplicates(ignore_index=True),
         **joined([part.words for part in parts], ("start", "end", "attention", "opens")),
     )
-    rivals = {name: np.concatenate([p.rivals[name] for p in parts]) for name in parts[0].rivals}
-    return Analysis(parts[0].aspects, rivals=rivals, words=words, **joined(parts, PER_REVIEW))
+    uncertainty_baselines = {
+        name: np.concatenate([p.uncertainty_baselines[name] for p in parts])
+        for name in parts[0].uncertainty_baselines
+    }
+    return Analysis(
+        parts[0].aspects,
+        uncertainty_baselines=uncertainty_baselines,
+        words=words,
+        **joined(parts, PER_REVIEW),
+    )

@@ -13,13 +13,13 @@ ENCODER_PIECES = 700  # larger batches fall out of the cache, and are slower
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
-    """`arange(start, start + length)` for every pair, end to end."""
+    """Return `arange(start, start + length)` for every pair, end to end."""
     offsets = np.cumsum(lengths) - lengths
     return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
 
 
 def pad(values: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Slices of a flat array as zero-padded rows, and the mask of their real positions."""
+    """Return slices of a flat array as zero-padded rows, and the mask of their real positions."""
     mask = np.arange(lengths.max()) < lengths[:, None]
     rows = np.zeros(mask.shape + values.shape[1:], dtype=values.dtype)
     rows[mask] = values[ranges(starts, lengths)]
@@ -27,7 +27,7 @@ def pad(values: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
 
 
 def by_length(lengths: Array, *, budget: int, most: int, fill: float = 0) -> list[Array]:
-    """Positions grouped by length, each group at most `most` rows and `budget` padded tokens.
+    """Group positions by length, with at most `most` rows and `budget` padded tokens a group.
 
     No row is shorter than the share `fill` of its group's longest.
     """
@@ -42,7 +42,7 @@ def by_length(lengths: Array, *, budget: int, most: int, fill: float = 0) -> lis
 
 
 def same_length(lengths: Array) -> list[Array]:
-    """An encoder's batches, with no padding, whose noise int8 rounding would magnify."""
+    """Return an encoder's batches. They have no padding, whose noise int8 would magnify."""
     alike = (np.flatnonzero(lengths == length) for length in np.unique(lengths))
     return [
         rows[group]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
 from typing import cast
@@ -16,6 +17,14 @@ from dmsc_core.runtime import graphs
 from dmsc_core.schema import Array
 
 EPSILON = 1e-12
+_NAMES_IN_RELEASE_2 = {
+    "project": "qkv_proj",
+    "join": "out_proj",
+    "widen": "fc1",
+    "narrow": "fc2",
+    "first_norm": "attention_norm",
+    "second_norm": "output_norm",
+}
 
 
 @dataclass(frozen=True)
@@ -28,25 +37,34 @@ class BertShape:
 
 
 def blocking(mask: Tensor) -> Tensor:
-    """(B, 1, 1, T) what a layer adds to its attention's scores."""
+    """Return the (B, 1, 1, T) mask that a layer adds to its attention scores."""
     return torch.where(mask, 0.0, -1e9)[:, None, None]
+
+
+def _rename_stored_weights(
+    _: nn.Module, weights: dict[str, Tensor], prefix: str, *__: object
+) -> None:
+    for (old, new), kind in product(_NAMES_IN_RELEASE_2.items(), ("weight", "bias")):
+        if (name := f"{prefix}{old}.{kind}") in weights:
+            weights[f"{prefix}{new}.{kind}"] = weights.pop(name)
 
 
 class Layer(nn.Module):
     def __init__(self, shape: BertShape) -> None:
         super().__init__()
         self.heads, width = shape.heads, shape.width
-        self.project = nn.Linear(width, 3 * width)  # queries, keys and values
-        self.join = nn.Linear(width, width)
-        self.widen = nn.Linear(width, 4 * width)
-        self.narrow = nn.Linear(4 * width, width)
-        self.first_norm, self.second_norm = (nn.LayerNorm(width, eps=EPSILON) for _ in range(2))
+        self.qkv_proj = nn.Linear(width, 3 * width)  # queries, keys and values
+        self.out_proj = nn.Linear(width, width)
+        self.fc1 = nn.Linear(width, 4 * width)
+        self.fc2 = nn.Linear(4 * width, width)
+        self.attention_norm, self.output_norm = (nn.LayerNorm(width, eps=EPSILON) for _ in range(2))
+        self.register_load_state_dict_pre_hook(_rename_stored_weights)
 
     def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
-        q, k, v = self.project(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        q, k, v = self.qkv_proj(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         attended = F.scaled_dot_product_attention(q, k, v, blocked)
-        states = self.first_norm(states + self.join(attended.transpose(1, 2).flatten(2)))
-        return self.second_norm(states + self.narrow(F.gelu(self.widen(states))))
+        states = self.attention_norm(states + self.out_proj(attended.transpose(1, 2).flatten(2)))
+        return self.output_norm(states + self.fc2(F.gelu(self.fc1(states))))
 
 
 class Int8Layer(nn.Module):
@@ -58,7 +76,7 @@ class Int8Layer(nn.Module):
 
     def __init__(self, layer: Layer) -> None:
         super().__init__()
-        self.heads, width = layer.heads, layer.join.in_features
+        self.heads, width = layer.heads, layer.out_proj.in_features
         found = {"epsilon": torch.tensor([EPSILON])}
         for name, part in layer.named_children():
             found |= {
@@ -66,11 +84,11 @@ class Int8Layer(nn.Module):
                 f"{name}_bias": part.get_parameter("bias"),
             }
             if isinstance(part, nn.Linear):
-                step = part.weight.abs().amax(1).clamp(min=1e-8) / (127 if name == "narrow" else 63)
+                step = part.weight.abs().amax(1).clamp(min=1e-8) / (127 if name == "fc2" else 63)
                 found[name] = (part.weight / step[:, None]).round().to(torch.int8).T
                 found[f"{name}_step"] = step
         scale = torch.where(torch.arange(3 * width) < width, (width // self.heads) ** -0.5, 1)
-        found |= {name: found[name] * scale for name in ("project_step", "project_bias")}
+        found |= {name: found[name] * scale for name in ("qkv_proj_step", "qkv_proj_bias")}
         self.weights = graphs.as_inputs(found)
 
     def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
@@ -84,19 +102,22 @@ class Int8Layer(nn.Module):
 
 
 class Bert(nn.Module):
-    def __init__(self, shape: BertShape) -> None:
+    """An `empty` one skips its random start, and needs `load_state_dict(..., assign=True)`."""
+
+    def __init__(self, shape: BertShape, *, empty: bool = False) -> None:
         super().__init__()
         self.shape = shape
         self.embedding = nn.Embedding.from_pretrained(torch.zeros(shape.vocabulary, shape.width))
         self.position = nn.Embedding(shape.positions, shape.width)
         self.norm = nn.LayerNorm(shape.width, eps=EPSILON)
-        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        with torch.device("meta") if empty else nullcontext():
+            self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
 
     def embed(self, pieces: Tensor) -> Tensor:
         return self.norm(self.embedding(pieces) + self.position.weight[: pieces.shape[1]])
 
     def forward(self, states: Tensor, mask: Tensor, layers: slice = slice(None)) -> Tensor:
-        """From what `embed` gives, or from the layer below `layers`."""
+        """Run `layers` on the output of `embed`, or of the layer below them."""
         blocked = blocking(mask)
         for layer in list(self.layers)[layers]:
             states = layer(states, blocked)
@@ -108,17 +129,17 @@ class Bert(nn.Module):
 
 
 _THEIR_NAMES = {
-    "project": ("attention.self.query", "attention.self.key", "attention.self.value"),
-    "join": ("attention.output.dense",),
-    "first_norm": ("attention.output.LayerNorm",),
-    "widen": ("intermediate.dense",),
-    "narrow": ("output.dense",),
-    "second_norm": ("output.LayerNorm",),
+    "qkv_proj": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "out_proj": ("attention.output.dense",),
+    "attention_norm": ("attention.output.LayerNorm",),
+    "fc1": ("intermediate.dense",),
+    "fc2": ("output.dense",),
+    "output_norm": ("output.LayerNorm",),
 }
 
 
 def from_hugging_face(theirs: Mapping[str, Tensor], layers: int, heads: int) -> Bert:
-    """From the weights of a `BertModel`, for single sentences."""
+    """Return an encoder for single sentences, with the weights of a `BertModel`."""
     table, position, types = (
         theirs[f"embeddings.{name}_embeddings.weight"]
         for name in ("word", "position", "token_type")

@@ -4,7 +4,7 @@ import atexit
 import gc
 
 
-def spare_the_collector() -> None:
-    """Or a tenth of the start, and most of the exit, go on searching torch for garbage."""
+def collect_garbage_rarely() -> None:
+    """Collect rarely. Searching torch would take a tenth of the start, and most of the exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

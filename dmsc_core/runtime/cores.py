@@ -25,7 +25,7 @@ def use_one_thread() -> None:
 
 @contextmanager
 def beside(work: Callable[[Item], Result], item: Item) -> Iterator[Future[Result]]:
-    """Python's own work, in a thread of its own while a network has the block."""
+    """Do Python work in a thread of its own, while a network runs in the block."""
     with ThreadPoolExecutor(1) as pool:
         yield pool.submit(work, item)
 
@@ -33,7 +33,7 @@ def beside(work: Callable[[Item], Result], item: Item) -> Iterator[Future[Result
 def infer(
     work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device
 ) -> Iterator[Result]:
-    """`work` on each batch without gradients, in order, on as many threads as torch may use."""
+    """Do `work` on each batch without gradients, in order, on as many threads as torch may use."""
     work, allowed = torch.inference_mode()(work), torch.get_num_threads()
     if device.type != "cpu" or min(allowed, len(batches)) < 2:
         yield from map(work, batches)

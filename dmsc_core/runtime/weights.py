@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save
 from tokenizers import Tokenizer
-from torch import Tensor
+from torch import Tensor, nn
 
 from dmsc_core.errors import DmscWarning
 from dmsc_core.files import whole_folder
@@ -44,7 +45,7 @@ def _pack(tensors: dict[str, Tensor]) -> bytes:
 def save_model(
     folder: Path, state: dict[str, Tensor], tokenizer: Tokenizer, config: object, card: str
 ) -> None:
-    """`config` is a record. The table gets its own file: models that share it share those bytes."""
+    """Save a model. Its word table gets a file of its own, so that git stores a shared one once."""
     checkpoint.check_destination(folder)
     tables = {
         n: t for n, t in state.items() if n.endswith(("embedding.weight", "word_embeddings.weight"))
@@ -61,8 +62,23 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return Tokenizer.from_file(str(folder / checkpoint.TOKENIZER))
 
 
-def load_weights(folder: Path) -> dict[str, Tensor]:
-    packed = load_file(folder / EMBEDDINGS) | load_file(folder / WEIGHTS)
+class PackedEmbedding(nn.Embedding):
+    """A model's word table, left as it is stored. In float32 it would be most of the model."""
+
+    scale: Tensor
+
+    def __init__(self, folder: Path) -> None:
+        packed = load_file(folder / EMBEDDINGS)
+        name = min(packed, key=len)
+        super().__init__(*packed[name].shape, _weight=packed[name], _freeze=True)
+        self.register_buffer("scale", packed.get(name + _SCALE, torch.ones(len(self.weight), 1)))
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return dequantize(self.weight[pieces], self.scale[pieces])
+
+
+def load_weights(folder: Path, files: Sequence[str] = (EMBEDDINGS, WEIGHTS)) -> dict[str, Tensor]:
+    packed = {name: own for file in files for name, own in load_file(folder / file).items()}
     return {
         name: dequantize(t, packed[name + _SCALE]) if t.dtype == torch.int8 else t.float()
         for name, t in packed.items()
@@ -72,7 +88,7 @@ def load_weights(folder: Path) -> dict[str, Tensor]:
 
 @cache
 def best_device() -> torch.device:
-    """torch also sees a GPU that is too old for its build, full, or held by another program."""
+    """Return the GPU if it works. torch also sees one that is too old, full, or in use."""
     if not torch.cuda.is_available():
         return torch.device("cpu")
     try:

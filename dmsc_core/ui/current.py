@@ -21,7 +21,7 @@ from dmsc_core.models import ModelLoader, RatingModel, aspects_of
 from dmsc_core.pipeline.build_summary import build_summary
 from dmsc_core.pipeline.steps import Pipeline
 from dmsc_core.pipeline.term_pass import TermPipeline
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
@@ -85,12 +85,12 @@ def _loader(slot: str, model: Manifest) -> ModelLoader:
     return latest(slot, (model.folder, model.version), build, "Loading the model")
 
 
-def general_model(model: Manifest, about: Sequence[Named] = ()) -> GeneralModel:
+def general_model(model: Manifest, about: Sequence[AspectSpec] = ()) -> GeneralModel:
     loaded = _loader("general model", model).general(model)
     return latest("list", (model.version, about), lambda: loaded.about(about))
 
 
-def rating_model(model: Manifest, about: Sequence[Named] = ()) -> RatingModel:
+def rating_model(model: Manifest, about: Sequence[AspectSpec] = ()) -> RatingModel:
     """Return a model that rates `about` if it takes names, and otherwise its own aspects."""
     if model.takes_names:
         return general_model(model, about)
@@ -159,7 +159,7 @@ class Current:
         return pipelines.rating_model(self.workspace, self.dataset)
 
     @cached_property
-    def about(self) -> tuple[Named, ...]:
+    def about(self) -> tuple[AspectSpec, ...]:
         """The named aspects, with their answers."""
         return aspect_lists.load(self.workspace, self.dataset)
 

@@ -12,7 +12,7 @@ import streamlit as st
 from dmsc_core.results import style
 from dmsc_core.schema import Reviews, Rows
 from dmsc_core.text import containing
-from dmsc_core.ui import markup, pieces, quotes, state
+from dmsc_core.ui import components, markup, quotes, state
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 
@@ -78,10 +78,12 @@ def pick_review(
         text = el("div.clip", style.readable(reviews.texts[row][:240]) or "(empty)")
         about = el("div.quiet.one-line", note(row) if note else caption(reviews, row))
         lines.append(
-            pieces.row(el("div", text, about), chosen=row == rows[place], click={"row": row})
+            components.row(el("div", text, about), chosen=row == rows[place], click={"row": row})
         )
     markup.show(
-        pieces.table("1fr", [], lines), key="picker", on_click=lambda c: state.put(key, c["row"])
+        components.table("1fr", [], lines),
+        key="picker",
+        on_click=lambda c: state.put(key, c["row"]),
     )
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"

@@ -7,14 +7,16 @@ from dataclasses import replace
 
 from dmsc_core.errors import InputError
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.ratings.about import Answer, Named, check
+from dmsc_core.ratings.about import Answer, AspectSpec, check
 from dmsc_core.schema import Span
+from dmsc_core.text.column_names import aspect_key
 from dmsc_core.workspace import datasets, labels, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 
 _SAVED = "aspects:begun"
 _OF_DATASET = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
+_OF_ASPECT = f"aspect_key(aspect) = aspect_key(:name) AND {_OF_DATASET}"
 
 
 def model_name(workspace: Workspace, dataset: Dataset) -> str:
@@ -28,7 +30,7 @@ def use(workspace: Workspace, dataset: Dataset) -> Dataset:
     return versions.promote(workspace, dataset, model_name(workspace, dataset))
 
 
-def save(workspace: Workspace, dataset_id: str, about: Sequence[Named]) -> Dataset:
+def save(workspace: Workspace, dataset_id: str, about: Sequence[AspectSpec]) -> Dataset:
     """Store the list. A dropped name keeps its answers and labels, should it be added again."""
     if about:
         check(about)
@@ -43,27 +45,24 @@ def was_saved(workspace: Workspace, dataset_id: str) -> bool:
     return bool(workspace.view().get(f"{dataset_id}:{_SAVED}"))
 
 
-def save_suggested(workspace: Workspace, dataset_id: str, about: Sequence[Named]) -> None:
+def save_suggested(workspace: Workspace, dataset_id: str, about: Sequence[AspectSpec]) -> None:
     """Store the pipeline's suggestions as the list, unless the user has made one meanwhile."""
     if not (datasets.get(workspace, dataset_id).about or was_saved(workspace, dataset_id)):
         save(workspace, dataset_id, about)
 
 
-def rename(workspace: Workspace, dataset_id: str, old: str, new: Named) -> Dataset:
+def rename(workspace: Workspace, dataset_id: str, old: str, new: AspectSpec) -> Dataset:
     """Rename an aspect with its answers. Labels are copied: a fixed model may have the old name."""
     listed = datasets.get(workspace, dataset_id).about
     if old not in (named.name for named in listed):
         raise InputError(f"'{old}' is no longer on the list. Add it again.")
     about = [new if named.name == old else named for named in listed]
     check(about)
-    names = {"dataset": dataset_id, "old": old, "new": new.name}
+    names = {"dataset": dataset_id, "name": old, "new": new.name}
     with workspace.database(write=True) as db:
-        db.execute(f"UPDATE answers SET aspect = :new WHERE aspect = :old AND {_OF_DATASET}", names)
-        db.execute(
-            f"""REPLACE INTO labels SELECT save, row, :new, low, high, rating FROM labels
-            WHERE aspect = :old AND {_OF_DATASET}""",
-            names,
-        )
+        labels.copy(db, dataset_id, old, new.name)
+        db.create_function("aspect_key", 1, aspect_key)
+        db.execute(f"UPDATE answers SET aspect = :new WHERE {_OF_ASPECT}", names)
         labels.begin(db, dataset_id, "rename")  # so that `labels.revision` changes
         datasets.write(db, dataset_id, about=tuple(replace(n, answers=()) for n in about))
     return datasets.get(workspace, dataset_id)
@@ -82,18 +81,21 @@ def answer(
 
 def last_answer(workspace: Workspace, dataset_id: str, name: str) -> int | None:
     with workspace.database() as db:
-        statement = f"SELECT max(save) FROM answers WHERE aspect = :name AND {_OF_DATASET}"
+        db.create_function("aspect_key", 1, aspect_key)
+        statement = f"SELECT max(save) FROM answers WHERE {_OF_ASPECT}"
         return db.execute(statement, {"dataset": dataset_id, "name": name}).fetchone()[0]
 
 
-def load(workspace: Workspace, dataset: Dataset) -> tuple[Named, ...]:
+def load(workspace: Workspace, dataset: Dataset) -> tuple[AspectSpec, ...]:
     """Return the list with its answers. The latest answer on a sentence wins."""
-    said: dict[str, dict[str, bool]] = {named.name: {} for named in dataset.about}
+    said: dict[str, dict[str, bool]] = {aspect_key(named.name): {} for named in dataset.about}
     with workspace.database() as db:
         statement = f"SELECT aspect, sentence, yes FROM answers WHERE {_OF_DATASET} ORDER BY save"
         for name, sentence, yes in db.execute(statement, {"dataset": dataset.id}):
-            said.get(name, {})[sentence] = bool(yes)
+            said.get(aspect_key(name), {})[sentence] = bool(yes)
     return tuple(
-        replace(named, answers=tuple(Answer(*pair) for pair in said[named.name].items()))
+        replace(
+            named, answers=tuple(Answer(*pair) for pair in said[aspect_key(named.name)].items())
+        )
         for named in dataset.about
     )

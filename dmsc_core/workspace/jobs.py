@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.records import from_data, to_data
 from dmsc_core.runtime.scores import Epoch
 from dmsc_core.schema import Aspect
@@ -58,7 +58,7 @@ class TrainRequest:
     settings: TrainSettings
     options: ReadOptions
     labels_up_to: int
-    about: tuple[Named, ...] = ()
+    about: tuple[AspectSpec, ...] = ()
 
 
 @dataclass(frozen=True)

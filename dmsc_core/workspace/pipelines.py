@@ -32,7 +32,7 @@ def analysis(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: 
         digests,
         model,
         about=aspect_lists.load(workspace, dataset) if chosen else None,
-        options=AnalyzeOptions(overall, dataset.tagger, baselines=True),
+        options=AnalyzeOptions(overall, dataset.tagger, uncertainty_baselines=True),
         topics=depth,
         topic_state=state,
         draft_topics=draft,

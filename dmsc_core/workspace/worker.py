@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dmsc_core.errors import DmscError
-from dmsc_core.runtime.collector import spare_the_collector
+from dmsc_core.runtime.collector import collect_garbage_rarely
 from dmsc_core.schema import Progress
 from dmsc_core.workspace import jobs
 from dmsc_core.workspace.jobs import Job
@@ -64,5 +64,5 @@ def finish(workspace: Workspace, job: Job, progress: Progress) -> None:
 
 
 if __name__ == "__main__":
-    spare_the_collector()
+    collect_garbage_rarely()
     _take(Workspace(Path(sys.argv[1])), sys.argv[2])

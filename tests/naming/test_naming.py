@@ -5,7 +5,7 @@ import pytest
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.naming import lists, preview, suggestions
-from dmsc_core.ratings.about import Named, check, parse_list
+from dmsc_core.ratings.about import AspectSpec, check, parse_list
 from dmsc_core.ratings.sentences import Encoding, Matches, split
 
 TEXTS = ["One. Two.", "Three. ONE.", "Five.", "Six."]
@@ -47,11 +47,11 @@ def test_only_the_names_that_changed_are_matched_again():
         def match(self, encoding):
             return Matches(encoding.sentences, self.own, self.own / 2, self.own / 4)
 
-    matcher, a, b = preview.Matcher(encoding, Model), Named("a"), Named("b")
+    matcher, a, b = preview.Matcher(encoding, Model), AspectSpec("a"), AspectSpec("b")
     matcher.match([b])
     assert np.array_equal(matcher.match([a, b]).complaint, CHANCES / 2)
     assert np.array_equal(matcher.match([b, a]).praise, CHANCES[:, ::-1] / 4)
-    matcher.match([Named("a", ("first",)), b])
+    matcher.match([AspectSpec("a", ("first",)), b])
     assert asked == [["b"], ["a"], ["a"]]
 
 
@@ -84,8 +84,8 @@ def test_the_starter_sets_come_back_from_their_files():
 
 
 def test_commas_part_names_unless_they_part_phrases():
-    assert lists.from_typed(" fit,  size ,") == (Named("fit"), Named("size"))
-    assert lists.from_typed("fees = charges, tax") == (Named("fees", ("charges", "tax")),)
+    assert lists.from_typed(" fit,  size ,") == (AspectSpec("fit"), AspectSpec("size"))
+    assert lists.from_typed("fees = charges, tax") == (AspectSpec("fees", ("charges", "tax")),)
     with pytest.raises(InputError, match="blank"):
         check(lists.from_typed("  "))
 

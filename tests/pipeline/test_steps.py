@@ -15,7 +15,7 @@ from dmsc_core.intake import Table, read_reviews
 from dmsc_core.pipeline import cache, choices, passes, sampling, stages, storage, term_pass
 from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.steps import temporary_pipeline
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.analysis import PER_REVIEW, PER_WORD
 from dmsc_core.results.verdicts import Label
@@ -103,7 +103,7 @@ def test_a_fixed_model_gives_way_to_general_if_it_would_leave_many_reviews_out(s
     spanish = [f"La habitación número {n} estaba muy sucia y olía mal." for n in range(10)]
     assert choices.choose(read_reviews([*sample.texts[:40], *spanish[:2]])) == ("hotels", ())
     model, about = choices.choose(read_reviews([*sample.texts[:40], *spanish]))
-    assert (model, Named("check_in", ("check in",)) in about) == ("general", True)
+    assert (model, AspectSpec("check_in", ("check in",)) in about) == ("general", True)
     assert choices.choose(read_reviews(spanish)) == ("general", ())
 
 
@@ -132,7 +132,7 @@ def test_only_new_and_edited_reviews_are_read(workspace, model, monkeypatch):
     first = cafes(9)[["review"]].assign(review_id=[f"a{n}f9c3e7" for n in range(9)])
     later = first.copy()
     later.loc[2, "review"] += " The tea was bitter."
-    chosen = {"model": "general" if model == "general" else "hotels", "about": (Named("tea"),)}
+    chosen = {"model": "general" if model == "general" else "hotels", "about": (AspectSpec("tea"),)}
     dataset, read = datasets.add(workspace, "cafes", read_reviews(first[:6]), **chosen), []
     before = results(dataset)
     noting(passes, "texts_of")
@@ -155,14 +155,14 @@ def test_results_come_back_exactly_and_damaged_ones_are_dropped(analysed, sample
     assert all(
         np.array_equal(getattr(again.words, n), getattr(analysed.words, n)) for n in PER_WORD
     )
-    assert list(again.rivals) == list(analysed.rivals)
+    assert list(again.uncertainty_baselines) == list(analysed.uncertainty_baselines)
     (store.shards()[0].folder / "words.safetensors").write_bytes(b"junk")
     assert storage.load_analysis(store, analysed.aspects) is None
     assert store.waiting().sum() == len(sample)
 
 
 def test_scattered_shards_gather_into_what_one_pass_gives(sample, hotels, analysed, tmp_path):
-    wanted = passes.AnalyzeOptions(tagger="tagger", baselines=True)
+    wanted = passes.AnalyzeOptions(tagger="tagger", uncertainty_baselines=True)
     found = [(rows, passes.analyze(sample.take(rows), hotels, wanted)) for rows in plan(sample)]
     store = shard_cache(tmp_path, sample)
     for rows, part in found:
@@ -197,7 +197,7 @@ def test_words_are_read_when_asked_for_and_their_loss_is_told(sample, analysed, 
 
 def test_one_worker_follows_the_list_and_resumes_without_encoding_twice(workspace, general):
     reviews = read_reviews(one_sentence(330))
-    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(Named("tea"),))
+    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(AspectSpec("tea"),))
     job, start = requests.analysis(dataset), pipeline_of(workspace, dataset)
     encodings = start.encodings(start.model)
     jobs.start(workspace, job)
@@ -211,7 +211,7 @@ def test_one_worker_follows_the_list_and_resumes_without_encoding_twice(workspac
     jobs.start(workspace, job)
     wait_for(workspace, job.id, lambda job: job.message == "Reading reviews")
     for name in ("price", "seating", "coffee"):
-        dataset = aspect_lists.save(workspace, dataset.id, [Named(name)])
+        dataset = aspect_lists.save(workspace, dataset.id, [AspectSpec(name)])
         jobs.start(workspace, requests.analysis(dataset))
     assert sum(job.id in child.cmdline() for child in psutil.Process().children()) == 1
     assert wait_for(workspace, job.id).message == "Done"
@@ -225,7 +225,7 @@ def test_one_worker_follows_the_list_and_resumes_without_encoding_twice(workspac
 
 def test_only_what_is_lost_or_damaged_is_computed_again(workspace, encoded):
     reviews = read_reviews([f"The tea on day {day} was cold." for day in range(110)])
-    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(Named("tea"),))
+    dataset = datasets.add(workspace, "cafes", reviews, model="general", about=(AspectSpec("tea"),))
     TopicStore.of(workspace, dataset.id).want()
 
     def encoded_by_a_job():
@@ -249,7 +249,7 @@ def test_only_what_is_lost_or_damaged_is_computed_again(workspace, encoded):
 
 def test_labels_train_a_model_from_general_that_keeps_the_phrases_and_the_encodings(workspace):
     table, aspect = cafes(60), Aspect("seating", SENTIMENT)
-    reviews, about = read_reviews(table[["review"]]), (Named("seating", ("chairs",)),)
+    reviews, about = read_reviews(table[["review"]]), (AspectSpec("seating", ("chairs",)),)
     dataset = datasets.add(workspace, "cafes", reviews, model="general", about=about)
     given = [Label(row, aspect, 2 * int(good) - 1) for row, good in enumerate(table.seating)]
     labels.save(workspace, dataset.id, given)

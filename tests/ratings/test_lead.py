@@ -52,11 +52,13 @@ def test_a_classifier_for_one_aspect_serves_any_number():
     torch.manual_seed(0)
     config = FedarConfig(hidden_dim=4)
     shared, summary = Classifier(config, [3]), torch.randn(5, 4, config.state_dim)
-    found, alone = (lead.assess(shared, s, rivals=True) for s in (summary, summary[:, 2:3]))
+    found, alone = (
+        lead.assess(shared, s, uncertainty_baselines=True) for s in (summary, summary[:, 2:3])
+    )
     assert (found.votes.sum(-1) == 20).all()
     assert np.allclose(found.probabilities[:, 2], alone.probabilities[:, 0], atol=1e-6)
     assert np.allclose(found.doubt[:, 2], alone.doubt[:, 0], atol=1e-6)
-    assert [score.shape for score in found.rivals.values()] == [(5,)] * 3
+    assert [score.shape for score in found.uncertainty_baselines.values()] == [(5,)] * 3
 
 
 def test_both_kinds_of_audience_vote_and_broadly_agree(sample, hotels):

@@ -41,11 +41,11 @@ def test_a_long_review_is_read_to_its_last_sentence(hotels):
 def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, monkeypatch):
     rows = np.array([150, 3, 77])
     monkeypatch.setattr(passes, "CHUNK_ROWS", 2)
-    part = analyze(sample.take(rows), hotels, AnalyzeOptions(baselines=True))
+    part = analyze(sample.take(rows), hotels, AnalyzeOptions(uncertainty_baselines=True))
     assert np.allclose(part.probabilities, analysed.probabilities[rows], atol=1e-5)
     assert np.allclose(part.uncertainty, analysed.uncertainty[rows], atol=1e-3)
-    for name, score in part.rivals.items():
-        assert np.allclose(score, analysed.rivals[name][rows], atol=1e-3)
+    for name, score in part.uncertainty_baselines.items():
+        assert np.allclose(score, analysed.uncertainty_baselines[name][rows], atol=1e-3)
     assert np.array_equal(
         part.words.start[part.words.of(2)], analysed.words.start[analysed.words.of(77)]
     )
@@ -54,7 +54,9 @@ def test_results_depend_on_neither_batch_nor_chunk(sample, hotels, analysed, mon
 @pytest.mark.parametrize("good", [[], [MIXED]])
 def test_rows_that_cannot_be_read_have_no_result(hotels, good):
     found = analyze(
-        read_reviews(["", "😍😍", *good]), hotels, AnalyzeOptions(tagger="tagger", baselines=True)
+        read_reviews(["", "😍😍", *good]),
+        hotels,
+        AnalyzeOptions(tagger="tagger", uncertainty_baselines=True),
     )
     assert np.isnan(found.ratings[:2]).all()
     assert not np.isnan(found.ratings[2:]).any()

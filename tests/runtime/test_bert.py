@@ -51,10 +51,13 @@ def test_int8_is_close_ignores_its_batch_and_is_shared_by_threads(theirs):
 
 def test_the_largest_products_do_not_saturate():
     layer = Layer(BertShape(1, width=64, heads=2))
-    for linear in (layer.project, layer.join, layer.widen, layer.narrow):
+    for linear in (layer.qkv_proj, layer.out_proj, layer.fc1, layer.fc2):
         linear.weight[:], linear.bias[:] = 0.01, 0
-    layer.join.weight[::2] = layer.narrow.weight[::4] = -0.01
-    layer.first_norm.weight[:], layer.first_norm.bias[:] = 1e-4, 3  # so every input is at its peak
+    layer.out_proj.weight[::2] = layer.fc2.weight[::4] = -0.01
+    layer.attention_norm.weight[:], layer.attention_norm.bias[:] = (
+        1e-4,
+        3,
+    )  # so every input is at its peak
     states, blocked = torch.full((1, 8, 64), 3.0), blocking(torch.ones(1, 8, dtype=torch.bool))
-    layer.narrow.bias[1::4] = 5  # a known size, beside which the norm cannot hide a short sum
+    layer.fc2.bias[1::4] = 5  # a known size, beside which the norm cannot hide a short sum
     assert torch.allclose(Int8Layer(layer)(states, blocked), layer(states, blocked), atol=0.01)

@@ -10,7 +10,7 @@ from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
 from dmsc_core.naming.suggestions import starter_sets
 from dmsc_core.paths import ROOT, SAMPLE_PRODUCT
-from dmsc_core.ratings.about import MOST_NAMES, Named
+from dmsc_core.ratings.about import MOST_NAMES, AspectSpec
 from dmsc_core.workspace import aspect_lists, datasets, versions
 
 
@@ -64,20 +64,20 @@ def test_the_first_visit_saves_a_list_and_an_emptied_one_stays_empty(listed):
 
 
 def test_a_refused_name_says_why_and_stays_in_its_box(workspace, dataset, listed):
-    aspect_lists.save(workspace, dataset.id, [Named("wi-fi")])
+    aspect_lists.save(workspace, dataset.id, [AspectSpec("wi-fi")])
     app = opened()
     for typed, reason in ((" ", "blank"), ("fees, wi-fi", "twice"), ("Wi Fi", "only in case")):
         app.text_input[0].set_value(typed)
         press(app, "Add")
         assert reason in app.error[0].value
-        assert (app.text_input[0].value, listed()) == (typed, (Named("wi-fi"),))
+        assert (app.text_input[0].value, listed()) == (typed, (AspectSpec("wi-fi"),))
     app.text_input[0].set_value("fees=charges, subscription")
     press(app, "Add")
-    assert listed()[1] == Named("fees", ("charges", "subscription"))
+    assert listed()[1] == AspectSpec("fees", ("charges", "subscription"))
 
 
 def test_fifty_names_work_and_one_more_is_refused(workspace, dataset, listed):
-    aspect_lists.save(workspace, dataset.id, [Named(f"part {n}") for n in range(MOST_NAMES)])
+    aspect_lists.save(workspace, dataset.id, [AspectSpec(f"part {n}") for n in range(MOST_NAMES)])
     app = opened()
     assert "Part 49" in drawn(app)
     app.text_input[0].set_value("price")
@@ -87,7 +87,7 @@ def test_fifty_names_work_and_one_more_is_refused(workspace, dataset, listed):
 
 
 def test_a_renamed_aspect_keeps_its_answers_and_is_saved_as_a_model(workspace, dataset, general):
-    aspect_lists.save(workspace, dataset.id, [Named("power")])
+    aspect_lists.save(workspace, dataset.id, [AspectSpec("power")])
     aspect_lists.answer(workspace, dataset.id, "power", 4, (0, 18), "Does what it says.", True)
     workspace.remember(f"{dataset.id}:aspects:view", "Edit")
     app = opened()
@@ -98,7 +98,7 @@ def test_a_renamed_aspect_keeps_its_answers_and_is_saved_as_a_model(workspace, d
     press(app, "Save as a model")
     folder = versions.location(workspace, "doorbell-v1")
     assert app.code[0].value == str(folder)
-    untaught = general.about([Named("battery", ("charging", "flat"))])
+    untaught = general.about([AspectSpec("battery", ("charging", "flat"))])
     saved, texts = load_rating_model(folder), ["Does what it says."]
     assert [aspect.name for aspect in saved.aspects] == ["battery"]
     assert saved.read(texts).mentioned > untaught.read(texts).mentioned
@@ -106,12 +106,12 @@ def test_a_renamed_aspect_keeps_its_answers_and_is_saved_as_a_model(workspace, d
 
 def test_a_fixed_models_dataset_can_take_another_datasets_list(workspace, dataset, listed):
     other = datasets.add(workspace, "other", read_reviews(["The lid leaks."]))
-    aspect_lists.save(workspace, other.id, [Named("lid", ("cap",))])
+    aspect_lists.save(workspace, other.id, [AspectSpec("lid", ("cap",))])
     datasets.update(workspace, dataset.id, model="hotels")
     workspace.remember("dataset", dataset.id)
     app = opened()
     assert "Cleanliness" in drawn(app)
     press(app, "Name your own aspects")
     press(app, "other")
-    assert listed() == (Named("lid", ("cap",)),)
+    assert listed() == (AspectSpec("lid", ("cap",)),)
     assert datasets.get(workspace, dataset.id).model == "general"

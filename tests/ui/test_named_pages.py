@@ -13,16 +13,16 @@ from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline import topic_pass
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import SENTIMENT, Aspect
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, requests, versions
 
-FEW = [Named("staff"), Named("breakfast", ("food",)), Named("room")]
+FEW = [AspectSpec("staff"), AspectSpec("breakfast", ("food",)), AspectSpec("room")]
 ODD = [*HOSTILE[2:], "<b>wi-fi</b>", "+1/2, or $x$", "价格", "الخدمة"]
-FIFTY = [*FEW, *map(Named, ODD), *(Named(f"thing {number}") for number in range(42))]
+FIFTY = [*FEW, *map(AspectSpec, ODD), *(AspectSpec(f"thing {number}") for number in range(42))]
 VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Net sentiment"),
@@ -144,7 +144,7 @@ def test_labels_are_imported_as_words(workspace, dataset, encoded):
 
 
 def test_a_saved_list_is_promoted_without_encoding_and_rolled_back(workspace, dataset, general):
-    listed = Named("bed", ("mattress",))
+    listed = AspectSpec("bed", ("mattress",))
     name = versions.add_list(workspace, general.about([listed]), "Beds", "")
     workspace.remember("models:chosen", name)
     app = opened("models")

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 from dmsc_core.intake import read_reviews
 from dmsc_core.paths import RESULTS, ROOT
 from dmsc_core.pipeline import passes, storage
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Scale
 from dmsc_core.ui import head_start, topic_source
@@ -194,7 +194,7 @@ def test_a_file_that_cannot_be_read_gets_its_cause():
 
 
 def test_named_aspects_can_be_labelled_on_a_scale_of_ones_own(workspace, dataset):
-    aspect_lists.save(workspace, dataset.id, [Named("coffee"), Named("seating")])
+    aspect_lists.save(workspace, dataset.id, [AspectSpec("coffee"), AspectSpec("seating")])
     app = opened("label")
     widget(app.selectbox, "Scale").set_value(Scale(1, 10)).run()
     assert datasets.get(workspace, dataset.id).label_scale == Scale(1, 10)

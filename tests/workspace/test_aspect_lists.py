@@ -7,13 +7,13 @@ import pytest
 
 from dmsc_core.errors import InputError
 from dmsc_core.paths import ROOT
-from dmsc_core.ratings.about import Answer, Named
+from dmsc_core.ratings.about import Answer, AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import SENTIMENT, Aspect, Scale
 from dmsc_core.workspace import aspect_lists, datasets, labels, versions
 from dmsc_core.workspace.store import Workspace
 
-BED, FEES = Named("bed"), Named("fees", ("charges",))
+BED, FEES = AspectSpec("bed"), AspectSpec("fees", ("charges",))
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_a_version_1_workspace_keeps_its_own_aspects_their_scale_and_their_label
     (old,) = datasets.every(workspace)
     assert (old.model, old.about, old.label_scale) == (
         "stays-v1",
-        (BED, Named("view")),
+        (BED, AspectSpec("view")),
         Scale(1, 10),
     )
     on = [Aspect("view", Scale(1, 10))], [Aspect("view", SENTIMENT)]
@@ -57,7 +57,7 @@ def test_the_latest_answer_wins_and_each_can_be_undone(workspace, dataset):
     assert aspect_lists.load(workspace, dataset)[0].answers == (Answer("Soft.", False),)
     labels.undo(workspace, number)
     assert aspect_lists.load(workspace, dataset) == (
-        Named("bed", (), (Answer("Soft.", True),)),
+        AspectSpec("bed", (), (Answer("Soft.", True),)),
         FEES,
     )
 
@@ -66,10 +66,10 @@ def test_a_rename_carries_answers_and_labels_and_a_clash_changes_nothing(workspa
     aspect_lists.answer(workspace, dataset.id, "bed", 3, (0, 5), "Soft.", True)
     labels.save(workspace, dataset.id, [Label(3, Aspect("bed", SENTIMENT), -1)])
     with pytest.raises(InputError, match="differ only in case"):
-        aspect_lists.rename(workspace, dataset.id, "bed", Named("Fees"))
-    renamed = aspect_lists.rename(workspace, dataset.id, "bed", Named("sleep"))
+        aspect_lists.rename(workspace, dataset.id, "bed", AspectSpec("Fees"))
+    renamed = aspect_lists.rename(workspace, dataset.id, "bed", AspectSpec("sleep"))
     assert aspect_lists.load(workspace, renamed) == (
-        Named("sleep", (), (Answer("Soft.", True),)),
+        AspectSpec("sleep", (), (Answer("Soft.", True),)),
         FEES,
     )
     assert labels.load(workspace, renamed, [Aspect("sleep", SENTIMENT)]).rating[3, 0] == -1

@@ -7,7 +7,7 @@ from makers import cafes, one_sentence, pipeline_of, run_here, wait_for
 from dmsc_core.errors import DmscError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.pipeline import storage
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.rated_texts import file_aspects
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect
@@ -54,7 +54,7 @@ def test_a_user_with_no_ratings_can_train_from_labels_alone(workspace):
     table, aspect = cafes(150), Aspect("coffee")
     reviews = read_reviews(table[["review"]])
     dataset = datasets.add(
-        workspace, "cafes", reviews, about=(Named("coffee"),), label_scale=aspect.scale
+        workspace, "cafes", reviews, about=(AspectSpec("coffee"),), label_scale=aspect.scale
     )
     labels.save(
         workspace, dataset.id, [Label(row, aspect, int(table.coffee[row])) for row in range(150)]

@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parent
 
 @cache
 def _session(name: str) -> Any:
-    """One for all weights and threads."""
+    """Return a graph's session, which all weights and threads share."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the runtime starts
     import onnxruntime
 

@@ -11,16 +11,16 @@ import streamlit as st
 from dmsc_core.errors import DmscError
 from dmsc_core.naming import lists
 from dmsc_core.naming.suggestions import starter_sets
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results import style
 from dmsc_core.text import split_list
-from dmsc_core.ui import markup, pieces, state, widgets
+from dmsc_core.ui import components, markup, state, widgets
 from dmsc_core.ui.current import Current, general_model
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets, versions
 
-List = tuple[Named, ...]
+List = tuple[AspectSpec, ...]
 CHOSEN, VIEW = "aspects:chosen", "aspects:view"
 _ADDED, _PUT_BACK, _REFUSAL = "aspects:added", "aspects:put back", "aspects:refusal"
 
@@ -35,7 +35,7 @@ def _changes(current: Current) -> list[Change]:
     return st.session_state.setdefault(current.key("list changes"), [])
 
 
-def _change(current: Current, said: str, edit: Callable[[List], Sequence[Named]]) -> None:
+def _change(current: Current, said: str, edit: Callable[[List], Sequence[AspectSpec]]) -> None:
     """Edit the list as it is stored now, since another tab may have changed it."""
     before = datasets.get(current.workspace, current.dataset.id).about
     after = aspect_lists.save(current.workspace, current.dataset.id, edit(before)).about
@@ -43,7 +43,7 @@ def _change(current: Current, said: str, edit: Callable[[List], Sequence[Named]]
         _changes(current).append(Change(said, before, after))
 
 
-def _show(current: Current, named: Named) -> None:
+def _show(current: Current, named: AspectSpec) -> None:
     state.put(current.key(CHOSEN), named.name)
     state.put(current.key(VIEW), "Examples")
 
@@ -105,7 +105,8 @@ def suggestion_chips(current: Current, suggested: List) -> None:
     listed = {named.name.casefold() for named in current.about}
     left = {named.name: named for named in suggested if named.name not in listed}
     chips = [
-        el("span.chip", f"+ {name}", click=name, style=pieces.ink(style.NEUTRAL)) for name in left
+        el("span.chip", f"+ {name}", click=name, style=components.ink(style.NEUTRAL))
+        for name in left
     ]
 
     def take(name: str) -> None:
@@ -116,7 +117,7 @@ def suggestion_chips(current: Current, suggested: List) -> None:
     markup.show(node, key="suggestions", on_click=state.reported(take))
 
 
-def edit_form(current: Current, named: Named) -> None:
+def edit_form(current: Current, named: AspectSpec) -> None:
     with st.form(f"edit aspect:{named}", border=False):
         name = st.text_input("Name", named.name, autocomplete="off")
         phrases = st.text_input(
@@ -127,7 +128,7 @@ def edit_form(current: Current, named: Named) -> None:
         )
         if not st.form_submit_button("Save", type="primary"):
             return
-    new = Named(" ".join(name.split()), split_list(phrases))
+    new = AspectSpec(" ".join(name.split()), split_list(phrases))
     try:
         aspect_lists.rename(current.workspace, current.dataset.id, named.name, new)
     except DmscError as error:

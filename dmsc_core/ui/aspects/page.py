@@ -8,11 +8,11 @@ import streamlit as st
 
 from dmsc_core.naming import preview
 from dmsc_core.naming.preview import Matcher, Tally
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.sentences import Matches
 from dmsc_core.results import style
 from dmsc_core.results.analysis import MENTIONED
-from dmsc_core.ui import markup, pieces, progress, state, widgets
+from dmsc_core.ui import components, markup, progress, state, widgets
 from dmsc_core.ui.aspects import edits, teach
 from dmsc_core.ui.aspects.edits import CHOSEN, VIEW
 from dmsc_core.ui.aspects.sample import Sample, need_sample
@@ -32,7 +32,7 @@ def _see_results() -> None:
 
 def _fixed(current: Current) -> None:
     chips = [
-        el("span.chip", style.title(aspect.name), style=pieces.ink(style.colour(k)))
+        el("span.chip", style.title(aspect.name), style=components.ink(style.colour(k)))
         for k, aspect in enumerate(current.rated)
     ]
     with st.container(border=True):
@@ -52,15 +52,17 @@ def _table(current: Current, found: Tally, chosen: str) -> None:
     def share(count: int, colour: str) -> list[Node]:
         part = count / found.reviews
         figure = "<1%" if 0 < part < 0.005 else f"{part:.0%}"
-        return [el("span.name", figure), pieces.track(part, colour)]
+        return [el("span.name", figure), components.track(part, colour)]
 
-    def line(k: int, named: Named) -> Node:
+    def line(k: int, named: AspectSpec) -> Node:
         phrases = f"or {', '.join(named.phrases)}" if named.phrases else ""
         taught = widgets.count(len(named.answers), "answer") if named.answers else ""
         note = " · ".join(filter(None, [phrases, taught]))
         label = f"Remove {named.name}"
-        return pieces.row(
-            el("div", pieces.label(named.name, style.colour(k)), el("div.quiet.one-line", note)),
+        return components.row(
+            el(
+                "div", components.label(named.name, style.colour(k)), el("div.quiet.one-line", note)
+            ),
             *share(found.mentions[k], style.colour(k)),
             el("span", f"{found.complaints[k]:,}"),
             el("span", f"{found.praise[k]:,}"),
@@ -81,13 +83,13 @@ def _table(current: Current, found: Tally, chosen: str) -> None:
         else:
             state.put(current.key(CHOSEN), click["choose"])
 
-    rest = pieces.row(
+    rest = components.row(
         el("span", "None of these"),
         *share(len(found.uncovered), style.NEUTRAL),
         chosen=chosen == _NONE,
         click={"choose": _NONE},
     )
-    table = pieces.table(
+    table = components.table(
         "2.6fr 3.3rem 1fr 4.6rem 2.8rem 1rem",
         ["Aspect", "Reviews", "", "Complaints", "Praise", ""],
         [*(line(k, named) for k, named in enumerate(current.about)), rest],
@@ -97,7 +99,7 @@ def _table(current: Current, found: Tally, chosen: str) -> None:
 
 def _quote(text: str, colour: str, note: str = "") -> Node:
     shown = style.readable(text[:LONGEST_EXAMPLE]) + "…" * (len(text) > LONGEST_EXAMPLE)
-    return el("div.quote", shown, el("span.quiet", f"  {note}"), style=pieces.ink(colour))
+    return el("div.quote", shown, el("span.quiet", f"  {note}"), style=components.ink(colour))
 
 
 def _examples(matches: Matches, k: int) -> None:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dmsc_core.models import ModelLoader
 from dmsc_core.pipeline import sampling, storage
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.sentences import Encoding
 from dmsc_core.schema import Rows
 from dmsc_core.ui import progress
@@ -29,7 +29,7 @@ class Sample:
     rows: Rows
     encoding: Encoding
     key: tuple[object, ...]
-    suggested: tuple[Named, ...]
+    suggested: tuple[AspectSpec, ...]
 
 
 def _encoded(current: Current) -> tuple[int, ...]:
