@@ -142,8 +142,8 @@ class ShardCache:
         with whole_folder(self.place / f"shard-{number:06}-{self.fingerprint(rows)}") as draft:
             write_arrays({"rows": rows, "digests": self.digests[rows]}, draft / _INDEX)
             yield draft
-        for old in before if alone else ():
-            shutil.rmtree(old, ignore_errors=True)
+            for old in before if alone else ():
+                shutil.rmtree(old, ignore_errors=True)
         evict(self.place, self.stage)
 
 
