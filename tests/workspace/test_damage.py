@@ -35,6 +35,14 @@ def test_a_flipped_bit_in_a_table_is_noticed(tmp_path):
         read_parquet(tmp_path / "table.parquet")
 
 
+def test_a_flipped_bit_in_a_dataset_is_reported_and_the_same_upload_mends_it(workspace, dataset):
+    flip_a_bit(datasets.folder(workspace, dataset.id) / "table.parquet")
+    with pytest.raises(StorageError, match="cannot be read.*again"):
+        datasets.load_reviews(workspace, dataset)
+    again = datasets.add(workspace, "two.csv", read_reviews(REVIEWS))
+    assert datasets.load_reviews(workspace, again).texts == REVIEWS
+
+
 @pytest.mark.parametrize("kept", [None, 0, 1, 100, 4096, 20_000, -4096, -1])
 def test_a_missing_or_cut_database_is_reported_and_left_as_it_is(workspace, dataset, kept):
     file = workspace.folder / "workspace.sqlite"
