@@ -15,6 +15,7 @@ import pandas as pd
 
 Results = dict[str, Any]
 BERT = "google-bert/bert-base-uncased"
+TEST_SETS = Path(__file__).with_name("data")
 
 
 def seconds(work: Callable[[], object]) -> float:
