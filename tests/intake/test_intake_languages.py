@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from dmsc_core.intake import read_reviews, to_reviews
 
@@ -36,6 +37,33 @@ def test_a_short_review_leans_on_its_file():
         )
         assert reviews.language[-3:].tolist() == [code, "en", "ru"]
         assert reviews.languages[0] == code
+
+
+@pytest.mark.parametrize("main", ["en", "fr", "ru"])
+def test_a_file_never_draws_a_review_into_another_script(main):
+    others = {
+        "很好": "zh",
+        "房间太小了，隔音也差。": "zh",
+        "iPhone的屏幕容易碎": "zh",
+        "部屋が狭い": "ja",
+        "별로": "ko",
+        "الغرفة نظيفة": "ar",
+        "ดีมาก": "th",
+    }
+    found = read_reviews([SAID[main]] * 200 + list(others)).language
+    assert found[200:].tolist() == list(others.values())
+
+
+@pytest.mark.parametrize("main", ["en", "es", "it"])
+def test_a_language_that_the_detector_hardly_knows_is_left_out(main):
+    others = [
+        "Chumba kilikuwa kichafu sana na wafanyakazi hawakusaidia.",  # Swahili
+        "Kamra bahut ganda tha aur khana bilkul thanda mila",  # Hindi, in Latin letters
+        "Igumbi belingcolile futhi ukudla bekubanda kakhulu.",  # Zulu
+    ]
+    reviews = read_reviews([SAID[main]] * 50 + others)
+    assert set(reviews.language[50:]) <= {"sw", "und"}
+    assert set(reviews.read_in(list(SAID)[:-1]).status[50:]) == {"unsupported_language"}
 
 
 def test_one_review_is_enough():
