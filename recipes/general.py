@@ -12,7 +12,7 @@ from scipy import special
 from torch import Tensor, nn
 
 from dmsc_core.models import load_general_model
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import Settings
 from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
@@ -77,7 +77,7 @@ def calibrate(data: Path, folder: Path) -> None:
     model, found, labels = load_general_model(folder), [], []
     for domain in public(data, "unseen"):
         rows = domain.part("dev", short=True)
-        asked = model.about([Named(name) for name in domain.wordings])
+        asked = model.about([AspectSpec(name) for name in domain.wordings])
         found.append(asked.read([row.text for row in rows]))
         labels.append(domain.labels(rows))
     threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])

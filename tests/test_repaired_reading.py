@@ -1,7 +1,7 @@
 """Every model reads through the repairs, and points into the untouched text."""
 
 from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import voiced
 
 GARBLED = "The room was lovely. But the staff didnâ€™t help and the breakfast wasnâ€™t good."
@@ -30,6 +30,6 @@ def test_a_fixed_model(hotels):
 
 def test_the_general_model():
     general = load_rating_model("general")
-    found = general.about([Named("sound"), Named("battery")]).read([EMOJI])
+    found = general.about([AspectSpec("sound"), AspectSpec("battery")]).read([EMOJI])
     assert voiced(found.praise).tolist() == [[True, False]]
     assert voiced(found.complaint).tolist() == [[False, True]]

@@ -97,8 +97,8 @@ class LabellingQueue:
 
     Attributes:
         analysis: The source of suggestions, which all rows but those in `audit` carry.
-        columns: The input columns that a sheet has besides the text. By default, those that the
-            analysis reads, such as the date and the ratings. No others are passed on.
+        columns: The input columns that a sheet has besides the text. By default, they are
+            `sheets.context_columns`.
         all_columns: Keep every input column, and do not mask personal details in the text.
     """
 
@@ -110,6 +110,10 @@ class LabellingQueue:
     columns: Collection[str] | None = None
     all_columns: bool = False
 
+    def _id(self, row: int) -> str:
+        review_id = self.reviews.ids[row]
+        return review_id if self.all_columns else sheets.shared_id(review_id)
+
     def _text(self, row: int) -> str:
         return self.reviews.texts[row] if self.all_columns else mask(self.reviews.texts[row])
 
@@ -117,9 +121,8 @@ class LabellingQueue:
         picked = self.reviews.take(np.array(self.rows, dtype=int))
         if self.all_columns:
             return picked
-        roles = picked.columns
-        read = list(filter(None, (roles.overall, roles.date, *roles.aspects, *roles.segments)))
-        return sheets.for_labellers(picked, read if self.columns is None else self.columns)
+        also = sheets.context_columns(picked) if self.columns is None else self.columns
+        return sheets.for_labellers(picked, also)
 
     def _suggestions(self) -> Iterator[tuple[int, dict[str, tuple[str, float]]]]:
         """Yield each row, with a choice and its probability by control name."""
@@ -145,7 +148,7 @@ class LabellingQueue:
             ]
             # Label Studio serves the lowest score first, so confidence is given as a percentile.
             score = round((place + 1) / len(self.rows), 6)
-            data = {"text": self._text(row), "review_id": self.reviews.ids[row]}
+            data = {"text": self._text(row), "review_id": self._id(row)}
             prediction = {"model_version": AGENT, "score": score, "result": result}
             tasks.append(json.dumps({"data": data, "predictions": [prediction]}))
         return _json_list(tasks)
@@ -153,9 +156,9 @@ class LabellingQueue:
     def argilla_records(self) -> str:
         records = (
             {
-                "id": self.reviews.ids[row],
+                "id": self._id(row),
                 "fields": {"text": self._text(row)},
-                "metadata": {"review_id": self.reviews.ids[row], "place": place + 1},
+                "metadata": {"review_id": self._id(row), "place": place + 1},
                 "suggestions": {
                     name: {"value": choice, "score": round(chance, 4), "agent": AGENT}
                     for name, (choice, chance) in suggested.items()

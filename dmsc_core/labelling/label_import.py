@@ -97,9 +97,9 @@ def plan_import(
     wanted = ", ".join(f"label_{aspect.name}" for aspect in aspects)
     unread = Counter(column for record in records for column in record.unread)
     if not cells and not rejected:
-        others = f" These columns were not read: {', '.join(unread)}." if unread else ""
+        hint = f" These columns were not read: {', '.join(unread)}." if unread else ""
         raise InputError(
-            f"{name} holds no finished labels. In a spreadsheet, fill in {wanted}.{others}"
+            f"{name} holds no finished labels. In a spreadsheet, fill in {wanted}.{hint}"
         )
     for column, count in unread.items():
         problem = (

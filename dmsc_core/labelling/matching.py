@@ -9,6 +9,7 @@ from functools import cache
 
 from dmsc_core.errors import InputError
 from dmsc_core.labelling.label_files import Record
+from dmsc_core.labelling.sheets import shared_id
 from dmsc_core.results.writers import as_text
 from dmsc_core.schema import Reviews
 from dmsc_core.text.masking import mask
@@ -25,11 +26,11 @@ def _spoiled(text: str) -> str:
 
 
 def _rows_by_id(ids: Sequence[str]) -> dict[str, int]:
-    """Return each id's row, also under the spelling that CSV or Excel gives it, if unique."""
+    """Return each id's row, also under the spelling that an export gives it, if unique."""
     altered: dict[str, list[int]] = {}
     for row, review_id in enumerate(ids):
         digits = review_id.lstrip("0") if review_id.isdigit() else review_id.strip()
-        for spelling in {as_text(review_id), digits}:
+        for spelling in {as_text(review_id), digits, shared_id(review_id)}:
             altered.setdefault(spelling, []).append(row)
     rows = {spelling: found[0] for spelling, found in altered.items() if len(found) == 1}
     return rows | {review_id: row for row, review_id in enumerate(ids)}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from dmsc_core.intake import names
 from dmsc_core.intake.cells import as_text
 from dmsc_core.results.style import rating_name
 from dmsc_core.results.tables import NOT_MENTIONED, beside, our_name
@@ -19,6 +21,7 @@ RULE_COLUMN = "how_to_label"
 SILENCE = (
     f"If the review says nothing of an aspect, it is '{NOT_MENTIONED}': do not guess a rating."
 )
+_PERSONAL_WORDS = names.PERSON | names.ID | names.word_set("customer guest address postcode zip")
 
 
 def answer(rating: float | None, scale: Scale, margin: float = 0) -> str:
@@ -67,16 +70,40 @@ def explained(
     return table.assign(**{our_name(RULE_COLUMN, table.columns): rule(aspects)})
 
 
+def shared_id(review_id: str) -> str:
+    """Return the id that labellers see, which is a hash where the id is an e-mail address."""
+    if "@" not in review_id:
+        return review_id
+    return "r" + hashlib.sha256(review_id.encode(errors="replace")).hexdigest()[:12]
+
+
+def context_columns(reviews: Reviews) -> list[str]:
+    """Return the date, rating and segment columns, except segments that may identify a person."""
+
+    def may_identify(column: str) -> bool:
+        words = names.words(column)
+        is_personal = words & _PERSONAL_WORDS or (words & names.NAME and not words & names.PRODUCT)
+        cells = as_text(reviews.table[column]).unique()
+        return bool(is_personal) or any(mask(cell) != cell for cell in cells)
+
+    roles = reviews.columns
+    segments = [column for column in roles.segments if not may_identify(column)]
+    return list(filter(None, (roles.date, roles.overall, *roles.aspects, *segments)))
+
+
 def for_labellers(reviews: Reviews, also: Collection[str] = ()) -> Reviews:
     """Return the reviews with only their text, masked, and the columns `also`.
 
     The mask keeps a review recognisable: `matching` masks the dataset's text in the same way.
     """
     text = reviews.columns.text
-    kept = {*text, *also, *{reviews.columns.id} & {"review_id"}}
+    ids = list(map(shared_id, reviews.ids))
+    has_own_ids = reviews.columns.id == "review_id" and ids == reviews.ids
+    kept = {*text, *also, *["review_id"] * has_own_ids}
     table = reviews.table[[name for name in reviews.table if name in kept]]
     masked = {name: as_text(table[name]).map(mask) for name in text}
-    return replace(reviews, table=table.assign(**masked))
+    columns = reviews.columns if has_own_ids else replace(reviews.columns, id=None)
+    return replace(reviews, table=table.assign(**masked), ids=ids, columns=columns)
 
 
 def saved_labels(

@@ -48,7 +48,7 @@ class Examples:
     def rated(self) -> Array:
         """(N,) whether a text has any rating, or side, to learn from."""
         sides = False if self.allowed is None else self.allowed.any((1, 2))
-        return (self.classes >= 0).any(1) | sides
+        return np.asarray((self.classes >= 0).any(1) | sides)
 
 
 def rating_loss(

@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from dmsc_core.paths import GENERAL_MODEL
-from dmsc_core.ratings.about import Named
+from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.results.verdicts import name_words
@@ -71,7 +71,7 @@ def ask_general(
     progress: Progress | None = None,
 ) -> Array:
     """(sentences, aspects): its chances of a mention in the texts numbered `rows`, else NaN."""
-    named = [Named(" ".join(name_words(name)) or name) for name in names]
+    named = [AspectSpec(" ".join(name_words(name)) or name) for name in names]
     model = GeneralModel.load(read_manifest(GENERAL_MODEL)).about(named)
     found = model.match(model.encode([texts[row] for row in rows], progress))
     token = tokens.at(rows[found.sentences.row], found.sentences.start)

@@ -28,6 +28,7 @@ TABLE = pd.DataFrame(
         ],
     }
 )
+EMAILS = [f"{name}@example.com" for name in ("jo", "al", "bo", "cy")]
 DETAILS = ("Jo Sample", "Madeup", "example.com", "5519873", "900123")
 
 
@@ -46,7 +47,7 @@ def unpacked(content, form):
 @pytest.mark.parametrize("form", ["csv", "xlsx", "label-studio", "argilla"])
 def test_no_export_holds_a_name_or_a_personal_detail_unless_asked(form):
     def exported(**options):
-        queue = LabellingQueue(reviews_with(None), range(4), ROOM, None, **options)
+        queue = LabellingQueue(reviews_with(EMAILS), range(4), ROOM, None, **options)
         return unpacked(queue.download(form), form)
 
     masked = exported()
@@ -55,7 +56,7 @@ def test_no_export_holds_a_name_or_a_personal_detail_unless_asked(form):
     assert "jo.sample@example.com" in exported(all_columns=True)
 
 
-@pytest.mark.parametrize("ids", [None, ["1", "2", "3", "4"], ["k7x", "b2q", "z9m", "p4d"]])
+@pytest.mark.parametrize("ids", [None, ["1", "2", "3", "4"], ["k7x", "b2q", "z9m", "p4d"], EMAILS])
 def test_labels_on_masked_text_return_to_their_own_reviews(ids):
     reviews, order = reviews_with(ids), [3, 2, 1, 0]
     queue = LabellingQueue(reviews, order, ROOM, None)
@@ -67,6 +68,20 @@ def test_labels_on_masked_text_return_to_their_own_reviews(ids):
     for content in (sheet, json.dumps(tasks).encode()):
         found = plan_import(content, "done", reviews, ROOM, Labels.none(4, 1))
         assert {label.row: label.rating for label in found.new} == {0: 1, 1: 2, 2: 3, 3: 4}
+
+
+def test_a_segment_that_may_identify_a_person_is_left_out():
+    segments = {
+        "hotel_name": "Seaview",
+        "name": "Jo Sample",
+        "Customer": "Jo",
+        "sent to": "12 High Street",
+        "trip_type": "Solo",
+    }
+    options = ReadOptions(text=("review",), segments=tuple(segments))
+    reviews = read_reviews(TABLE[["review"]].assign(**segments), options=options)
+    sheet = LabellingQueue(reviews, [0], ROOM, None).table()
+    assert [name for name in sheet if name in segments] == ["hotel_name", "trip_type"]
 
 
 def test_masked_text_alone_finds_its_review_in_another_export():

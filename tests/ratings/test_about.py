@@ -3,15 +3,15 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from dmsc_core.errors import InputError
-from dmsc_core.ratings.about import Named, parse, parse_list
+from dmsc_core.ratings.about import AspectSpec, parse, parse_list
 
 
 def test_a_line_is_a_name_and_its_phrases():
     assert parse_list(["battery  life", " fees = charges,, commission, charges "]) == (
-        Named("battery life"),
-        Named("fees", ("charges", "commission")),
+        AspectSpec("battery life"),
+        AspectSpec("fees", ("charges", "commission")),
     )
-    assert parse_list("size, fit") == (Named("size, fit"),)
+    assert parse_list("size, fit") == (AspectSpec("size, fit"),)
 
 
 @seed(0)

@@ -11,7 +11,7 @@ import dmsc_core
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.pipeline.fitting import train_ratings
-from dmsc_core.ratings.about import Answer, Named
+from dmsc_core.ratings.about import Answer, AspectSpec
 from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.ratings.rated_texts import from_files
 from dmsc_core.runtime.held_out import is_held_out
@@ -29,7 +29,7 @@ def trained(tmp_path_factory):
 
 
 def test_untrained_heads_rate_as_the_general_network_does(general):
-    plain = general.about([Named("coffee"), Named("seating", ("chairs",))])
+    plain = general.about([AspectSpec("coffee"), AspectSpec("seating", ("chairs",))])
     heads = replace(plain, own={"coffee": plain.new_heads().weights(0)})
     before, after = plain.read(TEXTS), heads.read(TEXTS)
     assert np.allclose(after.probabilities, before.probabilities, atol=1e-4)
@@ -90,7 +90,7 @@ def test_a_filled_in_queue_teaches_mentions_and_a_few_labels_do_no_harm(general,
 def test_a_resumed_run_encodes_nothing_again_and_keeps_its_lessons(tmp_path, monkeypatch):
     data = from_files(read_reviews(cafes(15), options=OPTIONS))
     settings = TrainSettings(start="general", epochs=3)
-    about = [Named("coffee", answers=(Answer("The tea was weak.", True),))]
+    about = [AspectSpec("coffee", answers=(Answer("The tea was weak.", True),))]
     whole = train_ratings(data, settings, about).model
 
     def interrupt(status):

@@ -18,7 +18,7 @@ from dmsc_core.paths import CHECKPOINTS, SAMPLE
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.runtime.held_out import TrainedOn, is_held_out
-from dmsc_core.schema import Aspect, Scale
+from dmsc_core.schema import SENTIMENT, Aspect, Scale
 from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import progress
 from dmsc_core.ui.current import Current
@@ -129,6 +129,15 @@ def test_each_roll_back_goes_further_back_and_passes_over_a_deleted_model(worksp
         widget(app.button, f"Roll back to {as_text(earlier)}").click().run()
         assert datasets.get(workspace, dataset.id).model == earlier
     assert "Roll back" not in content(app)
+
+
+def test_positive_under_general_is_shown_as_positive_after_a_roll_back(workspace, dataset):
+    row = row_on_screen(opened("label"))
+    named = versions.promote(workspace, dataset, "general")
+    labels.save(workspace, dataset.id, [Label(row, Aspect("Room", SENTIMENT), 1)])
+    versions.roll_back(workspace, named)
+    workspace.remember(f"{dataset.id}:row", row)
+    assert "you said positive" in content(opened("reviews"))
 
 
 def test_hidden_words_are_shared_by_tabs_and_a_view_is_not(workspace, dataset):

@@ -14,7 +14,7 @@ from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Scale
 from dmsc_core.ui import head_start, topic_source
 from dmsc_core.ui.current import latest
-from dmsc_core.ui.views.benchmarks import sections
+from dmsc_core.ui.models.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets, jobs, labels, pipelines
 

@@ -13,8 +13,7 @@ from dmsc_core.runtime import checkpoint
 from dmsc_core.ui import access, bin_list, components, markup, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.models import scores, training_form
-from dmsc_core.ui.views import benchmarks
+from dmsc_core.ui.models import benchmarks, scores, training_form
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import recycling, versions
 

@@ -11,6 +11,7 @@ import streamlit as st
 from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
 from dmsc_core.intake.texts import scan_texts
+from dmsc_core.labelling import sheets
 from dmsc_core.models import saved_list
 from dmsc_core.paths import DEFAULT_MODEL
 from dmsc_core.ratings.about import AspectSpec, parse_list
@@ -85,6 +86,8 @@ def _card(
         tag, figure = "div.card.faint", el("span.big", "–")
     else:
         note = "your label" if said.labelled[k] else f"{said.confidence[k]:.0%} sure"
+        if said.labels.side_only[k]:
+            note = f"you said {sheets.answer(said.labels.rating[k], scale, said.labels.margin[k])}"
         note = f"{style.out_of(scale)} · {note}"
         word = style.rating_name(rating, scale).capitalize()
         tag, figure = "div.card", el("span.name" if scale == SENTIMENT else "span.big", word)

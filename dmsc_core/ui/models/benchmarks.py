@@ -1,4 +1,4 @@
-"""Benchmarks: the manual's results page, a section at a time, so that the two cannot differ."""
+"""Shows the manual's results page a section at a time, so that the two cannot differ."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from dmsc_core.ui import widgets
 
 
 def sections(page: str) -> tuple[str, dict[str, str]]:
-    """The opening and each `##` section by title. Links to other pages become plain words."""
+    """Return the opening and each `##` section by title, with links turned into plain words."""
     page = re.sub(r"\[([^\]]+)\]\([^)]*\)", r"\1", page)
     opening, *rest = re.split(r"^## (.+)$", page, flags=re.MULTILINE)
     return opening.partition("\n")[2], dict(zip(rest[::2], rest[1::2], strict=True))
