@@ -41,7 +41,7 @@ def two_sided(general: GeneralModel) -> Results:
         np.concatenate([one.praise for one in found]),
         np.concatenate([one.complaint for one in found]),
     )
-    both = right.all(1)
+    both = right[:, 0] & right[:, 1]
     places = [[text.lower().find(name.lower()) for name in names] for text, *names in cases]
     return {
         "rows": len(both),
