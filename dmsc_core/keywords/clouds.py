@@ -1,11 +1,10 @@
-"""Word clouds, laid out once and drawn as a picture or as text."""
+"""The layout of word clouds. The browser draws them, so it shapes any script with its own fonts."""
 
 from __future__ import annotations
 
-import io
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from dmsc_core.paths import ASSETS
 WIDTH, HEIGHT = 560, 300
 MOST_WORDS = 40
 FONT = str(ASSETS / "Inter-SemiBold.otf")
+_NARROW_ARABIC = "اأإآل"
 Scores = tuple[tuple[str, float], ...]
 
 
@@ -34,9 +34,24 @@ def scores_of(ranked: pd.DataFrame) -> Scores:
     return tuple(zip(top.word, top.score, strict=True))
 
 
-def _cloud(scores: Scores, **options: Any) -> Any:
+def _stand_in(letter: str) -> str:
+    """Return a letter that `FONT` has, and that takes about as much room as this one."""
+    if unicodedata.east_asian_width(letter) == "W":
+        return "@"
+    if unicodedata.bidirectional(letter) == "AL":
+        return "|" if letter in _NARROW_ARABIC else "§"
+    return letter
+
+
+@lru_cache(maxsize=128)
+def layout(scores: Scores) -> list[Placed]:
+    """Return the places of as many words as fit, best first."""
+    from PIL import ImageFont
     from wordcloud import WordCloud
 
+    if not scores:
+        return []
+    words, values = zip(*sorted(scores, key=lambda scored: -scored[1]), strict=True)
     cloud = WordCloud(
         FONT,
         WIDTH,
@@ -47,31 +62,13 @@ def _cloud(scores: Scores, **options: Any) -> Any:
         min_font_size=11,
         relative_scaling=0.45,
         random_state=0,
-        **options,
+        color_func=lambda *_, **__: "#000",
     )
-    return cloud.generate_from_frequencies(dict(scores))
-
-
-@lru_cache(maxsize=128)
-def layout(scores: Scores) -> list[Placed]:
-    from PIL import ImageFont
-
-    if not scores:
-        return []
+    shapes = ["".join(map(_stand_in, word)) for word in words]
+    cloud.generate_from_frequencies(pd.Series(values, shapes))  # no dict: two shapes may be alike
     placed = []
-    for (word, strength), size, (top, left), *_ in _cloud(scores, color_func=_ink("#000")).layout_:
+    for word, ((shape, strength), size, (top, left), *_) in zip(words, cloud.layout_, strict=False):
         font = ImageFont.truetype(FONT, size)
-        baseline = int(top) - font.getbbox(word, anchor="ls")[1]
-        placed.append(Placed(word, int(left), baseline, size, font.getlength(word), strength))
+        baseline = int(top) - font.getbbox(shape, anchor="ls")[1]
+        placed.append(Placed(word, int(left), baseline, size, font.getlength(shape), strength))
     return placed
-
-
-def _ink(colour: str) -> Any:
-    return lambda *_, **__: colour
-
-
-def png(scores: Scores, colour: str) -> bytes:
-    buffer = io.BytesIO()
-    cloud = _cloud(scores, scale=3, background_color="white", color_func=_ink(colour))
-    cloud.to_image().save(buffer, "PNG")
-    return buffer.getvalue()

@@ -15,22 +15,24 @@ from pathlib import Path
 from typing import Any
 
 from dmsc_core.errors import DmscError, ModelError
-from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.paths import CHECKPOINTS, GENERAL_MODEL
 from dmsc_core.records import from_data
 from dmsc_core.runtime.scores import Metrics
-from dmsc_core.schema import Aspect, Scale
+from dmsc_core.schema import ENGLISH, Aspect, Scale
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # only models of the kind `general` have changed since version 1
 CONFIG, CARD, TOKENIZER = "config.json", "README.md", "tokenizer.json"
 WEIGHTS, EMBEDDINGS = "model.safetensors", "embeddings.safetensors"
 HEADS = "heads.safetensors"  # only in a model that was trained from the general one
 TRAINED_ON = "trained_on.safetensors"  # only in a user's model
+NETWORK_FILES = (WEIGHTS, EMBEDDINGS, TOKENIZER)  # not in a model that names a shipped network
 FILES = (CONFIG, CARD, TOKENIZER, WEIGHTS, EMBEDDINGS, HEADS, TRAINED_ON)
 RATINGS, GENERAL, TERMS = "ratings", "general", "terms"
-GENERAL_LANGUAGES = (
+_FIRST_LANGUAGES = (
     *("en", "es", "fr", "de", "it", "pt", "nl", "pl", "cs", "ru", "tr"),
     *("sv", "da", "no", "fi", "ro", "hu", "sk", "uk", "bg", "ca", "id", "el"),
 )
+GENERAL_LANGUAGES = (*_FIRST_LANGUAGES, "zh", "ja", "ko", "ar")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,28 @@ class Manifest:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return languages_of(self.kind)
+        """The ISO codes of the languages that it reads."""
+        if not self.takes_names:
+            return (ENGLISH,)
+        return general_languages(statements=self.config["general"].get("statements", False))
+
+    @property
+    def has_shipped_network(self) -> bool:
+        """Whether its weights are those of this release's `general`."""
+        return bool(self.config["sha256"] == read_manifest(GENERAL_MODEL).config["sha256"])
+
+    def network_folder(self) -> Path:
+        """Return the folder of its `NETWORK_FILES`: its own, or the shipped one that it names."""
+        if not self.config.get("network") or (self.folder / WEIGHTS).exists():
+            return self.folder
+        if not self.has_shipped_network:
+            raise ModelError(
+                f"The model in {self.folder} was saved with another release's `general`, and holds "
+                "no copy of that network. Save or train it again with this release. Or, to keep "
+                f"its results, copy {', '.join(NETWORK_FILES)} into its folder from "
+                "checkpoints/general of the release that saved it."
+            )
+        return locate(GENERAL_MODEL)
 
     @property
     def weights_version(self) -> str:
@@ -82,9 +105,9 @@ class Manifest:
         ).hexdigest()
 
 
-def languages_of(kind: str) -> tuple[str, ...]:
-    """Return the ISO codes of the languages that a kind of model reads."""
-    return GENERAL_LANGUAGES if kind == GENERAL else ("en",)
+def general_languages(*, statements: bool) -> tuple[str, ...]:
+    """Return what a general network reads. One from before `statements` lacks four scripts."""
+    return GENERAL_LANGUAGES if statements else _FIRST_LANGUAGES
 
 
 @contextmanager
@@ -193,23 +216,34 @@ def loading(manifest: Manifest, *, rates: bool) -> Iterator[None]:
     check_kind(manifest.kind, rates=rates)
     with reading(manifest.folder):
         for name in (WEIGHTS, EMBEDDINGS):
-            if _sha256(manifest.folder / name) != manifest.config["sha256"][name]:
+            if _sha256(manifest.network_folder() / name) != manifest.config["sha256"][name]:
                 raise ValueError(f"{name} does not match its checksum")
         yield
 
 
 def write_config(folder: Path, config: dict[str, Any]) -> None:
-    """Write `config.json` beside weights that are already in `folder`."""
-    sums = {name: _sha256(folder / name) for name in (WEIGHTS, EMBEDDINGS)}
-    whole = {"format_version": FORMAT_VERSION} | config | {"sha256": sums}
+    """Write `config.json`, with the checksums of the network that it names or that is there."""
+    network = locate(config["network"]) if config.get("network") else folder
+    sums = {name: _sha256(network / name) for name in (WEIGHTS, EMBEDDINGS)}
+    whole = (
+        {"format_version": FORMAT_VERSION if config["kind"] == GENERAL else 1}
+        | config
+        | {"sha256": sums}
+    )
     text = json.dumps(whole, indent=1, ensure_ascii=False, allow_nan=False)
     (folder / CONFIG).write_text(text + "\n", encoding="utf-8")
+
+
+def _holds_only_a_model(folder: Path) -> bool:
+    names = {path.name for path in folder.iterdir()}
+    if not {CONFIG} <= names <= set(FILES):
+        return False
+    return EMBEDDINGS in names or b'"format_version"' in (folder / CONFIG).read_bytes()
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but an earlier model, since saving replaces it."""
     if not folder.exists():
         return
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-    if not folder.is_dir() or (names and not {CONFIG, EMBEDDINGS} <= names <= set(FILES)):
+    if not folder.is_dir() or (any(folder.iterdir()) and not _holds_only_a_model(folder)):
         raise ModelError(f"{folder} holds other files. Choose a new or empty folder for the model.")

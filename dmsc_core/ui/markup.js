@@ -16,7 +16,25 @@ function build(node, send, inSvg) {
     element.onkeydown = (event) => event.key === "Enter" && element.onclick(event);
   }
   if (element.classList.contains("selectable")) watchDrags(element, send);
+  if (element.classList.contains("save")) element.onclick = () => savePng(element.previousSibling, element.name);
   return element;
+}
+
+// The browser draws the picture, since it has fonts for every script and the server may have none.
+function savePng(cloud, name) {
+  const [scale, { width, height }] = [3, cloud.viewBox.baseVal];
+  const canvas = Object.assign(document.createElement("canvas"), { width: scale * width, height: scale * height });
+  const pen = canvas.getContext("2d");
+  pen.scale(scale, scale);
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, width, height);
+  for (const word of cloud.children) {
+    const style = getComputedStyle(word);
+    pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+    pen.fillStyle = style.getPropertyValue("--ink");
+    pen.fillText(word.textContent, ...["x", "y", "textLength"].map((name) => word.getAttribute(name)));
+  }
+  Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: name }).click();
 }
 
 // Each word carries its Python offsets, since JavaScript's differ after an emoji.

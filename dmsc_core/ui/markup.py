@@ -22,6 +22,8 @@ def el(tag: str, *children: Child, click: Any = None, **attributes: Any) -> Node
     """An element. `tag` may end in classes, as in `span.quiet`; `click` is what a click sends."""
     name, *classes = tag.split(".")
     attributes |= {"class": " ".join(classes)} if classes else {}
+    if {"text", "quote"} & set(classes):  # these hold reviews, which may run from right to left
+        attributes["dir"] = "auto"
     kept = [child for child in children if child is not None]
     return {"tag": name, "children": kept, "attributes": attributes, "click": click}
 
@@ -39,7 +41,10 @@ def _mount(name: str, data: Any, key: str, on_click: Callable[[Any], None] | Non
 
 
 def show(node: Node, *, key: str, on_click: Callable[[Any], None] | None = None) -> None:
-    """Draw a tree. A drag over a `selectable` node sends `{"span": [start, end]}`."""
+    """Draw a tree. A drag over a `selectable` node sends `{"span": [start, end]}`.
+
+    A `button.save` downloads the cloud before it as a PNG file of the button's `name`.
+    """
     _mount("markup", node, key, on_click)
 
 

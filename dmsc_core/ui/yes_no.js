@@ -55,6 +55,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     data.sentence === null
       ? make("div", "text", "No sentence is left to ask about.")
       : make("div", "text", quiet(data.before), make("mark", "", data.sentence), quiet(data.after));
+  text.dir = "auto";
   text.style.cssText = `--ink:${data.colour};--strength:.2;min-height:8.5rem`;
   root.append(text, make("div", "choices actions", ...buttons));
   old ? old.replaceWith(root) : parentElement.append(root);

@@ -118,6 +118,13 @@ def test_what_a_site_adds_to_every_review_gives_no_keyword():
         ("es", "Los hoteles de la zona no son limpios", ["hotel", "zona", "no limpio"]),
         ("it", "Dell'albergo non si parla bene", ["albergo", "non parlare", "bene"]),
         ("fr", "L'ascenseur ne marche pas et c'est tout", ["ascenseur", "pas marche"]),
+        ("zh", "这家餐厅的面条很好吃，房间不干净，wifi很慢",
+         ["这家", "餐厅", "面条", "好吃", "房间", "不干净", "wifi", "慢"]),
+        ("ja", "部屋はとても清潔ですが、窓がありません", ["部屋", "清潔", "窓 ありません"]),
+        ("ko", "직원이 너무 친절하지만 방이 깨끗하지 않아요",
+         ["직원", "친절하다", "방", "깨끗하다 않다"]),
+        ("ar", "الغُرفة غير نظيفة والخدمة بطيئة جداً", ["غرفة", "غير نظيف", "خدمة", "بطيء"]),
+        ("tr", "Oda temiz değil", ["oda", "temiz değil"]),
     ],
 )  # fmt: skip
 def test_other_languages_have_their_own_stop_words_lemmas_and_negation(language, text, wanted):
@@ -127,10 +134,18 @@ def test_other_languages_have_their_own_stop_words_lemmas_and_negation(language,
 def test_every_language_that_is_read_has_negators_and_the_font_has_its_letters():
     rules = tomllib.loads(Path(foreign.__file__).with_name("languages.toml").read_text("utf-8"))
     assert {*rules, "en"} == set(GENERAL_LANGUAGES)
-    assert all(foreign._language(code).stop_words for code in rules)
+    languages = [foreign._language(code) for code in rules]
+    assert all(one.stop_words and (one.negators or one.trailing) for one in languages)
     font = ImageFont.truetype(clouds.FONT, 20)
     missing = bytes(font.getmask("\u4e2d"))
     assert all(bytes(font.getmask(letter)) != missing for letter in "ñçßąłřůğışőțжёїґλά")
+
+
+def test_words_that_the_font_lacks_get_room_of_their_own_in_a_cloud():
+    scores = (("房间", 0.5), ("电池", 0.9), ("バッテリー", 0.4), ("직원", 0.3), ("خدمة", 0.2))
+    placed = clouds.layout(scores)
+    assert [one.word for one in placed] == ["电池", "房间", "バッテリー", "직원", "خدمة"]
+    assert [one.width / one.size for one in placed] == pytest.approx([2, 2, 5, 2, 2.3], abs=0.1)
 
 
 @pytest.mark.parametrize(

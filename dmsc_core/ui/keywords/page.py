@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -118,18 +117,13 @@ def _view(scale: Scale) -> str | int:
 
 def _draw_cloud(current: Current, cloud: Cloud, aspect: str, chosen: str | None) -> None:
     scores = clouds.scores_of(cloud.ranked)
+    drawn = components.cloud(scores, cloud.colour, lambda word: [aspect, cloud.title, word], chosen)
+    save = markup.el("button.save", "PNG", name=f"{aspect}-{cloud.title.lower()}.png")
     with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            reviews = widgets.count(int(cloud.rows.sum()), "review")
-            st.markdown(f"**{cloud.title}** &nbsp; :gray[{reviews}]", width="stretch")
-            if scores:
-                name = f"{aspect}-{cloud.title.lower()}.png"
-                png = partial(clouds.png, scores, cloud.colour)
-                widgets.download("PNG", png, name, type="tertiary", key=f"png:{cloud.title}")
+        reviews = widgets.count(int(cloud.rows.sum()), "review")
+        st.markdown(f"**{cloud.title}** &nbsp; :gray[{reviews}]")
         markup.show(
-            components.cloud(
-                scores, cloud.colour, lambda word: [aspect, cloud.title, word], chosen
-            ),
+            markup.el("div", drawn, save if scores else None),
             key=f"cloud:{cloud.title}",
             on_click=lambda click: state.put(current.key("keyword"), click),
         )
