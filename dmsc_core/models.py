@@ -17,7 +17,7 @@ from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Domain, Manifest
-from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress
+from dmsc_core.schema import ENGLISH, SENTIMENT, Array, Aspect, Progress
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
@@ -79,7 +79,9 @@ def takes_names(model: AnyModel) -> bool:
 
 def languages_of(model: AnyModel) -> tuple[str, ...]:
     """Return the ISO codes of the languages that a model reads."""
-    return checkpoint.languages_of(_kind(model))
+    if isinstance(model, str | Path):
+        return checkpoint.read_manifest(model).languages
+    return load_general_model(model).languages if takes_names(model) else (ENGLISH,)
 
 
 def resolve_model(model: Given | None, about: Sequence[AspectSpec]) -> Given | str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.ratings.sentences import Sentences
 from dmsc_core.ratings.word_pieces import Pieces
 from dmsc_core.runtime.batching import by_length
+from dmsc_core.runtime.bert import Bert
 from dmsc_core.text import tokenize
 from dmsc_core.text.kinds import PASSAGE_KINDS
 
@@ -61,7 +62,7 @@ class Tuner:
 
     def __init__(self, reader: Reader, frozen_layers: int) -> None:
         self.reader, self.network = reader, reader.network
-        encoder = self.network.encoder.requires_grad_(False)
+        encoder = cast(Bert, self.network.encoder).requires_grad_(False)
         self.tuned = encoder.layers[frozen_layers:].requires_grad_(True)
         self.lower = deepcopy(encoder)
         self.lower.layers = self.lower.layers[:frozen_layers]

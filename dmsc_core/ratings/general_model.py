@@ -16,8 +16,9 @@ from torch import Tensor
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_folder
+from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings import lead
-from dmsc_core.ratings.about import AspectSpec
+from dmsc_core.ratings.about import Answer, AspectSpec
 from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, Weights, general_weights, pack, unpack
 from dmsc_core.ratings.general_network import (
     General,
@@ -39,9 +40,11 @@ from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import PackedEmbedding, best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
+from dmsc_core.text.kinds import PASSAGE_KINDS
 
 BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and held at once
 UNNAMED_TONE = (0.0, -1.7)  # the head has only seen opinions, and takes a plain fact for praise
+TONE_KINDS = (("problem", "displeased"), ("praise", "pleased"))  # that complain, and that praise
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,12 @@ class Listed:
 
 @dataclass(frozen=True)
 class Settings:
-    """`config.json`. `heads` is the checksum of the aspects' own weights, if there are any."""
+    """The contents of a general model's `config.json`.
+
+    Attributes:
+        heads: The checksum of the aspects' own weights, if there are any.
+        network: The shipped model whose network it uses, if it holds no copy of one.
+    """
 
     general: GeneralConfig
     encoder: BertShape
@@ -79,6 +87,7 @@ class Settings:
     kind: str = checkpoint.GENERAL
     mentions: str = "trained"
     heads: str | None = None
+    network: str | None = None
 
 
 def blocks(texts: Sequence[str], aspects: int) -> Iterator[slice]:
@@ -96,7 +105,7 @@ class GeneralModel:
     """A `RatingModel` for any aspects, once `about` has named them. Safe to share between threads.
 
     Attributes:
-        answered: For each aspect, the sentences that a person has ruled on.
+        answered: For each aspect, the passages that a person has ruled on.
         own: By aspect, the weights that training on ratings gave it.
     """
 
@@ -113,6 +122,10 @@ class GeneralModel:
     def aspects(self) -> tuple[Aspect, ...]:
         return tuple(Aspect(a.name, Scale(a.low, a.high)) for a in self.settings.aspects)
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return checkpoint.general_languages(statements=self.settings.general.statements)
+
     def listing(self, aspects: Sequence[Listed]) -> GeneralModel:
         own = {a.name: self.own[a.name] for a in aspects if a.name in self.own}
         settings = replace(self.settings, aspects=tuple(aspects))
@@ -126,28 +139,46 @@ class GeneralModel:
 
     _heads = cached_property(new_heads)
 
-    def _learn(self, named: AspectSpec) -> Listed:
+    def _logits(self, aspect: Listed, sentence: str) -> Array:
+        """Return the mention logit of each passage of an answered sentence."""
+        seen = self.listing([aspect])._read(self.reader.encode_one(sentence))
+        return seen.mention[:, 0].cpu().numpy()
+
+    def _answered_passages(self, aspect: Listed, answer: Answer) -> list[int]:
+        """Return the passages that an answer holds for: all for a No, the strongest for a Yes."""
+        count = len(self.reader.split_one(answer.sentence))
+        if answer.yes and count > 1:
+            return [int(self._logits(aspect, answer.sentence).argmax())]
+        return list(range(count))
+
+    def _learn(self, named: AspectSpec) -> tuple[Listed, dict[str, bool]]:
+        """Return an aspect as its answers teach it, and the passages that they rule on."""
         saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
-        listed = replace(saved, phrases=named.phrases or saved.phrases)
-        answers = [answer for answer in named.answers if answer.checksum not in saved.learned]
-        if not answers:
-            return listed
-        alone = self.listing([listed])
-        encodings = [self.reader.encode_one(answer.sentence) for answer in answers]
-        logits = [alone._read(one).mention[:, 0].cpu().numpy() for one in encodings]
+        aspect = replace(saved, phrases=named.phrases or saved.phrases)
+        held = {answer: self._answered_passages(aspect, answer) for answer in named.answers}
+        answered = {
+            self.reader.split_one(answer.sentence).strings[passage]: answer.yes
+            for answer in sorted(held, key=lambda answer: answer.yes)  # a Yes prevails
+            for passage in held[answer]
+        } | {answer.sentence: answer.yes for answer in held}
+        new = [answer for answer in held if answer.checksum not in saved.learned]
+        if not new:
+            return aspect, answered
+        yes = np.concatenate([np.full(len(held[a]), float(a.yes)) for a in new])
         adapter = fit_adapter_to_texts(
-            np.concatenate([one.meaning for one in encodings]),
-            np.concatenate(logits),
-            np.repeat(np.arange(len(answers)), list(map(len, logits))),
-            np.array([answer.yes for answer in answers], dtype=float),
+            np.concatenate([self.reader.encode_one(a.sentence).meaning[held[a]] for a in new]),
+            np.concatenate([self._logits(aspect, a.sentence)[held[a]] for a in new]),
+            np.arange(len(yes)),
+            yes,
         )
-        learned = (*saved.learned, *(answer.checksum for answer in answers))
-        return replace(listed.taught(adapter), learned=learned)
+        learned = (*saved.learned, *(answer.checksum for answer in new))
+        return replace(aspect.taught(adapter), learned=learned), answered
 
     def about(self, aspects: Sequence[AspectSpec]) -> GeneralModel:
-        """The same network for these aspects. One that was saved with it keeps what it learned."""
-        answered = tuple({a.sentence: a.yes for a in named.answers} for named in aspects)
-        return replace(self.listing([self._learn(named) for named in aspects]), answered=answered)
+        """Return the model for these aspects. One that was saved with it keeps what it learned."""
+        taught = [self._learn(named) for named in aspects]
+        model = self.listing([aspect for aspect, _ in taught])
+        return replace(model, answered=tuple(answered for _, answered in taught))
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
         """The slow step, which knows of no aspect. It takes about 450 bytes a content word."""
@@ -184,7 +215,12 @@ class GeneralModel:
         return self._matches(encoding.sentences, self._read(encoding))
 
     def tone(self, encoding: Encoding) -> Array:
-        """(S, 2) the chances that a sentence complains, and that it praises, whatever of."""
+        """Return the (S, 2) chances that a passage complains, and that it praises, of anything."""
+        if self.settings.general.statements:
+            kinds = self.reader.describe(encoding.meaning)[1]
+            return np.column_stack(
+                [kinds[:, np.isin(PASSAGE_KINDS, side)].sum(1) for side in TONE_KINDS]
+            )
         tone = self.reader.read(encoding, [["experience"]]).tone[:, 0].cpu()
         return (tone + torch.tensor(UNNAMED_TONE)).sigmoid().numpy()
 
@@ -292,15 +328,20 @@ class GeneralModel:
         )
 
     def save(self, folder: Path, card: str) -> None:
-        """With its aspects and what they were taught, but none of the sentences."""
+        """Save its aspects and what they were taught, but none of the answered passages.
+
+        A list on the shipped network names it. Any other network is copied, as is a bare one.
+        """
         checkpoint.check_destination(folder)
+        source = checkpoint.read_manifest(self.folder)
+        network = GENERAL_MODEL if self.aspects and source.has_shipped_network else None
         with whole_folder(folder) as draft:
-            for name in (checkpoint.WEIGHTS, checkpoint.EMBEDDINGS, checkpoint.TOKENIZER):
-                shutil.copyfile(self.folder / name, draft / name)
+            for name in () if network else checkpoint.NETWORK_FILES:
+                shutil.copyfile(source.network_folder() / name, draft / name)
             if (seen := self.folder / checkpoint.TRAINED_ON).exists():
                 shutil.copyfile(seen, draft / seen.name)
             (draft / checkpoint.CARD).write_text(card, encoding="utf-8")
-            settings = replace(self.settings, metrics=self.metrics, heads=None)
+            settings = replace(self.settings, metrics=self.metrics, heads=None, network=network)
             if self.own:
                 (draft / checkpoint.HEADS).write_bytes(packed := pack(self.own))
                 settings = replace(settings, heads=hashlib.sha256(packed).hexdigest())
@@ -310,16 +351,16 @@ class GeneralModel:
     def load(cls, manifest: Manifest) -> GeneralModel:
         with checkpoint.loading(manifest, rates=True):
             settings, device = from_data(Settings, manifest.config), best_device()
-            network = General(
-                settings.general, Bert(replace(settings.encoder, vocabulary=0), empty=True)
-            )
-            table = {"encoder.embedding.weight": network.encoder.embedding.weight}
-            weights = load_weights(manifest.folder, [checkpoint.WEIGHTS])
+            stored = manifest.network_folder()
+            encoder = Bert(replace(settings.encoder, vocabulary=0), empty=True)
+            network = General(settings.general, encoder)
+            table = {"encoder.embedding.weight": encoder.embedding.weight}
+            weights = load_weights(stored, [checkpoint.WEIGHTS])
             network.load_state_dict(weights | table, assign=True)
-            network.encoder.embedding = PackedEmbedding(manifest.folder)
+            encoder.embedding = PackedEmbedding(stored)
             if device.type == "cpu":
-                network.encoder.to_int8()
-            reader = Reader(network.to(device).eval(), load_tokenizer(manifest.folder))
+                encoder.to_int8()
+            reader = Reader(network.to(device).eval(), load_tokenizer(stored))
             own = {}
             if settings.heads:
                 packed = (manifest.folder / checkpoint.HEADS).read_bytes()

@@ -10,18 +10,28 @@ encoder's width, H the state width. A mask is True on real positions.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dmsc_core.ratings.fedar import NEVER, Batch, Classifier, Encoder, FedarConfig
-from dmsc_core.runtime.bert import Bert
 from dmsc_core.text.kinds import PASSAGE_KINDS
 
-OPENING, CLOSING = 0, 2  # the pieces that go before and after a sentence
 SHARPNESS = 10  # cosines span too little to serve as logits
+
+
+class TextEncoder(Protocol):
+    """What the network needs of a pretrained encoder. `runtime.bert.Bert` is one."""
+
+    embedding: nn.Embedding
+
+    def embed(self, pieces: Tensor, /) -> Tensor:
+        """Return the (S, T, D) inputs of the first layer."""
+
+    def __call__(self, inputs: Tensor, mask: Tensor, /) -> Tensor:
+        """Return the (S, T, D) states of the last layer."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +40,14 @@ class GeneralConfig:
 
     Attributes:
         statements: Whether it reads clauses, and has the heads that topics need.
+        cls_id, sep_id: The encoder's special tokens, which go before and after a passage.
     """
 
     key_dim: int = 128
     hidden_dim: int = 45
     statements: bool = False
+    cls_id: int = 0
+    sep_id: int = 2
 
     @property
     def fedar(self) -> FedarConfig:
@@ -73,10 +86,10 @@ class General(nn.Module):
 
     centre: Tensor
 
-    def __init__(self, config: GeneralConfig, encoder: Bert) -> None:
+    def __init__(self, config: GeneralConfig, encoder: TextEncoder) -> None:
         super().__init__()
         self.config, self.encoder = config, encoder
-        width, state = encoder.shape.width, config.fedar.state_dim
+        width, state = encoder.embedding.embedding_dim, config.fedar.state_dim
         self.register_buffer("centre", encoder.embedding.weight.detach().mean(0))
         self.key = nn.Linear(width, config.key_dim)
         self.dropout = nn.Dropout(0.1)
@@ -95,8 +108,8 @@ class General(nn.Module):
 
     def embed(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """(S, T + 2, D) inputs of the encoder's first layer, and their mask."""
-        pieces = F.pad(batch.pieces, (1, 1), value=OPENING)
-        pieces = pieces.scatter(1, batch.lengths[:, None] + 1, CLOSING)
+        pieces = F.pad(batch.pieces, (1, 1), value=self.config.cls_id)
+        pieces = pieces.scatter(1, batch.lengths[:, None] + 1, self.config.sep_id)
         places = torch.arange(pieces.shape[1], device=pieces.device)
         return self.encoder.embed(pieces), places < batch.lengths[:, None] + 2
 

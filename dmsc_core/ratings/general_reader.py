@@ -92,8 +92,12 @@ class Reader:
         return found
 
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
+    def split_one(self, sentence: str) -> Sentences:
+        return self.split([sentence])
+
+    @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     def encode_one(self, sentence: str) -> Encoding:
-        return self.encode(self.split([sentence]))
+        return self.encode(self.split_one(sentence))
 
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     @torch.inference_mode()

@@ -53,8 +53,8 @@ def test_one_flipped_bit_is_noticed(folder):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    edit_config(folder, format_version=2)
-    with pytest.raises(ModelError, match="format version 2.*Upgrade"):
+    edit_config(folder, format_version=3)
+    with pytest.raises(ModelError, match="format version 3.*Upgrade"):
         load_model(folder)
 
 
