@@ -3,7 +3,7 @@ import pytest
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.models import load_rating_model
-from dmsc_core.ratings.about import Answer, Named, parse_list
+from dmsc_core.ratings.about import Answer, AspectSpec, parse_list
 from dmsc_core.ratings.sentences import Encoding, split
 
 TEXTS = [
@@ -76,7 +76,7 @@ def test_blocks_and_stored_encodings_give_the_same_results(model, found, monkeyp
 
 def test_lead_doubts_a_vague_review_more_than_a_plain_one(general):
     texts = ["The battery is awful.", "The battery is what it is, I suppose.", "My cat is asleep."]
-    plain, vague, silent = general.about([Named("battery")]).read(texts).uncertainty
+    plain, vague, silent = general.about([AspectSpec("battery")]).read(texts).uncertainty
     assert vague > max(plain, silent)
 
 
@@ -84,9 +84,9 @@ def test_answers_carry_over_to_like_sentences_and_into_a_saved_model(general, tm
     yes = ["It rattles all night.", "A loud hum keeps me awake.", "The fan is so noisy."]
     no = ["The colour is lovely.", "It was cheap.", "Delivery took a week."]
     answers = tuple(Answer(sentence, sentence in yes) for sentence in yes + no)
-    taught, texts = general.about([Named("issue A", (), answers)]), ["It makes a loud noise."]
+    taught, texts = general.about([AspectSpec("issue A", (), answers)]), ["It makes a loud noise."]
     before, after = (
-        m.read(texts).mentioned[0, 0] for m in (general.about([Named("issue A")]), taught)
+        m.read(texts).mentioned[0, 0] for m in (general.about([AspectSpec("issue A")]), taught)
     )
     assert after > 2 * before
     assert (taught.read(yes + no).mentioned[:, 0] > 0.5).tolist() == [True] * 3 + [False] * 3
@@ -94,7 +94,7 @@ def test_answers_carry_over_to_like_sentences_and_into_a_saved_model(general, tm
     taught.save(tmp_path / "saved", "A card")
     assert "rattles" not in (tmp_path / "saved" / "config.json").read_text()
     saved = load_rating_model(tmp_path / "saved")
-    for again in (saved, saved.about([Named("issue A", (), answers)])):
+    for again in (saved, saved.about([AspectSpec("issue A", (), answers)])):
         assert again.read(texts).mentioned[0, 0] == pytest.approx(after)
 
 
@@ -104,4 +104,4 @@ def test_misuse_says_what_to_do(general, model):
     with pytest.raises(ModelError, match="from the text alone"):
         model.read(TEXTS[:1], overall=np.zeros(1))
     with pytest.raises(ModelError, match="aspects are fixed"):
-        load_rating_model("beer", [Named("foam")])
+        load_rating_model("beer", [AspectSpec("foam")])
