@@ -34,9 +34,13 @@ def scores_of(ranked: pd.DataFrame) -> Scores:
     return tuple(zip(top.word, top.score, strict=True))
 
 
+def _is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) == "W"
+
+
 def _stand_in(letter: str) -> str:
     """Return a letter that `FONT` has, and that takes about as much room as this one."""
-    if unicodedata.east_asian_width(letter) == "W":
+    if _is_wide(letter):
         return "@"
     if unicodedata.bidirectional(letter) == "AL":
         return "|" if letter in _NARROW_ARABIC else "§"
@@ -70,5 +74,6 @@ def layout(scores: Scores) -> list[Placed]:
     for word, ((shape, strength), size, (top, left), *_) in zip(words, cloud.layout_, strict=False):
         font = ImageFont.truetype(FONT, size)
         baseline = int(top) - font.getbbox(shape, anchor="ls")[1]
+        baseline += size // 7 * any(map(_is_wide, word))  # such signs sit higher than the stand-in
         placed.append(Placed(word, int(left), baseline, size, font.getlength(shape), strength))
     return placed

@@ -1,4 +1,4 @@
-"""The model for named aspects: texts are encoded once, and then asked about any names."""
+"""The model for named aspects: texts are encoded once, and then matched to any names."""
 
 from __future__ import annotations
 
@@ -48,11 +48,11 @@ TONE_KINDS = (("problem", "displeased"), ("praise", "pleased"))  # that complain
 
 
 @dataclass(frozen=True)
-class Listed:
-    """An aspect as a model holds it, and as `config.json` does.
+class StoredAspect:
+    """An aspect as a model holds it, and as its `config.json` stores it.
 
     Attributes:
-        lesson: The correction that answers and labels gave its mentions.
+        lesson: The adapter that answers and labels fitted to its mention logits.
         learned: The checksums of the answers behind `lesson`, so that none counts twice.
         asked_as: What stands for its name as a query.
     """
@@ -65,7 +65,7 @@ class Listed:
     learned: tuple[int, ...] = ()
     asked_as: str = ""
 
-    def taught(self, adapter: LogisticAdapter) -> Listed:
+    def taught(self, adapter: LogisticAdapter) -> StoredAspect:
         return replace(self, lesson=self.lesson + adapter if self.lesson else adapter)
 
 
@@ -82,7 +82,7 @@ class Settings:
     encoder: BertShape
     mention_scaling: Platt = Platt()
     text_only: Scaling = Scaling()
-    aspects: tuple[Listed, ...] = ()
+    aspects: tuple[StoredAspect, ...] = ()
     metrics: Metrics = field(default_factory=Metrics)
     kind: str = checkpoint.GENERAL
     mentions: str = "trained"
@@ -91,7 +91,7 @@ class Settings:
 
 
 def blocks(texts: Sequence[str], aspects: int) -> Iterator[slice]:
-    """Runs of texts to read at once. Each sentence has a summary for each aspect."""
+    """Yield the runs of texts to read at once, which are shorter the more aspects there are."""
     first, size, most = 0, 0, BLOCK_CHARACTERS / max(aspects / BLOCK_ASPECTS, 1)
     for number, text in enumerate(texts, start=1):
         size += len(text)
@@ -126,7 +126,7 @@ class GeneralModel:
     def languages(self) -> tuple[str, ...]:
         return checkpoint.general_languages(statements=self.settings.general.statements)
 
-    def listing(self, aspects: Sequence[Listed]) -> GeneralModel:
+    def listing(self, aspects: Sequence[StoredAspect]) -> GeneralModel:
         own = {a.name: self.own[a.name] for a in aspects if a.name in self.own}
         settings = replace(self.settings, aspects=tuple(aspects))
         return replace(self, settings=settings, answered=(), own=own)
@@ -139,21 +139,23 @@ class GeneralModel:
 
     _heads = cached_property(new_heads)
 
-    def _logits(self, aspect: Listed, sentence: str) -> Array:
+    def _logits(self, aspect: StoredAspect, sentence: str) -> Array:
         """Return the mention logit of each passage of an answered sentence."""
         seen = self.listing([aspect])._read(self.reader.encode_one(sentence))
         return seen.mention[:, 0].cpu().numpy()
 
-    def _answered_passages(self, aspect: Listed, answer: Answer) -> list[int]:
+    def _answered_passages(self, aspect: StoredAspect, answer: Answer) -> list[int]:
         """Return the passages that an answer holds for: all for a No, the strongest for a Yes."""
         count = len(self.reader.split_one(answer.sentence))
         if answer.yes and count > 1:
             return [int(self._logits(aspect, answer.sentence).argmax())]
         return list(range(count))
 
-    def _learn(self, named: AspectSpec) -> tuple[Listed, dict[str, bool]]:
+    def _learn(self, named: AspectSpec) -> tuple[StoredAspect, dict[str, bool]]:
         """Return an aspect as its answers teach it, and the passages that they rule on."""
-        saved = next((a for a in self.settings.aspects if a.name == named.name), Listed(named.name))
+        saved = next(
+            (a for a in self.settings.aspects if a.name == named.name), StoredAspect(named.name)
+        )
         aspect = replace(saved, phrases=named.phrases or saved.phrases)
         held = {answer: self._answered_passages(aspect, answer) for answer in named.answers}
         answered = {
@@ -181,12 +183,12 @@ class GeneralModel:
         return replace(model, answered=tuple(answered for _, answered in taught))
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
-        """The slow step, which knows of no aspect. It takes about 450 bytes a content word."""
+        """Return the texts' encoding: the slow step, and about 450 bytes a content word."""
         return self.reader.encode(self.reader.split(texts), progress)
 
     @torch.inference_mode()
     def _read(self, encoding: Encoding) -> Reading:
-        """With mention logits calibrated and taught."""
+        """Return the network's outputs, with the mention logits calibrated and taught."""
         aspects = self.settings.aspects
         if not aspects:
             raise InputError(
@@ -198,9 +200,9 @@ class GeneralModel:
             if aspect.lesson:
                 column += aspect.lesson(encoding.meaning)
         for column, answers in zip(mention.T, self.answered, strict=False):
-            for at, sentence in enumerate(encoding.sentences.strings if answers else ()):
-                if sentence in answers:
-                    column[at] = SURE if answers[sentence] else -SURE
+            for at, passage in enumerate(encoding.sentences.strings if answers else ()):
+                if passage in answers:
+                    column[at] = SURE if answers[passage] else -SURE
         return seen._replace(mention=torch.from_numpy(mention).to(self.reader.device))
 
     def _matches(self, sentences: Sentences, seen: Reading) -> Matches:
@@ -211,7 +213,7 @@ class GeneralModel:
         return Matches(sentences, *(of.cpu().numpy() for of in (mentioned, complaint, praise)))
 
     def match(self, encoding: Encoding) -> Matches:
-        """Sentence by sentence."""
+        """Return each passage's chances of mentioning, complaining of and praising each aspect."""
         return self._matches(encoding.sentences, self._read(encoding))
 
     def tone(self, encoding: Encoding) -> Array:
@@ -225,7 +227,7 @@ class GeneralModel:
         return (tone + torch.tensor(UNNAMED_TONE)).sigmoid().numpy()
 
     def spelling(self, encoding: Encoding) -> Array:
-        """(S, D) unit vectors of which words a sentence uses, with no regard to their context."""
+        """Return (S, D) unit vectors of the words that each passage uses, without context."""
         return self.reader.spelling(encoding.sentences)
 
     def head_inputs(self, encoding: Encoding, seen: Reading | None = None) -> HeadInputs:
@@ -240,10 +242,10 @@ class GeneralModel:
     def _rate(
         self, encoding: Encoding, uncertainty_baselines: bool
     ) -> tuple[Analysis, Array, Array]:
-        """Also the (M, K) global and deliberate attention."""
+        """Return the analysis, and the (M, K) global and deliberate attention."""
         seen, sentences = self._read(encoding), encoding.sentences
         tokens, token = sentences.tokens, self.reader.pieces(sentences.tokens).token
-        sentence = tokens.text[token]
+        passage = tokens.text[token]
         text = torch.from_numpy(sentences.row).to(self.reader.device)
         share, mention = shares(seen.mention, text), strongest(seen.mention, text)
         if self.own:
@@ -254,11 +256,11 @@ class GeneralModel:
         else:
             summary = total(seen.summary * share[..., None], text)
             classifier, scaling = self.reader.network.classifier, self.settings.text_only
-        first, second = ((of * share[sentence]).cpu().numpy() for of in seen[3:])
-        attention, row, start = (first + second) / 2, sentences.row[sentence], tokens.start[token]
+        first, second = ((of * share[passage]).cpu().numpy() for of in seen[3:])
+        attention, row, start = (first + second) / 2, sentences.row[passage], tokens.start[token]
 
         def outcomes(logits: Tensor) -> Tensor:
-            """Each rating and "not mentioned", so that LEAD doubts only ratings that count."""
+            """Return logits that include "not mentioned", so LEAD doubts only real ratings."""
             rated = scaling(logits).log_softmax(-1)
             return F.pad(rated + mention[..., None], (0, 1))
 
@@ -270,8 +272,8 @@ class GeneralModel:
         lasts = np.flatnonzero(np.diff(row, append=-1))
 
         def word_of(strength: Array) -> Array:
-            """(N, K) offsets: the most attended word of each review's strongest sentence."""
-            leading = (strength == matches.of_texts(strength)[sentences.row])[sentence] + attention
+            """Return the (N, K) offsets of the top word in each review's strongest passage."""
+            leading = (strength == matches.of_texts(strength)[sentences.row])[passage] + attention
             return np.column_stack([start[np.lexsort((own, row))[lasts]] for own in leading.T])
 
         analysis = Analysis(
@@ -291,7 +293,7 @@ class GeneralModel:
         return analysis, first, second
 
     def rate(self, encoding: Encoding, *, uncertainty_baselines: bool = False) -> Analysis:
-        """What `read` gives, from texts that are encoded already."""
+        """Return what `read` does, for texts that are encoded already."""
         return self._rate(encoding, uncertainty_baselines)[0]
 
     def read(

@@ -1,9 +1,9 @@
 """FEDAR whose queries come from aspect names.
 
-A sentence is encoded once, knowing of no aspect. A name goes through the same encoder and meets the
-sentence only in cosines, which carry over to names that training never saw.
+A passage is encoded once, for all aspects. A name goes through the same encoder and meets the
+passage only in cosines, which carry over to names that training never saw.
 
-Shapes: S sentences, T word pieces, W attended words, Q names, J words of a name, N texts, D the
+Shapes: S passages, T word pieces, W attended words, Q names, J words of a name, N texts, D the
 encoder's width, H the state width. A mask is True on real positions.
 """
 
@@ -36,7 +36,7 @@ class TextEncoder(Protocol):
 
 @dataclass(frozen=True)
 class GeneralConfig:
-    """Sizes, and the parts that models saved by earlier releases lack.
+    """The network's sizes, and the parts that models saved by earlier releases lack.
 
     Attributes:
         statements: Whether it reads clauses, and has the heads that topics need.
@@ -56,8 +56,8 @@ class GeneralConfig:
 
 class Encoded(NamedTuple):
     meaning: Tensor  # (S, D) unit vectors
-    keys: Tensor  # (S, W, key_dim) unit vectors: what each word speaks of
-    states: Tensor  # (S, W, H) what is said there
+    keys: Tensor  # (S, W, key_dim) unit attention keys
+    states: Tensor  # (S, W, H) BiLSTM states
 
 
 class Queries(NamedTuple):
@@ -74,15 +74,15 @@ class Reading(NamedTuple):
     deliberate_attention: Tensor  # (S, Q, W)
 
 
-def _spans(values: Tensor, batch: Batch) -> Tensor:
-    """(S, T, D) values of pieces, summed over each word: (S, W, D)."""
+def _sum_by_word(values: Tensor, batch: Batch) -> Tensor:
+    """Return the (S, W, D) sums of (S, T, D) values over each word's pieces."""
     places = torch.arange(values.shape[1], device=values.device)
     inside = (places >= batch.first[..., None]) & (places <= batch.last[..., None])
     return (inside & batch.mask[..., None]).float() @ values
 
 
 class General(nn.Module):
-    """`embed` goes before the encoder. After it, `encode` finishes a sentence and `ask` a name."""
+    """The general network: an encoder, and FEDAR's attention with a query for each name."""
 
     centre: Tensor
 
@@ -107,21 +107,21 @@ class General(nn.Module):
             self.narrow_mix = nn.Parameter(torch.tensor([0.6, -0.4]))
 
     def embed(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """(S, T + 2, D) inputs of the encoder's first layer, and their mask."""
+        """Return the (S, T + 2, D) inputs of the encoder's first layer, and their mask."""
         pieces = F.pad(batch.pieces, (1, 1), value=self.config.cls_id)
         pieces = pieces.scatter(1, batch.lengths[:, None] + 1, self.config.sep_id)
         places = torch.arange(pieces.shape[1], device=pieces.device)
         return self.encoder.embed(pieces), places < batch.lengths[:, None] + 2
 
     def spelling(self, batch: Batch) -> Tensor:
-        """(S, W, D) each word's static vector, which knows nothing of its context."""
+        """Return each word's (S, W, D) static unit vector, which depends on no context."""
         pieces = self.encoder.embedding(batch.pieces) - self.centre
-        return F.normalize(_spans(pieces, batch), dim=-1)
+        return F.normalize(_sum_by_word(pieces, batch), dim=-1)
 
     def encode(self, batch: Batch, top: Tensor, mask: Tensor) -> Encoded:
-        """From the encoder's last layer."""
+        """Return the passages' embeddings, keys and states, from the encoder's last layer."""
         pieces = top[:, 1:-1]
-        words = _spans(pieces, batch) / (batch.last - batch.first + 1)[..., None]
+        words = _sum_by_word(pieces, batch) / (batch.last - batch.first + 1)[..., None]
         return Encoded(
             meaning=F.normalize((top * mask[..., None]).sum(1), dim=-1),
             keys=F.normalize(self.key(words), dim=-1),
@@ -129,26 +129,28 @@ class General(nn.Module):
         )
 
     def ask(self, batch: Batch, top: Tensor, mask: Tensor) -> Queries:
+        """Return the names' queries, from the encoder's last layer."""
         mean = (top * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return Queries(
             F.normalize(mean, dim=-1), F.normalize(self.key(mean), dim=-1), self.spelling(batch)
         )
 
     def statement_vectors(self, meaning: Tensor) -> Tensor:
-        """(S, D / 2) unit vectors that are near each other when passages say the same thing."""
+        """Return (S, D / 2) unit vectors that are close when passages say the same thing."""
         return F.normalize(self.statement(SHARPNESS * meaning), dim=-1)
 
     def kind_logits(self, meaning: Tensor) -> Tensor:
-        """(S, C) logits of `PASSAGE_KINDS`."""
+        """Return the (S, C) logits of `PASSAGE_KINDS`."""
         return self.kind(SHARPNESS * meaning)
 
     def _narrow_match(self, text: Encoded, names: Queries) -> Tensor:
-        """(S, Q) a narrow name, such as "late delivery", needs a passage that says just that."""
+        """Return the (S, Q) logit by which a narrow name needs a passage that says just that."""
         slope, shift = SHARPNESS * self.narrow_mix
         alike = self.statement_vectors(text.meaning) @ self.statement_vectors(names.meaning).T
         return self.narrowness(SHARPNESS * names.meaning).sigmoid().T * (slope * alike + shift)
 
     def forward(self, text: Encoded, spelling: Tensor, mask: Tensor, names: Queries) -> Reading:
+        """Return each passage's mention, tone and attention for each name."""
         by_key, by_spelling, by_meaning, by_coverage, bias = SHARPNESS * self.mix
         alike = torch.einsum("swd,qjd->sqjw", spelling, names.spelling).clamp(min=0).square()
         relevance = (
@@ -162,7 +164,7 @@ class General(nn.Module):
         scores = context @ torch.tanh(self.deliberate(text.states)).transpose(1, 2)
         second = scores.masked_fill(blocked, NEVER).softmax(-1)  # equation 5
 
-        # How many of the name's words the sentence holds: "late delivery" needs both.
+        # How many of the name's words the passage holds: "late delivery" needs both.
         coverage = alike.amax(-1).sum(-1) / names.spelling.any(-1).sum(-1)
         mention = (
             (first * relevance).sum(-1)
@@ -177,18 +179,18 @@ class General(nn.Module):
 
 
 def strongest(mention: Tensor, text: Tensor) -> Tensor:
-    """(N, Q) each text's mention logit: its strongest sentence's. `text` (S,) is in order."""
+    """Return each text's (N, Q) highest mention logit. `text` (S,) must be sorted."""
     empty = mention.new_zeros(int(text[-1]) + 1, mention.shape[1])
     index = text[:, None].expand_as(mention)
     return empty.scatter_reduce(0, index, mention, "amax", include_self=False)
 
 
 def total(values: Tensor, text: Tensor) -> Tensor:
-    """(S, ...) values of sentences, summed over each text: (N, ...)."""
+    """Return the (N, ...) sums of (S, ...) values over each text's passages."""
     return values.new_zeros(int(text[-1]) + 1, *values.shape[1:]).index_add(0, text, values)
 
 
 def shares(mention: Tensor, text: Tensor) -> Tensor:
-    """(S, Q) each sentence's share of its text's attention: as its chance of a mention, squared."""
+    """Return each passage's (S, Q) share of its text's attention, by its squared mention chance."""
     weight = (2 * (F.logsigmoid(mention) - F.logsigmoid(strongest(mention, text))[text])).exp()
     return weight / total(weight, text)[text]

@@ -1,4 +1,4 @@
-"""The general network at work: sentences are encoded once, and then read for any wordings."""
+"""Inference with the general network: passages are encoded once, and matched to any names."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ REMEMBERED = 2000  # names and answered sentences, which are asked for again at 
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """The network and its tokenizer: all that does not depend on the aspects."""
+    """The general network and its tokenizer, which depend on no aspect."""
 
     network: General
     tokenizer: Tokenizer
@@ -41,10 +41,11 @@ class Reader:
         return to_pieces(tokens, self.tokenizer, skip_function_words=True)
 
     def split(self, texts: Sequence[str]) -> Sentences:
-        """Returns the texts' passages, cut as they were when this network was trained."""
+        """Return the texts' passages, cut as they were when this network was trained."""
         return split(texts, at_clauses=self.network.config.statements)
 
     def encode(self, sentences: Sentences, progress: Progress | None = None) -> Encoding:
+        """Run the encoder over the passages."""
         network, pieces = self.network, self.pieces(sentences.tokens)
         meaning = np.zeros((len(sentences), len(network.centre)), np.float16)
         keys = np.zeros((len(pieces.token), network.config.key_dim), np.float16)
@@ -66,19 +67,19 @@ class Reader:
 
     @torch.inference_mode()
     def describe(self, meaning: Array) -> tuple[Array, Array]:
-        """Returns passages' statement vectors, and their (S, C) chances of `PASSAGE_KINDS`."""
+        """Return passages' statement vectors, and their (S, C) chances of `PASSAGE_KINDS`."""
         given = torch.from_numpy(meaning.astype(np.float32)).to(self.device)
         kinds = self.network.kind_logits(given).softmax(-1)
         return self.network.statement_vectors(given).cpu().numpy(), kinds.cpu().numpy()
 
     def embed(self, wordings: Sequence[str]) -> Array:
-        """Returns the statement vector of each wording, which is read as one passage."""
+        """Return the statement vector of each wording, which is read as one passage."""
         cut = [wording[:LONGEST_WORDING] for wording in wordings]
         whole = Sentences(cut, tokenize(cut), np.arange(len(cut)))
         return self.describe(self.encode(whole).meaning)[0]
 
     def spelling(self, sentences: Sentences) -> Array:
-        """(S, D) the mean direction of the attended words' static vectors, without numbers."""
+        """Return the (S, D) mean direction of the attended words' static vectors, less numbers."""
         pieces = self.pieces(sentences.tokens)
         counted = sentences.tokens.where(lambda form: form[:1].isalpha())[pieces.token]
         found = np.zeros((len(sentences), len(self.network.centre)), np.float32)
@@ -102,7 +103,7 @@ class Reader:
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     @torch.inference_mode()
     def ask(self, name: str) -> Queries:
-        """The mean of two wordings, which is steadier: a lone word is often ambiguous."""
+        """Return a name's query. It is the mean of two wordings, as a lone word is ambiguous."""
         batch = self.pieces(tokenize([name, f"the {name}"])).batch(np.arange(2), self.device)
         inputs, mask = self.network.embed(batch)
         both = self.network.ask(batch, self.network.encoder(inputs, mask), mask)
@@ -110,7 +111,7 @@ class Reader:
         return Queries(meaning, keys, both.spelling[:1])
 
     def read(self, encoding: Encoding, wordings: Sequence[Sequence[str]]) -> Reading:
-        """Of each aspect, by the wording that fits each sentence best. Attention is (M, K)."""
+        """Return each aspect's outputs by its best wording for a passage. Attention is (M, K)."""
         asked = [self.ask(name) for names in wordings for name in names]
         queries = Queries(
             torch.cat([one.meaning for one in asked]),

@@ -1,4 +1,4 @@
-"""Texts as the sentences that the general model reads one by one, and what it keeps of them."""
+"""The passages that the general model reads one by one, and its results for each."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ import numpy as np
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text import Tokens, passages, sentence_passages, tokenize
 
-LONGEST = 48  # tokens; a longer sentence is read in equal parts
+LONGEST = 48  # tokens; a longer passage is read in equal parts
 
 
 @dataclass(frozen=True, eq=False)
 class Sentences:
-    """S sentences of some texts, in order. Each is a text of its own in `tokens`."""
+    """The S passages of some texts, in order. Each is a text of its own in `tokens`."""
 
     texts: Sequence[str]
     tokens: Tokens
@@ -40,7 +40,7 @@ class Sentences:
 
 
 def split(texts: Sequence[str], *, at_clauses: bool = True) -> Sentences:
-    """Returns the texts' passages. Every text must hold a token."""
+    """Return the texts' passages. Every text must hold a token."""
     tokens = tokenize(texts)
     passage = passages(tokens) if at_clauses else sentence_passages(tokens)
     size = np.bincount(passage)[passage]
@@ -53,14 +53,14 @@ def split(texts: Sequence[str], *, at_clauses: bool = True) -> Sentences:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """All that the encoder makes of some texts. It knows of no aspect, so it serves any.
+    """The encoder's output for some texts, which depends on no aspect.
 
-    The arrays are float16, for S sentences and their M attended words.
+    The arrays are float16, for S passages and their M attended words.
 
     Attributes:
-        meaning: (S, D) unit vectors.
-        keys: (M, ...) what each word speaks of.
-        states: (M, ...) what is said there.
+        meaning: (S, D) each passage's unit vector.
+        keys: (M, key_dim) each word's attention key.
+        states: (M, H) each word's BiLSTM state.
     """
 
     sentences: Sentences
@@ -71,7 +71,7 @@ class Encoding:
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """(S, K) chances that a sentence speaks of an aspect, complains of it, and praises it."""
+    """The (S, K) chances that a passage mentions an aspect, complains of it, and praises it."""
 
     sentences: Sentences
     mentioned: Array
@@ -79,5 +79,5 @@ class Matches:
     praise: Array
 
     def of_texts(self, chances: Array) -> Array:
-        """(N, K) from one of the arrays: a text's chance is that of its strongest sentence."""
+        """Return each text's (N, K) chances, which are those of its strongest passage."""
         return np.maximum.reduceat(chances, np.flatnonzero(np.diff(self.sentences.row, prepend=-1)))

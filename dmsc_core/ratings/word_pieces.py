@@ -1,4 +1,4 @@
-"""From tokens to the padded batches that FEDAR reads."""
+"""Word pieces of tokens, and the padded batches of them that FEDAR reads."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Pieces:
         return np.diff(self.bounds)
 
     def words_of(self, rows: Array) -> tuple[Array, Array]:
-        """The first word and the number of words of these texts."""
+        """Return the index of each text's first attended word, and its number of them."""
         return self.word_bounds[rows], self.word_bounds[rows + 1] - self.word_bounds[rows]
 
     def batch(self, rows: Array, device: torch.device) -> Batch:
@@ -50,7 +50,7 @@ class Pieces:
 
 
 def spell(tokens: Tokens, tokenizer: Tokenizer) -> tuple[Array, Array]:
-    """The pieces, end to end, and how many each token has. Each distinct form is spelled once."""
+    """Return the tokens' piece ids, end to end, and how many pieces each token has."""
     unknown = [tokenizer.token_to_id("[UNK]")]
     spelled = [ids or unknown for ids in piece_ids(tokenizer, [f or " " for f in tokens.forms])]
     sizes = np.array([len(ids) for ids in spelled], dtype=np.int32)
@@ -60,7 +60,7 @@ def spell(tokens: Tokens, tokenizer: Tokenizer) -> tuple[Array, Array]:
 
 
 def to_pieces(tokens: Tokens, tokenizer: Tokenizer, *, skip_function_words: bool) -> Pieces:
-    """Every text must hold a token."""
+    """Return the texts as word pieces. Every text must hold a token."""
     ids, size = spell(tokens, tokenizer)
     edges = np.concatenate([[0], np.cumsum(size)])
     bounds = edges[tokens.bounds]

@@ -11,6 +11,7 @@ import streamlit as st
 
 Node = dict[str, Any]
 Child = Node | str | None
+_USERS_TEXT = {"text", "quote", "clip", "one-line", "two-lines"}  # which may run right to left
 
 
 @cache
@@ -22,7 +23,7 @@ def el(tag: str, *children: Child, click: Any = None, **attributes: Any) -> Node
     """An element. `tag` may end in classes, as in `span.quiet`; `click` is what a click sends."""
     name, *classes = tag.split(".")
     attributes |= {"class": " ".join(classes)} if classes else {}
-    if {"text", "quote"} & set(classes):  # these hold reviews, which may run from right to left
+    if _USERS_TEXT.intersection(classes):
         attributes["dir"] = "auto"
     kept = [child for child in children if child is not None]
     return {"tag": name, "children": kept, "attributes": attributes, "click": click}
