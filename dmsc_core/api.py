@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 
 from dmsc_core.errors import DmscWarning
-from dmsc_core.insights.asking import Asked, Several
+from dmsc_core.insights.scope_options import ScopeOptions, Several
 from dmsc_core.insights.sheets import aspect_table
 from dmsc_core.intake import ReadOptions, TermSentence, is_term_data, read_reviews, read_terms
 from dmsc_core.intake.options import GUESS
@@ -265,8 +265,8 @@ def summary(
     3.5 file
     """
     model = resolve_model(model, named := _named(about))
-    run, asked = _run(reviews, progress, named), Asked(by, period, where, search)
-    with summarize(run, model, _name(reviews), asked, overall=overall) as found:
+    run, scope_options = _run(reviews, progress, named), ScopeOptions(by, period, where, search)
+    with summarize(run, model, _name(reviews), scope_options, overall=overall) as found:
         return aspect_table(found, found.scope.size, found.scope.segment)
 
 
@@ -301,9 +301,14 @@ def report(
     from dmsc_core.insights.report import render
 
     model = resolve_model(model, named := _named(about))
-    run, asked = _run(reviews, progress, named), Asked(by, period, where, search, compare)
+    run, scope_options = (
+        _run(reviews, progress, named),
+        ScopeOptions(by, period, where, search, compare),
+    )
     name = title or _name(reviews)
-    with summarize(run, model, name, asked, overall=overall, topics=topics, keywords=True) as found:
+    with summarize(
+        run, model, name, scope_options, overall=overall, topics=topics, keywords=True
+    ) as found:
         return render(found)
 
 

@@ -65,19 +65,22 @@ def summary(
 ) -> None:
     """Write each aspect's mean, mentions, complaints and praise."""
     from dmsc_core.insights import sheets
-    from dmsc_core.insights.asking import Asked
+    from dmsc_core.insights.scope_options import ScopeOptions
     from dmsc_core.models import resolve_model
     from dmsc_core.pipeline.build_summary import summarize
     from dmsc_core.results.writers import format_of, write_table
 
-    asked, is_workbook = Asked(by, period, where, search, compare), format_of(output) == "xlsx"
+    scope_options, is_workbook = (
+        ScopeOptions(by, period, where, search, compare),
+        format_of(output) == "xlsx",
+    )
     if compare and not is_workbook:
         raise InputError("A comparison is a sheet of the workbook. End -o in .xlsx, or use --by.")
     model = resolve_model(model, named := named_aspects(about, about_file))
     overall, topics = bool(options.overall), topics if is_workbook else "none"
     with (
         running(file, options, output, named) as run,
-        summarize(run, model, file.name, asked, overall=overall, topics=topics) as found,
+        summarize(run, model, file.name, scope_options, overall=overall, topics=topics) as found,
     ):
         split = found.scope.size, found.scope.segment
         if not is_workbook:
@@ -103,21 +106,24 @@ def report(
     topics: Topics = "sample",
 ) -> None:
     """Write a one-page brief and the full report after it, as one HTML file."""
-    from dmsc_core.insights.asking import Asked
     from dmsc_core.insights.report import render
+    from dmsc_core.insights.scope_options import ScopeOptions
     from dmsc_core.models import resolve_model
     from dmsc_core.pipeline.build_summary import summarize
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
-    asked, named = Asked(by, period, where, search, compare), named_aspects(about, about_file)
+    scope_options, named = (
+        ScopeOptions(by, period, where, search, compare),
+        named_aspects(about, about_file),
+    )
     model = resolve_model(model, named)
     overall = bool(options.overall)
     with (
         running(file, options, output, named) as run,
         whole_file(output) as draft,
         summarize(
-            run, model, file.name, asked, overall=overall, topics=topics, keywords=True
+            run, model, file.name, scope_options, overall=overall, topics=topics, keywords=True
         ) as found,
     ):
         draft.write_text(render(found), encoding="utf-8", errors="replace")

@@ -10,9 +10,9 @@ from typing import cast, get_args
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import trust
-from dmsc_core.insights.asking import Asked
 from dmsc_core.insights.findings import Findings, from_ratings
 from dmsc_core.insights.scope import Scope
+from dmsc_core.insights.scope_options import ScopeOptions
 from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import saved_list
@@ -52,7 +52,7 @@ def summarize(
     run: Run,
     model: Path | str | None,
     name: str,
-    asked: Asked,
+    scope_options: ScopeOptions,
     *,
     overall: bool = False,
     topics: str = "none",
@@ -81,7 +81,7 @@ def summarize(
             f"{name} has no review that this model can read. Check --text, or for other "
             "languages than English, leave --model out."
         )
-    scope = asked.scope(reviews)
+    scope = scope_options.scope(reviews)
     with temporary_pipeline(
         reviews,
         manifest,

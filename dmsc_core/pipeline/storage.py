@@ -130,7 +130,10 @@ def save_encoding(encoding: Encoding, model: GeneralModel, store: ShardCache, ro
     word_counts = np.diff(model.reader.pieces(encoding.sentences.tokens).word_bounds)
     names = (field.name for field in fields(encoding) if field.name != "sentences")
     arrays, row = {name: getattr(encoding, name) for name in names}, encoding.sentences.row
-    owners = {"passage_row": row, "word_row": np.repeat(row, word_counts).astype(np.int32)}
+    owners: dict[str, Array] = {
+        "passage_row": row,
+        "word_row": np.repeat(row, word_counts).astype(np.int32),
+    }
     with store.new(rows) as draft:
         write_arrays(arrays | owners, draft / _ARRAYS)
 

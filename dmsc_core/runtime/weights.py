@@ -70,8 +70,9 @@ class PackedEmbedding(nn.Embedding):
     def __init__(self, folder: Path) -> None:
         packed = load_file(folder / EMBEDDINGS)
         name = min(packed, key=len)
-        super().__init__(*packed[name].shape, _weight=packed[name], _freeze=True)
-        self.register_buffer("scale", packed.get(name + _SCALE, torch.ones(len(self.weight), 1)))
+        rows, width = packed[name].shape
+        super().__init__(rows, width, _weight=packed[name], _freeze=True)
+        self.register_buffer("scale", packed.get(name + _SCALE, torch.ones(rows, 1)))
 
     def forward(self, pieces: Tensor) -> Tensor:
         return dequantize(self.weight[pieces], self.scale[pieces])

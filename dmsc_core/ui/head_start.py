@@ -1,4 +1,4 @@
-"""Open the last dataset while the browser is still loading the page that will ask for it."""
+"""Opens the last dataset while the browser is still loading the page that will ask for it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def _open() -> None:
 
     with suppress(DmscError):  # the page meets it again, and says it
         if current := last_chosen():
-            groups.originals(current.reviews)
+            groups.first_with_text(current.reviews)
 
 
 def begin() -> threading.Thread:
@@ -29,6 +29,6 @@ def begin() -> threading.Thread:
 
 
 def wait() -> None:
-    """Until the imports are done: two threads that import one package can be handed half of it."""
+    """Wait for the imports, since two threads that import one package can be handed half of it."""
     with _importing:
         pass

@@ -8,9 +8,9 @@ from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import caveats, groups, measures, narrative, report, shares, sheets, wording
-from dmsc_core.insights.asking import Asked
 from dmsc_core.insights.intervals import Gap
 from dmsc_core.insights.scope import DateRange, Filter, Scope
+from dmsc_core.insights.scope_options import ScopeOptions
 from dmsc_core.intake import read_reviews
 from dmsc_core.schema import Scale
 
@@ -75,7 +75,7 @@ def test_the_latest_periods_are_set_against_as_many_before():
     reviews = reviews_of(1000, dates=np.datetime64("2022-01-01") + np.arange(1000))
 
     def sides(**given):
-        change = summary_of(reviews, scope=Asked(**given).scope(reviews)).change
+        change = summary_of(reviews, scope=ScopeOptions(**given).scope(reviews)).change
         return [(side.name, side.rows.sum()) for side in (change.before, change.after)]
 
     assert sides(by=["year"]) == [("2023", 365), ("Jan–Sep 2024", 270)]
@@ -91,7 +91,7 @@ def test_dates_that_are_months_give_months():
     assert summary.periods.groups.names == ["Jan 2024", "Feb 2024", "Mar 2024"]
     assert str(summary.span) == "Q1 2024"
     with pytest.raises(InputError, match="one week from the next"):
-        Asked(by="week").scope(summary.reviews)
+        ScopeOptions(by="week").scope(summary.reviews)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_dates_that_are_months_give_months():
 )
 def test_a_mistaken_scope_names_its_cause(given, message):
     with pytest.raises(InputError, match=message):
-        Asked(**given).scope(reviews_of(600, dates=YEARS, shop=["x", "y"] * 300))
+        ScopeOptions(**given).scope(reviews_of(600, dates=YEARS, shop=["x", "y"] * 300))
 
 
 def test_ratings_as_segments_are_in_order_and_small_groups_are_gathered():
@@ -223,7 +223,7 @@ def test_a_period_with_few_reviews_has_no_share_in_a_trend():
 def test_language_is_a_segment():
     reviews = replace(reviews_of(40), language=np.array(["en", "es"] * 20))
     assert summary_of(reviews).segments.groups.names == ["English", "Spanish"]
-    assert Asked(where="language=es").scope(reviews).filter.rows(reviews).sum() == 20
+    assert ScopeOptions(where="language=es").scope(reviews).filter.rows(reviews).sum() == 20
 
 
 def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_named():
@@ -319,7 +319,7 @@ def test_a_yes_or_no_column_names_its_groups(column, values, names):
     reviews = reviews_of(3, **{column: values})
     assert summary_of(reviews).segments.groups.names == names
     for typed in (values[-1], names[-1]):
-        chosen = Asked(where=f"{column}={typed}").scope(reviews).filter
+        chosen = ScopeOptions(where=f"{column}={typed}").scope(reviews).filter
         assert chosen.rows(reviews).tolist() == [False, False, True]
 
 

@@ -90,7 +90,7 @@ def _split_by(reviews: Reviews, scope: Scope, by: Sequence[str]) -> Scope:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ScopeOptions:
     """A scope as it was typed. `dmsc_core.summary` and `report` describe each field."""
 
     by: Several = None
