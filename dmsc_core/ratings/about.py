@@ -37,9 +37,6 @@ class AspectSpec:
         return f"{self.name}={', '.join(self.phrases)}" if self.phrases else self.name
 
 
-Named = AspectSpec  # until every caller uses the new name
-
-
 def _tidy(words: str) -> str:
     return " ".join(words.split())
 
