@@ -23,7 +23,7 @@ class Stretch:
 
 
 def stretch_with(seen: Mask, rated: Mask, dates: Array) -> Stretch | None:
-    """The first or last days, if what is `seen` is common in them and absent from the others."""
+    """Return the first or last days, if what is `seen` is common then and absent otherwise."""
     dated = rated & ~np.isnat(dates)
     days, day = np.unique(dates[dated].astype("datetime64[D]"), return_inverse=True)
     counts, hits = np.bincount(day), np.bincount(day, seen[dated])

@@ -253,9 +253,8 @@ class _Matching:
         old = old[np.any(near, axis=0)]
         self.old, self.new = old, new
         self.found = pd.Series(NEW, index=new.index)
-        self.same_text = _pairs(
-            *(_unique(side, _TEXT, DISTINCTIVE) for side in (old, new)), [_TEXT]
-        )
+        distinctive = _unique(old, _TEXT, DISTINCTIVE), _unique(new, _TEXT, DISTINCTIVE)
+        self.same_text = _pairs(*distinctive, [_TEXT])
         self.steady = self._steady_columns()
 
     def run(self) -> Rows:
@@ -353,7 +352,8 @@ class _Matching:
         )
         self._pair_if(same_text, *long, [_TEXT], 1)
         for when in (_TIME, _DAY):
-            self._pair_if(same_sitting, *(s[s[when] != ""] for s in signed), [_AUTHOR, when], 1)
+            left, right = (side[side[when] != ""] for side in signed)
+            self._pair_if(same_sitting, left, right, [_AUTHOR, when], 1)
         self._pair_if(reworded, *signed, [_AUTHOR], _MOST_CANDIDATES)
         for edge in _EDGES:
             self._pair_if(reworded, old, new, [edge, *day], _MOST_CANDIDATES)

@@ -45,7 +45,7 @@ class ReadOptions:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
-        """The inverse of `dataclasses.asdict`, also after a trip through JSON."""
+        """Rebuild options from `dataclasses.asdict`, also after a trip through JSON."""
         from dmsc_core.records import from_data  # pydantic is slow to import
 
         return from_data(cls, saved)
@@ -66,5 +66,7 @@ def spelled_out(reviews: Reviews) -> ReadOptions:
 
 def with_roles(options: ReadOptions, columns: Columns) -> ReadOptions:
     """Return the options with every column's role given."""
-    roles = {role: "" if name is None else name for role, name in vars(columns).items()}
+    roles: dict[str, Any] = {
+        role: "" if name is None else name for role, name in vars(columns).items()
+    }
     return replace(options, **roles)

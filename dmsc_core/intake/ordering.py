@@ -14,7 +14,7 @@ _PROMOTERS = ("detractor", "passive", "promoter")
 
 
 def segment_order(column: pd.Series) -> list[str]:
-    """Its values as text: ratings, numbers and versions from low to high, others by their count.
+    """Return a column's values: ratings, numbers and versions from low to high, others by count.
 
     >>> segment_order(pd.Series(["Good", "Poor", "Good", "n/a", "Excellent"]))
     ['Poor', 'Good', 'Excellent', 'n/a']

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -154,19 +154,17 @@ def _without_skipped(aspect: Ratings, overall: Ratings) -> Ratings:
 
 def _note_zeros(rated: Rated, frame: pd.DataFrame, columns: Columns) -> None:
     """Say how a 0 was read, since it may be the lowest rating or none."""
-    skipped: Counter[str] = Counter()
-    counted: Counter[str] = Counter()
+    skipped, counted = [], []
     for name, ratings in rated.ratings.items():
         if ratings.scale.high > 1 and name != columns.nps:
-            zeros = numbers_in(frame[name]) == 0
-            skipped[name] = int((zeros & np.isnan(ratings.values)).sum())
-            counted[name] = int((zeros & ~np.isnan(ratings.values)).sum())
-    for found, reading in ((+skipped, "not rated"), (+counted, "the lowest rating")):
+            unrated = np.isnan(ratings.values[numbers_in(frame[name]) == 0])
+            skipped += [name] * bool(unrated.any())
+            counted += [name] * bool((~unrated).any())
+    for found, reading in ((skipped, "not rated"), (counted, "the lowest rating")):
         if found:
-            times = "once" if found.total() == 1 else f"{found.total():,} times"
             rated.notes.assume(
-                f"A 0 in {quoted(list(found))} is taken as {reading} ({times}).",
-                f"If it is not, use --scale {next(iter(found))}=LOW-HIGH.",
+                f"A 0 in {quoted(found)} is taken as {reading}.",
+                f"If it is not, use --scale {found[0]}=LOW-HIGH.",
             )
 
 

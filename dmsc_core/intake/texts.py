@@ -31,7 +31,7 @@ def is_placeholder(cell: str) -> bool:
 
 
 def join_texts(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    """The columns joined with a line feed, skipping blank parts, and otherwise untouched."""
+    """Return each row's text: these columns joined with a line feed, without the blank ones."""
     parts = [as_text(frame[name]).tolist() for name in columns]
     if len(parts) == 1:
         return parts[0]
@@ -39,7 +39,7 @@ def join_texts(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
 
 
 def scan_texts(texts: Iterable[str], known: Array | None = None) -> tuple[Array, Array]:
-    """Each text's status for an English-only model, and its language.
+    """Return each text's status for an English-only model, and its language.
 
     `known` has the languages that were found before, and None for the others.
     """
@@ -62,7 +62,7 @@ def status_of(text: str) -> str:
 
 
 def _first_words(text: str) -> list[str] | None:
-    """Enough of a review's words to tell its language, in lower case. None if it is empty."""
+    """Return enough lower-case words to tell a review's language, or None if it is empty."""
     if all(map(is_placeholder, text.split("\n"))):
         return None
     if "<" in text or "&" in text:

@@ -74,7 +74,8 @@ def settle(
 
     The frame has the columns of `joined`. A file with an open question follows `joined` for now.
     """
-    uploads, questions, sizes = [], [], []
+    sizes: list[int] = []
+    uploads, questions = [], []
     for number, (name, size) in enumerate(files):
         own = {column: answer for (file, column), answer in answers.items() if file == number}
         file = _JoiningFile(number, frame.iloc[sum(sizes) : sum(sizes) + size], joined, own)
@@ -87,6 +88,8 @@ def settle(
 
 @dataclass(eq=False)
 class _JoiningFile:
+    """One file beside the reviews that it joins. Settling it fills `questions`."""
+
     number: int
     frame: pd.DataFrame
     joined: Reviews

@@ -12,7 +12,7 @@ from dmsc_core.schema import Scale
 
 
 def _stems(text: str) -> re.Pattern[str]:
-    """A `*` stands for any ending."""
+    """Return a pattern for any of these words, in which `*` stands for any ending."""
     return re.compile("|".join(fold(text).replace("*", r"\w*").split()))
 
 
@@ -86,7 +86,7 @@ class Ladder:
 
 
 def read_ladder(cells: Sequence[str]) -> Ladder | None:
-    """None unless some of these distinct cells are worded ratings."""
+    """Return the ratings that these distinct cells stand for, or None if none is one in words."""
     found = {cell: strength for cell in cells if (strength := _strength(cell)) is not None}
     steps = sorted(set(found.values()), reverse=True)
     if not steps:
@@ -104,7 +104,7 @@ def read_ladder(cells: Sequence[str]) -> Ladder | None:
 
 
 def _strength(cell: str) -> float | None:
-    """From -3 to 3: "good" is 1, "very good" 2 and "excellent" 3."""
+    """Return a wording's strength from -3 to 3: "good" is 1, "very good" 2 and "excellent" 3."""
     if len(cell) > 50:
         return None
     words = _WORD.findall(fold(cell).replace("n't", " not"))
@@ -129,7 +129,7 @@ def _meaning(word: str) -> int | None:
 
 
 def tone(text: str) -> int:
-    """Words of praise less words of complaint: crude, but enough to tell a rating from a count."""
+    """Count words of praise less words of complaint, which tells a rating from a count."""
     total, negated = 0, False
     for word in _WORD.findall(fold(text).replace("n't", " not")):
         total += _leaning(word) * (-1 if negated else 1)

@@ -35,7 +35,7 @@ def _reopen(workspace: Workspace, dataset_id: str) -> None:
 
 def datasets(workspace: Workspace) -> None:
     entries = {
-        dataset.id: f"{dataset.name}, with {widgets.count(dataset.rows, 'review')} and their labels"
+        dataset.id: f"{dataset.name}, with {widgets.count(dataset.rows, 'row')} and their labels"
         for dataset in recycling.binned_datasets(workspace)
     }
     _list(workspace, entries, _reopen, recycling.purge_dataset)

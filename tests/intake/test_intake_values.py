@@ -73,12 +73,10 @@ def test_a_models_scores_are_no_percentages():
 
 def test_what_a_zero_was_taken_for_travels_with_the_ratings():
     cells = ["0", "4", "5", "0"]
-    assert read("rating", cells).assumptions == (
-        "A 0 in 'rating' is taken as not rated (2 times).",
-    )
+    assert read("rating", cells).assumptions == ("A 0 in 'rating' is taken as not rated.",)
     told = read("rating", cells, scales={"rating": Scale(0, 5)})
     assert told.overall.values.mean() == 2.25
-    assert told.assumptions == ("A 0 in 'rating' is taken as the lowest rating (2 times).",)
+    assert told.assumptions == ("A 0 in 'rating' is taken as the lowest rating.",)
 
 
 def test_an_aspects_zeros_from_pleased_reviewers_are_skipped_questions():

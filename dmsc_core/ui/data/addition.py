@@ -85,7 +85,7 @@ def _compare(
 def _choose_options(draft: Draft, table: Table, dataset: Dataset) -> ReadOptions:
     """Offer to say how this file is read, for where the guess is wrong."""
     layout = f"{hash(tuple(table.frame))}{dataset.id}"
-    with st.expander("Columns, dates and scales"), st.container(horizontal=True):
+    with st.expander("Rating scales, dates and columns"), st.container(horizontal=True):
         text = st.multiselect(
             "Review text",
             list(table.frame),

@@ -116,11 +116,9 @@ def ask_all(
 
 
 def choose_table(draft: Draft) -> Table:
-    if draft.saved:
-        frame = draft.cached(
-            "frame", None, lambda: datasets.load_table(state.workspace(), draft.saved)
-        )
-        return Table(frame, draft.saved.name, "parquet", notes=draft.saved.notes)
+    if saved := draft.saved:
+        frame = draft.cached("frame", None, lambda: datasets.load_table(state.workspace(), saved))
+        return Table(frame, saved.name, "parquet", notes=saved.notes)
     with st.expander("File settings"):
         cells = st.columns(4)
 
@@ -230,7 +228,7 @@ def _read(
     readings[key] = readings.pop(key)
     if len(readings) > _READINGS_KEPT:
         del readings[next(iter(readings))]
-    return readings[key]  # type: ignore[no-any-return]
+    return readings[key]
 
 
 def _choose_date_order(

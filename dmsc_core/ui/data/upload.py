@@ -86,7 +86,7 @@ def _choose_model(
 
     def describe(name: str) -> str:
         if name == GENERAL_MODEL:
-            what = "Aspects suggested from the reviews, which you can change: for anything"
+            what = "Aspects found in the reviews, on any subject"
         elif name == _IN_ANY_LANGUAGE:
             reads = widgets.what_it_reads(models[fixed])
             what = f"The aspects of {fixed}, in every language: {reads}"
@@ -112,7 +112,7 @@ def _choose_model(
         return trust.domain_mismatch(readable, models[name].domain)
 
     if problem := draft.cached("mismatch", (texts, name), mismatch):
-        st.warning(f"{as_text(problem)} **Aspects suggested from the reviews** suits any reviews.")
+        st.warning(f"{as_text(problem)} **Aspects found in the reviews** suits any subject.")
     return name, () if name == before else saved_list(models[name])
 
 
