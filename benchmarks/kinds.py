@@ -30,10 +30,12 @@ def kind_chances(general: GeneralModel, texts: list[str]) -> pd.DataFrame:
     """
     encoding = general.encode(texts)
     if general.reader.network.config.statements:
-        chances = pd.DataFrame(general.reader.describe(encoding.meaning)[1], columns=PASSAGE_KINDS)
+        chances = pd.DataFrame(
+            general.reader.describe(encoding.embedding)[1], columns=PASSAGE_KINDS
+        )
     else:
         chances = pd.DataFrame({"problem": general.tone(encoding)[:, 0]})
-    return chances.groupby(encoding.sentences.row).max()
+    return chances.groupby(encoding.passages.row).max()
 
 
 def measure(data: Path, model: str = GENERAL_MODEL) -> Results:

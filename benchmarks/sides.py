@@ -77,7 +77,7 @@ def in_language(general: GeneralModel, language: str) -> Results:
 def strongest_tone(general: GeneralModel, texts: list[str]) -> Array:
     """Returns (N, 2) the highest chances of a complaint, and of praise, in each text's passages."""
     encoding = general.encode(texts)
-    return pd.DataFrame(general.tone(encoding)).groupby(encoding.sentences.row).max().to_numpy()
+    return pd.DataFrame(general.tone(encoding)).groupby(encoding.passages.row).max().to_numpy()
 
 
 def no_opinion(general: GeneralModel, data: Path, split: str) -> Results:

@@ -13,7 +13,7 @@ from scipy import special
 from benchmarks.common import Results, main
 from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.sentences import Encoding, Matches
+from dmsc_core.ratings.passages import Encoding, Matches
 from dmsc_core.ratings.teaching import fit_adapter, least_certain
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.schema import Array
@@ -32,7 +32,7 @@ class Side:
     """
 
     matches: Matches
-    meaning: Array
+    embedding: Array
     logits: Array
     truth: Array
     yes: Array
@@ -41,35 +41,33 @@ class Side:
 def side(domain: Domain, rows: Sequence[Row], encoding: Encoding, matches: Matches) -> Side:
     """A sentence is a yes if it holds a marked span. Where a row's label has no span, it goes to
     the model's strongest sentence; in a domain with no spans at all, only those are asked about."""
-    sentences, truth = matches.sentences, domain.labels(rows) != ""
-    leads = matches.mentioned == matches.of_texts(matches.mentioned)[sentences.row]
-    yes = (leads & truth[sentences.row]).astype(float)
-    for at, row in enumerate(sentences.row):
+    passages, truth = matches.passages, domain.labels(rows) != ""
+    leads = matches.mentioned == matches.of_texts(matches.mentioned)[passages.row]
+    yes = (leads & truth[passages.row]).astype(float)
+    for at, row in enumerate(passages.row):
         for k, aspect in enumerate(domain.wordings):
             if spans := rows[row].evidence.get(aspect):
-                yes[at, k] = any(
-                    a < sentences.end[at] and b > sentences.start[at] for a, b in spans
-                )
+                yes[at, k] = any(a < passages.end[at] and b > passages.start[at] for a, b in spans)
     if not any(row.evidence for row in rows):
         yes[~leads] = np.nan
     logits = special.logit(matches.mentioned.astype(float).clip(1e-6, 1 - 1e-6))
-    return Side(matches, encoding.meaning.astype(np.float32), logits, truth, yes)
+    return Side(matches, encoding.embedding.astype(np.float32), logits, truth, yes)
 
 
 def teach(pool: Side, test: Side, k: int, seed: int, *, at_random: bool) -> Iterator[Array]:
     """One aspect's mentions in the test rows, after each of `STOPS` answers."""
     rng = np.random.default_rng(seed)
-    drawn = (rng.random(len(pool.truth)) < POOL_SHARE)[pool.matches.sentences.row]
+    drawn = (rng.random(len(pool.truth)) < POOL_SHARE)[pool.matches.passages.row]
     usable = rng.permutation(np.flatnonzero(drawn & ~np.isnan(pool.yes[:, k])))
-    meaning, logits, yes = pool.meaning[usable], pool.logits[usable, k], pool.yes[usable, k]
-    strings, asked = [pool.matches.sentences.strings[at] for at in usable], dict[str, int]()
+    embedding, logits, yes = pool.embedding[usable], pool.logits[usable, k], pool.yes[usable, k]
+    strings, asked = [pool.matches.passages.strings[at] for at in usable], dict[str, int]()
     for count in range(STOPS[-1] + 1):
         own = list(asked.values())
-        lesson = fit_adapter(meaning[own], logits[own], yes[own])
+        lesson = fit_adapter(embedding[own], logits[own], yes[own])
         if count in STOPS:
-            chances = special.expit(test.logits[:, k] + lesson(test.meaning))
+            chances = special.expit(test.logits[:, k] + lesson(test.embedding))
             yield test.matches.of_texts(chances) >= MENTIONED
-        chances = rng.random(len(yes)) if at_random else special.expit(logits + lesson(meaning))
+        chances = rng.random(len(yes)) if at_random else special.expit(logits + lesson(embedding))
         if (at := least_certain(chances, strings, asked)) is not None:
             asked[strings[at]] = at
 

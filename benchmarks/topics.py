@@ -84,7 +84,7 @@ def measure(data: Path, *others: str) -> Results:
     encoded = {"general": passages_of(encoding, model)}
     for name in others:
         examples = other_vectors(name, list(moods.EXAMPLES))
-        meaning = other_vectors(name, encoding.sentences.strings)
+        meaning = other_vectors(name, encoding.passages.strings)
         encoded[name] = replace(encoded["general"], meaning=meaning, examples=examples)
     results: Results = {"one topic for all": scores(truth, np.zeros(len(truth), int))}
     for name, passages in encoded.items():

@@ -71,7 +71,7 @@ class AspectObjective:
         self.strangers = sorted({name for domain in written for name in domain.names})
         with torch.no_grad():
             some = np.array_split(self.strangers, len(self.strangers) // 200 + 1)
-            untuned = torch.cat([tuner.ask(names.tolist()).meaning for names in some])
+            untuned = torch.cat([tuner.ask(names.tolist()).embedding for names in some])
         self.untuned = dict(zip(self.strangers, untuned, strict=True))
 
     def _stream(self, domain: Domain) -> Iterator[Row]:
@@ -110,11 +110,11 @@ class AspectObjective:
 
     def _evidence_loss(self, seen: Seen, rows: Sequence[Row], aspects: Sequence[str]) -> Tensor:
         """Draws attention onto the marked spans."""
-        tokens, reading = seen.sentences.tokens, seen.reading
+        tokens, reading = seen.passages.tokens, seen.reading
         pieces = self.tuner.reader.pieces(tokens)
         start, _ = pad(tokens.start[pieces.token], *pieces.words_of(np.arange(len(seen.text))))
         inside = torch.zeros_like(reading.global_attention, dtype=torch.bool)
-        for at, row in enumerate(seen.sentences.row):
+        for at, row in enumerate(seen.passages.row):
             for k, aspect in enumerate(aspects):
                 for low, high in rows[row].evidence.get(aspect, []):
                     inside[at, k] |= torch.from_numpy((start[at] >= low) & (start[at] < high))
@@ -124,14 +124,14 @@ class AspectObjective:
 
     def _kind_loss(self, seen: Seen, rows: Sequence[Row]) -> Tensor:
         """A row of one passage, with opinions on one side, shows that passage's kind."""
-        sides = [set(rows[row].labels.values()) for row in seen.sentences.row]
-        alone = np.bincount(seen.sentences.row)[seen.sentences.row] == 1
+        sides = [set(rows[row].labels.values()) for row in seen.passages.row]
+        alone = np.bincount(seen.passages.row)[seen.passages.row] == 1
         known = [
             at for at, own in enumerate(sides) if alone[at] and len(own) == 1 and own <= set(KINDS)
         ]
         if not known:
             return torch.zeros(())
-        logits = self.tuner.network.kind_logits(seen.encoded.meaning[known])
+        logits = self.tuner.network.kind_logits(seen.encoded.embedding[known])
         return kind_loss(logits, [KINDS[min(sides[at])] for at in known])
 
     def loss(self, domain: Domain, rows: Sequence[Row], names: Sequence[str]) -> Tensor:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import Settings
 from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
+from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import save_model
 from dmsc_core.training.calibration import fit_scaling
@@ -56,19 +58,19 @@ def _start_from_components(layer: nn.Linear, inputs: Tensor) -> None:
 @torch.no_grad()
 def start_projections(tuner: Tuner, domains: list[Domain]) -> None:
     """Starts both projections from their inputs' principal components, which keep cosines."""
-    words, meanings = [], []
+    words, embeddings = [], []
     for domain in domains:
-        sentences = tuner.reader.split([row.text for row in domain.part("train", short=True)[:10]])
-        batch, top, mask = tuner.top(tuner.reader.pieces(sentences.tokens))
+        passages = tuner.reader.split([row.text for row in domain.part("train", short=True)[:10]])
+        batch, top, mask = tuner.top(tuner.reader.pieces(passages.tokens))
         words.append(top[mask])
-        meanings.append(tuner.network.ask(batch, top, mask).meaning)
+        embeddings.append(tuner.network.encode_names(batch, top, mask).embedding)
     _start_from_components(tuner.network.key, torch.cat(words))
-    _start_from_components(tuner.network.statement, SHARPNESS * torch.cat(meanings))
+    _start_from_components(tuner.network.statement, SHARPNESS * torch.cat(embeddings))
 
 
 def save(reader: Reader, folder: Path) -> None:
     network = reader.network
-    settings = Settings(network.config, network.encoder.shape)
+    settings = Settings(network.config, cast(Bert, network.encoder).shape)
     save_model(folder, network.state_dict(), reader.tokenizer, settings, card_in(folder))
 
 
@@ -114,7 +116,9 @@ def make_task(data: Path, tuner: Tuner) -> GeneralTask:
 def main(data: Path, folder: Path, state_file: Path) -> None:
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
-    reader = Reader(General(GeneralConfig(statements=True), encoder), tokenizer)
+    cls_id, sep_id = map(tokenizer.token_to_id, ("<s>", "</s>"))
+    config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
+    reader = Reader(General(config, encoder), tokenizer)
     task = make_task(data, Tuner(reader, FROZEN_LAYERS))
     fit(task, Schedule(ROUNDS, LEARNING_RATE), state_file=state_file, watch=report)
     save(reader, folder)

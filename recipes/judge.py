@@ -40,7 +40,7 @@ Pairs = tuple[Array, Array]
 
 def corpus_of(texts: Sequence[str], model: GeneralModel) -> Corpus:
     encoding = model.encode(texts)
-    cut, described = encoding.sentences, model.reader.describe(encoding.meaning)
+    cut, described = encoding.passages, model.reader.describe(encoding.embedding)
     return Corpus(to_passages(texts, cut.tokens, cut.row, *described), read_reviews(list(texts)))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dmsc_core.ratings.sentences import split
+from dmsc_core.ratings.passages import split
 from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement, read_catalogue
 from recipes.censuses import VAGUE, Census, labelled, read_census
 

@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dmsc_core.ratings.general_network import strongest
-from dmsc_core.ratings.sentences import Sentences
+from dmsc_core.ratings.passages import Passages
 from dmsc_core.text import tokenize
 from dmsc_core.topics.catalogue import Statement, read_catalogue
 from recipes.aspect_objective import label_loss
@@ -110,7 +110,7 @@ class StatementObjective:
         broad: list[str],
     ) -> Tensor:
         texts, network = [example.text for example in examples], self.tuner.network
-        whole = Sentences(texts, tokenize(texts), np.arange(len(texts)))
+        whole = Passages(texts, tokenize(texts), np.arange(len(texts)))
         seen = self.tuner.read(whole, [*narrow, *broad])
         said, weights = [], []
         for example in examples:
@@ -123,8 +123,8 @@ class StatementObjective:
                 [sides.get(k, "") for k in narrow.values()] + [aspects.get(a, "") for a in broad]
             )
             weights.append([1.0] * len(narrow) + [1.0 if a in aspects else unsaid for a in broad])
-        vectors = network.statement_vectors(seen.encoded.meaning)
-        kinds = kind_loss(network.kind_logits(seen.encoded.meaning), [e.kinds for e in examples])
+        vectors = network.statement_vectors(seen.encoded.embedding)
+        kinds = kind_loss(network.kind_logits(seen.encoded.embedding), [e.kinds for e in examples])
         names = label_loss(self.tuner, seen, said, seen.reading.mention, torch.tensor(weights))
         together = contrastive_loss(vectors, [example.keys for example in examples])
         return together + 1.2 * kinds / len(examples) + 0.5 * names
@@ -143,8 +143,10 @@ class ReviewKindObjective:
     def loss(self, rows: list[int]) -> Tensor:
         reader, table = self.tuner.reader, self.table.iloc[rows]
         cut = reader.split(table.text.tolist())
-        meaning = reader.network.ask(*self.tuner.top(reader.pieces(cut.tokens))).meaning
-        chances = reader.network.kind_logits(meaning).softmax(-1)[:, :2]
+        embedding = reader.network.encode_names(
+            *self.tuner.top(reader.pieces(cut.tokens))
+        ).embedding
+        chances = reader.network.kind_logits(embedding).softmax(-1)[:, :2]
         chances = strongest(chances, torch.from_numpy(cut.row)).clamp(1e-4, 1 - 1e-4)
         wanted = torch.tensor(table[["problem", "request"]].to_numpy(), dtype=torch.float32)
         return F.binary_cross_entropy(chances, wanted)

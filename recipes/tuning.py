@@ -14,9 +14,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from dmsc_core.ratings.fedar import Batch
-from dmsc_core.ratings.general_network import Encoded, Queries, Reading, shares, total
+from dmsc_core.ratings.general_network import AspectOutputs, EncodedPassages, Queries, shares, total
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.ratings.sentences import Sentences
+from dmsc_core.ratings.passages import Passages
 from dmsc_core.ratings.word_pieces import Pieces
 from dmsc_core.runtime.batching import by_length
 from dmsc_core.runtime.bert import Bert
@@ -46,9 +46,9 @@ def kind_loss(logits: Tensor, kinds: Sequence[frozenset[str]]) -> Tensor:
 class Seen:
     """A batch of N texts in S passages, read for Q names."""
 
-    sentences: Sentences
-    encoded: Encoded
-    reading: Reading
+    passages: Passages
+    encoded: EncodedPassages
+    reading: AspectOutputs
     text: Tensor  # (S,)
     share: Tensor  # (S, Q)
 
@@ -102,11 +102,11 @@ class Tuner:
         return pieces.batch(np.arange(len(lengths)), self.reader.device), top, mask
 
     def ask(self, names: Sequence[str]) -> Queries:
-        return self.network.ask(*self.top(self.reader.pieces(tokenize(names))))
+        return self.network.encode_names(*self.top(self.reader.pieces(tokenize(names))))
 
-    def read(self, sentences: Sentences, names: Sequence[str]) -> Seen:
-        batch, top, mask = self.top(self.reader.pieces(sentences.tokens))
+    def read(self, passages: Passages, names: Sequence[str]) -> Seen:
+        batch, top, mask = self.top(self.reader.pieces(passages.tokens))
         encoded = self.network.encode(batch, top, mask)
         reading = self.network(encoded, self.network.spelling(batch), batch.mask, self.ask(names))
-        text = torch.from_numpy(sentences.row)
-        return Seen(sentences, encoded, reading, text, shares(reading.mention, text))
+        text = torch.from_numpy(passages.row)
+        return Seen(passages, encoded, reading, text, shares(reading.mention, text))

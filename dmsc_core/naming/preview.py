@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
+from dmsc_core.ratings.passages import Encoding, Matches, Passages
 from dmsc_core.results.analysis import MENTIONED, voiced
 from dmsc_core.schema import Array, Rows
 
@@ -34,7 +34,7 @@ class Matcher:
             chances = np.stack([found.mentioned, found.complaint, found.praise])
             known |= {named: chances[..., k].copy() for k, named in enumerate(new)}
         self._known = {named: known[named] for named in about}
-        return Matches(self.encoding.sentences, *np.stack([known[n] for n in about], axis=-1))
+        return Matches(self.encoding.passages, *np.stack([known[n] for n in about], axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +57,12 @@ def tally(matches: Matches) -> Tally:
     return Tally(len(mentions), mentions.sum(0), complaints.sum(0), praise.sum(0), uncovered)
 
 
-def _distinct(sentences: Sentences, order: Rows, count: int) -> list[int]:
+def _distinct(passages: Passages, order: Rows, count: int) -> list[int]:
     first: dict[str, int] = {}
     for at in order.tolist():
         if len(first) == count:
             break
-        first.setdefault(sentences.strings[at].casefold(), at)
+        first.setdefault(passages.strings[at].casefold(), at)
     return list(first.values())
 
 
@@ -70,15 +70,15 @@ def best(matches: Matches, k: int, count: int) -> list[int]:
     """Return the sentences that most surely speak of an aspect."""
     chance = matches.mentioned[:, k]
     order = np.argsort(-chance, kind="stable")
-    return _distinct(matches.sentences, order[chance[order] >= MENTIONED], count)
+    return _distinct(matches.passages, order[chance[order] >= MENTIONED], count)
 
 
 def borderline(matches: Matches, k: int, count: int) -> list[int]:
     """Return the sentences nearest the threshold on either side of it, other than the `best`."""
-    chance, strings = matches.mentioned[:, k], matches.sentences.strings
+    chance, strings = matches.mentioned[:, k], matches.passages.strings
     shown = {strings[at].casefold() for at in best(matches, k, count)}
     order = np.argsort(np.abs(chance - MENTIONED), kind="stable")
-    nearest = _distinct(matches.sentences, order, count + len(shown))
+    nearest = _distinct(matches.passages, order, count + len(shown))
     others = [at for at in nearest if strings[at].casefold() not in shown][:count]
     return sorted(others, key=lambda at: -chance[at])
 

@@ -17,7 +17,7 @@ from dmsc_core.results.verdicts import name_words
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
-    from dmsc_core.ratings.sentences import Encoding
+    from dmsc_core.ratings.passages import Encoding
     from dmsc_core.schema import Reviews
 
 FEWEST = 3  # aspects that make a list

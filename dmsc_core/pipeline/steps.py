@@ -38,7 +38,7 @@ from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.stages import Stage
 from dmsc_core.pipeline.topic_pass import TopicState
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.sentences import Encoding
+from dmsc_core.ratings.passages import Encoding
 from dmsc_core.records import to_data
 from dmsc_core.results.analysis import Analysis, Words
 from dmsc_core.runtime import checkpoint
@@ -276,7 +276,7 @@ class Pipeline:
         inputs = [self.model.weights_version, checkpoint.shared_version(), tagger]
         store = self._cache(stages.KEYWORDS, inputs, self.reviews.readable)
         if (tagged := storage.with_stored_keywords(words, store, rows)) is None:
-            texts, languages = encoding.sentences.texts, self.reviews.language[rows]
+            texts, languages = encoding.passages.texts, self.reviews.language[rows]
             tagged = tag_keywords(load_tagger(tagger), words, texts, languages)
             storage.save_keywords(tagged, store, rows)
         return tagged

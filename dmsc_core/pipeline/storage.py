@@ -17,7 +17,7 @@ from safetensors.numpy import load_file
 from dmsc_core.errors import StorageError
 from dmsc_core.pipeline.cache import Shard, ShardCache, intact, write_arrays
 from dmsc_core.pipeline.passes import texts_of
-from dmsc_core.ratings.sentences import Encoding
+from dmsc_core.ratings.passages import Encoding
 from dmsc_core.results.analysis import (
     PER_REVIEW,
     PER_WORD,
@@ -127,9 +127,9 @@ def with_stored_keywords(words: Words, store: ShardCache, rows: Rows) -> Words |
 
 
 def save_encoding(encoding: Encoding, model: GeneralModel, store: ShardCache, rows: Rows) -> None:
-    word_counts = np.diff(model.reader.pieces(encoding.sentences.tokens).word_bounds)
-    names = (field.name for field in fields(encoding) if field.name != "sentences")
-    arrays, row = {name: getattr(encoding, name) for name in names}, encoding.sentences.row
+    word_counts = np.diff(model.reader.pieces(encoding.passages.tokens).word_bounds)
+    names = (field.name for field in fields(encoding) if field.name != "passages")
+    arrays, row = {name: getattr(encoding, name) for name in names}, encoding.passages.row
     owners: dict[str, Array] = {
         "passage_row": row,
         "word_row": np.repeat(row, word_counts).astype(np.int32),

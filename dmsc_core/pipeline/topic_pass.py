@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from dmsc_core.ratings.sentences import Encoding
+from dmsc_core.ratings.passages import Encoding
 from dmsc_core.schema import Array, Mask, Reviews
 from dmsc_core.topics import moods, standing
 from dmsc_core.topics.corpus import Corpus
@@ -26,13 +26,13 @@ WORDS = 0.5  # the weight of a passage's own words beside its meaning
 
 def _vectors(encoding: Encoding, model: GeneralModel) -> Array:
     """Return each passage's vector. Meaning alone confuses "ignored us" with "overcharged us"."""
-    return unit(encoding.meaning + WORDS * model.spelling(encoding))
+    return unit(encoding.embedding + WORDS * model.spelling(encoding))
 
 
 def embed(texts: Sequence[str], model: GeneralModel) -> Array:
     """Return a unit vector for each text, which is the mean of its passages' vectors."""
     found = model.encode(texts)
-    firsts = np.flatnonzero(np.diff(found.sentences.row, prepend=-1))
+    firsts = np.flatnonzero(np.diff(found.passages.row, prepend=-1))
     return unit(np.add.reduceat(_vectors(found, model), firsts))
 
 
@@ -43,7 +43,7 @@ def _examples(model: GeneralModel) -> Array:
 
 def passages_of(encoding: Encoding, model: GeneralModel) -> Passages:
     """Return what topics need of each passage. Its `row` counts in the encoding's own texts."""
-    cut = encoding.sentences
+    cut = encoding.passages
     tone, examples = model.tone(encoding), _examples(model)
     return to_passages(cut.texts, cut.tokens, cut.row, _vectors(encoding, model), tone, examples)
 

@@ -21,15 +21,15 @@ from dmsc_core.ratings import lead
 from dmsc_core.ratings.about import Answer, AspectSpec
 from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, Weights, general_weights, pack, unpack
 from dmsc_core.ratings.general_network import (
+    AspectOutputs,
     General,
     GeneralConfig,
-    Reading,
     shares,
     strongest,
     total,
 )
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.ratings.sentences import Encoding, Matches, Sentences
+from dmsc_core.ratings.passages import Encoding, Matches, Passages
 from dmsc_core.ratings.teaching import SURE, LogisticAdapter, fit_adapter_to_texts
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
@@ -126,7 +126,7 @@ class GeneralModel:
     def languages(self) -> tuple[str, ...]:
         return checkpoint.general_languages(statements=self.settings.general.statements)
 
-    def listing(self, aspects: Sequence[StoredAspect]) -> GeneralModel:
+    def with_aspects(self, aspects: Sequence[StoredAspect]) -> GeneralModel:
         own = {a.name: self.own[a.name] for a in aspects if a.name in self.own}
         settings = replace(self.settings, aspects=tuple(aspects))
         return replace(self, settings=settings, answered=(), own=own)
@@ -141,7 +141,7 @@ class GeneralModel:
 
     def _logits(self, aspect: StoredAspect, sentence: str) -> Array:
         """Return the mention logit of each passage of an answered sentence."""
-        seen = self.listing([aspect])._read(self.reader.encode_one(sentence))
+        seen = self.with_aspects([aspect])._read(self.reader.encode_one(sentence))
         return seen.mention[:, 0].cpu().numpy()
 
     def _answered_passages(self, aspect: StoredAspect, answer: Answer) -> list[int]:
@@ -168,7 +168,7 @@ class GeneralModel:
             return aspect, answered
         yes = np.concatenate([np.full(len(held[a]), float(a.yes)) for a in new])
         adapter = fit_adapter_to_texts(
-            np.concatenate([self.reader.encode_one(a.sentence).meaning[held[a]] for a in new]),
+            np.concatenate([self.reader.encode_one(a.sentence).embedding[held[a]] for a in new]),
             np.concatenate([self._logits(aspect, a.sentence)[held[a]] for a in new]),
             np.arange(len(yes)),
             yes,
@@ -179,7 +179,7 @@ class GeneralModel:
     def about(self, aspects: Sequence[AspectSpec]) -> GeneralModel:
         """Return the model for these aspects. One that was saved with it keeps what it learned."""
         taught = [self._learn(named) for named in aspects]
-        model = self.listing([aspect for aspect, _ in taught])
+        model = self.with_aspects([aspect for aspect, _ in taught])
         return replace(model, answered=tuple(answered for _, answered in taught))
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Encoding:
@@ -187,7 +187,7 @@ class GeneralModel:
         return self.reader.encode(self.reader.split(texts), progress)
 
     @torch.inference_mode()
-    def _read(self, encoding: Encoding) -> Reading:
+    def _read(self, encoding: Encoding) -> AspectOutputs:
         """Return the network's outputs, with the mention logits calibrated and taught."""
         aspects = self.settings.aspects
         if not aspects:
@@ -198,28 +198,28 @@ class GeneralModel:
         mention = self.settings.mention_scaling(seen.mention).cpu().numpy()
         for column, aspect in zip(mention.T, aspects, strict=True):
             if aspect.lesson:
-                column += aspect.lesson(encoding.meaning)
+                column += aspect.lesson(encoding.embedding)
         for column, answers in zip(mention.T, self.answered, strict=False):
-            for at, passage in enumerate(encoding.sentences.strings if answers else ()):
+            for at, passage in enumerate(encoding.passages.strings if answers else ()):
                 if passage in answers:
                     column[at] = SURE if answers[passage] else -SURE
         return seen._replace(mention=torch.from_numpy(mention).to(self.reader.device))
 
-    def _matches(self, sentences: Sentences, seen: Reading) -> Matches:
+    def _matches(self, passages: Passages, seen: AspectOutputs) -> Matches:
         # Complaint and praise lean as the ratings do, whose ends are two classes apart.
         tone = seen.tone + self.settings.text_only.tilt * seen.tone.new_tensor([-2, 2])
         mentioned = seen.mention.sigmoid()
         complaint, praise = (mentioned[..., None] * tone.sigmoid()).unbind(-1)
-        return Matches(sentences, *(of.cpu().numpy() for of in (mentioned, complaint, praise)))
+        return Matches(passages, *(of.cpu().numpy() for of in (mentioned, complaint, praise)))
 
     def match(self, encoding: Encoding) -> Matches:
         """Return each passage's chances of mentioning, complaining of and praising each aspect."""
-        return self._matches(encoding.sentences, self._read(encoding))
+        return self._matches(encoding.passages, self._read(encoding))
 
     def tone(self, encoding: Encoding) -> Array:
         """Return the (S, 2) chances that a passage complains, and that it praises, of anything."""
         if self.settings.general.statements:
-            kinds = self.reader.describe(encoding.meaning)[1]
+            kinds = self.reader.describe(encoding.embedding)[1]
             return np.column_stack(
                 [kinds[:, np.isin(PASSAGE_KINDS, side)].sum(1) for side in TONE_KINDS]
             )
@@ -228,25 +228,25 @@ class GeneralModel:
 
     def spelling(self, encoding: Encoding) -> Array:
         """Return (S, D) unit vectors of the words that each passage uses, without context."""
-        return self.reader.spelling(encoding.sentences)
+        return self.reader.spelling(encoding.passages)
 
-    def head_inputs(self, encoding: Encoding, seen: Reading | None = None) -> HeadInputs:
+    def head_inputs(self, encoding: Encoding, seen: AspectOutputs | None = None) -> HeadInputs:
         """Return what the aspects' own heads read."""
-        seen, sentences = seen or self._read(encoding), encoding.sentences
-        words = np.diff(self.reader.pieces(sentences.tokens).word_bounds)
+        seen, passages = seen or self._read(encoding), encoding.passages
+        words = np.diff(self.reader.pieces(passages.tokens).word_bounds)
         mention, attention = seen.mention.cpu().numpy(), seen.global_attention.cpu().numpy()
-        counts = np.bincount(sentences.row)
-        return HeadInputs(counts, words, encoding.meaning, mention, encoding.states, attention)
+        counts = np.bincount(passages.row)
+        return HeadInputs(counts, words, encoding.embedding, mention, encoding.states, attention)
 
     @torch.inference_mode()
     def _rate(
         self, encoding: Encoding, uncertainty_baselines: bool
     ) -> tuple[Analysis, Array, Array]:
         """Return the analysis, and the (M, K) global and deliberate attention."""
-        seen, sentences = self._read(encoding), encoding.sentences
-        tokens, token = sentences.tokens, self.reader.pieces(sentences.tokens).token
+        seen, passages = self._read(encoding), encoding.passages
+        tokens, token = passages.tokens, self.reader.pieces(passages.tokens).token
         passage = tokens.text[token]
-        text = torch.from_numpy(sentences.row).to(self.reader.device)
+        text = torch.from_numpy(passages.row).to(self.reader.device)
         share, mention = shares(seen.mention, text), strongest(seen.mention, text)
         if self.own:
             rows = np.arange(len(mention))
@@ -257,7 +257,7 @@ class GeneralModel:
             summary = total(seen.summary * share[..., None], text)
             classifier, scaling = self.reader.network.classifier, self.settings.text_only
         first, second = ((of * share[passage]).cpu().numpy() for of in seen[3:])
-        attention, row, start = (first + second) / 2, sentences.row[passage], tokens.start[token]
+        attention, row, start = (first + second) / 2, passages.row[passage], tokens.start[token]
 
         def outcomes(logits: Tensor) -> Tensor:
             """Return logits that include "not mentioned", so LEAD doubts only real ratings."""
@@ -268,12 +268,12 @@ class GeneralModel:
             classifier, summary, calibrate=outcomes, uncertainty_baselines=uncertainty_baselines
         )
         chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
-        matches = self._matches(sentences, seen)
+        matches = self._matches(passages, seen)
         lasts = np.flatnonzero(np.diff(row, append=-1))
 
         def word_of(strength: Array) -> Array:
             """Return the (N, K) offsets of the top word in each review's strongest passage."""
-            leading = (strength == matches.of_texts(strength)[sentences.row])[passage] + attention
+            leading = (strength == matches.of_texts(strength)[passages.row])[passage] + attention
             return np.column_stack([start[np.lexsort((own, row))[lasts]] for own in leading.T])
 
         analysis = Analysis(

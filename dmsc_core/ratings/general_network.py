@@ -54,19 +54,19 @@ class GeneralConfig:
         return FedarConfig(hidden_dim=self.hidden_dim, overall=False)
 
 
-class Encoded(NamedTuple):
-    meaning: Tensor  # (S, D) unit vectors
+class EncodedPassages(NamedTuple):
+    embedding: Tensor  # (S, D) unit vectors
     keys: Tensor  # (S, W, key_dim) unit attention keys
     states: Tensor  # (S, W, H) BiLSTM states
 
 
 class Queries(NamedTuple):
-    meaning: Tensor  # (Q, D) unit vectors
+    embedding: Tensor  # (Q, D) unit vectors
     keys: Tensor  # (Q, key_dim) unit vectors
     spelling: Tensor  # (Q, J, D) each word's static unit vector; zeros on padding
 
 
-class Reading(NamedTuple):
+class AspectOutputs(NamedTuple):
     mention: Tensor  # (S, Q) logits
     tone: Tensor  # (S, Q, 2) logits of a complaint and of praise, if there is a mention
     summary: Tensor  # (S, Q, H)
@@ -118,40 +118,42 @@ class General(nn.Module):
         pieces = self.encoder.embedding(batch.pieces) - self.centre
         return F.normalize(_sum_by_word(pieces, batch), dim=-1)
 
-    def encode(self, batch: Batch, top: Tensor, mask: Tensor) -> Encoded:
+    def encode(self, batch: Batch, top: Tensor, mask: Tensor) -> EncodedPassages:
         """Return the passages' embeddings, keys and states, from the encoder's last layer."""
         pieces = top[:, 1:-1]
         words = _sum_by_word(pieces, batch) / (batch.last - batch.first + 1)[..., None]
-        return Encoded(
-            meaning=F.normalize((top * mask[..., None]).sum(1), dim=-1),
+        return EncodedPassages(
+            embedding=F.normalize((top * mask[..., None]).sum(1), dim=-1),
             keys=F.normalize(self.key(words), dim=-1),
             states=self.bilstm(self.dropout(pieces), batch),
         )
 
-    def ask(self, batch: Batch, top: Tensor, mask: Tensor) -> Queries:
+    def encode_names(self, batch: Batch, top: Tensor, mask: Tensor) -> Queries:
         """Return the names' queries, from the encoder's last layer."""
         mean = (top * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return Queries(
             F.normalize(mean, dim=-1), F.normalize(self.key(mean), dim=-1), self.spelling(batch)
         )
 
-    def statement_vectors(self, meaning: Tensor) -> Tensor:
+    def statement_vectors(self, embedding: Tensor) -> Tensor:
         """Return (S, D / 2) unit vectors that are close when passages say the same thing."""
-        return F.normalize(self.statement(SHARPNESS * meaning), dim=-1)
+        return F.normalize(self.statement(SHARPNESS * embedding), dim=-1)
 
-    def kind_logits(self, meaning: Tensor) -> Tensor:
+    def kind_logits(self, embedding: Tensor) -> Tensor:
         """Return the (S, C) logits of `PASSAGE_KINDS`."""
-        return self.kind(SHARPNESS * meaning)
+        return self.kind(SHARPNESS * embedding)
 
-    def _narrow_match(self, text: Encoded, names: Queries) -> Tensor:
+    def _narrow_match(self, text: EncodedPassages, names: Queries) -> Tensor:
         """Return the (S, Q) logit by which a narrow name needs a passage that says just that."""
         slope, shift = SHARPNESS * self.narrow_mix
-        alike = self.statement_vectors(text.meaning) @ self.statement_vectors(names.meaning).T
-        return self.narrowness(SHARPNESS * names.meaning).sigmoid().T * (slope * alike + shift)
+        alike = self.statement_vectors(text.embedding) @ self.statement_vectors(names.embedding).T
+        return self.narrowness(SHARPNESS * names.embedding).sigmoid().T * (slope * alike + shift)
 
-    def forward(self, text: Encoded, spelling: Tensor, mask: Tensor, names: Queries) -> Reading:
+    def forward(
+        self, text: EncodedPassages, spelling: Tensor, mask: Tensor, names: Queries
+    ) -> AspectOutputs:
         """Return each passage's mention, tone and attention for each name."""
-        by_key, by_spelling, by_meaning, by_coverage, bias = SHARPNESS * self.mix
+        by_key, by_spelling, by_embedding, by_coverage, bias = SHARPNESS * self.mix
         alike = torch.einsum("swd,qjd->sqjw", spelling, names.spelling).clamp(min=0).square()
         relevance = (
             by_key * torch.einsum("swd,qd->sqw", text.keys, names.keys)
@@ -168,14 +170,14 @@ class General(nn.Module):
         coverage = alike.amax(-1).sum(-1) / names.spelling.any(-1).sum(-1)
         mention = (
             (first * relevance).sum(-1)
-            + by_meaning * text.meaning @ names.meaning.T
+            + by_embedding * text.embedding @ names.embedding.T
             + by_coverage * coverage
             + bias
         )
         if self.config.statements:
             mention = mention + self._narrow_match(text, names)
         summary = context + second @ text.states  # equation 6
-        return Reading(mention, self.tone(summary), summary, first, second)
+        return AspectOutputs(mention, self.tone(summary), summary, first, second)
 
 
 def strongest(mention: Tensor, text: Tensor) -> Tensor:

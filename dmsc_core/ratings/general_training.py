@@ -23,8 +23,8 @@ from dmsc_core.ratings.appraisal import appraise, card_ending
 from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, calibrated
 from dmsc_core.ratings.fedar_task import rating_loss
 from dmsc_core.ratings.general_model import GeneralModel, blocks
+from dmsc_core.ratings.passages import Encoding
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
-from dmsc_core.ratings.sentences import Encoding
 from dmsc_core.ratings.teaching import fit_adapter_to_texts
 from dmsc_core.results.analysis import likeliest
 from dmsc_core.results.verdicts import name_words
@@ -119,18 +119,19 @@ def encode_in_blocks(
 ) -> Iterator[Encoding]:
     """Yield the texts' encodings, reading back any block that an interrupted run left."""
     weights = read_manifest(model.folder).config["sha256"]
+    names = [field.name for field in fields(Encoding)]  # another release may store other arrays
     for block in blocks(texts, len(model.aspects)):
-        sentences = model.reader.split(texts[block])
-        key = hashlib.sha256(json.dumps([weights, sentences.strings]).encode()).hexdigest()
+        passages = model.reader.split(texts[block])
+        key = hashlib.sha256(json.dumps([weights, names, passages.strings]).encode()).hexdigest()
         place = kept_in / f"{key[:16]}.npz" if kept_in else None
         if place and place.exists():
             with np.load(place) as arrays:
-                found = Encoding(sentences, **arrays)
+                found = Encoding(passages, **arrays)
         else:
-            found = model.reader.encode(sentences, within(progress, block.start, len(texts)))
+            found = model.reader.encode(passages, within(progress, block.start, len(texts)))
             if place:
                 with whole_file(place) as draft, draft.open("wb") as file:
-                    np.savez(file, meaning=found.meaning, keys=found.keys, states=found.states)
+                    np.savez(file, embedding=found.embedding, keys=found.keys, states=found.states)
         yield found
 
 
@@ -154,7 +155,7 @@ def to_train(
         if own.name not in given:  # a column's name: `wifi_rating`
             own = replace(own, asked_as=" ".join(name_words(own.name)))
         listed.append(own)
-    return model.listing(listed)
+    return model.with_aspects(listed)
 
 
 def train_heads(
@@ -179,7 +180,7 @@ def train_heads(
             adapter = fit_adapter_to_texts(inputs.embedding, inputs.mention[:, k], text, mentioned)
             inputs.mention[:, k] += adapter(inputs.embedding)
             listed[k] = listed[k].taught(adapter)
-    model = model.listing(listed)
+    model = model.with_aspects(listed)
 
     heads, scales = model.new_heads(), [aspect.scale for aspect in data.aspects]
     for path, start in list(heads.named_parameters()):

@@ -74,7 +74,7 @@ def ask_general(
     named = [AspectSpec(" ".join(name_words(name)) or name) for name in names]
     model = GeneralModel.load(read_manifest(GENERAL_MODEL)).about(named)
     found = model.match(model.encode([texts[row] for row in rows], progress))
-    token = tokens.at(rows[found.sentences.row], found.sentences.start)
+    token = tokens.at(rows[found.passages.row], found.passages.start)
     about = np.full((tokens.sentence.max() + 1, len(names)), np.nan, np.float32)
     np.fmax.at(about, tokens.sentence[token], found.mentioned)
     return about

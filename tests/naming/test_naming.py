@@ -6,7 +6,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.naming import lists, preview, suggestions
 from dmsc_core.ratings.about import AspectSpec, check, parse_list
-from dmsc_core.ratings.sentences import Encoding, Matches, split
+from dmsc_core.ratings.passages import Encoding, Matches, split
 
 TEXTS = ["One. Two.", "Three. ONE.", "Five.", "Six."]
 CHANCES = np.array([[0.9, 0.1], [0.7, 0.6], [0.55, 0], [0.8, 0], [0.48, 0.2], [0.1, 0.3]])
@@ -45,7 +45,7 @@ def test_only_the_names_that_changed_are_matched_again():
             self.own = CHANCES[:, ["ab".index(named.name) for named in about]]
 
         def match(self, encoding):
-            return Matches(encoding.sentences, self.own, self.own / 2, self.own / 4)
+            return Matches(encoding.passages, self.own, self.own / 2, self.own / 4)
 
     matcher, a, b = preview.Matcher(encoding, Model), AspectSpec("a"), AspectSpec("b")
     matcher.match([b])

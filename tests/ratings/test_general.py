@@ -4,7 +4,7 @@ import pytest
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.models import load_rating_model
 from dmsc_core.ratings.about import Answer, AspectSpec, parse_list
-from dmsc_core.ratings.sentences import Encoding, split
+from dmsc_core.ratings.passages import Encoding, split
 
 TEXTS = [
     "The battery dies before noon. The screen is bright and sharp.",
@@ -66,7 +66,7 @@ def test_a_long_review_is_read_to_its_end(model):
 
 def test_blocks_and_stored_encodings_give_the_same_results(model, found, monkeypatch):
     kept = model.encode(TEXTS)
-    again = model.rate(Encoding(split(TEXTS), kept.meaning, kept.keys, kept.states))
+    again = model.rate(Encoding(split(TEXTS), kept.embedding, kept.keys, kept.states))
     monkeypatch.setattr("dmsc_core.ratings.general_model.BLOCK_TEXTS", 2)
     for other in (again, model.read(TEXTS)):
         assert other.uncertainty == pytest.approx(found.uncertainty, abs=1e-3)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from makers import WORDS, tiny_tokenizer
 
 from dmsc_core.ratings.general_network import (
-    Encoded,
+    EncodedPassages,
     General,
     GeneralConfig,
     Queries,
@@ -16,7 +16,7 @@ from dmsc_core.ratings.general_network import (
     strongest,
 )
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.ratings.sentences import LONGEST, split
+from dmsc_core.ratings.passages import LONGEST, split
 from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.text import tokenize
 from dmsc_core.training.loop import Schedule, fit
@@ -38,7 +38,7 @@ def test_the_mention_logit_and_both_attentions_by_hand():
         layer.bias.zero_()
     x, y = [1.0, 0.0], [0.0, 1.0]
     states = torch.tensor([[[1.0] * 8, [6.0] * 8, [99.0] * 8]])
-    text = Encoded(torch.tensor([[0.6, 0.8]]), torch.tensor([[x, y, x]]), states)
+    text = EncodedPassages(torch.tensor([[0.6, 0.8]]), torch.tensor([[x, y, x]]), states)
     name = Queries(torch.tensor([x]), torch.tensor([x]), torch.tensor([[y, [-1.0, 0.0]]]))
     mask = torch.tensor([[True, True, False]])
 
@@ -104,8 +104,8 @@ def test_passages_that_share_a_row_in_training_do_not_see_each_other():
     tuner = tiny_tuner()
     tuner.network.eval()
     names = ["good room", "bad", "the food was very bad"]
-    alone = torch.cat([tuner.ask([name]).meaning for name in names])
-    assert torch.allclose(tuner.ask(names).meaning, alone, atol=0.02)
+    alone = torch.cat([tuner.ask([name]).embedding for name in names])
+    assert torch.allclose(tuner.ask(names).embedding, alone, atol=0.02)
 
 
 def test_the_contrastive_loss_by_hand():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.ratings.sentences import split
+from dmsc_core.ratings.passages import split
 from dmsc_core.schema import OK
 from dmsc_core.topics import moods
 from dmsc_core.topics.corpus import Corpus

@@ -9,7 +9,7 @@ import streamlit as st
 from dmsc_core.naming import preview
 from dmsc_core.naming.preview import Matcher, Tally
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.sentences import Matches
+from dmsc_core.ratings.passages import Matches
 from dmsc_core.results import style
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.ui import components, markup, progress, state, widgets
@@ -103,7 +103,7 @@ def _quote(text: str, colour: str, note: str = "") -> Node:
 
 
 def _examples(matches: Matches, k: int) -> None:
-    strings, colour = matches.sentences.strings, style.colour(k)
+    strings, colour = matches.passages.strings, style.colour(k)
     best = [_quote(strings[at], colour) for at in preview.best(matches, k, EXAMPLES)]
     near = [
         _quote(strings[at], colour, "counted")
@@ -124,7 +124,7 @@ def _uncovered(sample: Sample, found: Tally) -> None:
         f"{found.reviews:,}. Some only praise or blame in general. "
         "If others share a subject, add it."
     )
-    texts = preview.missed(sample.encoding.sentences.texts, found.uncovered, UNCOVERED_EXAMPLES)
+    texts = preview.missed(sample.encoding.passages.texts, found.uncovered, UNCOVERED_EXAMPLES)
     shown = [_quote(text, style.NEUTRAL) for text in texts]
     markup.show(el("div", *shown), key="examples")
 

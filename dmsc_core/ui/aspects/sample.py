@@ -10,7 +10,7 @@ import streamlit as st
 from dmsc_core.models import ModelLoader
 from dmsc_core.pipeline import sampling, storage
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.sentences import Encoding
+from dmsc_core.ratings.passages import Encoding
 from dmsc_core.schema import Rows
 from dmsc_core.ui import progress
 from dmsc_core.ui.current import Current, general_model, latest

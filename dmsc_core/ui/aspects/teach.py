@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from dmsc_core.ratings.sentences import Matches
+from dmsc_core.ratings.passages import Matches
 from dmsc_core.ratings.teaching import least_certain
 from dmsc_core.results import style
 from dmsc_core.runtime.held_out import is_held_out
@@ -70,19 +70,19 @@ def _act(
 
 
 def _ask(matches: Matches, rows: Rows, k: int, asked: set[str]) -> Question | None:
-    sentences = matches.sentences
-    at = least_certain(matches.mentioned[:, k], sentences.strings, asked)
+    passages = matches.passages
+    at = least_certain(matches.mentioned[:, k], passages.strings, asked)
     if at is None:
         return None
-    span = int(sentences.start[at]), int(sentences.end[at])
-    return Question(int(rows[sentences.row[at]]), span, sentences.strings[at])
+    span = int(passages.start[at]), int(passages.end[at])
+    return Question(int(rows[passages.row[at]]), span, passages.strings[at])
 
 
 def _held_out(current: Current, matches: Matches, rows: Rows) -> set[str]:
     """Return the sentences of held-out reviews, which must not be taught."""
-    sentences = matches.sentences
-    apart = is_held_out(sentences.texts) | current.audit.drawn[rows]
-    return set(compress(sentences.strings, apart[sentences.row]))
+    passages = matches.passages
+    apart = is_held_out(passages.texts) | current.audit.drawn[rows]
+    return set(compress(passages.strings, apart[passages.row]))
 
 
 def _in_context(current: Current, question: Question | None) -> dict[str, str | None]:

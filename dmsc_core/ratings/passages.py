@@ -15,7 +15,7 @@ LONGEST = 48  # tokens; a longer passage is read in equal parts
 
 
 @dataclass(frozen=True, eq=False)
-class Sentences:
+class Passages:
     """The S passages of some texts, in order. Each is a text of its own in `tokens`."""
 
     texts: Sequence[str]
@@ -39,7 +39,7 @@ class Sentences:
         return [self.texts[row][start:end].strip() for row, start, end in spans]
 
 
-def split(texts: Sequence[str], *, at_clauses: bool = True) -> Sentences:
+def split(texts: Sequence[str], *, at_clauses: bool = True) -> Passages:
     """Return the texts' passages. Every text must hold a token."""
     tokens = tokenize(texts)
     passage = passages(tokens) if at_clauses else sentence_passages(tokens)
@@ -48,7 +48,7 @@ def split(texts: Sequence[str], *, at_clauses: bool = True) -> Sentences:
     part = within * -(-size // LONGEST) // size
     opens = np.flatnonzero((within == 0) | (np.diff(part, prepend=0) != 0))
     cut = replace(tokens, bounds=np.append(opens, len(size)))
-    return Sentences(texts, cut, tokens.text[opens].astype(np.intp))
+    return Passages(texts, cut, tokens.text[opens].astype(np.intp))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +58,13 @@ class Encoding:
     The arrays are float16, for S passages and their M attended words.
 
     Attributes:
-        meaning: (S, D) each passage's unit vector.
+        embedding: (S, D) each passage's unit vector.
         keys: (M, key_dim) each word's attention key.
         states: (M, H) each word's BiLSTM state.
     """
 
-    sentences: Sentences
-    meaning: Array
+    passages: Passages
+    embedding: Array
     keys: Array
     states: Array
 
@@ -73,11 +73,11 @@ class Encoding:
 class Matches:
     """The (S, K) chances that a passage mentions an aspect, complains of it, and praises it."""
 
-    sentences: Sentences
+    passages: Passages
     mentioned: Array
     complaint: Array
     praise: Array
 
     def of_texts(self, chances: Array) -> Array:
         """Return each text's (N, K) chances, which are those of its strongest passage."""
-        return np.maximum.reduceat(chances, np.flatnonzero(np.diff(self.sentences.row, prepend=-1)))
+        return np.maximum.reduceat(chances, np.flatnonzero(np.diff(self.passages.row, prepend=-1)))
