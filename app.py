@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dmsc_core.ui import head_start, shell
+from dmsc_core.ui import preload, shell
 
 MENU = {
     "Data": ("data", "aspects"),
@@ -18,7 +18,7 @@ pages = {
 }
 # The default page has no address of its own, so it is one that only forwards.
 home = st.Page(shell.home, title="DMSC Workbench", default=True, visibility="hidden")
-head_start.wait()
+preload.wait()
 chosen = st.navigation({"": [home], **pages}, position="top")
 for place, entry in enumerate(pages.values(), start=1):
     if chosen in entry:

@@ -16,7 +16,7 @@ from streamlit.web.server import server_util
 
 from dmsc_core import paths
 from dmsc_core.errors import InputError
-from dmsc_core.ui import access, head_start
+from dmsc_core.ui import access, preload
 from dmsc_core.workspace import store
 
 
@@ -68,7 +68,7 @@ def serve(host: str, port: int | None, workspace: Path | None, public_url: str |
     _check_sign_in(shared=bool(public_url) or not access.is_loopback(host))
     config._config_options = None  # that read them, and Streamlit warns when they then change
     _check_address(host, port)
-    import_module("dmsc_core.ui.shell")  # app.py needs it before it waits for the head start
+    import_module("dmsc_core.ui.shell")  # app.py needs it before it waits for the preload
     os.environ[store.VARIABLE] = str(store.Workspace(workspace).folder)
     # Other computers reach the server under names that cannot be known here; the sign-in guards it.
     hosts = ["localhost", "127.0.0.1", host] if access.is_loopback(host) else ["*"]
@@ -82,7 +82,7 @@ def serve(host: str, port: int | None, workspace: Path | None, public_url: str |
 
     def listening(*_: object, **__: object) -> None:
         print(f"DMSC Workbench is at {public_url or _own_url()}", flush=True)
-        head_start.begin()
+        preload.begin()
 
     # Its own greeting is hidden, with its prompts for developers. Only it knows the port it took.
     bootstrap._print_url = listening

@@ -12,7 +12,7 @@ from dmsc_core.pipeline import passes, storage
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Scale
-from dmsc_core.ui import head_start, topic_source
+from dmsc_core.ui import preload, topic_source
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.models.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
@@ -240,17 +240,17 @@ def test_the_benchmarks_view_holds_every_table_row_of_the_manual_and_no_dead_lin
     )
 
 
-def test_the_head_start_opens_the_dataset_that_was_last_shown(workspace, dataset, monkeypatch):
+def test_the_preload_opens_the_dataset_that_was_last_shown(workspace, dataset, monkeypatch):
     datasets.add(workspace, "newer.csv", read_reviews(pd.DataFrame({"text": ["A fine room."]})))
     workspace.remember("dataset", dataset.id)
-    head_start.begin().join()
+    preload.begin().join()
     monkeypatch.setattr(datasets, "load_reviews", lambda *_: pytest.fail("it was opened again"))
     assert "Mentioned by" in content(opened("overview"))
 
 
-def test_the_head_start_leaves_a_damaged_table_for_the_page_to_name(workspace, dataset):
+def test_the_preload_leaves_a_damaged_table_for_the_page_to_name(workspace, dataset):
     datasets.table_file(workspace, dataset.id, "").write_text("damaged")
-    head_start.begin().join()
+    preload.begin().join()
     assert "cannot be read" in opened("overview").error[0].value
 
 
