@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import onnx
@@ -74,7 +75,7 @@ def fedar_rates(texts: list[str]) -> Results:
 def measure(data: Path) -> Results:
     torch.set_num_threads(1)
     return fedar_rates(hotel_reviews(data, 2000).text.tolist()) | {
-        "general": encoder_rate(load_general_model().reader.network.encoder),
+        "general": encoder_rate(cast(Bert, load_general_model().reader.network.encoder)),
         "terms": encoder_rate(load_term_model("terms").network.encoder.bert),
         **{f"{name} limit": limit(*product) for name, product in PRODUCTS.items()},
     }

@@ -116,7 +116,7 @@ def make_task(data: Path, tuner: Tuner) -> GeneralTask:
 def main(data: Path, folder: Path, state_file: Path) -> None:
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
-    cls_id, sep_id = map(tokenizer.token_to_id, ("<s>", "</s>"))
+    cls_id, sep_id = (tokenizer.get_vocab()[token] for token in ("<s>", "</s>"))
     config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
     reader = Reader(General(config, encoder), tokenizer)
     task = make_task(data, Tuner(reader, FROZEN_LAYERS))

@@ -88,7 +88,7 @@ class Tuner:
             row = next((r for r, n in enumerate(used) if n + lengths[at] <= width), len(used))
             used += [0] * (row == len(used))
             first[at], used[row] = row * width + used[row], used[row] + lengths[at]
-        places = [torch.arange(at, at + size) for at, size in zip(first, lengths, strict=True)]
+        places = [at + torch.arange(size) for at, size in zip(first.tolist(), lengths, strict=True)]
         flat, owner = torch.cat(places), torch.full((len(used) * width,), -1)
         owner[flat] = torch.arange(len(lengths)).repeat_interleave(torch.from_numpy(lengths))
         states = torch.zeros(len(owner), lower[0].shape[1])
