@@ -24,6 +24,7 @@ SPANISH = [
     "La imagen es muy nítida, incluso de noche.",
     "El servicio al cliente nunca responde a mis mensajes.",
 ]
+ROOMS = [f"{floor}{door}" for floor in ("A", "B", "C") for door in "abcdefghij"]
 
 
 def run_page(app):
@@ -114,6 +115,7 @@ def test_hotel_reviews_get_the_same_model_and_the_same_sample_for_topics(
     overview, dmsc, monkeypatch
 ):
     table = short_reviews(120)
+    table.loc[::4, "review"] = [f"Room {n} was too noisy to sleep in." for n in ROOMS]
     monkeypatch.setattr(sampling, "TOPIC_CHARACTERS", table.review.str.len().sum() // 2)
     table.to_csv(path := Path("stays.csv"), index=False)
     book = agreed(path, overview, dmsc)
