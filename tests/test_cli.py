@@ -163,12 +163,12 @@ def test_train_then_use_the_model(dmsc):
     assert list(pd.read_csv("out.csv").filter(like="pred_")) == ["pred_coffee"]
 
 
-def test_reviews_of_something_else_get_a_warning_and_a_report_by_theme(dmsc, tmp_path):
+def test_reviews_of_something_else_get_a_warning_and_a_report_on_suggested_aspects(dmsc, tmp_path):
     texts = [f"Phone {n}: the battery is awful but the camera is sharp." for n in range(12)]
     pd.DataFrame({"review": texts}).to_csv("phones.csv", index=False)
     note = dmsc("analyze", "phones.csv", "-o", "out.csv").err
     assert "--about" in note
-    assert "dmsc terms" in note
+    assert "--model general" in note
     dmsc("report", "phones.csv", "-o", "r.html", "--topics", "none")
     problems = (tmp_path / "r.html").read_text().partition("The biggest problems")[2]
     assert "Battery" in problems.partition("What people praise")[0]
