@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.records import from_data
-from dmsc_core.topics.catalogue import Part, Statement, read_catalogue
+from dmsc_core.topics.catalogue import NONE, Part, Statement, read_catalogue
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
@@ -31,12 +31,17 @@ class StatementList:
     Attributes:
         parts: The parts of the catalogue that apply. Later exports only add to them.
         added: The statements that were found in the file, or that the user wrote.
-        dropped: The keys of the catalogue's lines that the user has replaced.
+        dropped: The keys of the statements that the user has replaced.
     """
 
     parts: tuple[str, ...] = ()
     added: tuple[Statement, ...] = ()
     dropped: tuple[str, ...] = ()
+
+    def replacing(self, keys: Sequence[str], new: Sequence[Statement]) -> StatementList:
+        """Returns the list with `new` in the place of the statements that have these keys."""
+        added = (*(statement for statement in self.added if statement.key not in keys), *new)
+        return replace(self, added=added, dropped=tuple(dict.fromkeys([*self.dropped, *keys])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +58,16 @@ class TopicFinder:
         weights = from_data(JudgeWeights, json.loads((folder / WEIGHTS).read_bytes()))
         return cls(read_catalogue(), WordingIndex(embed, folder / INDEX), weights)
 
-    def judge(self, corpus: Corpus, listed: StatementList) -> Judge:
+    def _lines(self, listed: StatementList) -> list[Statement]:
         lines = lines_of(listed.parts, self.catalogue, self.index)
-        kept = [line for line in lines if line.key not in listed.dropped]
-        return Judge(corpus, [*kept, *listed.added], self.index, self.weights)
+        return [*(line for line in lines if line.key not in listed.dropped), *listed.added]
+
+    def statements(self, listed: StatementList) -> list[Statement]:
+        """Returns every statement that a passage may be counted under."""
+        return [line for line in self._lines(listed) if line.kind != NONE]
+
+    def judge(self, corpus: Corpus, listed: StatementList) -> Judge:
+        return Judge(corpus, self._lines(listed), self.index, self.weights)
 
     def with_parts(self, corpus: Corpus, listed: StatementList) -> StatementList:
         parts = applicable_parts(corpus, self.catalogue, self.index)

@@ -58,6 +58,12 @@ class Passages:
         columns = [PASSAGE_KINDS.index(kind) for kind in kinds]
         return self.kinds[:, columns].sum(1, dtype=np.float32)
 
+    @property
+    def side(self) -> Array:
+        """-1 for a negative passage, 1 for a positive one, and 0 for any other."""
+        negative = self.chance_of("problem", "displeased") >= 0.5
+        return np.where(negative, -1, self.chance_of("praise", "pleased") >= 0.5).astype(np.int8)
+
     def take(self, at: Array | slice) -> Passages:
         return Passages(*(getattr(self, field.name)[at] for field in fields(self)))
 
