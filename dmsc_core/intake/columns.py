@@ -18,11 +18,13 @@ from dmsc_core.intake.rating_columns import RatingColumns
 from dmsc_core.intake.text_columns import choose_text, text_doubts
 from dmsc_core.schema import Columns
 
-_ID_WORDS = names.ID | names.word_set("review reviews response respondent comment record ticket")
-_NOT_DATE = names.REPLY - {"response"} | names.word_set(
+_ID_WORDS = names.ID | names.folded_words(
+    "review reviews response respondent comment record ticket"
+)
+_NOT_DATE = names.REPLY - {"response"} | names.folded_words(
     "replied answer birth version scraped crawled"
 )
-_NOT_A_GROUP = names.word_set("count total average avg reviews ratings")
+_NOT_A_GROUP = names.folded_words("count total average avg reviews ratings")
 _MAX_SEGMENTS = 2_000
 
 
@@ -148,6 +150,8 @@ def _id(profiles: list[Profile], texts: pd.Series) -> str | None:
 def _is_segment(profile: Profile) -> bool:
     words = profile.words
     named = bool(words & names.SEGMENT)
+    if names.is_personal(profile.label):
+        return False
     if not named and not profile.is_question and words & (names.PERSON | names.REPLY):
         return False
     if words & names.TITLE and profile.holds_opinions:
@@ -163,7 +167,11 @@ def _is_segment(profile: Profile) -> bool:
         most = max(rows * 2 // 3, min(rows - 1, 5))
     else:
         most = rows // 2 if words & names.ID else min(rows // 2, 100)
-    return 2 <= profile.count_distinct() <= min(most, _MAX_SEGMENTS)
+    if not 2 <= profile.count_distinct() <= min(most, _MAX_SEGMENTS):
+        return False
+    # A shop's address or a product's long number is nobody's personal detail.
+    of_a_product = words & (names.PRODUCT | {"version", "sku", "item", "location"})
+    return bool(of_a_product) or not profile.holds_personal_details
 
 
 def _is_share(cell: str) -> bool:

@@ -35,9 +35,10 @@ _RATING, _GROUP, _OTHER = "rating ", "group ", "other "
 _EDGES = ("opening", "ending")
 """The two ends of a text, of which an edit mostly leaves one as it was."""
 _AUTHOR_WORDS = names.PERSON - {"profile"} | names.NAME | {"customer", "guest"}
-_CHANGING = names.REPLY | names.word_set("file page scraped crawled exported fetched updated")
+_CHANGING = names.REPLY | names.folded_words("file page scraped crawled exported fetched updated")
 _NOBODY = r"(?i)^$|anonym|google user|customer$|^(?:guest|user|unknown|n/?a)$"
 _MOST_BY_ONE_AUTHOR, _MOST_CANDIDATES = 20, 10
+_FLOAT_ID = r"^(\d+)\.0$"
 _ADDENDUM = re.compile(r"(?<=[.!?])\s+\W?(update|edit)\w*\b.*", re.IGNORECASE | re.DOTALL)
 
 
@@ -48,9 +49,14 @@ def plain(text: str) -> str:
     return text
 
 
+def plain_id(review_id: str) -> str:
+    """Return an id without the ".0" that pandas adds to whole numbers."""
+    return re.sub(_FLOAT_ID, r"\1", review_id.strip())
+
+
 def id_cells(column: pd.Series) -> pd.Series:
-    """Return a column of ids as text, with "" for none, and without the ".0" that pandas adds."""
-    cells = as_text(column).str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    """Return a column of ids as their `plain_id`, with "" for none."""
+    cells = as_text(column).str.strip().str.replace(_FLOAT_ID, r"\1", regex=True)
     return cells.mask(
         cells.isin([c for c in cells[cells.str.len() < 5].unique() if is_missing(c)]), ""
     )
@@ -191,8 +197,8 @@ def _repeats_within(cells: pd.DataFrame) -> list[int]:
     drop(with_id, [_ID, _TEXT, _DAY] if restarts else [_ID])
     drop(_timed(cells), [_TEXT, _TIME, _AUTHOR])
     dated, signed, long = cells[_DAY] != "", cells[_SIGNED] != "", _is_long(cells)
-    telling = (dated & (long | signed)) | (cells[_TIME] != "") | (signed & long)
-    drop(cells[telling], [name for name in cells if name != _WRITTEN])
+    identifiable = (dated & (long | signed)) | (cells[_TIME] != "") | (signed & long)
+    drop(cells[identifiable], [name for name in cells if name != _WRITTEN])
     return found
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dmsc_core.intake.names import word_set
+from dmsc_core.intake.names import folded_words
 from dmsc_core.schema import ENGLISH, Array
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _SCRIPTS = {
 """The named languages of each script, the usual one first. Scripts are named as in Unicode."""
 _DIALECTS = {"arz": "ar", "wuu": "zh", "yue": "zh"}
 # Frequent in English reviews and rare in other languages, as "a", "in", "is" and "was" are not.
-_ENGLISH = word_set(
+_ENGLISH = folded_words(
     """the and with this that have very were they you but not good great nice love like best
     bad for from had our would are it my of slow quick friendly rude clean dirty tasty
     superb amazing awesome lovely awful poor worst loved too really again thanks"""

@@ -19,59 +19,60 @@ def fold(text: str) -> str:
     return "".join(c for c in letters if not unicodedata.combining(c))
 
 
-def word_set(text: str) -> frozenset[str]:
+def folded_words(text: str) -> frozenset[str]:
+    """Return a list of words as a set, each without its case and accents."""
     return frozenset(fold(text).split())
 
 
-BODY = word_set(
+BODY = folded_words(
     """text review reviews content body comment comments feedback description verbatim message
     sentence opinion remarks tweet testo recensione commento commenti texte avis commentaire
     commentaires texto reseña comentario comentarios contenido conteúdo contenu contenuto opinião
     kommentar rezension inhalt bewertungstext tekst recensie opmerking opmerkingen toelichting
     opinia treść komentarz recenzja recenze komentář отзыв отзыва текст комментарий yorum metin"""
 )
-TITLE = word_set(
+TITLE = folded_words(
     """title headline heading summary subject titolo titre titulo titel überschrift tytuł titulek
     nadpis заголовок başlık başlığı"""
 )
-PROS = word_set(
+PROS = folded_words(
     """pros pro positive positives liked likes like advantages plus best enjoy enjoyed ventajas
     positivo avantages positif vorteile positiv pregi vantagens pluspunten voordelen zalety klady
     достоинства плюсы artılar"""
 )
-CONS = word_set(
+CONS = folded_words(
     """cons con negative negatives disliked dislikes dislike disadvantages minus worst desventajas
     contras negativo inconvénients négatif nachteile negativ contra contro difetti desvantagens
     minpunten nadelen wady zápory недостатки минусы eksiler"""
 )
-REPLY = word_set(
+REPLY = folded_words(
     """reply replies response owner developer management manager admin seller hotelier merchant
     respuesta réponse antwort risposta resposta antwoord reactie odpowiedź odpověď ответ yanıt
     cevap"""
 )
-PERSON = word_set(
+PERSON = folded_words(
     """author user username reviewer nickname email phone by consumer profile autor auteur autore
     usuario utente utilisateur benutzer gebruiker użytkownik uživatel автор пользователь kullanıcı
     yazar"""
 )
-NAME = word_set("name nombre nom nome naam imię nazwa jméno název имя название ad adı isim")
-LINK = word_set("link url uri href image images photo avatar website")
-RATING = word_set(
+NAME = folded_words("name nombre nom nome naam imię nazwa jméno název имя название ad adı isim")
+LINK = folded_words("link url uri href image images photo avatar website")
+RATING = folded_words(
     """rating ratings score scores star stars rated grade nps csat voto valutazione punteggio stelle
     note évaluation étoiles bewertung sterne puntuación valoración calificación estrellas nota
     avaliação classificação estrelas beoordeling waardering cijfer sterren ocena gwiazdki hodnocení
     hvězdičky оценка рейтинг puan puanı yıldız değerlendirme gesamtbewertung gesamtnote"""
 )
-OVERALL = word_set(
+OVERALL = folded_words(
     """overall total general global globale générale generale complessivo complessiva geral gesamt
     insgesamt gesamtbewertung gesamtnote totaal algemene algemeen ogólna celkové celkem общая
     genel"""
 )
-GENERIC = word_set(
+GENERIC = folded_words(
     """review reviews reviewer user customer guest your given out of de del la da do di della van
     der"""
 )
-ASPECT = word_set(
+ASPECT = folded_words(
     """value room rooms location cleanliness service business staff food price quality comfort
     ambience ambiance atmosphere look appearance smell aroma feel palate taste punctuality
     helpfulness knowledge delivery battery screen sleep breakfast wifi checkin check servicio
@@ -79,26 +80,26 @@ ASPECT = word_set(
     comida cibo essen precio prix preis prezzo preço prijs cena цена fiyat calidad qualité qualität
     qualità qualidade kwaliteit jakość kvalita качество kalite obsługa obsluha сервис hizmet"""
 )
-DATE = word_set(
+DATE = folded_words(
     """date datetime time timestamp at created posted published submitted day month when stayed
     datum data fecha horodateur zeitstempel дата tarih tarihi"""
 )
-OTHER_DATE = word_set(
+OTHER_DATE = folded_words(
     """visit stay travel flown updated update modified edited scraped crawled birth replied
     experience experienced order purchase check checkin checkout arrival departure joined since
     moderated response"""
 )
-ID = word_set("id uuid guid key")
-PRODUCT = word_set(
+ID = folded_words("id uuid guid key")
+PRODUCT = folded_words(
     """hotel product restaurant company brand store branch model app airline airport asin place
     parent producto produit produkt prodotto produto товар ürün otel отель"""
 )
-SEGMENT = PRODUCT | word_set(
+SEGMENT = PRODUCT | folded_words(
     """country city region category type style variation language source channel version specialty
     device país pays land paese kraj země страна ülke ciudad ville stadt città cidade stad miasto
     město город şehir"""
 )
-QUANTITY = word_set(
+QUANTITY = folded_words(
     """count counts number num no nr n votes vote helpful useful funny cool likes thumbs upvotes
     age nights guests days years year quantity qty amount duration length weight index idx row
     start end offset rank page lat lng latitude longitude size children adults progress hours
@@ -107,15 +108,34 @@ QUANTITY = word_set(
     nuits nächte notti noites nachten"""
 )
 NOT_RATING = QUANTITY | ID
-NOT_RATING |= word_set(
+NOT_RATING |= folded_words(
     "version average avg month day week quarter floor code class range max min scale status"
+)
+CONTACT = folded_words(
+    """address addr street postcode postal zip zipcode email mail phone telephone tel ip dirección
+    correo teléfono adresse anschrift courriel téléphone telefon indirizzo endereço telefone adres
+    telefoon adresa адрес почта телефон eposta"""
+)
+_PEOPLE = PERSON - {"email", "phone", "by", "profile"} | folded_words(
+    """customer guest client cliente kunde klant klient клиент müşteri patient passenger buyer
+    respondent recipient person contact"""
+)
+_ROLES = folded_words("traveller traveler student employee member parent")
+"""People too, but a column with only such a name holds a kind of person, or yes and no."""
+_OF_A_NAME = NAME | folded_words(
+    """surname firstname lastname fullname forename apellido apellidos prénom vorname nachname
+    cognome sobrenome voornaam achternaam nazwisko příjmení фамилия фио soyad soyadı"""
+)
+_AROUND_A_DETAIL = GENERIC | folded_words(
+    """first last middle full family display screen real s e mobile cell number no home work billing
+    shipping delivery line code completo complet what is please enter and y et und i optional"""
 )
 _RECOMMEND = re.compile(
     r"recomm[ae]nd|recom[ie]+nd|empfehl|consigl|raccomand|aanbevel|aanra[ad]|polec|doporuc|рекоменд"
     r"|tavsiye|voted.?up"
 )
-_KNOWN = BODY | TITLE | RATING | ID | word_set("pros cons overall date name author reviewer")
-_KNOWN |= word_set("datum fecha дата tarih")
+_KNOWN = BODY | TITLE | RATING | ID | folded_words("pros cons overall date name author reviewer")
+_KNOWN |= folded_words("datum fecha дата tarih")
 _KNOWN_PARTS = _KNOWN | GENERIC | SEGMENT | ASPECT | PERSON
 _EXPORTED = re.compile(
     r"(pred|mean|conf|mentioned)_.*|(uncertainty|status|evidence|how_to_label)([_.]\w+)?|language_dmsc"
@@ -125,6 +145,19 @@ _EXPORTED = re.compile(
 def words(name: str) -> frozenset[str]:
     """Return a name's folded words: `reviewText` and `review_text` both give review and text."""
     return frozenset(re.findall(r"[^\W\d_]+|\d+", fold(split_camel_case(name))))
+
+
+def is_personal(name: str) -> bool:
+    """Return whether a column's name says that it holds people's names, ids or contact details.
+
+    >>> [is_personal(name) for name in ("name", "guestName", "hotel_name", "guest_country")]
+    [True, True, False, False]
+    """
+    found = {word for word in words(name) if not word.isdigit()}
+    details = found & (_OF_A_NAME | CONTACT)
+    if details and found & (_PEOPLE | _ROLES) and len(found) <= 4:
+        return not found & (SEGMENT - PRODUCT)
+    return bool(details or found & _PEOPLE) and found <= details | _PEOPLE | _AROUND_A_DETAIL | ID
 
 
 def asks_recommendation(name: str) -> bool:

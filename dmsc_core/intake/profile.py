@@ -18,13 +18,14 @@ from dmsc_core.intake.ratings import parse_rating, parse_ratings, parse_with_uni
 from dmsc_core.intake.table import QUESTIONS
 from dmsc_core.intake.wordings import read_ladder, tone
 from dmsc_core.schema import Array
+from dmsc_core.text.masking import find_details
 
 _SAMPLE_ROWS = 300
 _SAMPLE_CHARS = 400
 _RUNS, _RUN_ROWS, _RUN_CHARS = 20, 25, 4_000
 _NOT_PROSE = re.compile(r"(https?://|www\.|/)\S*$|\S+@\S+$|\{\s*[\"'}]|\[\s*[\"'{\]]")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")
-_UNITS_OF_TIME = names.word_set("weeks months times")
+_UNITS_OF_TIME = names.folded_words("weeks months times")
 _NUMBERED_QUESTION = re.compile(r"(q|qid|question ?)\d+([._]\w+)*", re.IGNORECASE)
 
 
@@ -161,6 +162,12 @@ class Profile:
     def holds_links(self) -> bool:
         """Whether it holds links, addresses or JSON."""
         return self.share(_NOT_PROSE.match) > 0.5
+
+    @cached_property
+    def holds_personal_details(self) -> bool:
+        """Whether it holds what would be masked in a quote, such as phone numbers or addresses."""
+        distinct = list(dict.fromkeys(self.sample))[:60]
+        return bool(distinct) and fmean(bool(find_details(cell)) for cell in distinct) > 0.3
 
     @cached_property
     def holds_words(self) -> bool:

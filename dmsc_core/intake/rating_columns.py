@@ -16,13 +16,15 @@ from dmsc_core.intake.profile import Doubt, Profile
 from dmsc_core.intake.wordings import tone
 from dmsc_core.schema import Array
 
-_OF_A_CROWD = names.word_set("average avg mean percentage percent pct share distribution aggregate")
-_OF_A_MODEL = names.word_set("confidence probability compound predicted helpfulness relevance")
-_OF_A_MODEL |= names.word_set("sentiment polarity subjectivity toxicity similarity")
+_OF_A_CROWD = names.folded_words(
+    "average avg mean percentage percent pct share distribution aggregate"
+)
+_OF_A_MODEL = names.folded_words("confidence probability compound predicted helpfulness relevance")
+_OF_A_MODEL |= names.folded_words("sentiment polarity subjectivity toxicity similarity")
 _OF_A_RATING = names.RATING | {"rate", "satisfied", "satisfaction"}
 _COUNTING = re.compile(r"how (many|often|long|old)|number of|\bage\b", re.IGNORECASE)
 _PLAIN = names.RATING | names.OVERALL | names.GENERIC
-_PLAIN |= names.word_set(
+_PLAIN |= names.folded_words(
     """how would do did you rate satisfied satisfaction are were was with the our us experience stay
     visit purchase today please on a scale from im label text raw attributes data fields"""
 )

@@ -38,7 +38,9 @@ _WITH_UNIT = re.compile(
 )
 _LABELLED = re.compile(r"[^\W\d][\w ']* \((\d\d?)\)")
 _SCALE_IN_NAME = re.compile(
-    r"(?<![\w.])([01]) ?(?:-|–|to|a|à|bis) ?([3-7]|10|100)\b|(?:out of|/) ?(5|10|100)\b",
+    r"(?:(?<![\w.])|(?<=[a-z]_))(?P<low>[01])[ _]?(?:-|–|_|to|a|à|bis)[ _]?(?P<high>[3-7]|10|100)"
+    r"(?![^\W_])|(?:out[ _]?of|/|(?<![^\W_])(?:von|sur|su|max|из))[ _]?(?P<top>5|10|100)(?![^\W_])"
+    r"|(?<![^\W_])(?P<points>10|100)[ _-]?(?:point|pt)",
     re.IGNORECASE,
 )
 _STARS = re.compile(r"(?P<full>[★⭐*]*)(?P<half>½?)(?P<empty>[☆✩]*)")
@@ -135,6 +137,12 @@ def states_its_scale(column: pd.Series) -> bool:
     return _stated_scale(values, tops) is not None or _is_in_fractions(values, None)
 
 
+def stated_tops(column: pd.Series) -> set[int]:
+    """Return the tops that any of the cells state, such as the 10 of "4/10"."""
+    tops = _parse_column(column)[1]
+    return {round(top) for top in np.unique(tops[tops > 1])}
+
+
 def convert(ratings: Ratings, scale: Scale) -> Array:
     """Return ratings on another scale: 8 of 10 is 4 of 5, and a yes or no is one of its ends."""
     if ratings.scale.high == scale.high:
@@ -182,7 +190,7 @@ def read_ratings(
     if ten is not None:
         tops = np.where(ten.rows | (values > 5), 10.0, 5.0)
     if scale is None:
-        scale = _stated_scale(values, tops) or _named_scale(values, name)
+        scale = _stated_scale(values, tops) or scale_in_name(values, name)
     if scale is None:
         scale = _detect_scale(values, name, maybe_binary)
         if scale == Scale(1, 2):
@@ -227,12 +235,12 @@ def is_in_tenths(values: Array, told: Scale | None) -> bool:
     return bool(given.size and least < given.max() <= 50 and (given % 5 == 0).all())
 
 
-def _named_scale(values: Array, name: str) -> Scale | None:
+def scale_in_name(values: Array, name: str) -> Scale | None:
     """Return the scale in a name such as "Rating (1-10)", if the values bear it out."""
     if not (found := _SCALE_IN_NAME.search(name)):
         return None
-    high = int(found[2] or found[3])
-    scale = Scale(int(found[1]), high) if found[1] else _up_to(high, values)
+    high = int(found["high"] or found["top"] or found["points"])
+    scale = Scale(int(found["low"]), high) if found["low"] else _up_to(high, values)
     return scale if (values > high).mean() <= 0.05 else None
 
 

@@ -12,15 +12,15 @@ from dmsc_core.intake.cells import quoted
 from dmsc_core.intake.profile import Doubt, Profile
 
 _NOT_TEXT = names.REPLY | names.LINK | names.ID | names.NAME
-_NOT_TEXT |= names.word_set("address translated translation language tags bio")
-_OF_THE_PRODUCT = names.SEGMENT | names.word_set("job movie book item listing")
+_NOT_TEXT |= names.folded_words("address translated translation language tags bio")
+_OF_THE_PRODUCT = names.SEGMENT | names.folded_words("job movie book item listing")
 _OF_THE_REVIEW = names.BODY - {"description"}
 _PLAIN_BODY = names.BODY | names.GENERIC | {"full", "2", "label"}
-_FURTHER = names.OVERALL | names.word_set(
+_FURTHER = names.OVERALL | names.folded_words(
     "additional other further extra improve improvement improvements suggestion suggestions why"
 )
-_COPIES = names.word_set("english clean cleaned processed lemmatized html")
-_ROLES = names.word_set("owner seller manager management developer merchant")
+_COPIES = names.folded_words("english clean cleaned processed lemmatized html")
+_ROLES = names.folded_words("owner seller manager management developer merchant")
 _OPEN_QUESTION = re.compile(
     names.fold(
         r"\b(comments?\b|suggestion|remarks|anything else|own words|tell us (more|why)|explain"

@@ -68,17 +68,23 @@ def zero_question(column: pd.Series, scale: Scale, file: int = 0) -> Question | 
 
 
 def settle(
-    frame: pd.DataFrame, files: Iterable[tuple[str, int]], joined: Reviews, answers: Answers
+    frame: pd.DataFrame,
+    files: Iterable[tuple[str, int]],
+    joined: Reviews,
+    answers: Answers,
+    headers: Mapping[str, str] | None = None,
 ) -> tuple[Origins, list[Question]]:
     """Return how to read the files in `frame`, each a name and a number of rows, and what to ask.
 
-    The frame has the columns of `joined`. A file with an open question follows `joined` for now.
+    The frame has the columns of `joined`, and `headers` has the files' own names for any that were
+    renamed. A file with an open question follows `joined` for now.
     """
     sizes: list[int] = []
     uploads, questions = [], []
     for number, (name, size) in enumerate(files):
         own = {column: answer for (file, column), answer in answers.items() if file == number}
-        file = _JoiningFile(number, frame.iloc[sum(sizes) : sum(sizes) + size], joined, own)
+        rows = frame.iloc[sum(sizes) : sum(sizes) + size]
+        file = _JoiningFile(number, rows, headers or {}, joined, own)
         uploads.append(file.upload(name))
         questions += file.questions
         sizes.append(size)
@@ -92,6 +98,7 @@ class _JoiningFile:
 
     number: int
     frame: pd.DataFrame
+    headers: Mapping[str, str]
     joined: Reviews
     answers: Mapping[str, Answer]
     questions: list[Question] = field(default_factory=list)
@@ -162,6 +169,8 @@ class _JoiningFile:
             return own.scale
         if ratings.states_its_scale(column):
             choices, sure = [own.scale], True
+        elif in_header := self._scale_in_header(name, usual):
+            choices, sure = [in_header], True
         else:
             choices, sure = self._possible_scales(name, own.scale, usual)
 
@@ -176,6 +185,12 @@ class _JoiningFile:
             return scale
         return self._scale_with_zero(name, usual)
 
+    def _scale_in_header(self, name: str, usual: Scale) -> Scale | None:
+        """Return the scale in this file's name for a column, if the others name it otherwise."""
+        header = self.headers.get(name, name)
+        numbers = _given_numbers(self.frame[name], usual)
+        return None if header == name else ratings.scale_in_name(numbers, header)
+
     def _possible_scales(self, name: str, own: Scale, usual: Scale) -> tuple[list[Scale], bool]:
         """Return the scales that plain numbers may be on, and whether the first is beyond doubt."""
         numbers = _given_numbers(self.frame[name], usual)
@@ -186,6 +201,8 @@ class _JoiningFile:
             seven = [Scale(1, 7)] * bool(usual.high < highest <= 7 and own.high != 7)
             sure = over >= 0.25 and highest >= 0.8 * own.high and own.high != 7
             return [own, *seven, *[Scale(1, 10)] * (own.high == 7), usual], sure
+        if stated := sorted(ratings.stated_tops(self.frame[name]) - {usual.high}):
+            return [*(Scale(1, top) for top in stated), usual], False  # as a few cells say "4/10"
         smaller = [Scale(1, top) for top in (5, 10) if highest <= top <= usual.high / 2]
         if usual.high == 100 and highest <= 1:  # percentages, as a spreadsheet stores them
             return [usual], True

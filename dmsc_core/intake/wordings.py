@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dmsc_core.intake.names import fold, word_set
+from dmsc_core.intake.names import fold, folded_words
 from dmsc_core.schema import Scale
 
 
@@ -51,17 +51,17 @@ _YES = _stems(
     evet"""
 )
 _NO = _stems("no non nein não nee nie ne нет hayır nedoporučuji etmiyorum etmem")
-_NOT = word_set("not no pas nicht non não niet nie не değil değilim poco pouco peu nada wenig")
-_VERY = word_set(
+_NOT = folded_words("not no pas nicht non não niet nie не değil değilim poco pouco peu nada wenig")
+_VERY = folded_words(
     """very strongly highly muy très sehr molto muito zeer heel erg bardzo velmi очень çok totally
     totalmente tout voll helemaal zdecydowanie rozhodně полностью kesinlikle"""
 )
-_UTTERLY = word_set("extremely completely all nada niente affatto überhaupt gar совсем hiç")
-_SOMEWHAT = word_set(
+_UTTERLY = folded_words("extremely completely all nada niente affatto überhaupt gar совсем hiç")
+_SOMEWHAT = folded_words(
     """somewhat slightly fairly rather algo plutôt eher abbastanza enigszins raczej spíše скорее
     biraz"""
 )
-_FILLER = word_set(
+_FILLER = folded_words(
     """nor or at so quite thumbs i would do de en d a fait du assez bastante per nella stimme und
     mee się ediyorum ederim"""
 )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from dmsc_core.errors import InputError
+from dmsc_core.intake.identity import plain_id
 from dmsc_core.labelling.label_files import Record
 from dmsc_core.labelling.sheets import shared_id
 from dmsc_core.results.writers import as_text
@@ -29,7 +30,7 @@ def _rows_by_id(ids: Sequence[str]) -> dict[str, int]:
     """Return each id's row, also under the spelling that an export gives it, if unique."""
     altered: dict[str, list[int]] = {}
     for row, review_id in enumerate(ids):
-        digits = review_id.lstrip("0") if review_id.isdigit() else review_id.strip()
+        digits = review_id.lstrip("0") if review_id.isdigit() else plain_id(review_id)
         for spelling in {as_text(review_id), digits, shared_id(review_id)}:
             altered.setdefault(spelling, []).append(row)
     rows = {spelling: found[0] for spelling, found in altered.items() if len(found) == 1}
@@ -38,7 +39,7 @@ def _rows_by_id(ids: Sequence[str]) -> dict[str, int]:
 
 def _counts_rows(ids: Sequence[str]) -> bool:
     """Return whether the ids only number the rows, as R001 and R002 do in every export."""
-    found = [re.fullmatch(r"\D*(\d{1,7})", review_id.strip()) for review_id in ids]
+    found = [re.fullmatch(r"\D*(\d{1,7})", plain_id(review_id)) for review_id in ids]
     numbers = [int(match[1]) for match in found if match]
     return len(numbers) == len(ids) and max(numbers, default=0) <= 2 * len(ids)
 
@@ -89,7 +90,7 @@ def match(records: Sequence[Record], reviews: Reviews, name: str) -> list[int | 
         return {masked(row): row for row in reversed(range(len(reviews)))}
 
     def find(review_id: str, text: str) -> int | str:
-        row = by_id.get(review_id) if review_id else None
+        row = by_id.get(review_id, by_id.get(plain_id(review_id))) if review_id else None
         # A sheet's title and body were masked apart, and together they may show more to mask.
         forms = (text, _plain(mask(text))) if "[" in text else ()
         if row is not None and text and (own[row] == text or (forms and masked(row) in forms)):

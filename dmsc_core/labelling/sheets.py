@@ -21,7 +21,7 @@ RULE_COLUMN = "how_to_label"
 SILENCE = (
     f"If the review says nothing of an aspect, it is '{NOT_MENTIONED}': do not guess a rating."
 )
-_PERSONAL_WORDS = names.PERSON | names.ID | names.word_set("customer guest address postcode zip")
+_PERSONAL_WORDS = names.PERSON | names.ID | names.CONTACT | {"customer", "guest"}
 
 
 def answer(rating: float | None, scale: Scale, margin: float = 0) -> str:

@@ -19,7 +19,8 @@ from dmsc_core.ratings.rated_texts import DEV, TRAIN, RatedTexts
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.held_out import TrainedOn, lots, trained_on
 from dmsc_core.runtime.scores import Comparison, Metrics, Origin
-from dmsc_core.schema import Array, Progress
+from dmsc_core.schema import Array, Progress, Scale
+from dmsc_core.text.column_names import aspect_key
 from dmsc_core.training import metrics
 from dmsc_core.training.loop import Watcher
 from dmsc_core.training.settings import Trained, TrainSettings
@@ -52,10 +53,15 @@ def train_ratings(
 
 def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison | None:
     """Compare two models on the aspects that both rate. Return None if `test` has none of them."""
-    shared = [aspect for aspect in new.aspects if aspect in old.aspects]
+
+    def columns(model: RatingModel) -> dict[tuple[str, Scale], int]:
+        return {(aspect_key(a.name), a.scale): k for k, a in enumerate(model.aspects)}
+
+    keys = [key for key in columns(new) if key in columns(old)]
+    shared = [new.aspects[columns(new)[key]] for key in keys]
 
     def of_shared(ratings: Array, model: RatingModel) -> Array:
-        return ratings[:, [model.aspects.index(aspect) for aspect in shared]]
+        return ratings[:, [columns(model)[key] for key in keys]]
 
     test = test.take(np.flatnonzero(~np.isnan(of_shared(test.ratings, new)).all(1)))
     test = test.take(np.argsort(lots(test.texts))[:MOST_COMPARED])

@@ -34,7 +34,7 @@ class Selection:
 
 
 def _dates(current: Current) -> DateRange | None:
-    """Draws a box for each end. Any day can be typed, and an untouched end follows the reviews."""
+    """Draw a box for each end. Any day can be typed, and an untouched end follows the reviews."""
     whole, key = span(current.reviews), current.key("filter:dates")
     if whole is None or whole.first == whole.last:
         return None
@@ -78,14 +78,18 @@ def _segments(current: Current, columns: tuple[str, ...]) -> dict[str, list[str]
     found = {}
     for column in columns:
         values = groups.segment(current.reviews, column).categories[:MOST_VALUES].tolist()
-        kept = state.kept(current.key(f"filter:segment:{column}"), [], values)
+        key = current.key(f"filter:segment:{column}")
+        if saved := state.get(key):  # workspace version 2 stored "True" for "Verified"
+            renamed = groups.renamed_values(current.reviews, column)
+            state.put(key, [name if name in values else renamed.get(name, name) for name in saved])
+        kept = state.kept(key, [], values)
         if chosen := st.multiselect(named(column), values, placeholder="All", **kept):
             found[column] = chosen
     return found
 
 
 def sidebar(current: Current) -> Selection:
-    """Draws the filters, and returns what they select."""
+    """Draw the filters, and return what they select."""
     columns = groups.segment_columns(current.reviews)
     with st.sidebar:
         total = st.container(horizontal=True, vertical_alignment="center")

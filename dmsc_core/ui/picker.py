@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dmsc_core.intake.identity import plain_id
 from dmsc_core.results import style
 from dmsc_core.schema import Reviews, Rows
 from dmsc_core.text import containing
@@ -26,7 +27,8 @@ def caption(reviews: Reviews, row: int) -> str:
 def _matches(reviews: Reviews, rows: Rows, asked: str) -> Rows:
     """Return any review with that id or number, and then those of `rows` that hold the words."""
     number = asked.removeprefix("#")
-    exact = [row for row, own in enumerate(reviews.ids) if own == asked]
+    spellings = {asked, plain_id(asked), f"{asked}.0"}
+    exact = [row for row, own in enumerate(reviews.ids) if own in spellings]
     if number.isdecimal() and len(number) < 10 and 0 < int(number) <= len(reviews):
         exact.append(int(number) - 1)
     worded = rows[containing([reviews.texts[row] for row in rows], asked)]

@@ -242,7 +242,9 @@ def merge(
 
     given = _given_answers(saved, columns, chosen).items()
     settled = {(file, name): answer for file in range(len(files)) for name, answer in given}
-    origins, questions = uploads.settle(frame, files, saved, settled | dict(answers or {}))
+    settled |= answers or {}
+    headers = {ours: theirs for theirs, ours in columns.items()}
+    origins, questions = uploads.settle(frame, files, saved, settled, headers)
     options = replace(options, day_first=saved.day_first)
     fresh = to_reviews(frame, options, np.full(len(frame), ENGLISH, dtype=object), origins)
 

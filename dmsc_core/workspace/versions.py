@@ -131,7 +131,7 @@ def _with_labelled(
 ) -> tuple[AspectSpec, ...]:
     """Return the dataset's list, with each labelled aspect of a fixed model that it lacks."""
     listed = {aspect_key(aspect.name) for aspect in dataset.about}
-    labelled = labels.load(workspace, dataset, fixed.aspects).given.any(0).tolist()
+    labelled = labels.load(workspace, dataset, fixed.aspects).given.sum(0) > 0
     missing = (
         AspectSpec(as_words(aspect.name))
         for aspect in compress(fixed.aspects, labelled)

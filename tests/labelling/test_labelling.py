@@ -306,3 +306,11 @@ def test_what_the_real_servers_exported_comes_back(name):
     rows = [reviews.ids.index(review_id) for review_id in ("1", "7")]
     assert said(found.new) == {(row, a): rating for row in rows for a, rating in ratings.items()}
     assert found.rejected == []
+
+
+@pytest.mark.parametrize(("stored", "written"), [("1040", "1040.0"), ("1040.0", "1040")])
+def test_an_id_that_became_a_float_finds_its_review(stored, written):
+    frame = pd.DataFrame({"review_id": ["977", stored], "text": ["Nice room", "Slow desk"]})
+    sheet = f"review_id,label_room\n{written},4\n".encode()
+    found = plan_import(sheet, "labels.csv", read_reviews(frame), ASPECTS, Labels.none(2, 2))
+    assert said(found.new) == {(1, "room"): 4}

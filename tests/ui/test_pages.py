@@ -262,3 +262,16 @@ def test_a_cache_slot_holds_one_value_of_its_own():
     assert [latest("a", 1, lambda: "x"), latest("b", 1, lambda: "y")] == ["x", "y"]
     assert latest("a", 1, lambda: "built again") == "x"
     assert [latest("a", key, lambda: "z") for key in (2, 1)] == ["z", "z"]
+
+
+def test_a_filter_that_version_2_stored_on_a_yes_or_no_column_still_applies(
+    workspace, dataset, sample, analysed
+):
+    reviews = read_reviews(sample.table.assign(verified=["True"] * 30 + ["False"] * 170))
+    added = datasets.add(workspace, "verified.csv", reviews, model="hotels")
+    keep_analysis(workspace, added, reviews, analysed)
+    workspace.remember("dataset", added.id)
+    workspace.remember(f"{added.id}:filter:segment:verified", ["True"])
+    app = opened("reviews")
+    assert app.sidebar.caption[0].value == "30 of 200 reviews"
+    assert widget(app.sidebar.multiselect, "Verified").value == ["Verified"]

@@ -230,3 +230,28 @@ def test_a_label_returns_to_a_review_that_was_undone_and_then_edited(may):
     may.add([HEADER, "20/06/2025,5,Very good", f"01/06/2025,1,{WOBBLES} Update: it fell over."])
     assert labels.load(may.workspace, may.dataset, [base]).done.nonzero()[0].tolist() == [11]
     assert additions.second_look(may.workspace, may.dataset) == {11: WOBBLES}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Rating (1-10)",
+        "rating/10",
+        "score_out_of_10",
+        "ratingOutOf10",
+        "rating_1_10",
+        "Note sur 10",
+    ],
+)
+def test_low_ratings_are_out_of_ten_if_the_columns_name_says_so(may, header):
+    may.add([f"date,{header},review", f"14/06/2025,4,{WOBBLES}", f"15/06/2025,5,{LID}"])
+    assert may.ratings[10:] == [2, 2.5]
+    assert "are on 1-10, and were converted to 1-5" in may.reviews.assumptions[0]
+
+
+def test_low_ratings_are_out_of_ten_if_their_cells_say_so_and_one_such_cell_is_asked_about(may):
+    rows = [f"14/06/2025,4/10,{WOBBLES}", f"15/06/2025,5,{LID}", "16/06/2025,3,Poor"]
+    with pytest.raises(InputError, match="--scale rating=1-10 or --scale rating=1-5"):
+        may.add([HEADER, *rows])
+    may.add([HEADER, rows[0], f"15/06/2025,5/10,{LID}"])
+    assert may.ratings[10:] == [2, 2.5]
