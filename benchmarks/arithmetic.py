@@ -14,8 +14,9 @@ from torch import nn
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
 from dmsc_core.models import load_general_model, load_term_model
-from dmsc_core.ratings import quick_fedar, tone
+from dmsc_core.ratings import quick_fedar
 from dmsc_core.ratings.fixed_model import FixedModel
+from dmsc_core.ratings.polarity import load_combiner
 from dmsc_core.runtime.batching import ENCODER_PIECES
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.checkpoint import read_manifest
@@ -52,22 +53,19 @@ def encoder_rate(bert: Bert) -> float:
 
 def fedar_rates(texts: list[str]) -> Results:
     """The products that are left once each distinct piece has its table, without padding."""
-    model, tokens, toner = (
-        FixedModel.load(read_manifest("hotels")),
-        tokenize(texts),
-        tone.load_tone(),
-    )
-    pieces, config, (_, stream) = model.pieces(tokens), model.network.config, toner.stream(tokens)
+    model, tokens = FixedModel.load(read_manifest("hotels")), tokenize(texts)
+    combiner, pieces, config = load_combiner(), model.pieces(tokens), model.network.config
+    _, stream = combiner.split(tokens)
     read = quick_fedar.reader(model.network, pieces.ids)
     groups = quick_fedar.batches(pieces.lengths)
     batches = [pieces.batch(rows, model.device) for rows in groups]
     per_word = 2 * model.network.attend.weight.numel() + 48 * config.state_dim
     products = len(pieces.ids) * 8 * config.hidden_dim**2 + len(pieces.token) * per_word
-    layers = [layer for layer in toner.network.layers if isinstance(layer, nn.Linear)]
+    layers = [layer for layer in combiner.tone.network.layers if isinstance(layer, nn.Linear)]
     per_piece = sum(layer.weight.numel() for layer in layers)
     return {
         "fedar": rate(products, lambda: list(map(read, batches))),
-        "tone": rate(len(stream.pieces) * per_piece, lambda: toner.read(stream)),
+        "tone": rate(len(stream.pieces) * per_piece, lambda: combiner.tone.read(stream)),
     }
 
 

@@ -120,7 +120,7 @@ class ToneTask:
         )
         loss = _known_loss(strongest, truth).item() / len(truth)
         right = ((strongest > 0) == (truth > 0)).all(1).float().mean().item()
-        # The order alone matters: each model's `Joining` calibrates the logits.
+        # The order alone matters: `PolarityCombiner` calibrates the logits.
         return DevScore(loss, right, merit=average_precision_score(truth, strongest))
 
 

@@ -15,7 +15,7 @@ from recipes.aspect_data import Row, public, written
 
 SIDES = {"negative": (0,), "positive": (1,), "mixed": (0, 1)}
 OATS_SETS = ("hotels", "courses", "food")
-HELD_OUT = 4  # every fourth of OATS's hotel reviews is kept for dev, and to fit the joining
+HELD_OUT = 4  # every fourth of OATS's hotel reviews is kept for dev, and for `recipes.polarity`
 # The same sentences as in OATS, with fewer of their opinions.
 _IN_OATS = ("hotels", "courses", "groceries")
 # Each set's columns of stars, and the mean position on their scales that is low, and high.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -16,13 +16,19 @@ from torch import Tensor
 
 from dmsc_core.errors import ModelError
 from dmsc_core.ratings import lead, quick_fedar
-from dmsc_core.ratings.complaints import Clauses, Joining, Voicing, leaning, usual_joining
 from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
-from dmsc_core.ratings.tone import load_tone
+from dmsc_core.ratings.polarity import (
+    COMPLAINT,
+    PRAISE,
+    Clauses,
+    Polarity,
+    PolarityWeights,
+    load_combiner,
+)
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
-from dmsc_core.results.analysis import Analysis, Explanation, Words, sides
+from dmsc_core.results.analysis import Analysis, Explanation, Words
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.batching import pad, ranges
 from dmsc_core.runtime.checkpoint import Domain, Manifest
@@ -51,7 +57,7 @@ class _Config:
     audience: str
     domain: Domain | None
     metrics: Metrics
-    joining: Joining | None = None
+    joining: PolarityWeights | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +89,7 @@ class FixedModel:
         mentions: `trained` on sentence labels, `estimated` without them, or `none`.
         tuned: LEAD's second kind of audience: copies of the classifier, trained a little longer.
         audience: The kind that LEAD uses.
-        joining: Its own weights for complaints and praise, if the usual ones suit it less.
+        polarity_weights: Its own weights for complaints and praise, in place of the default ones.
     """
 
     network: Fedar
@@ -97,7 +103,7 @@ class FixedModel:
     audience: str = DROPOUT
     domain: Domain | None = None
     metrics: Metrics = field(default_factory=Metrics)
-    joining: Joining | None = None
+    polarity_weights: PolarityWeights | None = None
     kind = checkpoint.RATINGS
 
     @property
@@ -127,13 +133,11 @@ class FixedModel:
     def chances(self, summary: Tensor, overall: Tensor | None = None) -> Array:
         return self.logits(summary, overall).softmax(-1).cpu().numpy()
 
-    def _voiced(self, found: EncoderOutput, text_only: Array) -> Sequence[Voicing]:
-        """Complaints and praise. With no way to tell what a clause speaks of, the stars decide."""
+    def _polarity(self, found: EncoderOutput, mentioned: Array, text_only: Array) -> Polarity:
         if self.mentions == "none":
-            low_and_high = sides(text_only, self.aspects)
-            return [Voicing(chance.astype(np.float32), found.focus) for chance in low_and_high]
-        joining = self.joining or usual_joining()
-        return joining(found.clauses, leaning(text_only, self.aspects))
+            return Polarity.from_stars(text_only, self.aspects, found.focus)
+        combiner = load_combiner(self.polarity_weights)
+        return combiner.combine(found.clauses, mentioned, text_only, self.aspects)
 
     def assess(
         self, summary: Tensor, overall: Tensor | None = None, *, uncertainty_baselines: bool = False
@@ -157,7 +161,8 @@ class FixedModel:
         about = np.zeros(attention.shape, dtype=np.float32)
         sentence = tokens.sentence[pieces.token].astype(np.int64)
 
-        network, tone = quick_fedar.reader(self.network, pieces.ids), load_tone()
+        network = quick_fedar.reader(self.network, pieces.ids)
+        combiner = load_combiner(self.polarity_weights)
 
         def read(rows: Rows) -> int:
             batch, words = pieces.batch(rows, device), pieces.words_of(rows)
@@ -169,15 +174,14 @@ class FixedModel:
             return int(batch.lengths.sum())
 
         batches = quick_fedar.batches(pieces.lengths)
-        with beside(tone.stream, tokens) as later:
+        with beside(combiner.split, tokens) as split:
             for done in accumulate(infer(read, batches, device)):
                 if progress:
                     progress(len(texts) * done // len(pieces.ids), len(texts))
-        clause, stream = later.result()
         row, start, end = (of[pieces.token] for of in (tokens.text, tokens.start, tokens.end))
         words = Words.untagged(row, start, end, attention)
         logits = self.mention_scaling(torch.from_numpy(about)).numpy()
-        clauses = Clauses.of(tokens, clause, tone.read(stream), pieces.token, logits)
+        clauses = combiner.read(tokens, split.result(), pieces.token, logits)
         return EncoderOutput(
             summary, mention, start[pieces.word_bounds[:-1, None] + focus], words, clauses
         )
@@ -199,18 +203,20 @@ class FixedModel:
         found = self.encode(texts, progress)
         text_only = self.chances(found.summary)
         mentioned = self.mention_scaling(found.mention).sigmoid().cpu().numpy()
-        complaint, praise = self._voiced(found, text_only)
+        polarity = self._polarity(found, mentioned, text_only)
+        assessed = self.assess(found.summary, given, uncertainty_baselines=uncertainty_baselines)
+        probabilities = polarity.constrain(assessed.probabilities, self.aspects)
         return Analysis(
             aspects=self.aspects,
-            text_only=text_only,
-            mentioned=np.maximum.reduce([mentioned, complaint.chance, praise.chance]),
-            complaint=complaint.chance,
-            praise=praise.chance,
-            complaint_at=complaint.at,
-            praise_at=praise.at,
+            text_only=polarity.constrain(text_only, self.aspects),
+            mentioned=np.maximum(mentioned, polarity.chance.max(-1)),
+            complaint=polarity.chance[..., COMPLAINT].copy(),
+            praise=polarity.chance[..., PRAISE].copy(),
+            complaint_at=polarity.offset[..., COMPLAINT].copy(),
+            praise_at=polarity.offset[..., PRAISE].copy(),
             focus=found.focus,
             words=found.words,
-            **vars(self.assess(found.summary, given, uncertainty_baselines=uncertainty_baselines)),
+            **vars(replace(assessed, probabilities=probabilities)),
         )
 
     @torch.inference_mode()
@@ -218,8 +224,8 @@ class FixedModel:
         tokens = tokenize([text])
         pieces = self.pieces(tokens)
         seen = self.network(pieces.batch(np.array([0]), self.device))
-        given = None if overall is None else torch.tensor([overall], device=self.device)
-        found = self.read([text])
+        uses_overall = overall is not None and self.network.config.overall
+        found = self.read([text], overall=np.array([overall]) if uses_overall else None)
         return Explanation(
             aspects=self.aspects,
             text=text,
@@ -227,7 +233,7 @@ class FixedModel:
             end=tokens.end[pieces.token],
             global_attention=seen.global_attention[0].cpu().numpy(),
             deliberate_attention=seen.deliberate_attention[0].cpu().numpy(),
-            probabilities=self.chances(seen.summary, given)[0],
+            probabilities=found.probabilities[0],
             mentioned=found.mentioned[0],
             complaint=found.complaint[0],
             praise=found.praise[0],
@@ -249,7 +255,7 @@ class FixedModel:
             audience=self.audience,
             domain=self.domain,
             metrics=self.metrics,
-            joining=self.joining,
+            joining=self.polarity_weights,
         )
         save_model(folder, state, self.tokenizer, config, card)
 
@@ -276,5 +282,5 @@ class FixedModel:
                 audience=config.audience,
                 domain=config.domain,
                 metrics=config.metrics,
-                joining=config.joining,
+                polarity_weights=config.joining,
             )

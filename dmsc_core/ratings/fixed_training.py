@@ -189,7 +189,7 @@ def train_fixed(
     model = replace(
         finish(model, task),
         mentions=start.mentions if _knows(start, data.aspects) else "estimated",
-        joining=start.joining if _knows(start, data.aspects) else None,
+        polarity_weights=start.polarity_weights if _knows(start, data.aspects) else None,
         domain=start.domain if same else describe(seen.texts),
     )
     if not model.network.config.mentions:

@@ -1,7 +1,7 @@
-"""Whether a clause criticises, and whether it praises, in English and whatever its subject.
+"""The network that says whether an English clause criticises, and whether it praises.
 
-One small convolutional network serves every model with fixed aspects. It reads word pieces end to
-end, with no padding, and never looks past a clause's own sentence.
+It is small and convolutional, knows of no aspect, and is used through `polarity.PolarityCombiner`.
+It reads word pieces end to end, with no padding, and never looks past a clause's own sentence.
 
 Shapes: T word pieces, C clauses, D width.
 """
@@ -26,7 +26,7 @@ from dmsc_core.runtime import checkpoint, graphs
 from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.weights import dequantize, quantize
 from dmsc_core.schema import Array
-from dmsc_core.text import Tokens, clauses
+from dmsc_core.text import Tokens
 
 SHIPPED = CHECKPOINTS / "tone"
 PIECES = "pieces.json"  # not `checkpoint.TOKENIZER`, which marks a model that a user can choose
@@ -85,13 +85,8 @@ class Tone:
     table: Tensor
     tokenizer: Tokenizer
 
-    def stream(self, tokens: Tokens) -> tuple[Array, Stream]:
-        """Each token's clause, and what `read` takes."""
-        clause = clauses(tokens)
-        return clause, to_stream(tokens, clause, self.tokenizer)
-
     def read(self, whole: Stream) -> Array:
-        """(C, 2) logits."""
+        """Return the clauses' (C, 2) logits: of a complaint, and of praise."""
         starts = np.flatnonzero(np.diff(whole.sentence.numpy(), prepend=-1))
         firsts = starts[np.unique(starts // BATCH_PIECES, return_index=True)[1]].tolist()
 
