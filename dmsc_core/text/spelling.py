@@ -11,6 +11,9 @@ import numpy as np
 from dmsc_core.schema import Mask
 from dmsc_core.text.repairs import mend
 
+_ARABIC_MARKS = re.compile(r"[\u064b-\u065f\u0670\u0640]")
+_ALEFS = str.maketrans("\u0623\u0625\u0622", "\u0627" * 3)
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -38,7 +41,13 @@ def split_list(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, items)))
 
 
+def _for_search(text: str) -> str:
+    """Return a text without its case, half and full widths, or Arabic vowel marks and hamzas."""
+    text = unicodedata.normalize("NFKC", fold(mend(text)))
+    return text if text.isascii() else _ARABIC_MARKS.sub("", text).translate(_ALEFS)
+
+
 def containing(texts: Sequence[str], words: str) -> Mask:
-    """Which texts hold every one of the words, in any case."""
-    needles, folded = fold(mend(words)).split(), (fold(mend(text)) for text in texts)
+    """Return which texts hold every one of the words, in any case."""
+    needles, folded = _for_search(words).split(), map(_for_search, texts)
     return np.array([all(needle in text for needle in needles) for text in folded])
