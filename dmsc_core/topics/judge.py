@@ -111,6 +111,11 @@ class Judge:
             ]
         )
 
+    def letters(self, at: Rows) -> Array:
+        """Returns the (S, T) cosines of these passages' n-grams with each statement's."""
+        vectorizer, spellings = self._letters
+        return (vectorizer.transform(self.corpus.texts(at)) @ spellings.T).toarray()
+
     def _nearest(self, vectors: Array, candidates: Array) -> Array:
         found = np.zeros(candidates.shape, np.float32)
         for number in np.unique(candidates):
@@ -128,9 +133,7 @@ class Judge:
         kind = np.log(passages.kinds[at].astype(np.float32)[:, self.kinds] + 0.01)
         candidates = np.argsort(-cosines - TEMPERATURE * kind, axis=1)[:, :CANDIDATES]
         nearest = self._nearest(vectors, candidates)
-        vectorizer, spellings = self._letters
-        letters = (vectorizer.transform(self.corpus.texts(at)) @ spellings.T).toarray()
-        letters = letters[each, candidates]
+        letters = self.letters(at)[each, candidates]
         columns = np.broadcast_arrays(
             cosines[each, candidates],
             nearest,
