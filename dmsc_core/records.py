@@ -14,5 +14,8 @@ def to_data(record: object, *, skip_none: bool = False) -> dict[str, Any]:
 
 
 def from_data(kind: type[Record], data: object) -> Record:
-    """Keys that `kind` lacks are ignored. Data that does not fit raises a ValueError."""
+    """Return a record of this kind from JSON data.
+
+    Keys that `kind` lacks are ignored. Data that does not fit raises a ValueError.
+    """
     return _adapter(kind).validate_python(data)

@@ -43,7 +43,7 @@ POLARITIES = ("negative", "neutral", "positive")
 
 
 def within(progress: Progress | None, first: int, total: int) -> Progress:
-    """Progress within a part, reported as progress in the whole."""
+    """Return a callback that reports progress within a part as progress in the whole."""
     return lambda done, _: progress(first + done, total) if progress else None
 
 
@@ -67,15 +67,15 @@ class Scale:
         return range(self.low, self.high + 1)
 
     def position(self, ratings: Array) -> Array:
-        """Where ratings lie between the scale's ends, from 0 to 1."""
+        """Return where ratings lie between the scale's ends, from 0 to 1."""
         return np.clip((ratings - self.low) / (self.high - self.low), 0, 1)
 
     def side(self, ratings: Array) -> Array:
-        """1 above the scale's middle, which is praise, and -1 below it, which is a complaint."""
+        """Return 1 above the scale's middle, which is praise, and -1 below it, a complaint."""
         return np.sign(self.position(ratings) - 0.5)
 
     def classes(self, ratings: Array) -> Array:
-        """The nearest class of each rating, halves rounded up; -1 for NaN."""
+        """Return the nearest class of each rating, halves rounded up; -1 for NaN."""
         nearest = np.clip(np.floor(ratings - self.low + 0.5), 0, self.size - 1)
         return np.nan_to_num(nearest, nan=-1).astype(np.int64)
 
@@ -107,7 +107,7 @@ class Ratings:
         return self.scale.position(self.values)
 
     def on(self, scale: Scale) -> Array:
-        """The same ratings on another scale, end mapped to end."""
+        """Return the same ratings on another scale, end mapped to end."""
         if scale == self.scale:
             return self.values
         return scale.low + self.position * (scale.high - scale.low)

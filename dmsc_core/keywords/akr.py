@@ -27,7 +27,7 @@ LEADERS = 5
 
 
 def default_gamma(reviews: int) -> float:
-    """The paper's 100 suits a few thousand reviews; smaller corpora need less smoothing."""
+    """Return the smoothing for a corpus: the paper's 100 for thousands of reviews, less for fewer."""
     return max(2.0, reviews / 30)
 
 
@@ -38,7 +38,10 @@ def grouped_by(any_true_rating: bool) -> str:
 
 
 def steadied(score: pd.Series, seen: pd.Series) -> pd.Series:
-    """Scores shrunk for words `seen` in few reviews; those of one stay behind the `LEADERS`."""
+    """Return the scores, shrunk for words that are `seen` in few reviews.
+
+    A word from a single review stays behind the `LEADERS`.
+    """
     score, once = score * seen / (seen + DOUBT), seen == 1
     room = 0.99 * score[~once].nlargest(LEADERS).min() / score[once].max()
     return score.where(~once, score * room) if room < 1 else score
@@ -61,7 +64,7 @@ class Tally:
         return Tally(sums, self.reviews + other.reviews, self.plain)
 
     def leaning(self, other: Tally) -> Tally:
-        """Only the words that a clearly larger share of the reviews use here than in `other`.
+        """Return the words that a clearly larger share of the reviews use here than in `other`.
 
         Equation 11 alone lists "friendly" among complaints, since it is everywhere.
         """
@@ -70,12 +73,12 @@ class Tally:
         return self if self.plain else replace(self, sums=self.sums[leans])
 
     def within(self, other: Tally) -> Tally:
-        """Only the words that `other` has too."""
+        """Return the tally of the words that `other` has too."""
         shared = self.sums.word.isin(other.sums.word)
         return self if self.plain else replace(self, sums=self.sums[shared])
 
     def ranked(self, gamma: float | None = None) -> pd.DataFrame:
-        """Columns `word`, `score` and `count`, best first."""
+        """Return the columns `word`, `score` and `count`, best first."""
         gamma = default_gamma(self.reviews) if gamma is None else gamma
         sums = self.sums[self.sums.attention > 0]
         score = sums.attention / (sums["count"] + gamma)
@@ -85,7 +88,7 @@ class Tally:
 
 
 def _counted(words: Words, aspect: int, kind: str, rows: Mask, plain: bool) -> Array:
-    """Which words count as keywords of this kind for an aspect, in the reviews `rows`."""
+    """Return which words count as keywords of this kind for an aspect, in the reviews `rows`."""
     kept = np.flatnonzero(rows[words.row])
     if not plain and len(kept) and words.opens.any():
         first = np.flatnonzero(words.opens[kept])
@@ -120,7 +123,7 @@ def sides(
     gamma: float | None = None,
     plain: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The ranked opinion words of the reviews that praise an aspect, and of those that complain.
+    """Return an aspect's ranked opinion words, for praising and for complaining reviews.
 
     A review that does both cannot tell a word's side, so a one-sided review must use it too.
     """
@@ -145,7 +148,7 @@ class AspectTallies:
         return AspectTallies(self.aspect, self.nouns + other.nouns, opinions)
 
     def rated(self, rating: int) -> Tally:
-        """The words of one rating that lean away from the other side of the scale."""
+        """Return the words of one rating that lean away from the other side of the scale."""
         scale, own = self.aspect.scale, self.opinions[rating]
         side = dict(zip(scale.values, scale.side(np.array(scale.values)), strict=True))
         opposed = [one for other, one in self.opinions.items() if side[other] * side[rating] < 0]
@@ -165,7 +168,7 @@ class Tallies:
 
 
 def rated_as(verdicts: Verdicts, k: int, rating: int) -> Mask:
-    """The reviews that mention an aspect, and are grouped under this rating of it."""
+    """Return the reviews that mention an aspect, and are grouped under this rating of it."""
     return np.asarray(verdicts.mentioned[:, k] & (verdicts.grouping[:, k] == rating))
 
 
@@ -186,7 +189,10 @@ def tally_all(words: Words, verdicts: Verdicts, rows: Mask, *, plain: bool = Fal
 def keyword_table(
     parts: Iterable[Tallies], *, gamma: float | None = None, top: int = 100
 ) -> pd.DataFrame:
-    """The best `top` words of each group. `attrs["grouped_by"]` says which ratings were used."""
+    """Return the best `top` words of each group.
+
+    `attrs["grouped_by"]` says which ratings were used.
+    """
     if (gamma is not None and not gamma >= 0) or top < 1:
         raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
     whole, tables = reduce(Tallies.__add__, parts), []
@@ -203,7 +209,7 @@ def keyword_table(
 def occurrences(
     words: Words, aspect: int, word: str, kind: str, rows: Mask, *, plain: bool = False
 ) -> Array:
-    """The words behind a keyword, most attended first and one a review."""
+    """Return the words behind a keyword, most attended first and one a review."""
     found = _counted(words, aspect, kind, rows, plain)
     found = found[(words.vocabulary.word == word).to_numpy()[words.keyword[found]]]
     found = found[np.argsort(-words.attention[found, aspect], kind="stable")]

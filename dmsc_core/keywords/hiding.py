@@ -21,7 +21,7 @@ _NO_PLURALS = ("news", "goods", "odds", "means")  # of "new", "good", "odd" and 
 
 
 def _numbers(word: str) -> list[str]:
-    """A word, and what may be its singular and its plural. Some are no words, and match nothing."""
+    """Return a word with its possible singular and plural. Some are no words, and match nothing."""
     lower, turns = word.lower(), (*_PLURALS, *(pair[::-1] for pair in _PLURALS))
     if lower in _NO_PLURALS:
         return [word]
@@ -30,7 +30,7 @@ def _numbers(word: str) -> list[str]:
 
 
 def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
-    """Matches any of them as whole words, in any case, singular or plural; the longest first."""
+    """Return a pattern for the phrases as whole words, in any case, singular or plural."""
     spellings = {
         r"[\s-]+".join(map(re.escape, [*words[:-1], last]))
         for words in filter(None, map(str.split, phrases))
@@ -41,7 +41,7 @@ def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
 
 
 def _within(texts: Sequence[str], phrases: Collection[str], row: Array, start: Array) -> Mask:
-    """Which of these characters lie in one of the phrases."""
+    """Return which of these characters lie in one of the phrases."""
     if not phrases:
         return np.zeros(len(row), bool)
     pattern = phrase_pattern(phrases)
@@ -56,7 +56,7 @@ def _within(texts: Sequence[str], phrases: Collection[str], row: Array, start: A
 
 
 def _covered(hidden: Collection[str], names: Collection[str]) -> tuple[Mask, list[str]]:
-    """Which names hold a hidden word or phrase, and the entries that must be sought in the texts.
+    """Return which names hold a hidden entry, and the entries that must be sought in the texts.
 
     Those are the ones that are no name: "loved" is listed as "love", and "front desk" as two words.
     """
@@ -68,14 +68,14 @@ def _covered(hidden: Collection[str], names: Collection[str]) -> tuple[Mask, lis
 def is_hidden(
     texts: Sequence[str], hidden: Collection[str], names: pd.Series, row: Array, start: Array
 ) -> Mask:
-    """Which of some occurrences, each with the name that it is listed under, are hidden."""
+    """Return which occurrences are hidden. `names` has the name that each is listed under."""
     name, distinct = pd.factorize(names)
     named, sought = _covered(hidden, distinct)
     return np.asarray(named[name] | _within(texts, sought, row, start))
 
 
 def hide(words: Words, texts: Sequence[str], hidden: Collection[str]) -> Words:
-    """With the hidden words no longer keywords, so that no cloud, list or download has them."""
+    """Return the words with the hidden ones no longer keywords, for every cloud and list."""
     if not hidden:
         return words
     named, sought = _covered(hidden, words.vocabulary.word)

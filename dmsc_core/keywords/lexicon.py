@@ -50,7 +50,7 @@ def _is_negator(form: str) -> bool:
 
 
 def _scope(before: str, negator: str, after: list[str]) -> Iterator[int]:
-    """Which of the words `after` a negator it applies to."""
+    """Yield the words `after` a negator that it applies to."""
     if after[:1] in (["only"], ["just"], ["matter"], ["doubt"], ["wonder"]):
         return
     modal = negator.startswith(("can", "could")) or before in ("can", "could", "ca")
@@ -89,7 +89,7 @@ def _keyword(entry: Entry, is_negated: bool) -> tuple[str, str] | None:
 
 
 def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, pd.DataFrame]:
-    """For the tokens numbered in `wanted`: each one's row in a vocabulary, or -1."""
+    """Return each `wanted` token's row in a vocabulary, or -1, and that vocabulary."""
     word, entries = look_up(tagger, tokens, wanted)
     use, uses = pd.factorize(word * 2 + negated(tokens)[wanted])
     rows: dict[tuple[str, str], int] = {}
@@ -108,7 +108,10 @@ def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
 def tag_keywords(
     tagger: Language, words: Words, texts: Sequence[str], languages: Array | None = None
 ) -> Words:
-    """A model's attended words, with their keywords and clauses. `languages` are the texts'."""
+    """Return a model's attended words with their keywords and clauses.
+
+    `languages` are the texts'.
+    """
     tokens = tokenize(texts)
     token = tokens.at(words.row, words.start)
     codes = np.full(len(texts), ENGLISH) if languages is None else languages

@@ -39,7 +39,7 @@ class Entry:
 
 @lru_cache(maxsize=2)
 def load_tagger(name: str = SHIPPED) -> Language:
-    """The shipped pipeline, or an installed one such as `en_core_web_sm`."""
+    """Return the shipped spaCy pipeline, or an installed one such as `en_core_web_sm`."""
     import spacy
 
     try:
@@ -62,14 +62,14 @@ def load_tagger(name: str = SHIPPED) -> Language:
 
 
 def _describes(participle: Token) -> bool:
-    """As in "is dated" and "nicely appointed", where the lemmas "date" and "appoint" mislead."""
+    """Return whether a participle is used as an adjective, as in "is dated", so keeps its form."""
     before = participle.nbor(-1)
     led = before.pos_ in ("AUX", "ADV", "DET", "ADJ") and before.lemma_ != "have"
     return participle.pos_ == "ADJ" or (participle.pos_ == "VERB" and led)
 
 
 def _tag(tagger: Language, tokens: Tokens, at: Array) -> Iterator[Entry]:
-    """Each of these tokens, tagged in a short window."""
+    """Yield the entry of each of these tokens, tagged in a short window."""
     from spacy.tokens import Doc
 
     places, owner = at[:, None] + np.arange(-CONTEXT, CONTEXT + 1), tokens.text[at][:, None]
@@ -87,7 +87,7 @@ def _tag(tagger: Language, tokens: Tokens, at: Array) -> Iterator[Entry]:
 
 
 def look_up(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, list[Entry]]:
-    """For the tokens numbered in `wanted`: each one's index into the list of entries.
+    """Return each `wanted` token's index into a list of entries, and that list.
 
     Tagging every token would take longer than rating the reviews. So a word is tagged once, a
     common word twice, and only where those two differ does it get the majority verdict of five.

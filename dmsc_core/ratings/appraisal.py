@@ -25,7 +25,7 @@ def _held_out(data: RatedTexts, probabilities: Array) -> Evaluation | None:
 
 
 def appraise(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
-    """From a model's probabilities on the test rows, and its ratings of any sample of the texts."""
+    """Return a model's metrics, from its test probabilities and its ratings of sample texts."""
     held_out, warnings = _held_out(data, on_test), list(data.notes)
     counted = zip(data.aspects, data.counts, strict=True)
     if few := [f"{aspect.name} ({count})" for aspect, count in counted if count < FEW_LABELS]:

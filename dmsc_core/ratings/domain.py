@@ -35,7 +35,10 @@ def _counts(texts: Sequence[str]) -> Counter[str]:
 
 
 def _coverage(counts: Counter[str], words: Sequence[str]) -> float:
-    """The commonest words count most: restaurants share "staff" with hotels, but not "room"."""
+    """Return how much of the counted text a domain's words cover.
+
+    The commonest words count most: restaurants share "staff" with hotels, but not "room".
+    """
     weighted = sum(counts[word] / (rank + 4) for rank, word in enumerate(words))
     return weighted / max(counts.total(), 1)
 
@@ -47,6 +50,6 @@ def describe(texts: Sequence[str]) -> Domain | None:
 
 
 def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
-    """How much of the texts each domain's common words cover: 1 is as much as in training."""
+    """Return how much of the texts each domain's common words cover: 1 is as much as in training."""
     counts = _counts(texts)
     return [_coverage(counts, domain.words) / domain.coverage for domain in domains]

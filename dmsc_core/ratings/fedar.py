@@ -22,7 +22,7 @@ NEVER = -1e4  # a logit whose probability is zero, yet finite in half precision
 
 @dataclass(frozen=True)
 class FedarConfig:
-    """Sizes, and a switch for each part.
+    """FEDAR's sizes, and a switch for each of its parts.
 
     Attributes:
         attention_dim: None attends at the states' own width, as in the paper. With a number, the
@@ -83,13 +83,13 @@ def _weight(*shape: int, fan_in: int) -> nn.Parameter:
 
 
 def _pick(states: Tensor, positions: Tensor) -> Tensor:
-    """(B, T, D) states at (B, W) positions: (B, W, D)."""
+    """Return the (B, W, D) states at (B, W) positions of (B, T, D)."""
     rows = torch.arange(len(states), device=states.device)[:, None] * states.shape[1]
     return F.embedding(positions + rows, states.flatten(0, 1))
 
 
 class Highway(nn.Module):
-    """Equation 1."""
+    """The highway layer over word vectors (equation 1)."""
 
     def __init__(self, dim: int) -> None:
         super().__init__()
@@ -102,7 +102,7 @@ class Highway(nn.Module):
 
 
 class Factorization(nn.Module):
-    """Equation 2, in Rendle's linear-time form: (..., D) to (..., 1)."""
+    """A factorization machine (equation 2) in Rendle's linear-time form: (..., D) to (..., 1)."""
 
     def __init__(self, dim: int, factors: int) -> None:
         super().__init__()
@@ -116,7 +116,7 @@ class Factorization(nn.Module):
 
 
 class Enrichment(nn.Module):
-    """Equation 3 for one direction. Each feature pools over units, not time: one scalar a word."""
+    """The pooled features of one direction (equation 3): each is one scalar a word."""
 
     def __init__(self, config: FedarConfig) -> None:
         super().__init__()
@@ -154,7 +154,7 @@ class Encoder(nn.Module):
         self.enrich = nn.ModuleList(Enrichment(config) for _ in range(directions))
 
     def forward(self, inputs: Tensor, batch: Batch) -> Tensor:
-        """(B, T, D) to (B, W, H). A word's state is taken once each direction has read it all."""
+        """Return (B, W, H) word states from (B, T, D), each once both directions have read the word."""
         steps = torch.arange(inputs.shape[1], device=inputs.device)
         mirror = (batch.lengths[:, None] - 1 - steps).clamp(min=0)
         for layer, lstm in enumerate(self.ahead):
@@ -172,7 +172,10 @@ class Encoder(nn.Module):
 
 
 class Attention(nn.Module):
-    """softmax over words of query . tanh(W h + b), for all aspects at once: equations 4 and 5."""
+    """Attention over words for all aspects (equations 4 and 5): softmax of query .
+
+    tanh(W h + b).
+    """
 
     def __init__(self, aspects: int, state_dim: int, dim: int) -> None:
         super().__init__()
@@ -180,14 +183,14 @@ class Attention(nn.Module):
         self.bias = nn.Parameter(torch.zeros(aspects, dim))
 
     def forward(self, states: Tensor, query: Tensor, mask: Tensor) -> Tensor:
-        """States (B, W, H) and a query (K, A) or (B, K, A) to weights (B, K, W)."""
+        """Return (B, K, W) weights from (B, W, H) states and a (K, A) or (B, K, A) query."""
         keys = torch.tanh(F.linear(states, self.weight.flatten(0, 1), self.bias.flatten()))
         scores = (keys.unflatten(-1, self.bias.shape) * query.unsqueeze(-3)).sum(-1)
         return scores.transpose(1, 2).masked_fill(~mask[:, None], NEVER).softmax(-1)
 
 
 class Classifier(nn.Module):
-    """Equation 7 for every aspect, with the overall rating as an optional second input."""
+    """Each aspect's rating classifier (equation 7). The overall rating is an optional input."""
 
     unused: Tensor
 
@@ -203,7 +206,7 @@ class Classifier(nn.Module):
         self.register_buffer("unused", unused, persistent=False)
 
     def forward(self, summary: Tensor, overall: Tensor | None = None) -> Tensor:
-        """Summaries (B, K, H) to logits (B, K, C); classes past an aspect's scale get `NEVER`.
+        """Return (B, K, C) logits from (B, K, H) summaries, with `NEVER` past an aspect's scale.
 
         `overall` (B,) is the rating's position on its scale, 0 to 1, or NaN. It is one-hot for
         whole stars out of five, and shared between the two nearest stars otherwise.
@@ -218,7 +221,7 @@ class Classifier(nn.Module):
 
 
 class Fedar(nn.Module):
-    """`forward` reads the text once; `classifier` then turns its summaries into ratings."""
+    """The FEDAR network. `forward` reads a text once, and `classifier` rates its summaries."""
 
     def __init__(self, config: FedarConfig, table: Tensor, classes: list[int]) -> None:
         super().__init__()

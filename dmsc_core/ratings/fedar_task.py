@@ -88,13 +88,13 @@ def evidence_loss(reading: Reading, sentence: Tensor, about: Tensor, mask: Tenso
 
 
 def _is_inner_matrix(name: str, weight: Tensor) -> bool:
-    """Muon suits maps between two wide layers, and not tables, outputs or vectors."""
+    """Return whether a weight maps between two wide layers, which is what Muon suits."""
     return weight.ndim > 1 and min(weight.shape[-2:]) >= WIDE and name != "classifier.output"
 
 
 @dataclass(eq=False)
 class FedarTask:
-    """`train` and `dev` are rows of `examples`.
+    """FEDAR's training task. `train` and `dev` are rows of `examples`.
 
     `muon` learns faster than AdamW from untrained weights, and no better from trained ones.
     """
@@ -135,7 +135,7 @@ class FedarTask:
         return torch.from_numpy(values).to(self.device, non_blocking=True)
 
     def ratings_loss(self, classifier: torch.nn.Module, summary: Tensor, rows: Array) -> Tensor:
-        """With and without the overall rating, so that one model serves both uses."""
+        """Return the loss with and without the overall rating, so that one model serves both."""
         data = self.examples
         classes, weight = self.tensor(data.classes[rows]), self.tensor(data.weight[rows])
         allowed = None if data.allowed is None else self.tensor(data.allowed[rows])
@@ -157,7 +157,7 @@ class FedarTask:
         return loss + evidence_loss(reading, self.tensor(sentence), about, batch.mask)
 
     def summaries(self, rows: Array) -> Tensor:
-        """(len(rows), K, H), in the order given."""
+        """Return the (len(rows), K, H) summaries of these rows, in the order given."""
         pieces = self.examples.pieces
         groups = by_length(pieces.lengths[rows], budget=6000, most=256)
 

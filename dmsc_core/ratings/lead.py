@@ -36,7 +36,7 @@ class Assessment:
 
 @lru_cache(maxsize=6)
 def pruned(classifier: Classifier, count: int, rate: float) -> tuple[Classifier, ...]:
-    """Copies of a classifier that each lack a seeded random share of their inputs."""
+    """Return copies of a classifier that each lack a seeded random share of their inputs."""
     generator = torch.Generator().manual_seed(0)
     copies = tuple(copy.deepcopy(classifier) for _ in range(count))
     for audience in copies:
@@ -46,28 +46,28 @@ def pruned(classifier: Classifier, count: int, rate: float) -> tuple[Classifier,
 
 
 def cross_entropy(lecturer: Tensor, audiences: Tensor) -> Tensor:
-    """Equation 12: each audience's cross-entropy with the lecturer's ratings, (audiences, B, K)."""
+    """Return (audiences, B, K): each audience's cross-entropy with the lecturer (equation 12)."""
     return -audiences.take_along_dim(lecturer.argmax(-1)[None, ..., None], -1)[..., 0]
 
 
 def lead_score(psi: Tensor) -> Tensor:
-    """The logarithm of equation 13, which itself overflows float32."""
+    """Return the logarithm of equation 13, which itself overflows float32."""
     over_aspects = (psi + LAMBDA).log().sum(-1)
     return ZETA * torch.logaddexp(over_aspects, psi.new_tensor(ETA).log()).sum(0)
 
 
 def max_margin(logits: Tensor) -> Tensor:
-    """One minus the top probability, also known as least confidence."""
+    """Return one minus the top probability, also known as least confidence."""
     return 1 - logits.softmax(-1).amax(-1).mean(-1)
 
 
 def pl_variance(logits: Tensor, classes: Sequence[int]) -> Tensor:
-    """Minus the variance of the logits: flat logits mean doubt."""
+    """Return minus the variance of the logits: flat logits mean doubt."""
     return -torch.stack([logits[:, k, :n].var(-1) for k, n in enumerate(classes)]).mean(0)
 
 
 def mc_dropout(samples: Tensor) -> Tensor:
-    """The entropy of the mean prediction under heavy dropout."""
+    """Return the entropy of the mean prediction under heavy dropout."""
     return torch.special.entr(samples.exp().mean(0)).sum(-1).mean(-1)
 
 
@@ -81,7 +81,7 @@ def assess(
     audiences: Sequence[Classifier] = (),
     uncertainty_baselines: bool = False,
 ) -> Assessment:
-    """Ratings of (N, K, H) summaries, and how unsure they are. Audiences default to dropout's.
+    """Return the ratings of (N, K, H) summaries and their uncertainty, by default from dropout.
 
     A classifier made for one aspect serves all K.
     """

@@ -29,7 +29,7 @@ LIKENESS_WEIGHT, LOOSENESS = 5, 3  # a cosine against a word's presence, and sci
 
 
 def lower_words(tokens: Tokens) -> tuple[Array, pd.Index]:
-    """Each token's number among the distinct words, and those words."""
+    """Return each token's number among the distinct words, and those words."""
     word, words = pd.factorize(np.array([form.lower() for form in tokens.forms], dtype=object))
     return word[tokens.form], pd.Index(words)
 
@@ -41,14 +41,14 @@ def _directions(vectors: Vectors, words: Sequence[str]) -> Array:
 
 
 def name_likeness(vectors: Vectors, names: Sequence[str], words: Sequence[str]) -> Array:
-    """(names, words): each word's cosine with the closest word of each name."""
+    """Return (names, words): each word's cosine with the closest word of each name."""
     others = _directions(vectors, words)
     parts = [[w for w in name_words(n) if w not in FUNCTION_WORDS] or [n] for n in names]
     return np.stack([(_directions(vectors, part) @ others.T).max(0) for part in parts])
 
 
 def cued_sentences(tokens: Tokens, cues: Sequence[Sequence[str]]) -> Array:
-    """(sentences, aspects): 1 where a sentence holds a cue, or its plural."""
+    """Return (sentences, aspects): 1 where a sentence holds a cue, or its plural."""
     word, words = lower_words(tokens)
     about = np.zeros((tokens.sentence.max() + 1, len(cues)), dtype=np.float32)
     for column, given in zip(about.T, cues, strict=True):
@@ -70,7 +70,7 @@ def ask_general(
     names: Sequence[str],
     progress: Progress | None = None,
 ) -> Array:
-    """(sentences, aspects): its chances of a mention in the texts numbered `rows`, else NaN."""
+    """Return (sentences, aspects): `general`'s chances of a mention in `rows`, and NaN elsewhere."""
     named = [AspectSpec(" ".join(name_words(name)) or name) for name in names]
     model = GeneralModel.load(read_manifest(GENERAL_MODEL)).about(named)
     found = model.match(model.encode([texts[row] for row in rows], progress))
@@ -109,6 +109,6 @@ def estimate(
     vectors: Vectors,
     progress: Progress | None = None,
 ) -> Array:
-    """(sentences, aspects) chances of a mention."""
+    """Return the (sentences, aspects) chances of a mention."""
     about = ask_general(texts, tokens, sample(texts), names, progress)
     return carry_over(about, tokens, names, vectors)

@@ -16,12 +16,12 @@ from dmsc_core.schema import Array
 
 
 def batches(lengths: Array) -> list[Array]:
-    """Many rows, since each step of an LSTM costs about five pieces' time of itself."""
+    """Return large batches, since each LSTM step has an overhead of about five pieces."""
     return by_length(lengths, budget=48_000, most=128, fill=0.7)
 
 
 def reader(network: Fedar, pieces: Array) -> Callable[[Batch], Reading]:
-    """What `network` gives for batches of these pieces: by the graph if it fits, else by itself."""
+    """Return a function that reads a batch: with the ONNX graph if it fits, else with `network`."""
     config, table = network.config, network.embedding.weight
     enriched = config.max_feature and config.mean_feature and config.factorization
     attending = config.global_attention and config.deliberation and config.attention_dim

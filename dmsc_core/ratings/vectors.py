@@ -25,12 +25,12 @@ class Vectors:
 
 
 def _as_stored(table: Tensor) -> Tensor:
-    """Scaled, and rounded as a checkpoint will round it, so training sees what is saved."""
+    """Return a table scaled and rounded as a checkpoint will be, so training sees what is saved."""
     return dequantize(*quantize(table * SPREAD / table.std()))
 
 
 def from_encoder(name: str, dim: int) -> Vectors:
-    """The word-piece table of a Hugging Face encoder, cut to its first principal components."""
+    """Return a Hugging Face encoder's word-piece table, cut to its first principal components."""
     from transformers import AutoModel, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
@@ -43,7 +43,7 @@ def from_encoder(name: str, dim: int) -> Vectors:
 
 
 def from_glove(path: Path) -> Vectors:
-    """The first `MOST_WORDS` lines of a GloVe text file: a word, then its numbers."""
+    """Return the first `MOST_WORDS` lines of a GloVe text file: a word, then its numbers."""
     rows: dict[str, np.ndarray] = {}
     width = 0
     try:

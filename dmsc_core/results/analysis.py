@@ -41,7 +41,7 @@ class Words:
 
     @classmethod
     def untagged(cls, row: Array, start: Array, end: Array, attention: Array) -> Words:
-        """As a model gives them: with no keywords yet."""
+        """Return words as a model gives them, with no keywords yet."""
         vocabulary = pd.DataFrame({"word": [], "kind": []}, dtype="str")
         keyword, opens = np.full(len(row), -1, np.int32), np.zeros(len(row), bool)
         return cls(row, start, end, attention, keyword, vocabulary, opens)
@@ -52,14 +52,14 @@ class Words:
 
     @cached_property
     def owners(self) -> Array:
-        """For each entry of `vocabulary`, the aspect that attends to it most."""
+        """Return, for each entry of `vocabulary`, the aspect that attends to it most."""
         kept, size = self.keyword >= 0, len(self.vocabulary)
         sums = [np.bincount(self.keyword[kept], own[kept], size) for own in self.attention.T]
         return np.argmax(sums, axis=0)
 
 
 class DeferredWords(Words):
-    """Loaded when a field is first read. They are most of a result, and no figure needs them."""
+    """Words that are loaded on first use. They are most of a result, and no figure needs them."""
 
     @classmethod
     def of_loader(cls, load: Callable[[], Words]) -> Words:
@@ -130,12 +130,12 @@ class Analysis:
         return {"LEAD": self.uncertainty} | self.uncertainty_baselines
 
     def marking_unread(self, reviews: Reviews) -> Reviews:
-        """The reviews, with a status that tells which of them a job has yet to reach."""
+        """Return the reviews, with a status that tells which of them a job has yet to reach."""
         waiting = reviews.readable & ~self.read
         return replace(reviews, status=np.where(waiting, NOT_READ, reviews.status))
 
     def spread(self, rows: Rows, total: int) -> Analysis:
-        """These results at `rows` of `total` reviews, the rest of which were not read."""
+        """Return these results at `rows` of `total` reviews, with blanks for the unread ones."""
         placed = partial(scatter, rows=rows, total=total)
         return replace(
             self,
@@ -147,7 +147,7 @@ class Analysis:
         )
 
     def take(self, rows: Rows) -> Analysis:
-        """These reviews' results, without their words."""
+        """Return these reviews' results, without their words."""
         uncertainty_baselines = {
             name: score[rows] for name, score in self.uncertainty_baselines.items()
         }
@@ -200,12 +200,12 @@ def expected(probabilities: Array, aspects: Sequence[Aspect]) -> Array:
 
 
 def voiced(chance: Array) -> Mask:
-    """Which chances of a complaint, or of praise, count as one. Each is also a mention."""
+    """Return which chances of a complaint, or of praise, count as one. Each is also a mention."""
     return chance >= MENTIONED
 
 
 def sides(probabilities: Array, aspects: Sequence[Aspect]) -> tuple[Array, Array]:
-    """(N, K) the chances of a rating below the middle of its scale, and above it."""
+    """Return the (N, K) chances of a rating below the middle of its scale, and above it."""
     middle = np.array([(aspect.scale.size - 1) / 2 for aspect in aspects])[:, None]
     classes = np.arange(probabilities.shape[-1])
     return (probabilities * (classes < middle)).sum(-1), (probabilities * (classes > middle)).sum(
@@ -214,19 +214,19 @@ def sides(probabilities: Array, aspects: Sequence[Aspect]) -> tuple[Array, Array
 
 
 def highlighted(weights: Array) -> Array:
-    """Which of a review's words stand out: well above an even share, and near the strongest."""
+    """Return which words stand out: well above an even share of attention, and near the top."""
     strongest = weights.max(-1, keepdims=True)
     floor = np.maximum(1.5 / weights.shape[-1], 0.12 * strongest)
     return np.asarray(weights >= np.minimum(floor, strongest))
 
 
 def _as_records(table: Array) -> Array:
-    """Each row as one item, which is copied several times as fast."""
+    """Return a view with each row as one item, which is copied several times as fast."""
     return np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}")[:, 0]
 
 
 def scatter(values: Array, rows: Rows, total: int) -> Any:
-    """These values at `rows` of `total` reviews, the rest of which were not read."""
+    """Return these values at `rows` of `total` reviews, with blanks for the unread ones."""
     blank = np.nan if values.dtype.kind == "f" else 0
     whole = np.full((total, *values.shape[1:]), blank, dtype=values.dtype)
     whole[rows] = values
@@ -234,7 +234,7 @@ def scatter(values: Array, rows: Rows, total: int) -> Any:
 
 
 def gather_words(parts: Iterable[tuple[Rows, Words]], words_in: Array, aspects: int) -> Words:
-    """The words of scattered rows as one, holding a part at a time.
+    """Return the words of several parts in row order, with one part in memory at a time.
 
     `words_in` (N,) is how many attended words each review has.
     """
@@ -256,7 +256,7 @@ def gather_words(parts: Iterable[tuple[Rows, Words]], words_in: Array, aspects: 
 
 
 def concatenate(parts: Sequence[Analysis]) -> Analysis:
-    """The analysis of several chunks of reviews, as if they had been one."""
+    """Return the analysis of several chunks of reviews, as if they had been one."""
     if len(parts) == 1:
         return parts[0]
     known = pd.concat([part.words.vocabulary for part in parts], ignore_index=True)

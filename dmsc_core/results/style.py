@@ -34,7 +34,7 @@ def colour(k: int) -> str:
 
 
 def colours(together: Iterable[int]) -> dict[int, str]:
-    """For aspects seen side by side: each one's own colour, or a free one if that is taken."""
+    """Return a colour for each aspect shown together: its own, or a free one if that is taken."""
     found: dict[int, str] = {}
     for k in together:
         free = (one for one in (colour(k), *PALETTE) if one not in found.values())
@@ -47,7 +47,7 @@ def side_colour(side: SupportsInt) -> str:
 
 
 def rating_colour(rating: float, scale: Scale) -> str:
-    """From orange through grey to blue."""
+    """Return a rating's colour, from orange through grey to blue."""
     lean = 2 * (rating - scale.low) / (scale.high - scale.low) - 1
     far, near = bytes.fromhex((POSITIVE if lean > 0 else NEGATIVE)[1:]), (190, 196, 206)
     mixed = (round(b + abs(lean) * (a - b)) for a, b in zip(far, near, strict=True))
@@ -60,7 +60,7 @@ def title(name: str) -> str:
 
 
 def capital(words: str) -> str:
-    """With a capital first, unless they start like "iPhone"."""
+    """Return the words with a capital first, unless they start like "iPhone"."""
     return words if words[1:2].isupper() else words[:1].upper() + words[1:]
 
 
@@ -77,17 +77,17 @@ def scale_name(scale: Scale) -> str:
 
 
 def mean_name(aspects: Sequence[Aspect]) -> str:
-    """What their means are called. Net sentiment runs from -1, all negative, to +1."""
+    """Return what these aspects' means are called, such as net sentiment."""
     return "Net sentiment" if all(a.scale == SENTIMENT for a in aspects) else "Mean rating"
 
 
 def out_of(scale: Scale) -> str:
-    """What follows a rating."""
+    """Return the text that follows a rating to give its scale."""
     return "" if scale == SENTIMENT else f" / {scale.high}"
 
 
 def signed(value: float, digits: int = 2) -> str:
-    """What rounds to nothing has no sign."""
+    """Return a number with its sign, unless it rounds to zero."""
     shown = f"{round(value, 9):+.{digits}f}"
     return shown.replace("-", "−") if float(shown) else shown[1:]
 
@@ -97,7 +97,7 @@ def percent(share: float) -> str:
 
 
 def figure(value: float, scale: Scale) -> str:
-    """A mean rating, or a signed net sentiment."""
+    """Return a mean rating, or a signed net sentiment."""
     if value != value:
         return "–"
     return signed(value) if scale == SENTIMENT else f"{value:.2f}"
@@ -108,7 +108,7 @@ def interval(low: float, high: float, scale: Scale) -> str:
 
 
 def spark_points(shares: Iterable[float]) -> str:
-    """For a polyline in `SPARK_BOX`. A NaN is passed over."""
+    """Return the points of a polyline in `SPARK_BOX`. A NaN is skipped."""
     heights = list(shares)
     top = max((height for height in heights if height > 0), default=1)
     steps = max(len(heights) - 1, 1)
@@ -120,6 +120,6 @@ def spark_points(shares: Iterable[float]) -> str:
 
 
 def readable(text: str) -> str:
-    """Review text for display: `<br>` as a line break, and entities as their characters."""
+    """Return review text for display, with `<br>` as a line break and entities decoded."""
     text = re.sub(r"<br\s*/?>", "\n", text, flags=re.IGNORECASE)
     return re.sub(r"&#?\w{2,8};", lambda found: html.unescape(found[0]), text)

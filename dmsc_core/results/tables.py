@@ -49,7 +49,7 @@ def _whole(values: Array) -> Any:
 
 
 def _evidence(analysis: Analysis, row: int) -> dict[str, list[dict[str, float]]]:
-    """Each aspect's attention on each word of one review, in the text's order."""
+    """Return each aspect's attention on each word of one review, in the text's order."""
     words, own = analysis.words, analysis.words.of(row)
     spans = list(zip(words.start[own].tolist(), words.end[own].tolist(), strict=True))
     return {
@@ -64,7 +64,7 @@ def _evidence(analysis: Analysis, row: int) -> dict[str, list[dict[str, float]]]
 
 
 def with_evidence(table: pd.DataFrame, analysis: Analysis, rows: Array) -> pd.DataFrame:
-    """Some rows of a `results_table`, with their `evidence`."""
+    """Return some rows of a `results_table`, with their `evidence`."""
     name = our_name("evidence", table.columns)
     return table.iloc[rows].assign(**{name: [_evidence(analysis, row) for row in rows]})
 
@@ -72,7 +72,7 @@ def with_evidence(table: pd.DataFrame, analysis: Analysis, rows: Array) -> pd.Da
 def results_table(
     reviews: Reviews, analysis: Analysis, labels: Labels | None = None
 ) -> pd.DataFrame:
-    """One row an input row. A label replaces the prediction, and `labelled_<aspect>` says so."""
+    """Return a row for each input row. A label replaces the prediction, and is marked as one."""
     said = decide(analysis, labels)
     figures = {
         "mean": said.mean,

@@ -41,12 +41,12 @@ def _json(value: Any) -> Any:
 
 
 def _rows(frame: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
-    """Python values, None where missing."""
+    """Return the rows as Python values, with None where a cell is missing."""
     return frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
 
 
 def _cell(value: Any) -> str | float | None:
-    """What a spreadsheet can hold: a number, a truth value, text or nothing."""
+    """Return a value that a spreadsheet can hold: a number, a truth value, text or None."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list | dict | np.ndarray):
@@ -93,7 +93,7 @@ def _close_scratch_files(book: Any) -> None:
 
 
 def _write_sheets(book: Any, name: str, frames: Frames) -> None:
-    """One sheet, and more if its rows run out."""
+    """Write a table to one sheet, and go on to more if its rows run out."""
     day = book.add_format({"num_format": "yyyy-mm-dd"})
     moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
     sheet, written = None, 0
@@ -131,12 +131,12 @@ def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> Any:
 
 
 def _is_excel_date(value: Any) -> bool:
-    """Excel knows no time zones, nor the years before 1900."""
+    """Return whether Excel can hold a date: it has no time zone, and is from 1900 on."""
     return isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None)
 
 
 def _excel_cell(value: Any) -> str | float | None:
-    """Excel keeps 15 digits of a number, so a longer id is text."""
+    """Return a cell for Excel, where an id of over 15 digits has to be text."""
     cell = _cell(value)
     if (isinstance(cell, int) and abs(cell) >= 10**15) or cell in _INFINITE:
         return str(cell)
@@ -153,7 +153,7 @@ def _write_parquet(frames: Frames, file: BinaryIO) -> None:
 
 
 def storable(frame: pd.DataFrame) -> pd.DataFrame:
-    """With columns of Python objects as text: their Arrow type could differ from chunk to chunk."""
+    """Return a frame with its object columns as text, so that every chunk has one Arrow type."""
 
     def text(value: Any) -> str | None:
         cell = _cell(value)

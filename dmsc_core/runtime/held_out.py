@@ -20,13 +20,16 @@ HELD_OUT = 0.2
 
 
 def fingerprints(texts: Iterable[str]) -> Array:
-    """64 bits a text, whatever its case and spacing. Models store these: never change the rule."""
+    """Return a 64-bit hash of each text, whatever its case and spacing.
+
+    Models store these, so the rule must never change.
+    """
     plain = (" ".join(text.casefold().split()).encode(errors="replace") for text in texts)
     return np.frombuffer(b"".join(hashlib.sha256(text).digest()[:8] for text in plain), "<u8")
 
 
 def lots(texts: Iterable[str]) -> Array:
-    """A random number from 0 to 1 for each text, which nothing but the text decides."""
+    """Return a pseudo-random number from 0 to 1 for each text, from its hash alone."""
     return fingerprints(texts) / 2.0**64
 
 
@@ -37,7 +40,7 @@ def is_held_out(texts: Iterable[str]) -> Mask:
 def also_tested(
     texts: Sequence[str], test: Sequence[str], among: Mask | bool = True
 ) -> tuple[Mask, list[str]]:
-    """The training texts to leave out, and a warning if any. `among` are those with labels."""
+    """Return the labelled (`among`) training texts that `test` also has, and a warning if any."""
     shared = np.isin(fingerprints(texts), fingerprints(test))
     count = int((shared & among).sum())
     if count and not (~shared & among).any():
@@ -71,7 +74,7 @@ class TrainedOn:
         (folder / checkpoint.TRAINED_ON).write_bytes(save(arrays))
 
     def warnings(self, dropped: int) -> list[str]:
-        """For a training from this model, whose test lost `dropped` texts to `holds`."""
+        """Return the warnings for a training from this model, whose test lost `dropped` texts."""
         seen = (
             f"The start model was trained on {dropped:,} of the held-out texts, "
             "so those are not scored."
@@ -84,7 +87,7 @@ class TrainedOn:
 
 
 def trained_on(model: Manifest) -> TrainedOn:
-    """Shipped models, and lists saved from `general`, have seen none of a user's reviews."""
+    """Return the texts that a model learned from. Shipped models have seen none of a user's."""
     path = model.folder / checkpoint.TRAINED_ON
     if not path.exists():
         shipped = model.folder.resolve().parent == CHECKPOINTS.resolve()
@@ -95,7 +98,7 @@ def trained_on(model: Manifest) -> TrainedOn:
 
 
 def flattery(model: Path | str, texts: Sequence[str]) -> list[str]:
-    """A warning if a model is to be scored on texts that it was trained on."""
+    """Return a warning if a model is to be scored on texts that it was trained on."""
     count = int(trained_on(checkpoint.read_manifest(model)).holds(texts).sum())
     note = (
         f"This model was trained on {count:,} of these {len(texts):,} texts, so its scores here "

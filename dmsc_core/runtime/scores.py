@@ -8,7 +8,7 @@ FEWEST_TO_TELL = 30
 
 
 def too_few(count: int, things: str = "reviews") -> str | None:
-    """What to say in place of an interval or a verdict that would rest on this many."""
+    """Return what to say in place of an interval or a verdict, if `count` is too small for one."""
     if count >= FEWEST_TO_TELL:
         return None
     return f"Too few to tell: that takes {FEWEST_TO_TELL} {things}, and this has {count}."
@@ -16,7 +16,10 @@ def too_few(count: int, things: str = "reviews") -> str | None:
 
 @dataclass(frozen=True)
 class Score:
-    """MSE is that of the likeliest rating. Macro-F1 is over classes, then over aspects."""
+    """The scores of predicted ratings.
+
+    MSE is that of the likeliest rating. Macro-F1 is over classes, then over aspects.
+    """
 
     accuracy: float
     mse: float
@@ -25,7 +28,7 @@ class Score:
 
 @dataclass(frozen=True)
 class AspectResult(Score):
-    """`confusion[true][predicted]` counts reviews."""
+    """One aspect's held-out result. `confusion[true][predicted]` counts reviews."""
 
     aspect: str
     rated: int
@@ -54,7 +57,7 @@ class Evaluation(Score):
 
 @dataclass(frozen=True)
 class PolarityScores:
-    """On the given spans.
+    """A term model's polarity scores on the given spans.
 
     Attributes:
         majority: The accuracy of always giving these terms' commonest polarity.
@@ -71,7 +74,7 @@ class PolarityScores:
 
 @dataclass(frozen=True)
 class TermEvaluation(PolarityScores):
-    """Extraction is scored on exact matches of character spans."""
+    """A term model's held-out results. Extraction is scored on exact character spans."""
 
     extraction_precision: float
     extraction_recall: float
@@ -93,7 +96,7 @@ class Comparison:
 
     @property
     def winner(self) -> Score | None:
-        """None if it is too close to call, or there are too few reviews to tell."""
+        """Return the better score, or None if the gap or the number of reviews is too small."""
         if too_few(self.reviews):
             return None
         return self.new if self.interval[0] > 0 else self.old if self.interval[1] < 0 else None
@@ -101,7 +104,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Origin:
-    """Of a model trained in a workspace. `audit` sets it against the one that was in use."""
+    """Where a workspace's model came from. `audit` compares it with the one that was in use."""
 
     dataset: str
     start: str

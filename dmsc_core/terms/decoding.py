@@ -11,7 +11,7 @@ from dmsc_core.terms.term_results import CUES
 
 
 def decode(logits: Array, passage: Passage, outside_bias: float) -> list[Span]:
-    """Character spans from one passage's (T, 3) tag logits, by the best valid path over words."""
+    """Return character spans from a passage's (T, 3) tag logits, by the best valid path."""
     whole = passage.whole
     firsts = np.flatnonzero(whole.opens[passage.low : passage.high])
     scores = logits[firsts + 1] + np.array([outside_bias, 0, 0])

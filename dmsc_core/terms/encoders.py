@@ -15,7 +15,7 @@ from dmsc_core.runtime import bert
 
 
 def _hub_answers(name: str) -> bool:
-    """Asked once, since transformers would retry each of a model's files for minutes."""
+    """Return whether the hub can be reached, since transformers would retry for minutes."""
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
 
     try:
@@ -26,7 +26,7 @@ def _hub_answers(name: str) -> bool:
 
 
 def fetch_encoder(name: str, layers: int | None) -> tuple[Any, Tokenizer]:
-    """By name or from a folder, whole or its first `layers` layers."""
+    """Return an encoder, or its first `layers` layers, and its tokenizer, by name or folder."""
     from transformers import AutoConfig, AutoModel, AutoTokenizer
 
     unreached = not Path(name).is_dir() and not _hub_answers(name)
@@ -52,7 +52,7 @@ def fetch_encoder(name: str, layers: int | None) -> tuple[Any, Tokenizer]:
 
 
 def rebuilt(shape: dict[str, Any]) -> Any:
-    """With no weights yet."""
+    """Return an encoder of this shape, with no weights yet."""
     from transformers import AutoConfig, AutoModel
 
     encoder = AutoModel.from_config(AutoConfig.for_model(**shape), trust_remote_code=False)
@@ -61,7 +61,7 @@ def rebuilt(shape: dict[str, Any]) -> Any:
 
 
 class Int8Encoder(nn.Module):
-    """Stands in for a `BertModel` under a marked target, for inference on a CPU."""
+    """An int8 stand-in for a `BertModel` under a marked target, for inference on a CPU."""
 
     @staticmethod
     def fits(shape: dict[str, Any]) -> bool:

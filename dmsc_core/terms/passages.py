@@ -36,12 +36,12 @@ class PieceText:
     edges: tuple[int, int]
 
     def pieces_of(self, start: int, end: int) -> tuple[int, int]:
-        """The pieces that overlap a character span, or the nearest one if none does."""
+        """Return the pieces that overlap a character span, or the nearest one if none does."""
         first = min(int(np.searchsorted(self.end, start, side="right")), len(self.ids) - 1)
         return first, max(int(np.searchsorted(self.start, end)), first + 1)
 
     def passages(self) -> list[Passage]:
-        """The whole text, a sentence at a time, long ones in equal parts cut between words."""
+        """Return the text's sentences, with long ones cut between words into equal parts."""
         cuts = [0]
         for end in self.breaks[1:].tolist():
             while end - cuts[-1] > WINDOW:
@@ -53,7 +53,7 @@ class PieceText:
         return [Passage(self, a, b) for a, b in zip(cuts, cuts[1:], strict=False) if a < b]
 
     def around(self, first: int, last: int) -> Passage:
-        """The sentences that hold pieces `first:last`, or a window centred on them."""
+        """Return the sentences that hold pieces `first:last`, or a window centred on them."""
         low = int(self.breaks[np.searchsorted(self.breaks, first, side="right") - 1])
         high = int(self.breaks[np.searchsorted(self.breaks, last)])
         if high - low > WINDOW:
@@ -74,7 +74,7 @@ class Passage:
         return self.high - self.low + 2
 
     def place(self, first: int, last: int) -> slice:
-        """Where pieces `first:last` of the text lie in a batch row."""
+        """Return where pieces `first:last` of the text lie in a batch row."""
         return slice(max(first, self.low) - self.low + 1, min(last, self.high) - self.low + 1)
 
 

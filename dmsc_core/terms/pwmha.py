@@ -59,7 +59,7 @@ class Verdict(NamedTuple):
 
 
 def position_weights(target: Tensor, mask: Tensor) -> Tensor:
-    """Equations 7 and 8, from 1 at the target's centre to 0.5 at the farthest real piece."""
+    """Return weights from 1 at the target to 0.5 at the farthest piece (equations 7 and 8)."""
     places = torch.arange(target.shape[1], device=target.device)
     centre = (places * target).sum(1, keepdim=True) / target.sum(1, keepdim=True)
     distance = (places - centre).abs() * mask
@@ -67,23 +67,23 @@ def position_weights(target: Tensor, mask: Tensor) -> Tensor:
 
 
 def _mean(values: Tensor, mask: Tensor) -> Tensor:
-    """The mean over the rows of (..., T, D) that (..., T) keeps."""
+    """Return the mean over the rows of (..., T, D) that (..., T) keeps."""
     return (values * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True)
 
 
 def _pack(values: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
-    """The kept rows of (N, T, D), moved to the front and padded, and their mask."""
+    """Return the kept rows of (N, T, D), moved to the front and padded, and their mask."""
     order = (~keep).int().argsort(dim=1, stable=True)[:, : int(keep.sum(1).max())]
     return values.take_along_dim(order[..., None], 1), keep.gather(1, order)
 
 
 def _closing(mask: Tensor) -> Tensor:
-    """True on each row's last real piece."""
+    """Return a mask of each row's last real piece."""
     return mask & ~nn.functional.pad(mask[:, 1:], (0, 1))
 
 
 class MultiHeadAttention(nn.Module):
-    """Equations 1 to 4."""
+    """Multi-head attention (equations 1 to 4)."""
 
     def __init__(self, config: PwMhaConfig) -> None:
         super().__init__()
@@ -95,7 +95,7 @@ class MultiHeadAttention(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, keys: Tensor, queries: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """(N, queries, D) outputs and (N, heads, queries, keys) weights."""
+        """Return (N, queries, D) outputs and (N, heads, queries, keys) weights."""
         q, k, v = (
             layer(x).unflatten(-1, (self.config.heads, -1)).transpose(1, 2)
             for layer, x in ((self.query, queries), (self.key, keys), (self.value, keys))
@@ -110,7 +110,7 @@ class MultiHeadAttention(nn.Module):
 
 
 class PwMha(nn.Module):
-    """`read` does the work that a sentence's targets share; `tag` and `forward` start from it."""
+    """The PW-MHA network. `read` does a sentence's shared work, for `tag` and `forward`."""
 
     def __init__(self, config: PwMhaConfig, encoder: Any) -> None:
         super().__init__()
@@ -142,7 +142,7 @@ class PwMha(nn.Module):
     def _encode(
         self, pieces: Tensor, keep: Tensor, second: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """States of the kept pieces, and their mask. `second` (N, 1) is where a pair divides."""
+        """Return the kept pieces' states and mask. `second` (N, 1) is where a pair divides."""
         ids, mask = _pack(pieces[..., None], keep)
         inputs = {"input_ids": ids[..., 0] * mask, "attention_mask": mask.long()}
         if second is not None and getattr(self.encoder.config, "type_vocab_size", 0) > 1:
@@ -150,7 +150,7 @@ class PwMha(nn.Module):
         return self.encoder(**inputs).last_hidden_state, mask
 
     def read(self, sentences: Sentences) -> Tensor:
-        """(S, T, width) states that know of no target."""
+        """Return the sentences' (S, T, width) states, with no target marked."""
         pieces, mask = sentences
         if self.config.encoding != MARKED:
             return self.encoder(input_ids=pieces, attention_mask=mask.long()).last_hidden_state
@@ -158,13 +158,13 @@ class PwMha(nn.Module):
         return self._through(shared, self.encoder.embeddings(pieces), mask)
 
     def tag(self, states: Tensor, mask: Tensor) -> Tensor:
-        """(S, T, 3) logits that a piece is `OUTSIDE` a term, at its `BEGIN` or `INSIDE` it."""
+        """Return (S, T, 3) logits that a piece is `OUTSIDE` a term, its `BEGIN` or `INSIDE` it."""
         if self.config.encoding == MARKED:
             states = self._through(self.layers[-self.config.target_layers :], states, mask)
         return self.tagger(states)
 
     def paired(self, sentences: Sentences, target: Tensor) -> Tensor:
-        """(N, T, width) context states from `[CLS] context [SEP] target [SEP]`."""
+        """Return (N, T, width) context states from `[CLS] context [SEP] target [SEP]`."""
         pieces, mask = sentences
         keep = torch.cat([mask, target | _closing(mask)], 1)
         context = self._encode(pieces.repeat(1, 2), keep, mask.sum(1, keepdim=True))[0]
@@ -173,7 +173,7 @@ class PwMha(nn.Module):
     def _informed(
         self, sentences: Sentences, states: Tensor, target: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Context states, target states and the target's mask."""
+        """Return the context states, the target states and the target's mask."""
         if self.config.encoding == SEPARATE:
             keep = target | _closing(sentences.mask)
             keep[:, 0] = True
@@ -189,7 +189,7 @@ class PwMha(nn.Module):
     def forward(
         self, sentences: Sentences, states: Tensor, target: Tensor, *, weigh: bool = True
     ) -> Verdict:
-        """Each input has one row a target; `target` (N, T) is True on its pieces."""
+        """Classify one target a row. `target` (N, T) is True on its pieces."""
         mask = sentences.mask
         context, name, name_mask = self._informed(sentences, states, target)
         context, name = self.project(context), self.project(name)

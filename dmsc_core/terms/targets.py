@@ -12,7 +12,7 @@ from dmsc_core.schema import Reviews, Span
 
 
 def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[Span]]:
-    """Every whole-word occurrence of the terms, in any case, singular or plural; longest first."""
+    """Return every whole-word occurrence of the terms, in any case, singular or plural."""
     if not any(map(str.strip, terms)):
         raise InputError("The list of terms is empty. Give at least one word.")
     pattern = phrase_pattern(terms)
@@ -20,7 +20,7 @@ def listed_spans(texts: Sequence[str], terms: Sequence[str]) -> list[list[Span]]
 
 
 def column_spans(reviews: Reviews, *, first_row: int = 0) -> list[list[Span]] | None:
-    """Each row's span from its `start` and `end` columns; None if the file has no such columns."""
+    """Return each row's span from its `start` and `end` columns, or None if there are none."""
     table = reviews.table.rename(columns=lambda name: str(name).strip().lower())
     if not {"start", "end"} <= set(table.columns):
         return None

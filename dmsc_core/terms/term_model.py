@@ -42,7 +42,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class _Config:
-    """`config.json`. `encoder` is Hugging Face's own description of it."""
+    """A term model's `config.json`. `encoder` is Hugging Face's own description of it."""
 
     kind: str
     pwmha: PwMhaConfig
@@ -98,7 +98,7 @@ class TermModel:
         *,
         weigh: bool = True,
     ) -> Verdict:
-        """One verdict for each target, given as a row of `sentences` and positions in it."""
+        """Return a verdict for each target, given as a row of `sentences` and positions in it."""
         rows = [row for row, _ in targets]
         marks = torch.zeros(len(targets), states.shape[1], dtype=torch.bool)
         for mark, (_, place) in zip(marks, targets, strict=True):
@@ -110,7 +110,7 @@ class TermModel:
     def _questions(
         self, texts: Sequence[str], targets: Sequence[Sequence[Span]] | None
     ) -> Iterator[_Question]:
-        """A text that is repeated is asked about once, for all of its rows' targets."""
+        """Yield the passages to classify. A repeated text comes once, with all its targets."""
         wanted: dict[str, set[Span]] = {text: set() for text in texts}
         for text, spans in zip(texts, targets or (), strict=False):
             wanted[text].update(spans)
@@ -196,7 +196,7 @@ class TermModel:
 
     @torch.inference_mode()
     def explain(self, text: str, span: Span) -> TermView:
-        """Everything that PW-MHA computes for one target. `text` must hold a word."""
+        """Return everything that PW-MHA computes for one target. `text` must hold a word."""
         whole = split_pieces(self.tokenizer, [text])[0]
         first, last = whole.pieces_of(*span)
         passage = whole.around(first, last)
@@ -220,7 +220,7 @@ class TermModel:
     def from_encoder(
         cls, name: str, config: PwMhaConfig, *, layers: int | None = None
     ) -> TermModel:
-        """An untrained model on a Hugging Face encoder, or on its first `layers` layers."""
+        """Return an untrained model on a Hugging Face encoder, or on its first `layers` layers."""
         encoder, tokenizer = fetch_encoder(name, layers)
         if config.encoding == MARKED and encoder.config.model_type not in SPLITTABLE:
             config = replace(config, encoding=PAIR)
@@ -251,6 +251,6 @@ class TermModel:
 
 
 def _shape(settings: dict[str, Any]) -> dict[str, Any]:
-    """An encoder's settings that are plain description: the others can name code to fetch."""
+    """Return an encoder's descriptive settings, without those that can name code to fetch."""
     unsafe = re.compile("^_|implementation|auto_map|kernel|quantization|custom")
     return {key: value for key, value in settings.items() if not unsafe.search(key)}

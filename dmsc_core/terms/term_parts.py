@@ -40,7 +40,7 @@ class TermPart:
     vectors: Array
 
     def without(self, texts: Sequence[str], hidden: Collection[str]) -> TermPart:
-        """With no term or opinion word that the user has hidden."""
+        """Return the part without the terms and opinion words that the user has hidden."""
         if not hidden:
             return self
         terms, cues = self.terms, self.cues
@@ -70,7 +70,7 @@ def join_parts(parts: Sequence[TermPart]) -> TermPart:
 
 
 def _lemmas(tagger: str, tokens: Tokens, terms: pd.DataFrame) -> list[str]:
-    """Each term in lower case with its last word lemmatised: "Crab Cakes" is "crab cake"."""
+    """Return each term in lower case, its last word lemmatised: "Crab Cakes" is "crab cake"."""
     rows = terms.row.to_numpy()
     first = tokens.at(rows, terms.start.to_numpy())
     last = tokens.at(rows, terms.end.to_numpy() - 1)
@@ -85,7 +85,7 @@ def _lemmas(tagger: str, tokens: Tokens, terms: pd.DataFrame) -> list[str]:
 
 
 def _opinion_words(tagger: str, texts: Sequence[str], tokens: Tokens, found: Terms) -> pd.DataFrame:
-    """Each term's cues in its own clause, unless a term of another polarity lies nearer to them."""
+    """Return the cues in each term's clause, unless a term of another polarity is nearer."""
     terms = found.table
     term, slot = np.nonzero(found.cue_start >= 0)
     place = tokens.at(terms.row.to_numpy(), terms.start.to_numpy())
@@ -115,7 +115,7 @@ def _opinion_words(tagger: str, texts: Sequence[str], tokens: Tokens, found: Ter
 
 
 def to_part(found: Terms, texts: Sequence[str], rows: Rows, tagger: str) -> TermPart:
-    """`found` in the `texts` of these `rows`."""
+    """Return the `TermPart` of the terms `found` in the `texts` of these `rows`."""
     tokens = tokenize(texts)
     lemma = pd.array(_lemmas(tagger, tokens, found.table), dtype="str")
     means = pd.DataFrame(found.vectors).groupby(lemma).mean()
@@ -129,7 +129,7 @@ def to_part(found: Terms, texts: Sequence[str], rows: Rows, tagger: str) -> Term
 
 
 def sentences_of(terms: pd.DataFrame, texts: Sequence[str]) -> pd.Series:
-    """The sentence that each term is in."""
+    """Return the sentence that each term is in."""
     found = pd.Series("", terms.index, "str")
     for _, own in terms.groupby(terms.row // _TEXTS_AT_ONCE):
         rows, text = np.unique(own.row, return_inverse=True)
@@ -143,7 +143,7 @@ def sentences_of(terms: pd.DataFrame, texts: Sequence[str]) -> pd.Series:
 
 
 def skipped(languages: Array) -> str | None:
-    """What a term model, which reads only English, leaves out of reviews in these languages."""
+    """Return a warning of the reviews that a term model leaves out, as it reads only English."""
     counts = Counter(code for code in languages.tolist() if code not in ("", ENGLISH))
     if not counts:
         return None

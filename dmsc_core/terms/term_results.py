@@ -14,7 +14,7 @@ CUES = 8
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """T terms, in the order of their texts.
+    """The T terms that a model found, in the order of their texts.
 
     Attributes:
         table: Columns `row`, `start`, `end`, `term`, `polarity` and `confidence`.

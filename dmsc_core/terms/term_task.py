@@ -95,7 +95,7 @@ class TermTask:
             self.depths = list(self.network.layers[frozen_layers:])
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
-        """New layers learn fastest, and each encoder layer more slowly than the one above."""
+        """Return groups in which new layers learn fastest, and lower encoder layers slowest."""
         new = [p for name, p in self.network.named_parameters() if not name.startswith("encoder.")]
         return [{"params": new, "lr": learning_rate * HEAD_SPEED}] + [
             {
@@ -114,7 +114,7 @@ class TermTask:
         return [seen[groups[i]] for i in rng.permutation(len(groups))]
 
     def _outputs(self, examples: list[_Example]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Polarity logits and their labels, then tag logits and theirs."""
+        """Return the polarity logits and their labels, then the tag logits and theirs."""
         device = self.model.device
         sentences = to_sentences([example.passage for example in examples], device)
         states = self.network.read(sentences)

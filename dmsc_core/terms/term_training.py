@@ -31,7 +31,7 @@ FEWEST_TERMS = 10
 def extraction_scores(
     model: TermModel, sentences: Sequence[TermSentence]
 ) -> tuple[float, float, float]:
-    """Precision, recall and F1."""
+    """Return the precision, recall and F1 of the terms that a model finds."""
     table = model.read([sentence.text for sentence in sentences]).table
     found = set(zip(table.row, table.start, table.end, strict=True))
     true = {(row, t.start, t.end) for row, s in enumerate(sentences) for t in s.terms}
@@ -44,7 +44,7 @@ def extraction_scores(
 
 
 def judge(model: TermModel, sentences: Sequence[TermSentence]) -> Array:
-    """(3, terms): each labelled term's sentence, its true polarity and the model's."""
+    """Return (3, terms): each labelled term's sentence, its true polarity and the model's."""
     judged = [[term for term in sentence.terms if term.polarity] for sentence in sentences]
     if not any(judged):
         raise InputError("No term has a polarity to score against: negative, neutral or positive.")
@@ -86,7 +86,7 @@ def evaluate_terms(model: TermModel, sentences: Sequence[TermSentence]) -> TermE
 def split_off(
     sentences: Sequence[TermSentence], percent: int, salt: str = ""
 ) -> tuple[list[TermSentence], list[TermSentence]]:
-    """The rest, and about `percent` of the sentences, chosen by a hash of their text."""
+    """Split off about `percent` of the sentences by a hash, and return the rest and those."""
     apart = [
         zlib.crc32((s.text + salt).encode(errors="replace")) % 100 < percent for s in sentences
     ]
@@ -95,7 +95,7 @@ def split_off(
 
 
 def calibrated(model: TermModel, task: TermTask) -> TermModel:
-    """`task.model` must have a temperature of 1."""
+    """Return the model with its temperature fitted on dev. `task.model`'s must be 1."""
     if not any(example.targets for example in task.dev):
         return model
     logits, labels, *_ = task.dev_outputs()
@@ -129,7 +129,7 @@ def train_terms(
     *,
     watch: Watcher | None = None,
 ) -> Trained[TermModel]:
-    """Without `test` and `dev`, a fifth and a tenth of the sentences are set aside."""
+    """Train a term model. Without `test` and `dev`, a fifth and a tenth are set aside."""
     if settings.afresh or settings.cues:
         raise InputError("--paper-size, --vectors and --cue are for ratings, not labelled terms.")
     if test is None:

@@ -27,14 +27,14 @@ def _unit(vectors: Array) -> Array:
 
 
 def _directions(vectors: Array, counts: Array) -> Array:
-    """Unit vectors, in which a lemma's use in context and its spelling count about equally."""
+    """Return unit vectors in which a lemma's context and its spelling count about equally."""
     context, spelling = np.array_split(vectors.astype(np.float32), 2, axis=1)
     context = _unit(context - np.average(context, 0, np.sqrt(counts)))
     return _unit(np.hstack([0.75 * context, 0.66 * _unit(spelling)]))
 
 
 def group(part: TermPart) -> dict[str, str]:
-    """The theme of every lemma.
+    """Return the theme of every lemma.
 
     Repeated lemmas are clustered, and the largest clusters are the themes, each named after its
     commonest lemma. Any other lemma joins the nearest of them, or is `OTHER`.
@@ -61,7 +61,7 @@ def group(part: TermPart) -> dict[str, str]:
 
 
 def under_aspects(terms: pd.DataFrame, words: Words, verdicts: Verdicts) -> dict[str, str]:
-    """For every lemma, the mentioned aspect that most often attends to its clause, or `OTHER`."""
+    """Return for each lemma the mentioned aspect that most attends to its clause, or `OTHER`."""
     first, row = np.flatnonzero(words.opens), terms.row.to_numpy()
     opening = (words.row[first].astype(np.int64) << 32) + words.start[first]
     clause = np.searchsorted(opening, (row.astype(np.int64) << 32) + terms.end.to_numpy()) - 1
@@ -84,7 +84,7 @@ def with_edits(themes: Mapping[str, str], edits: Mapping[str, str]) -> dict[str,
 def merge(
     found: Mapping[str, str], now: Mapping[str, str], merged: Collection[str], name: str
 ) -> dict[str, str]:
-    """The edits that make one theme of some that stand `now`, after earlier edits of `found`."""
+    """Return the edits that merge some present (`now`) themes, given the `found` ones."""
     members = [lemma for lemma, theme in now.items() if theme in merged]
     # Found themes that move whole take along the lemmas that a run has yet to reach.
     whole = set(found.values()) - {found[lemma] for lemma in now.keys() - set(members)}
@@ -92,12 +92,12 @@ def merge(
 
 
 def tones(terms: pd.DataFrame) -> pd.Series:
-    """Each term's -1, 0 or 1."""
+    """Return each term's polarity as -1, 0 or 1."""
     return terms.polarity.map(dict(zip(POLARITIES, SENTIMENT.values, strict=True)))
 
 
 def summary(terms: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Reviews of each polarity and net sentiment, by a column of `terms`, commonest first.
+    """Count reviews by polarity for each value of a column, with their net sentiment.
 
     A review counts once, as the mean of its terms' tones. `OTHER` comes last.
     """
@@ -112,7 +112,7 @@ def summary(terms: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def opinion_words(cues: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
-    """The words that weigh most on some terms, each with the `polarity` it mostly goes with."""
+    """Return the words that weigh most on some terms, each with its usual `polarity`."""
     own = cues.join(terms[["polarity", "row"]], on="term", how="inner")
     weights = own.groupby(["word", "polarity"]).weight.sum().sort_values().reset_index("polarity")
     words = weights.groupby("word").agg(score=("weight", "sum"), polarity=("polarity", "last"))

@@ -16,7 +16,7 @@ _NUMBER = "0"  # stands for every number, and is spelling 0
 
 
 def _shared(spelling: Array, edge: Array, size: Array, step: int) -> Mask:
-    """Which words belong to a phrase that is common at the texts' edges, read inward by `step`."""
+    """Return which words belong to a phrase common at the texts' edges, read inward by `step`."""
     matching, phrase, words, place = np.ones(len(edge), bool), 0, 0, 0
     while place - phrase <= LONGEST_SLOT:
         here = np.where(place < size, spelling[edge + step * np.minimum(place, size - 1)], -1)
@@ -32,7 +32,7 @@ def _shared(spelling: Array, edge: Array, size: Array, step: int) -> Mask:
 
 
 def boilerplate(tokens: Tokens) -> Mask:
-    """Which tokens belong to a phrase that most of these texts end with, or start with.
+    """Return which tokens belong to a phrase that most of these texts end with, or start with.
 
     All numbers count as one word. A phrase that is most of the reviews' words is what they say.
     """

@@ -42,7 +42,7 @@ _NO_CONTENT = (FUNCTION_WORDS | _VERBS | _SUBJECTS | _JOINERS) | word_set(
 
 
 def _statements(tokens: Tokens, starts: Mask) -> Mask:
-    """The commas and "and"s that stand between two statements, and not inside a list."""
+    """Return the commas and "and"s that stand between two statements, and not inside a list."""
     hyphen = tokens.among({"-", "–"}) & tokens.joined
     joiner = tokens.among(_JOINERS) & ~hyphen
     opens = starts | (joiner & ~before(joiner))
@@ -68,27 +68,27 @@ def _statements(tokens: Tokens, starts: Mask) -> Mask:
 
 
 def _turns(tokens: Tokens, sentence: Mask) -> Mask:
-    """Where a sentence turns, at "but" or a semicolon."""
+    """Return where a sentence turns, at "but" or a semicolon."""
     comma, subject = tokens.among(_COMMAS | {";"}), tokens.among(_SUBJECTS)
     weak = tokens.among(_WEAK_CONTRASTS) & (before(comma) | after(subject))
     return (tokens.among(CONTRASTS) | weak) & ~sentence & after(tokens.where(is_word) & ~sentence)
 
 
 def _numbered(tokens: Tokens, sentence: Mask, cuts: Mask) -> Array:
-    """A conjunction opens its clause, and a comma ends the one before."""
+    """Return each token's clause number. A conjunction opens a clause, and a comma ends one."""
     late = cuts & ~sentence & tokens.among(_COMMAS | {";", "；", "؛"})
     return np.cumsum(sentence | (cuts & ~late) | before(late), dtype=np.int32) - 1
 
 
 def clauses(tokens: Tokens) -> Array:
-    """Each token's clause, numbered through all the texts."""
+    """Return each token's clause, numbered through all the texts."""
     sentence = np.diff(tokens.sentence, prepend=-1) > 0
     turns = _turns(tokens, sentence)
     return _numbered(tokens, sentence, turns | _statements(tokens, sentence | turns))
 
 
 def _own_turns(tokens: Tokens, sentence: Mask) -> Mask:
-    """The turns to a new subject: "The battery is big but it dies fast" has none."""
+    """Return the turns to a new subject: "The battery is big but it dies fast" has none."""
     turns = _turns(tokens, sentence)
     stretch = np.cumsum(sentence | turns) - 1
     long = np.bincount(stretch, tokens.where(is_word) & ~turns) >= FEWEST_WORDS
@@ -98,7 +98,7 @@ def _own_turns(tokens: Tokens, sentence: Mask) -> Mask:
 
 
 def _list_items(tokens: Tokens) -> Mask:
-    """Where words go on after an emoji, and where a bullet or a number opens an item of a list."""
+    """Return where words go on after an emoji, and where a bullet or number opens a list item."""
     word, sentence = tokens.where(is_word), tokens.sentence
     emoji = tokens.where(lambda form: form > "\u2600" and unicodedata.category(form[0]) == "So")
     number = tokens.where(lambda form: len(form) == 1 and form.isdigit())
@@ -114,7 +114,7 @@ def _list_items(tokens: Tokens) -> Mask:
 
 
 def passages(tokens: Tokens) -> Array:
-    """Each token's passage: a stretch of a sentence that says one thing, and can be read alone."""
+    """Return each token's passage: a stretch of a sentence that says one thing, and stands alone."""
     starts = (np.diff(tokens.sentence, prepend=-1) > 0) | _list_items(tokens)
     turns = _own_turns(tokens, starts)
     statements = _statements(tokens, starts | _turns(tokens, starts))
@@ -127,6 +127,6 @@ def passages(tokens: Tokens) -> Array:
 
 
 def sentence_passages(tokens: Tokens) -> Array:
-    """Each token's passage as models of format version 1 read it: cut only at a turn."""
+    """Return each token's passage as models of format version 1 read it: cut only at a turn."""
     sentence = np.diff(tokens.sentence, prepend=-1) > 0
     return _numbered(tokens, sentence, _own_turns(tokens, sentence))

@@ -101,7 +101,7 @@ _AFTER_HOLDER = re.compile(rf"(?:(?<![a-z])(?:{_HOLDERS}){_LINKING}|(?<!&)#)$", 
 
 
 def _long_numbers(text: str) -> Iterator[Detail]:
-    """Yields runs of digit groups, and codes of letters and digits, that have enough digits."""
+    """Yield runs of digit groups, and codes of letters and digits, that have enough digits."""
     from stdnum import luhn
 
     for found in _DIGIT_GROUPS.finditer(text):
@@ -117,7 +117,7 @@ def _long_numbers(text: str) -> Iterator[Detail]:
 
 
 def _ibans(text: str) -> Iterator[Detail]:
-    """Yields each IBAN. Its checksum tells where it ends and the next word starts."""
+    """Yield each IBAN. Its checksum tells where it ends and the next word starts."""
     for found in _IBAN.finditer(text):
         from stdnum import iban
 
@@ -136,7 +136,7 @@ def _international_phones(text: str) -> Iterator[Detail]:
 
 
 def _candidates(text: str) -> Iterator[Detail]:
-    """Yields every match. They may overlap, and those with the surest labels come first."""
+    """Yield every match. They may overlap, and those with the surest labels come first."""
     if _MAY_HOLD_EMAIL_OR_LINK.search(text):
         yield from (Detail(*found.span(), EMAIL) for found in _EMAIL.finditer(text))
         yield from (Detail(*found.span(), LINK) for found in _LINK.finditer(text))
@@ -154,13 +154,13 @@ def _candidates(text: str) -> Iterator[Detail]:
 
 
 def _near_digits(text: str, reach: int = 60) -> Iterator[Span]:
-    """Yields the stretches around digits, which are all of a long review that needs searching."""
+    """Yield the stretches around digits, which are all of a long review that needs searching."""
     for found in re.finditer(rf"\d(?:\D{{0,{reach}}}\d)*", text):
         yield max(found.start() - reach, 0), found.end() + reach
 
 
 def _named_numbers(text: str) -> Iterator[Span]:
-    """Yields short numbers and codes that follow words such as "order" or "card ending in"."""
+    """Yield short numbers and codes that follow words such as "order" or "card ending in"."""
     for found in _SHORT_CODE.finditer(text):
         code, before = found[0], text[max(found.start() - 40, 0) : found.start()]
         if len(code) < 4 or re.fullmatch(r"\d+([a-z]{1,2}|-[a-z]+)", code):
@@ -172,7 +172,7 @@ def _named_numbers(text: str) -> Iterator[Span]:
 
 
 def find_details(text: str) -> list[Detail]:
-    """Returns the personal details in a text, in order and without overlaps."""
+    """Return the personal details in a text, in order and without overlaps."""
     merged: list[Detail] = []
     for found in sorted(_candidates(text.translate(_TO_ASCII)), key=lambda one: one.start):
         if merged and found.start < merged[-1].end:
@@ -183,7 +183,7 @@ def find_details(text: str) -> list[Detail]:
 
 
 def in_details(texts: Sequence[str], row: Array, start: Array) -> Mask:
-    """Returns which characters, each `texts[row][start]`, lie in a personal detail."""
+    """Return which characters, each `texts[row][start]`, lie in a personal detail."""
     edges = [
         (number << 32) + edge
         for number in np.unique(row).tolist()
@@ -197,7 +197,7 @@ def in_details(texts: Sequence[str], row: Array, start: Array) -> Mask:
 def mask(
     text: str, start: int = 0, end: int | None = None, details: list[Detail] | None = None
 ) -> str:
-    """Returns `text[start:end]` with a label in place of each personal detail.
+    """Return `text[start:end]` with a label in place of each personal detail.
 
     Pass the whole review and the span, not a slice: half of a number cannot be recognised.
     `details` saves finding them again for each span of one text.

@@ -29,7 +29,7 @@ def _decode(garbled: str) -> str:
 
 
 def mend_in_place(text: str) -> str:
-    """With entities and mojibake decoded, and padded with `FILLER` so that offsets still hold."""
+    """Return the text with entities and mojibake decoded, padded with `FILLER` to keep offsets."""
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), FILLER), text)
     if text.isascii():
@@ -40,19 +40,19 @@ def mend_in_place(text: str) -> str:
 
 
 def mend(text: str) -> str:
-    """The text as its writer typed it: `didnâ€™t` is `didn’t`. Offsets do not hold."""
+    """Return the text as its writer typed it: `didnâ€™t` is `didn’t`. Offsets do not hold."""
     return mend_in_place(text).replace(FILLER, "")
 
 
 @cache
 def _word_lists() -> tuple[frozenset[str], frozenset[str]]:
-    """Common English words, and all the words known to be whole. See `recipes/word_lists.py`."""
+    """Return the common English words, and all words known to be whole (`recipes.word_lists`)."""
     common, rarer = gzip.decompress(WORD_LISTS.read_bytes()).decode().split("\n\n")
     return frozenset(common.split()), frozenset(common.split() + rarer.split())
 
 
 def joints(word: str, common: Container[str]) -> Iterator[int]:
-    """Where a word in lower case could be cut into two common ones."""
+    """Yield where a word in lower case could be cut into two common ones."""
     places = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
     return (at for at in places if word[:at] in common and word[at:] in common)
 
@@ -72,7 +72,7 @@ def _case_seams(word: str) -> Iterator[int]:
 
 
 def seams(word: str) -> list[int]:
-    """Where words were glued together: `roomlocationStayed` gives 4 and 12, `YouTube` nothing."""
+    """Return where words were glued: `roomlocationStayed` gives 4 and 12, `YouTube` nothing."""
     common, whole = _word_lists()
     if not 4 <= len(word) <= 60 or not word[0].isalnum() or word.lower() in whole:
         return []

@@ -42,7 +42,7 @@ def _is_stop(form: str) -> bool:
 
 
 def _inner_dots(tokens: Tokens, capital: Mask) -> Mask:
-    """The full stops of abbreviations, ordinals, list numbers and web addresses."""
+    """Return the full stops of abbreviations, ordinals, list numbers and web addresses."""
     dot = tokens.where(".".__eq__) & tokens.joined & (tokens.end - tokens.start == 1)
     letter = tokens.where(lambda form: len(form) == 1 and form.isalpha() and form != "I")
     number = tokens.where(lambda form: len(form) <= 2 and form.isdigit())
@@ -55,7 +55,7 @@ def _inner_dots(tokens: Tokens, capital: Mask) -> Mask:
 
 
 def _closers(tokens: Tokens) -> Mask:
-    """What stays with the stop before it: emoji, and closing quotes and brackets."""
+    """Return what stays with the stop before it: emoji, and closing quotes and brackets."""
     always = tokens.where(lambda f: f != "" and unicodedata.category(f[0]) in ("So", "Pe"))
     quote = tokens.among(word_set("\" ' “ ” ‘ « » ‹ ›"))
     spaced = tokens.among(word_set("» ›")) & ~after(tokens.joined)  # French: « Non. » Puis

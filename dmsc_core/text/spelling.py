@@ -31,12 +31,12 @@ def is_word(form: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """For comparing in any case. Turkish İ is i, and an accent is one with its letter."""
+    """Return a text for comparing in any case. Turkish İ is i, and accents are composed."""
     return unicodedata.normalize("NFC", text).replace("İ", "i").casefold()
 
 
 def split_list(typed: str) -> tuple[str, ...]:
-    """The distinct items of a list typed with commas or line breaks."""
+    """Return the distinct items of a list typed with commas or line breaks."""
     items = (" ".join(item.split()) for item in re.split("[,\n]", typed))
     return tuple(dict.fromkeys(filter(None, items)))
 

@@ -53,6 +53,6 @@ _ADDRESS = re.compile(
 
 
 def find(text: str) -> Iterator[Span]:
-    """Yields each address, with its flat and postcode but without a closing full stop."""
+    """Yield each address, with its flat and postcode but without a closing full stop."""
     for found in _ADDRESS.finditer(text):
         yield found.start(), found.start() + len(found[0].rstrip("."))

@@ -34,7 +34,7 @@ _APOSTROPHES = str.maketrans("’`´", "'''")
 
 
 def plain(form: str) -> str:
-    """A token as a reader sees it: line breaks a full stop, other tags gone, accents composed."""
+    """Return a token as it is read: a line break as a stop, other tags gone, accents composed."""
     if form.isascii() and form.isalnum():
         return form
     if _BREAK.fullmatch(form):
@@ -79,11 +79,11 @@ class Tokens:
 
     @cached_property
     def folded(self) -> list[str]:
-        """`forms`, for comparing in any case."""
+        """The `forms`, folded for comparing in any case."""
         return [fold(form) for form in self.forms]
 
     def at(self, texts: Array, offsets: Array) -> Array:
-        """The token at a character of each of these texts."""
+        """Return the token at a character of each of these texts."""
         places = (self.text.astype(np.int64) << 32) + self.start
         return np.searchsorted(places, (texts.astype(np.int64) << 32) + offsets, side="right") - 1
 
@@ -128,7 +128,7 @@ def _seams(form: str) -> list[int]:
 
 
 def _unglue(tokens: Tokens) -> Tokens:
-    """With each token that is several words cut into them."""
+    """Return the tokens, with each that is several glued words cut into them."""
     cuts = {number: at for number, form in enumerate(tokens.forms) if (at := _seams(form))}
     if not cuts:
         return tokens
@@ -150,7 +150,7 @@ def _unglue(tokens: Tokens) -> Tokens:
 
 
 def spans(tokens: Tokens, numbers: Array) -> tuple[Array, Array, Array]:
-    """The text, start and end of every run of tokens with one number, such as a clause."""
+    """Return the text, start and end of every run of tokens with one number, such as a clause."""
     first = np.flatnonzero(np.diff(numbers, prepend=-1))
     last = np.flatnonzero(np.diff(numbers, append=-1))
     return tokens.text[first], tokens.start[first], tokens.end[last]
@@ -161,7 +161,7 @@ def sentence_spans(tokens: Tokens) -> tuple[Array, Array, Array]:
 
 
 def sentence_at(text: str, offset: int, *, reach: int = 220) -> tuple[int, int]:
-    """The sentence round a character, cut to whole tokens within `reach` characters of it."""
+    """Return the sentence around a character, cut to whole tokens within `reach` of it."""
     tokens = tokenize([text])
     if not len(tokens.form):
         return 0, 0
@@ -185,7 +185,7 @@ class Transcript:
 
 
 def transcribe(tokens: Tokens) -> list[Transcript]:
-    """Each text from its tokens, with a space between glued words, and without emoji."""
+    """Return each text from its tokens, with a space between glued words, and without emoji."""
     forms = [
         "" if form and unicodedata.category(form[0]) == "So" else form for form in tokens.forms
     ]

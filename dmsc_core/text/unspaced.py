@@ -22,7 +22,7 @@ def _parser(japanese: bool) -> Any:
 
 
 def word_breaks(run: str) -> list[int]:
-    """Where BudouX cuts a run of letters. A Japanese word keeps its particles and endings."""
+    """Return where BudouX cuts a run of letters. A Japanese word keeps its particles."""
     words = _parser(bool(_JAPANESE.search(run))).parse(run)
     breaks = accumulate(map(len, words[:-1]))
     return [at for at in breaks if UNSPACED.search(run[at - 1 : at + 1])]  # "wifi" stays whole

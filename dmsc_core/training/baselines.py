@@ -12,7 +12,7 @@ MAJORITY, TFIDF, COPY_OVERALL = "majority", "tfidf", "copy_overall"
 
 
 def majority(ratings: Array, aspects: Sequence[Aspect], rows: int) -> Array:
-    """Each aspect's commonest rating, for every one of `rows` reviews."""
+    """Return each aspect's commonest rating, for every one of `rows` reviews."""
     commonest = []
     for column, aspect in zip(ratings.T, aspects, strict=True):
         classes = aspect.scale.classes(column)
@@ -23,7 +23,7 @@ def majority(ratings: Array, aspects: Sequence[Aspect], rows: int) -> Array:
 
 
 def copy_overall(overall: Ratings, aspects: Sequence[Aspect], fallback: Array) -> Array:
-    """The overall rating, on each aspect's scale; `fallback` where there is none."""
+    """Return the overall rating, on each aspect's scale; `fallback` where there is none."""
     classes = np.column_stack([a.scale.classes(overall.on(a.scale)) for a in aspects])
     return np.where(classes < 0, fallback, classes + [aspect.scale.low for aspect in aspects])
 
@@ -31,7 +31,7 @@ def copy_overall(overall: Ratings, aspects: Sequence[Aspect], fallback: Array) -
 def tfidf(
     texts: Sequence[str], ratings: Array, aspects: Sequence[Aspect], unseen: Sequence[str]
 ) -> Array:
-    """A linear SVM an aspect, on TF-IDF of words and word pairs."""
+    """Return the ratings of a linear SVM for each aspect, on TF-IDF of words and word pairs."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.svm import LinearSVC
 

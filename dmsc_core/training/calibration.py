@@ -13,7 +13,7 @@ from dmsc_core.runtime.scaling import Platt, Scaling
 
 
 def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
-    """From zeros, with a penalty on moving, so that little data changes little."""
+    """Minimise a loss from zeros, with a penalty on moving, so that little data changes little."""
     values = torch.zeros(size, requires_grad=True)
     optimizer = torch.optim.LBFGS([values], max_iter=60, line_search_fn="strong_wolfe")
 
@@ -29,14 +29,14 @@ def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
 
 
 def fit_temperature(logits: Tensor, classes: Tensor) -> float:
-    """For (N, C) logits."""
+    """Return the temperature that calibrates (N, C) logits."""
     logits, classes = logits.cpu(), classes.cpu()
     best = _minimise(lambda v: F.cross_entropy(logits / v.exp(), classes, reduction="sum"), 1)
     return float(np.exp(best[0]))
 
 
 def fit_scaling(logits: Tensor, classes: Tensor) -> Scaling:
-    """A temperature, and one tilt toward high or low ratings that all aspects share."""
+    """Return a temperature, and one tilt toward high or low ratings that all aspects share."""
     logits, classes, steps = logits.cpu(), classes.cpu(), torch.arange(logits.shape[-1])
 
     def loss(values: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ def fit_scaling(logits: Tensor, classes: Tensor) -> Scaling:
 
 
 def fit_platt(logits: Tensor, mentioned: Tensor) -> Platt:
-    """Both (N, K): each review's mention logits, and whether it does mention each aspect."""
+    """Return the Platt scaling of (N, K) mention logits, given the true mentions."""
 
     def loss(values: Tensor) -> Tensor:
         scaled = values[0].exp() * logits + 4 * values[1]

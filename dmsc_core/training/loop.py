@@ -31,7 +31,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class DevScore:
-    """`merit` decides which epoch is kept: higher is better."""
+    """An epoch's score on dev. The epoch with the highest `merit` is kept."""
 
     loss: float
     accuracy: float
@@ -40,7 +40,7 @@ class DevScore:
 
 @dataclass(frozen=True)
 class Status:
-    """Where a run stands."""
+    """The progress of a training run."""
 
     step: int
     steps: int
@@ -59,15 +59,15 @@ class Task(Protocol):
     def network(self) -> nn.Module: ...
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
-        """Groups marked `"muon": True` are trained by Muon, and the others by AdamW."""
+        """Return the optimiser's groups. Muon trains those with `"muon": True`, AdamW the rest."""
 
     def batches(self, rng: np.random.Generator) -> list[Array]:
-        """One epoch's batches of example numbers, in training order."""
+        """Return one epoch's batches of example numbers, in training order."""
 
     def loss(self, rows: Array) -> Tensor: ...
 
     def check(self) -> DevScore | None:
-        """None if there is no dev data. The last epoch is then kept."""
+        """Return the score on dev, or None if there is no dev data. The last epoch is then kept."""
 
 
 def optimizers_for(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer]:
@@ -79,7 +79,7 @@ def optimizers_for(task: Task, schedule: Schedule) -> list[torch.optim.Optimizer
 
 
 def rate_share(step: int, steps: int) -> float:
-    """The share of its peak that the learning rate has at a step, counted from 0."""
+    """Return the share of its peak that the learning rate has at a step, counted from 0."""
     return min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps), 1)
 
 

@@ -18,14 +18,14 @@ RESAMPLES = 2000
 
 
 def confusion(truth: Array, predicted: Array, classes: Sequence[int]) -> list[list[int]]:
-    """Counts by true class and then predicted class."""
+    """Return the counts by true class and then predicted class."""
     from sklearn.metrics import confusion_matrix
 
     return confusion_matrix(truth, predicted, labels=classes).tolist()
 
 
 def macro_f1(truth: Array, predicted: Array) -> float:
-    """Over the classes that occur or are predicted."""
+    """Return the mean F1 over the classes that occur or are predicted."""
     from sklearn.metrics import f1_score
 
     return float(f1_score(truth, predicted, average="macro"))
@@ -37,7 +37,7 @@ def _rated(truth: Array, predicted: Array) -> tuple[Array, Array]:
 
 
 def score(truth: Array, predicted: Array, aspects: Sequence[Aspect]) -> Score:
-    """Both (N, K); `truth` is NaN where unrated."""
+    """Score (N, K) predicted ratings against `truth`, which is NaN where unrated."""
     from sklearn.metrics import accuracy_score, mean_squared_error
 
     cells = _rated(truth, predicted)
@@ -47,13 +47,16 @@ def score(truth: Array, predicted: Array, aspects: Sequence[Aspect]) -> Score:
 
 
 def calibration_error(confidence: Array, right: Array) -> float:
-    """scikit-learn's `calibration_curve` leaves out the bins' sizes, which weigh the gaps."""
+    """Return the expected calibration error.
+
+    scikit-learn's `calibration_curve` leaves out the bins' sizes, which weigh the gaps.
+    """
     bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
     return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(bins))
 
 
 def ratio_interval(sums: Array, counts: Array) -> tuple[float, float]:
-    """A 95% interval for `sums.sum() / counts.sum()`, resampling reviews and not their cells."""
+    """Return a 95% interval for `sums.sum() / counts.sum()`, by resampling whole reviews."""
     from scipy.stats import bootstrap
 
     def ratio(sums: Array, counts: Array, axis: int = -1) -> Array:
@@ -98,7 +101,7 @@ def evaluate(
 
 
 def compare(truth: Array, old: Array, new: Array, aspects: Sequence[Aspect]) -> Comparison:
-    """A paired t interval, which stays honest on the few reviews that an audit has."""
+    """Compare two models' accuracy with a paired t interval, which suits an audit's few reviews."""
     from scipy import stats
 
     cells = (~np.isnan(truth)).sum(1)

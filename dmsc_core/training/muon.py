@@ -17,7 +17,7 @@ _ADAM_STEP = 0.2  # the usual root mean square of AdamW's steps, so that like ra
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """(..., M, N) with every singular value brought near 1, by Newton-Schulz iteration."""
+    """Return (..., M, N) matrices with all singular values near 1, by Newton-Schulz iteration."""
     if matrices.shape[-2] > matrices.shape[-1]:
         return orthogonalised(matrices.mT).mT
     a, b, c = _QUINTIC

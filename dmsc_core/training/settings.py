@@ -47,7 +47,7 @@ class TrainSettings:
 
 @dataclass(frozen=True, eq=False)
 class Trained(Generic[M]):
-    """`card` lacks its title, which is the name that the model is saved under."""
+    """A trained model with its card, whose title is added when it is saved under a name."""
 
     model: M
     card: str

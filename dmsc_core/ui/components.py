@@ -37,7 +37,7 @@ def highlight(
     shown: dict[int, str],
     within: slice = slice(None),
 ) -> Node:
-    """The text with the words of the `shown` aspects marked in their colours. `weights` is (K, W).
+    """Return the text with the `shown` aspects' words in their colours. `weights` is (K, W).
 
     A word that stands out for several aspects takes the colour of the one that weighs it most.
     Only the characters `within` are drawn.
@@ -77,7 +77,7 @@ def cloud(
     click: Callable[[str], Any],
     chosen: str | None = None,
 ) -> Node:
-    """`colour` is one for all the words, or one for each."""
+    """Return a word cloud. `colour` is one for all the words, or one for each."""
     if not scores:
         return el("div.quiet", "No words here. Widen the filters, or choose another rating.")
     words = [
@@ -116,7 +116,7 @@ def quoted(quote: Quote, colour: str, note: str = "") -> Node:
 
 
 def stack(counts: Sequence[int], scale: Scale, click: dict[str, Any]) -> Node:
-    """A distribution as one bar, worst rating first. A part adds its `rating` to `click`."""
+    """Return a distribution as one bar, worst rating first. A part adds its `rating` to `click`."""
     parts = [
         el(
             "div",
@@ -135,7 +135,7 @@ def track(share: float, colour: str) -> Node:
 
 
 def spark(shares: Sequence[float] | Array, colour: str) -> Node:
-    """A share by period as a small line, from zero up."""
+    """Return a sparkline of a share by period, from zero up."""
     line = el("polyline", points=style.spark_points(shares), fill="none", stroke=colour)
     look = "display:block;width:5.6rem;height:1.5rem;stroke-width:1.6;stroke-linejoin:round"
     return el("svg", line, viewBox=style.SPARK_BOX, style=look)
@@ -149,7 +149,7 @@ def columns(
     tip: str = "{:.0%}",
     tallest: float = 1e-9,
 ) -> Node:
-    """A distribution as small columns, with the true rating's label inverted."""
+    """Return a distribution as small columns, with the true rating's label inverted."""
     tallest = max(float(shares.max()), tallest)
     ticks = [str(rating) if scale.size <= 12 else "" for rating in scale.values]
     ticks = ["neg.", "mixed", "pos."] if scale == SENTIMENT else ticks
@@ -184,7 +184,7 @@ def verdict(
 
 
 def table(widths: str, header: Sequence[str], rows: Sequence[Node]) -> Node:
-    """`rows` are `div.row` elements, laid out in CSS grid columns of these widths."""
+    """Return a table of `div.row` elements, laid out in CSS grid columns of these widths."""
     names = (el("span.quiet.one-line", name, style=WHOLE_WORDS, title=name) for name in header)
     head = el("div.row.head", *names) if header else None
     return el("div", head, *rows, style=f"--columns:{widths}")

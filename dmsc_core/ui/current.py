@@ -151,7 +151,7 @@ class Current:
 
     @cached_property
     def second_look(self) -> dict[int, str]:
-        """By row, the text that a review had when it was labelled, if that has changed since."""
+        """The text that each labelled review had when it was labelled, if it has changed since."""
         return additions.second_look(self.workspace, self.dataset)
 
     @cached_property

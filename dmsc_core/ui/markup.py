@@ -20,7 +20,7 @@ def _source(name: str) -> str:
 
 
 def el(tag: str, *children: Child, click: Any = None, **attributes: Any) -> Node:
-    """An element. `tag` may end in classes, as in `span.quiet`; `click` is what a click sends."""
+    """Return an element. `tag` may end in classes (`span.quiet`), and a click sends `click`."""
     name, *classes = tag.split(".")
     attributes |= {"class": " ".join(classes)} if classes else {}
     if _USERS_TEXT.intersection(classes):
@@ -50,10 +50,10 @@ def show(node: Node, *, key: str, on_click: Callable[[Any], None] | None = None)
 
 
 def rating_form(form: dict[str, Any], on_action: Callable[[Any], None]) -> None:
-    """Buttons and keys for one review's labels. It sends `action`, `row` and `answers`."""
+    """Draw buttons and keys for one review's labels. They send `action`, `row` and `answers`."""
     _mount("rating_form", form, "rating form", on_action)
 
 
 def yes_no(form: dict[str, Any], on_action: Callable[[Any], None]) -> None:
-    """A sentence in its context, with buttons and keys. It sends `action` and `turn`."""
+    """Draw a sentence in its context, with buttons and keys that send `action` and `turn`."""
     _mount("yes_no", form, "yes or no", on_action)

@@ -43,7 +43,7 @@ def stopped(workspace: Workspace, job: Job) -> None:
 
 
 Counts = Callable[[Current], tuple[int, ...]]
-"""Returns how many reviews have each kind of result that a page shows."""
+"""Return how many reviews have each kind of result that a page shows."""
 
 
 @st.fragment(run_every=1)

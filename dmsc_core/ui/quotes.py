@@ -24,7 +24,7 @@ _OPEN, _MORE = "open review", "more quotes"
 
 
 def _group_note(reviews: Reviews, column: str, row: int) -> str:
-    """Returns a review's group in a column, or nothing if that would tell the reader nothing."""
+    """Return a review's group in a column, or nothing if that would tell the reader nothing."""
     found = groups.segment(reviews, column)
     name = found[row]
     if (
@@ -36,7 +36,7 @@ def _group_note(reviews: Reviews, column: str, row: int) -> str:
 
 
 def about(reviews: Reviews, row: int) -> str:
-    """Returns a review's groups, date and overall rating, in one line."""
+    """Return a review's groups, date and overall rating, in one line."""
     parts = [_group_note(reviews, column, row) for column in reviews.columns.segments[:2]]
     if reviews.dates is not None and not np.isnat(reviews.dates[row]):
         day = pd.Timestamp(reviews.dates[row])
@@ -47,7 +47,7 @@ def about(reviews: Reviews, row: int) -> str:
 
 
 def link(row: int, span: Span, aspect: str | None = None, *, term: bool = False) -> dict[str, Any]:
-    """Returns the click that opens a review at a passage, on the Terms page for a `term`."""
+    """Return the click that opens a review at a passage, on the Terms page for a `term`."""
     return {"open": int(row), "span": [int(at) for at in span], "aspect": aspect, "term": term}
 
 
@@ -66,7 +66,7 @@ def _open(current: Current, asked: dict[str, Any]) -> None:
 
 
 def opened_at(current: Current, row: int) -> Span | None:
-    """Returns the passage that a link opened this review at."""
+    """Return the passage that a link opened this review at."""
     linked, start, end = state.get(current.key("passage"), (-1, 0, 0))
     return (start, end) if linked == row and end <= len(current.reviews.texts[row]) else None
 
@@ -90,7 +90,7 @@ def show(
 def _card(
     current: Current, quote: Quote, colour: str, aspect: str | None, term: bool, note: str
 ) -> Node:
-    """Returns a quote that opens its review. A term's quote opens at the term."""
+    """Return a quote that opens its review. A term's quote opens at the term."""
     span = quote.strongest if term and quote.strongest else quote.span
     notes = " · ".join(filter(None, [note, about(current.reviews, quote.row)]))
     return components.quoted(quote, colour, notes) | {
@@ -108,7 +108,7 @@ def listing(
     term: bool = False,
     note: Callable[[int], str] | None = None,
 ) -> None:
-    """Draws quotes a page at a time.
+    """Draw quotes a page at a time.
 
     Args:
         make: Returns the quote at an index, and its colour.
@@ -138,7 +138,7 @@ def of_word(
     colour: str = "",
     plain: bool = False,
 ) -> None:
-    """Draws the sentences behind a keyword, in `colour` or else in that of their polarity."""
+    """Draw the sentences behind a keyword, in `colour` or else in that of their polarity."""
     words, found = findings.words, akr.occurrences(findings.words, k, word, kind, rows, plain=plain)
 
     def make(at: int) -> tuple[Quote, str]:

@@ -17,7 +17,7 @@ WIDE, NARROW = 30, 12
 
 
 def window(words: int, at: int, most: int, *, key: str) -> slice:
-    """At most `most` of the words: at first those round word `at`, then as a slider says."""
+    """Return the `most` words to show: first those around word `at`, then as a slider says."""
     if words <= most:
         return slice(0, words)
     first = int(np.clip(at - most // 2, 0, words - most)) + 1
@@ -44,7 +44,7 @@ def _word_axis(words: Sequence[str]) -> dict[str, Any]:
 def heatmap(
     weights: Array, rows: Sequence[str], words: Sequence[str], *, key: str, top: float | None = None
 ) -> None:
-    """(rows, words) of attention."""
+    """Draw a heatmap of (rows, words) attention weights."""
     axis, names = _word_axis(words), [html.escape(name, quote=False) for name in rows]
     figure = go.Figure(
         go.Heatmap(

@@ -252,7 +252,7 @@ def load_digests(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Ar
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:
-    """The theme that the user put each lemma, or each found theme, in."""
+    """Return the theme that the user put each lemma, or each found theme, in."""
     with workspace.database() as db:
         return dict(db.execute("SELECT lemma, theme FROM themes WHERE dataset = ?", (dataset_id,)))
 

@@ -34,7 +34,7 @@ _OWN_HIDDEN_CONSOLE = 0x08000200  # CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
 
 @dataclass(frozen=True)
 class ReadRequest:
-    """Run a model over a dataset, with the choices as they stand before each step.
+    """A request to run a model over a dataset, with the choices as they stand at each step.
 
     Attributes:
         choices: A hash of the choices when it was asked for. A job that failed or was cancelled
@@ -48,7 +48,7 @@ class ReadRequest:
 
 @dataclass(frozen=True)
 class TrainRequest:
-    """Train the model `name`, on the labels as they stood at the save `labels_up_to`.
+    """A request to train the model `name` on the labels up to the save `labels_up_to`.
 
     `about` gives aspects their phrases and answers, for a start model that takes names.
     """

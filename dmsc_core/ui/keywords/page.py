@@ -44,7 +44,7 @@ class Cloud:
 def _clouds(
     words: Words, verdicts: Verdicts, k: int, rows: Mask, view: str | int, how: Settings
 ) -> list[Cloud]:
-    """`view` is one of the views, or a rating."""
+    """Return the clouds of one view, or of one rating."""
     if isinstance(view, int):
         scale = verdicts.aspects[k].scale
         found = akr.tally_aspect(words, verdicts, k, rows, plain=how.plain)
@@ -85,7 +85,7 @@ def _settings() -> Settings:
 
 
 def _in_language(current: Current, rows: Mask) -> tuple[Mask, list[str]]:
-    """The rows in the chosen language, or in all, and the languages that those are in."""
+    """Return the rows in the chosen language, or in all, and the languages that those are in."""
     language = current.reviews.language
     counts = pd.Series(language[rows]).value_counts()
     if len(counts) < 2:

@@ -1,4 +1,4 @@
-"""Draws one review with its rating form, and saves what the form sends."""
+"""Draw one review with its rating form, and saves what the form sends."""
 
 from __future__ import annotations
 

@@ -113,7 +113,7 @@ def _card(
 
 
 def _drawn(seen: Explanation, said: Verdicts, chosen: str) -> list[int]:
-    """Every aspect if they are few, or else those mentioned or chosen, and the likeliest."""
+    """Return the aspects to draw: all if few, else the mentioned, the chosen and the likeliest."""
     few, likeliest = len(seen.aspects) <= style.FEW, said.chance.argmax()
     return [
         k
@@ -123,7 +123,7 @@ def _drawn(seen: Explanation, said: Verdicts, chosen: str) -> list[int]:
 
 
 def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) -> Node:
-    """The highlights, with any passage set off, in a box that keeps the cards in sight."""
+    """Return the highlighted text, with any passage set off, in a box that scrolls."""
 
     def part(start: int, end: int | None) -> list[Child]:
         marked = (shown.text, seen.start, seen.end, weights, seen.aspects, lit)
@@ -230,7 +230,7 @@ def _ordered(current: Current, analysis: Analysis, rows: Mask) -> Rows:
 
 
 def _unrated(current: Current) -> None:
-    """A topic's quote opens its review even when there are no ratings to show."""
+    """Draw a review that has no ratings to show, since a topic's quote may open one."""
     row = state.get(current.key("row"), -1)
     if 0 <= row < current.dataset.rows and (span := quotes.opened_at(current, row)):
         text, (start, end) = current.reviews.texts[row], span

@@ -28,7 +28,7 @@ THEMES, ONE_REVIEW, TYPED = "Themes", "One review", "Type your own"
 
 
 def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.Node:
-    """Terms coloured by polarity. Any other word can be clicked too, or several dragged over."""
+    """Return the text with its terms coloured by polarity, and every word clickable."""
     tokens = tokenize([text])
     words = tokens.where(is_word)
     plain = pd.DataFrame({"start": tokens.start[words], "end": tokens.end[words]})
@@ -98,7 +98,7 @@ def _one_text(
     listed: tuple[str, ...] = (),
     near: Span | None = None,
 ) -> None:
-    """Until a word is clicked, the target is the term nearest to `near`, or the first."""
+    """Draw one text's terms. Until a word is clicked, the target is the term nearest `near`."""
     if status != OK:
         markup.show(el("div.text", style.readable(text)), key="text")
         st.info(f"This review is {WHY_LEFT_OUT[status]}, so no terms are read in it.")

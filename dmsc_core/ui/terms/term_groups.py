@@ -172,7 +172,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
 
 
 def _grouping(current: Current, part: TermPart) -> tuple[object, Callable[[], dict[str, str]]]:
-    """How to find each lemma's theme, and a key for it: None if that is by meaning."""
+    """Return a cache key (None if by meaning), and a function that gives each lemma's theme."""
     analysis = current.analysis
     rated = analysis is not None and analysis.read.any()
     how = widgets.choose("Group", [BY_MEANING, BY_ASPECT], "terms:group") if rated else BY_MEANING
