@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import rating_baselines as rivals
+from benchmarks import rating_baselines
 from benchmarks.common import Results, main
 from benchmarks.rating_tests import FEDAR, Trial, from_tables, paper_hotels
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, RatedTexts
@@ -61,12 +61,12 @@ def measure(data: Path, runs: str = "runs") -> Results:
     results = {}
     for name, trial in trials.items():
         run = trial.run(Path(runs), f"{name} binary", PLAN)
-        bowl = kept(Path(runs), f"{name} binary BOWL", partial(rivals.bowl, trial))
+        bowl = kept(Path(runs), f"{name} binary BOWL", partial(rating_baselines.bowl, trial))
         results[name] = trial.score_both(trial.ratings(run.network)) | {
             "trained_on": len(trial.rows(TRAIN)),
             "reviews": len(trial.rows(TEST)),
             "dev_losses": [epoch.loss for epoch in run.epochs],
-            "MAJOR": trial.score(rivals.major(trial)),
+            "MAJOR": trial.score(rating_baselines.major(trial)),
             "BOWL": trial.score(bowl),
         }
     return results

@@ -99,16 +99,16 @@ def measure(data: Path, version_1: str = "") -> Results:
         workspace = Workspace(Path(scratch, "workspace"))
         analysed_dataset(workspace, hotel_reviews(data, 1000), 100)
         with_topics(workspace)
-        rivals = {"now": (ROOT, workspace.folder)}
+        releases = {"now": (ROOT, workspace.folder)}
         if version_1:
             old = Path(version_1)
-            rivals["version 1"] = old, workspace_of_version_1(data, old, Path(scratch))
+            releases["version 1"] = old, workspace_of_version_1(data, old, Path(scratch))
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium())
             with browser.new_page(viewport=WINDOW) as page:
                 found = walk(page, workspace)
-            turns = [[launch(browser, *one) for one in rivals.values()] for _ in range(LAUNCHES)]
-    return found | {"launches": dict(zip(rivals, zip(*turns, strict=True), strict=True))}
+            turns = [[launch(browser, *one) for one in releases.values()] for _ in range(LAUNCHES)]
+    return found | {"launches": dict(zip(releases, zip(*turns, strict=True), strict=True))}
 
 
 if __name__ == "__main__":

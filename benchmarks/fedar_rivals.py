@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks import rating_baselines as rivals
+from benchmarks import rating_baselines
 from benchmarks.common import Results, main
 from benchmarks.rating_tests import FEDAR, paper_hotels
 from recipes.long_training import Plan
@@ -15,17 +15,17 @@ from recipes.runs import kept
 NETWORKS = {
     "w/o OR": Plan(FEDAR),
     "w/o OR, DA": Plan(replace(FEDAR, deliberation=False)),
-    "w/o OR, FE": Plan(replace(FEDAR, **rivals.NO_ENRICHMENT)),
-    "MATTN": Plan(rivals.MATTN),  # which is also FEDAR without OR, DA and FE
-    "MLSTM": Plan(rivals.MLSTM),
-    "MCNN": Plan(rivals.MLSTM, rivals.Mcnn),
+    "w/o OR, FE": Plan(replace(FEDAR, **rating_baselines.NO_ENRICHMENT)),
+    "MATTN": Plan(rating_baselines.MATTN),  # which is also FEDAR without OR, DA and FE
+    "MLSTM": Plan(rating_baselines.MLSTM),
+    "MCNN": Plan(rating_baselines.MLSTM, rating_baselines.Mcnn),
 }
 SIMPLE = {
-    "MAJOR": rivals.major,
-    "lookup": rivals.lookup,
-    "BOWL": rivals.bowl,
-    "GLVL": rivals.glvl,
-    "MBERT": rivals.mbert,
+    "MAJOR": rating_baselines.major,
+    "lookup": rating_baselines.lookup,
+    "BOWL": rating_baselines.bowl,
+    "GLVL": rating_baselines.glvl,
+    "MBERT": rating_baselines.mbert,
 }
 CLAIMS = (  # the paper has the first ahead of the second
     ("FEDAR", "w/o OR"),

@@ -1,4 +1,4 @@
-"""Training FEDAR and its rivals until dev stops improving, from ratings or from teachers."""
+"""Training FEDAR and baselines until dev stops improving, from ratings or from teachers."""
 
 from __future__ import annotations
 

@@ -115,12 +115,12 @@ class RatingColumns:
 
     def doubts(self, overall: str | None, aspects: Sequence[str]) -> Iterator[Doubt]:
         guide = next((p for p in self.profiles if p.name == overall), None)
-        rivals = [p for p in self.candidates[1:] if guide and not _mirrors(p, guide)]
-        if rivals and guide is self.candidates[0]:
+        others = [p for p in self.candidates[1:] if guide and not _mirrors(p, guide)]
+        if others and guide is self.candidates[0]:
             yield Doubt(
                 "overall",
                 f"The overall rating is '{overall}', though it could be "
-                f"{quoted([p.name for p in rivals])}. To choose, use --overall.",
+                f"{quoted([p.name for p in others])}. To choose, use --overall.",
             )
         if fixed := [p.name for p in self.numeric if p not in self.own and not _is_computed(p)]:
             yield Doubt(

@@ -27,7 +27,7 @@ LEADERS = 5
 
 
 def default_gamma(reviews: int) -> float:
-    """Return the smoothing for a corpus: the paper's 100 for thousands of reviews, less for fewer."""
+    """Return the smoothing: the paper's 100 for thousands of reviews, and less for fewer."""
     return max(2.0, reviews / 30)
 
 
@@ -37,7 +37,7 @@ def grouped_by(any_true_rating: bool) -> str:
     return "Opinions are grouped by predicted ratings."
 
 
-def steadied(score: pd.Series, seen: pd.Series) -> pd.Series:
+def shrink_rare(score: pd.Series, seen: pd.Series) -> pd.Series:
     """Return the scores, shrunk for words that are `seen` in few reviews.
 
     A word from a single review stays behind the `LEADERS`.
@@ -82,7 +82,7 @@ class Tally:
         gamma = default_gamma(self.reviews) if gamma is None else gamma
         sums = self.sums[self.sums.attention > 0]
         score = sums.attention / (sums["count"] + gamma)
-        scored = sums.assign(score=score if self.plain else steadied(score, sums.seen))
+        scored = sums.assign(score=score if self.plain else shrink_rare(score, sums.seen))
         best = scored.sort_values(["score", "word"], ascending=[False, True], ignore_index=True)
         return best[["word", "score", "count"]]
 

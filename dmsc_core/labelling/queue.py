@@ -14,7 +14,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels
-from dmsc_core.runtime.held_out import is_held_out, lots
+from dmsc_core.runtime.held_out import hash_fractions, is_held_out
 from dmsc_core.schema import Mask, Reviews, Rows
 
 AUDIT_EVERY = 5
@@ -44,7 +44,7 @@ def by_doubt(reviews: Reviews, analysis: Analysis, allowed: Mask | bool = True) 
 def shuffled(reviews: Reviews) -> Rows:
     """Return the candidates in a random order that depends only on their texts."""
     rows = np.flatnonzero(candidates(reviews))
-    return rows[np.argsort(lots(reviews.texts[row] for row in rows), kind="stable")]
+    return rows[np.argsort(hash_fractions(reviews.texts[row] for row in rows), kind="stable")]
 
 
 def audit_pool(reviews: Reviews) -> Rows:

@@ -17,7 +17,7 @@ from dmsc_core.ratings.fixed_training import train_fixed
 from dmsc_core.ratings.general_training import train_general
 from dmsc_core.ratings.rated_texts import DEV, TRAIN, RatedTexts
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.held_out import TrainedOn, lots, trained_on
+from dmsc_core.runtime.held_out import TrainedOn, hash_fractions, trained_on
 from dmsc_core.runtime.scores import Comparison, Metrics, Origin
 from dmsc_core.schema import Array, Progress, Scale
 from dmsc_core.text.column_names import aspect_key
@@ -64,7 +64,7 @@ def compare(test: RatedTexts, old: RatingModel, new: RatingModel) -> Comparison 
         return ratings[:, [columns(model)[key] for key in keys]]
 
     test = test.take(np.flatnonzero(~np.isnan(of_shared(test.ratings, new)).all(1)))
-    test = test.take(np.argsort(lots(test.texts))[:MOST_COMPARED])
+    test = test.take(np.argsort(hash_fractions(test.texts))[:MOST_COMPARED])
     if not test.texts:
         return None
     before, after = (of_shared(model.read(test.texts).ratings, model) for model in (old, new))

@@ -50,6 +50,6 @@ def describe(texts: Sequence[str]) -> Domain | None:
 
 
 def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
-    """Return how much of the texts each domain's common words cover: 1 is as much as in training."""
+    """Return how much of the texts each domain's words cover, where 1 is as in training."""
     counts = _counts(texts)
     return [_coverage(counts, domain.words) / domain.coverage for domain in domains]

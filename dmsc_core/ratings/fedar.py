@@ -154,7 +154,7 @@ class Encoder(nn.Module):
         self.enrich = nn.ModuleList(Enrichment(config) for _ in range(directions))
 
     def forward(self, inputs: Tensor, batch: Batch) -> Tensor:
-        """Return (B, W, H) word states from (B, T, D), each once both directions have read the word."""
+        """Return (B, W, H) word states from (B, T, D), taken once a word is read whole."""
         steps = torch.arange(inputs.shape[1], device=inputs.device)
         mirror = (batch.lengths[:, None] - 1 - steps).clamp(min=0)
         for layer, lstm in enumerate(self.ahead):

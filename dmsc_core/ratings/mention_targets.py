@@ -70,7 +70,7 @@ def ask_general(
     names: Sequence[str],
     progress: Progress | None = None,
 ) -> Array:
-    """Return (sentences, aspects): `general`'s chances of a mention in `rows`, and NaN elsewhere."""
+    """Return (sentences, aspects): `general`'s chances of a mention in `rows`, else NaN."""
     named = [AspectSpec(" ".join(name_words(name)) or name) for name in names]
     model = GeneralModel.load(read_manifest(GENERAL_MODEL)).about(named)
     found = model.match(model.encode([texts[row] for row in rows], progress))

@@ -13,7 +13,7 @@ from dmsc_core.intake.cells import as_text
 from dmsc_core.intake.ratings import read_ratings
 from dmsc_core.results.tables import SENTIMENTS, SILENT
 from dmsc_core.results.verdicts import Labels, rating_columns, true_ratings
-from dmsc_core.runtime.held_out import HELD_OUT, TrainedOn, also_tested, lots
+from dmsc_core.runtime.held_out import HELD_OUT, TrainedOn, hash_fractions, overlap_with_test
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.text.column_names import aspect_key
 
@@ -196,7 +196,7 @@ def rated_texts(
         hold_out: Keep the held-out fifth from training, and test on it.
         dev: Keep a tenth of what the file alone rates for choosing the epoch and calibrating.
     """
-    lot = lots(reviews.texts)
+    lot = hash_fractions(reviews.texts)
     audit = np.zeros(len(reviews), bool) if audit is None else audit
     apart = ((lot < HELD_OUT) & hold_out) | np.isin(lot, lot[audit])
     labels = (labels or Labels.none(len(reviews), len(aspects))).only(audit | ~apart)
@@ -242,10 +242,12 @@ def from_files(
     data = rated_texts(train, aspects, hold_out=test is None, dev=dev is None)
     if test is not None:
         tested = _own_file(test, aspects, TEST)
-        shared, notes = also_tested(data.texts, tested.texts, among=data.split != UNUSED)
+        shared, notes = overlap_with_test(data.texts, tested.texts, among=data.split != UNUSED)
         data = data.without(shared, *notes) + tested
     if dev is not None:
         chosen_on = _own_file(dev, aspects, DEV)
-        known = np.isin(lots(chosen_on.texts), lots(data.part(TRAIN, TEST).texts))
+        known = np.isin(
+            hash_fractions(chosen_on.texts), hash_fractions(data.part(TRAIN, TEST).texts)
+        )
         data += chosen_on.without(known)
     return data

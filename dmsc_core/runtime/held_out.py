@@ -28,16 +28,16 @@ def fingerprints(texts: Iterable[str]) -> Array:
     return np.frombuffer(b"".join(hashlib.sha256(text).digest()[:8] for text in plain), "<u8")
 
 
-def lots(texts: Iterable[str]) -> Array:
+def hash_fractions(texts: Iterable[str]) -> Array:
     """Return a pseudo-random number from 0 to 1 for each text, from its hash alone."""
     return fingerprints(texts) / 2.0**64
 
 
 def is_held_out(texts: Iterable[str]) -> Mask:
-    return lots(texts) < HELD_OUT
+    return hash_fractions(texts) < HELD_OUT
 
 
-def also_tested(
+def overlap_with_test(
     texts: Sequence[str], test: Sequence[str], among: Mask | bool = True
 ) -> tuple[Mask, list[str]]:
     """Return the labelled (`among`) training texts that `test` also has, and a warning if any."""

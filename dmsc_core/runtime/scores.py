@@ -38,7 +38,8 @@ class AspectResult(Score):
 
 @dataclass(frozen=True)
 class Evaluation(Score):
-    """
+    """A rating model's held-out results.
+
     Attributes:
         accuracy_interval: 95%, from resampling reviews.
         bias: The mean expected rating minus the mean true rating.

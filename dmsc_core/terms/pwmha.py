@@ -23,7 +23,8 @@ SPLITTABLE = {"bert", "roberta", "xlm-roberta", "distilbert"}
 
 @dataclass(frozen=True)
 class PwMhaConfig:
-    """
+    """PW-MHA's sizes and switches.
+
     Attributes:
         encoding: How the encoder learns of the target. `separate` encodes context and target
             apart, as in the paper. `pair` reads `[CLS] context [SEP] target [SEP]`. `marked`

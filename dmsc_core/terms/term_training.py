@@ -14,7 +14,7 @@ import torch
 from dmsc_core.errors import InputError
 from dmsc_core.intake import TermSentence
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.runtime.held_out import TrainedOn, also_tested, trained_on
+from dmsc_core.runtime.held_out import TrainedOn, overlap_with_test, trained_on
 from dmsc_core.runtime.scores import Metrics, PolarityScores, TermEvaluation, too_few
 from dmsc_core.schema import POLARITIES, Array
 from dmsc_core.terms.pwmha import PwMhaConfig
@@ -135,7 +135,7 @@ def train_terms(
     if test is None:
         sentences, test = split_off(sentences, 20, "test")
     before = TrainedOn() if settings.encoder else trained_on(read_manifest(settings.start))
-    shared, warnings = also_tested(_texts(sentences), _texts(test))
+    shared, warnings = overlap_with_test(_texts(sentences), _texts(test))
     sentences, seen = list(compress(sentences, ~shared)), before.holds(_texts(test))
     test, warnings = list(compress(test, ~seen)), warnings + before.warnings(int(seen.sum()))
     if dev is not None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from dmsc_core.keywords.akr import steadied
+from dmsc_core.keywords.akr import shrink_rare
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.schema import POLARITIES, SENTIMENT, Array
@@ -116,7 +116,7 @@ def opinion_words(cues: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
     own = cues.join(terms[["polarity", "row"]], on="term", how="inner")
     weights = own.groupby(["word", "polarity"]).weight.sum().sort_values().reset_index("polarity")
     words = weights.groupby("word").agg(score=("weight", "sum"), polarity=("polarity", "last"))
-    words = words.assign(score=steadied(words.score, own.groupby("word").row.nunique()))
+    words = words.assign(score=shrink_rare(words.score, own.groupby("word").row.nunique()))
     return (
         words[words.score > 0].reset_index().sort_values(["score", "word"], ascending=[False, True])
     )

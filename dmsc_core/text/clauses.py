@@ -114,7 +114,7 @@ def _list_items(tokens: Tokens) -> Mask:
 
 
 def passages(tokens: Tokens) -> Array:
-    """Return each token's passage: a stretch of a sentence that says one thing, and stands alone."""
+    """Return each token's passage: a part of a sentence that says one thing by itself."""
     starts = (np.diff(tokens.sentence, prepend=-1) > 0) | _list_items(tokens)
     turns = _own_turns(tokens, starts)
     statements = _statements(tokens, starts | _turns(tokens, starts))

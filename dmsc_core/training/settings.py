@@ -14,7 +14,8 @@ M = TypeVar("M")
 
 @dataclass(frozen=True)
 class TrainSettings:
-    """
+    """The settings of a training run.
+
     Attributes:
         start: The model to begin from: a shipped name or a folder.
         source: What the model's card calls the data.

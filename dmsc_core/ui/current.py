@@ -150,9 +150,9 @@ class Current:
         return np.arange(self.dataset.rows) >= addition.first if addition else None
 
     @cached_property
-    def second_look(self) -> dict[int, str]:
+    def edited_since_labelled(self) -> dict[int, str]:
         """The text that each labelled review had when it was labelled, if it has changed since."""
-        return additions.second_look(self.workspace, self.dataset)
+        return additions.edited_since_labelled(self.workspace, self.dataset)
 
     @cached_property
     def model(self) -> Manifest:

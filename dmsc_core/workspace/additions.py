@@ -182,7 +182,7 @@ def earlier_texts(workspace: Workspace, dataset: Dataset) -> list[tuple[int, str
         return [tuple(row) for row in db.execute(statement, (dataset.id, dataset.rows))]
 
 
-def second_look(workspace: Workspace, dataset: Dataset) -> dict[int, str]:
+def edited_since_labelled(workspace: Workspace, dataset: Dataset) -> dict[int, str]:
     """Return the labelled rows whose text has changed since, with the text that was labelled."""
     with workspace.database() as db:
         edits = db.execute(

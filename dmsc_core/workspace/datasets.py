@@ -24,7 +24,7 @@ from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.records import from_data, to_data
 from dmsc_core.schema import Array, Origins, Reviews, Scale, Upload
 from dmsc_core.stored_tables import read_parquet, write_parquet
-from dmsc_core.workspace import readings
+from dmsc_core.workspace import parse_cache
 from dmsc_core.workspace.store import Workspace, now
 
 LONGEST_NAME = 120
@@ -118,7 +118,7 @@ def add(workspace: Workspace, name: str, reviews: Reviews, **choices: Any) -> Da
     if find(workspace, dataset.id, binned=True):
         return reopen(workspace, dataset.id, reviews.table, reviews.origins)
     save_table(reviews.table, reviews.origins, table_file(workspace, dataset.id, ""))
-    readings.save(reviews, _reading(workspace, dataset), cache.digests(reviews.texts))
+    parse_cache.save(reviews, _reading(workspace, dataset), cache.digests(reviews.texts))
     row = _to_row(dataset)
     with workspace.database(write=True) as db:
         places = ", ".join(f":{key}" for key in row)
@@ -239,16 +239,16 @@ def load_table(
 
 
 def _reading(workspace: Workspace, dataset: Dataset) -> Path:
-    return readings.place(folder(workspace, dataset.id), dataset.edition, dataset.options)
+    return parse_cache.place(folder(workspace, dataset.id), dataset.edition, dataset.options)
 
 
 def load_reviews(workspace: Workspace, dataset: Dataset) -> Reviews:
     table, origins = _load(workspace, dataset)
-    return readings.read(table, origins, dataset.options, _reading(workspace, dataset))
+    return parse_cache.read(table, origins, dataset.options, _reading(workspace, dataset))
 
 
 def load_digests(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Array:
-    return readings.load_digests(reviews.texts, _reading(workspace, dataset))
+    return parse_cache.load_digests(reviews.texts, _reading(workspace, dataset))
 
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:

@@ -85,9 +85,9 @@ def test_an_opinion_word_counts_only_in_the_aspects_own_clauses():
 
 
 def test_words_of_one_review_keep_their_order_behind_the_repeated_ones():
-    scores = akr.steadied(pd.Series([9.0, 4.5, 0.4, 0.3]), pd.Series([1, 1, 2, 4]))
+    scores = akr.shrink_rare(pd.Series([9.0, 4.5, 0.4, 0.3]), pd.Series([1, 1, 2, 4]))
     assert scores.tolist() == pytest.approx([0.198, 0.099, 0.2, 0.2])
-    assert akr.steadied(pd.Series([0.6, 0.3]), pd.Series([1, 1])).tolist() == pytest.approx(
+    assert akr.shrink_rare(pd.Series([0.6, 0.3]), pd.Series([1, 1])).tolist() == pytest.approx(
         [0.2, 0.1]
     )
 

@@ -22,7 +22,7 @@ from dmsc_core.workspace import (
     datasets,
     labels,
     parking,
-    readings,
+    parse_cache,
 )
 from dmsc_core.workspace.store import Workspace
 
@@ -57,14 +57,16 @@ def test_an_edited_review_keeps_its_label_and_is_flagged_until_it_is_seen(worksp
     labels.save(workspace, dataset.id, [Label(3, ROOM, 4), Label(4, ROOM, 1)])
     _, grown = add(workspace, dataset, EDITED)
     assert labels.load(workspace, grown, [ROOM]).rating[3, 0] == 4
-    assert additions.second_look(workspace, grown) == {3: ALL.review[3]}
+    assert additions.edited_since_labelled(workspace, grown) == {3: ALL.review[3]}
     assert undo(workspace, grown) == dataset
-    assert additions.second_look(workspace, dataset) == {}
+    assert additions.edited_since_labelled(workspace, dataset) == {}
 
     _, grown = add(workspace, dataset, EDITED)
     labels.save(workspace, dataset.id, [Label(3, ROOM, 2)])
-    assert additions.second_look(workspace, grown) == {}
-    assert additions.second_look(workspace, undo(workspace, grown)) == {3: EDITED.review[3]}
+    assert additions.edited_since_labelled(workspace, grown) == {}
+    assert additions.edited_since_labelled(workspace, undo(workspace, grown)) == {
+        3: EDITED.review[3]
+    }
 
 
 def test_only_the_last_addition_is_undone_and_only_once(workspace, dataset):
@@ -119,7 +121,7 @@ def test_a_stored_reading_is_the_one_that_was_made(workspace, monkeypatch):
     table = table.assign(recommend=ALL.seating, review=["", *ALL.review[2:], ALL.review[5]])
     made = read_reviews(table, options=ReadOptions(aspects=("coffee",), recommend="recommend"))
     dataset = datasets.add(workspace, "cafes", made)
-    monkeypatch.setattr(readings, "to_reviews", None)
+    monkeypatch.setattr(parse_cache, "to_reviews", None)
     again = datasets.load_reviews(workspace, dataset)
     assert made.nps and made.recommend and made.ratings and made.warnings
     for field in fields(made):

@@ -229,7 +229,7 @@ def test_a_label_returns_to_a_review_that_was_undone_and_then_edited(may):
     additions.undo(may.workspace, may.id, additions.latest(may.workspace, may.dataset))
     may.add([HEADER, "20/06/2025,5,Very good", f"01/06/2025,1,{WOBBLES} Update: it fell over."])
     assert labels.load(may.workspace, may.dataset, [base]).done.nonzero()[0].tolist() == [11]
-    assert additions.second_look(may.workspace, may.dataset) == {11: WOBBLES}
+    assert additions.edited_since_labelled(may.workspace, may.dataset) == {11: WOBBLES}
 
 
 @pytest.mark.parametrize(

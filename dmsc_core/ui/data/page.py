@@ -115,7 +115,7 @@ def _latest_addition(current: Current, addition: Addition) -> None:
     said = as_text(f"Last added: {addition.name}, on {addition.created[:10]}. {counts}.")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(said, width="content")
-        if flagged := len(current.second_look):
+        if flagged := len(current.edited_since_labelled):
             label = f"Look again at {widgets.count(flagged, 'edited review')}"
             if st.button(label, type="tertiary", icon=":material/flag:"):
                 st.switch_page("pages/label.py")

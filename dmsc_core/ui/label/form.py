@@ -71,7 +71,9 @@ def _form_id(current: Current, row: int) -> str:
 def _is_audit(current: Current, row: int) -> bool:
     """Return whether a review is served for the audit, and not only for a second look."""
     audit = current.audit
-    return bool(audit.drawn[row]) or (row in audit.pool and row not in current.second_look)
+    return bool(audit.drawn[row]) or (
+        row in audit.pool and row not in current.edited_since_labelled
+    )
 
 
 def undo(current: Current, session: LabelSession) -> None:
@@ -144,7 +146,7 @@ def _saved(current: Current, row: int) -> Answers:
     """Show a review's saved labels, and its earlier text if edited. Return the exact labels."""
     own = current.labels(current.aspects).of(row)
     given = {k: current.aspects[k] for k in np.flatnonzero(own.given)}
-    if (earlier := current.second_look.get(row)) is not None:
+    if (earlier := current.edited_since_labelled.get(row)) is not None:
         st.warning("Edited since it was labelled. Take a second look, and Save to confirm.")
         with st.expander("The text that was labelled"):
             markup.show(el("div.text", style.readable(earlier)), key="earlier text")

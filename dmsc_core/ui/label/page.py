@@ -50,7 +50,7 @@ def _label_here(
 ) -> None:
     session, pool = form.session_of(current), current.audit.pool
     skipped = labels.skipped(current.workspace, current.dataset)
-    edited = np.isin(np.arange(len(done)), list(current.second_look)) & done
+    edited = np.isin(np.arange(len(done)), list(current.edited_since_labelled)) & done
     again = np.flatnonzero(edited & ~skipped)
     row = session.row
     if session.is_overtaken(current):
@@ -97,7 +97,7 @@ def _tally(current: Current) -> Mask:
     """Draw the count of labelled reviews, and return which they are."""
     given = current.labels(current.aspects)
     done = given.done
-    edited = int(done[list(current.second_look)].sum())
+    edited = int(done[list(current.edited_since_labelled)].sum())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{widgets.count(int(done.sum()), 'review')} labelled**, "
