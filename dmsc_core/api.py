@@ -184,7 +184,7 @@ def terms(
 
 
 def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
-    """Return one row a passage, with its polarity and the topic that it belongs to.
+    """Return one row a passage, with its polarity, its kind and the topic that it says.
 
     >>> found = topics(["The app is terribly slow. I love the dark theme."])
     >>> found[["row", "start", "end", "polarity"]]

@@ -24,7 +24,7 @@ from dmsc_core.cli.arguments import (
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
 from dmsc_core.errors import InputError
-from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
+from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
@@ -226,10 +226,17 @@ def terms(
 
 @app.command()
 @reads_a_file
-def topics(options: "ReadOptions", file: File, output: Out) -> None:
-    """Split reviews into passages, and group them into named topics."""
+def topics(options: "ReadOptions", file: Files, output: Out, scheduler: Scheduler = None) -> None:
+    """Split reviews into passages, and find the problems, requests and praise that they state."""
+    from dmsc_core.pipeline.partitions import TOPICS, Task
+    from dmsc_core.pipeline.topic_batch import write_topics
     from dmsc_core.results.writers import format_of, write_table
 
+    if in_parts(file, scheduler):
+        with batch(file, options, scheduler, Task(TOPICS, GENERAL_MODEL)) as parts:
+            read, kept = write_topics(parts, output)
+        printing.say(f"Wrote {read + kept} Parquet parts to {output}; {kept} were read already.")
+        return
     format_of(output)
     with running(file, options, output) as run:
         write_table([run.topics()], output)

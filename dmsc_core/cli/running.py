@@ -67,12 +67,13 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 def batch(source: Path, options: ReadOptions, scheduler: str | None, task: Task) -> Iterator[Batch]:
     from dmsc_core.intake import read_reviews
     from dmsc_core.intake.many import files_in
-    from dmsc_core.pipeline.partitions import Batch
+    from dmsc_core.pipeline.partitions import TOPICS, Batch
     from dmsc_core.pipeline.run import suggested_aspects
     from dmsc_core.runtime.checkpoint import read_manifest
 
     model = read_manifest(task.model)
-    if model.rates and not (model.aspects or task.about):  # every part must have the same columns
+    needs_aspects = model.rates and task.command != TOPICS
+    if needs_aspects and not (model.aspects or task.about):  # every part must have the same columns
         first = read_reviews(files_in(source)[0], options=options)
         task = replace(task, about=suggested_aspects(first, task.model))
     with printing.progress_bar("Reading reviews") as progress:

@@ -1,1 +1,1 @@
-"""Choosing aspects: starter sets, names suggested from a file, and what a list finds there."""
+"""Choosing aspects: the catalogue's, those suggested for a file, and what a list finds there."""

@@ -1,33 +1,38 @@
-"""The aspects that reviews get when the user names none, and the starter sets they come from."""
+"""The aspects that reviews get when the user names none. They come from the catalogue."""
 
 from __future__ import annotations
 
-import tomllib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
-import numpy as np
-
-from dmsc_core.ratings.about import MOST_NAMES, AspectSpec, parse_list
-from dmsc_core.results.analysis import MENTIONED
+from dmsc_core.ratings.about import LONGEST, MOST_NAMES, AspectSpec
 from dmsc_core.results.verdicts import name_words
+from dmsc_core.topics.catalogue import COMMON, NONE, Statement, read_catalogue
+from dmsc_core.topics.finder import StatementList, TopicFinder
+from dmsc_core.topics.passages import Corpus
 
-if TYPE_CHECKING:
-    from dmsc_core.ratings.general_model import GeneralModel
-    from dmsc_core.ratings.passages import Encoding
-    from dmsc_core.schema import Reviews
-
-FEWEST = 3  # aspects that make a list
+FEWEST, SUGGESTED = 3, 8  # aspects in a list
 
 
-@cache
-def starter_sets() -> dict[str, tuple[AspectSpec, ...]]:
-    """Return the lists that the Aspects page offers, by their titles."""
-    sets = tomllib.loads(Path(__file__).with_name("starter_sets.toml").read_text("utf-8"))
-    return {title: parse_list(lines) for title, lines in sets.items()}
+def _name(statement: Statement) -> str:
+    return statement.aspect.lower()[:LONGEST]
+
+
+def _commonest(statements: Iterable[Statement], most: int) -> list[str]:
+    names = Counter(_name(statement) for statement in statements if statement.kind != NONE)
+    return [name for name, _ in names.most_common(most)]
+
+
+def industry_aspects() -> dict[str, tuple[AspectSpec, ...]]:
+    """Return each industry's main aspects, and one of each shared part it uses, by its title."""
+    catalogue, found = read_catalogue(), {}
+    for part in catalogue.values():
+        if part.uses is not None:
+            shared = (catalogue[name] for name in (*part.uses, COMMON) if name in catalogue)
+            names = _commonest(part.statements, SUGGESTED)
+            names += [name for other in shared for name in _commonest(other.statements, 1)]
+            found[part.title] = tuple(map(AspectSpec, dict.fromkeys(names)))[:MOST_NAMES]
+    return dict(sorted(found.items()))
 
 
 def rated_aspects(rating_columns: Iterable[str]) -> tuple[AspectSpec, ...]:
@@ -37,31 +42,21 @@ def rated_aspects(rating_columns: Iterable[str]) -> tuple[AspectSpec, ...]:
     return tuple(map(AspectSpec, short))[:MOST_NAMES]
 
 
-def _closest_starter_set(sample: Encoding, model: GeneralModel) -> tuple[AspectSpec, ...]:
-    """Return the set whose own names, which no other set has, are surest of the most passages."""
-    sets = list(starter_sets().values())
-    uses = Counter(named.name for listed in sets for named in listed)
-    names = [name for name, count in uses.items() if count == 1]
-    mentioned = model.about([AspectSpec(name) for name in names]).match(sample).mentioned
-
-    def fit(listed: Sequence[AspectSpec]) -> float:
-        own = np.isin(names, [named.name for named in listed])
-        return float((mentioned[:, own].max(1) ** 4).sum())
-
-    return max(sets, key=fit)
-
-
-def suggest_aspects(
-    reviews: Reviews, sample: Encoding, model: GeneralModel
-) -> tuple[AspectSpec, ...]:
+def suggest_aspects(sample: Corpus, finder: TopicFinder) -> tuple[AspectSpec, ...]:
     """Return the aspects for reviews in any language, from a random sample of them. Never none.
 
     They are those that the file has ratings for, if that is enough. Otherwise they are those of the
-    closest starter set that the sample mentions, the most mentioned first.
+    statements that the most reviews say, and failing that, of those that the passages come nearest.
     """
-    if len(rated := rated_aspects(reviews.ratings)) >= FEWEST:
+    if len(rated := rated_aspects(sample.reviews.ratings)) >= FEWEST:
         return rated
-    listed = _closest_starter_set(sample, model)
-    mentions = (model.about(listed).match(sample).mentioned >= MENTIONED).sum(0)
-    order = np.argsort(-mentions, kind="stable")
-    return tuple(listed[k] for k in order[: max(np.count_nonzero(mentions), FEWEST)])
+    listed = StatementList((COMMON,))
+    if len(sample.distinct):
+        listed = finder.with_parts(sample, StatementList())
+    statements = finder.statements(listed)
+    judged = finder.assign(sample, listed).assign(row=sample.passages.row)
+    judged["aspect"] = judged.statement.map({s.key: _name(s) for s in statements})
+    said = judged[judged.counted].groupby("aspect").row.nunique().nlargest(SUGGESTED)
+    near = judged.groupby("aspect").chance.sum().sort_values(ascending=False, kind="stable")
+    names = dict.fromkeys([*said.index, *near.index, *_commonest(statements, FEWEST)])
+    return tuple(map(AspectSpec, names))[: max(len(said), FEWEST)]

@@ -22,7 +22,7 @@ from dmsc_core.pipeline.run import OTHER_ASPECTS, Run
 from dmsc_core.pipeline.steps import Pipeline, TopicDepth, temporary_pipeline
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Mask, Reviews, join_reviews
-from dmsc_core.topics.topic_results import Topics
+from dmsc_core.topics.results import Topics
 
 REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
 REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more

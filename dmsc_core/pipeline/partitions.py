@@ -15,6 +15,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError, ModelError
@@ -24,18 +25,20 @@ from dmsc_core.intake.cells import STRING, as_text
 from dmsc_core.intake.many import files_in
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.models import Model, load_model
+from dmsc_core.models import Model, languages_of, load_general_model, load_model
 from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.cluster import on_cluster
+from dmsc_core.pipeline.passes import texts_of
 from dmsc_core.pipeline.run import Run
+from dmsc_core.pipeline.topic_pass import passages_of
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import write_table
 from dmsc_core.runtime import checkpoint
-from dmsc_core.schema import Progress, Reviews
+from dmsc_core.schema import Array, Progress, Reviews
 
-ANALYZE, TERMS, KEYWORDS = "analyze", "terms", "keywords"
-PART_ROWS = {ANALYZE: 2500, TERMS: 500, KEYWORDS: 10_000}
+ANALYZE, TERMS, KEYWORDS, TOPICS = "analyze", "terms", "keywords", "topics"
+PART_ROWS = {ANALYZE: 2500, TERMS: 500, KEYWORDS: 10_000, TOPICS: 1000}
 MARKER, FORMAT_VERSION = "_dmsc.json", 1
 _loading = threading.Lock()
 
@@ -58,7 +61,8 @@ class Task:
         """Return the task with its model's full path, and the model's and stages' versions here."""
         manifest = checkpoint.read_manifest(self.model)
         where = self.model if self.model in checkpoint.shipped() else str(manifest.folder.resolve())
-        return replace(self, model=where, versions=(manifest.version, stages.TABLES.tag))
+        stage = stages.PASSAGES if self.command == TOPICS else stages.TABLES
+        return replace(self, model=where, versions=(manifest.version, stage.tag))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +85,22 @@ def _model(task: Task) -> Model:
     return load_model(task.model)
 
 
+def _passages(reviews: Reviews, model: Model) -> dict[str, Array]:
+    """Return the fields of the reviews' `Passages`, or none if no review can be read."""
+    general = load_general_model(model)
+    rows = np.flatnonzero(reviews.read_in(languages_of(general)).readable)
+    if not len(rows):
+        return {}
+    passages = passages_of(general.encode(texts_of(reviews, rows)), general)
+    return vars(passages) | {"row": rows[passages.row]}
+
+
 def process(task: Task, part: Part) -> tuple[Any, list[str]]:
-    """Return one part's table or tallies, and its warnings. A process loads the model once."""
+    """Return one part's table, tallies or passages, and its warnings. The model is loaded once."""
     with _loading:
         model = _model(task)
+    if task.command == TOPICS:
+        return _passages(part.reviews, model), []
     warnings: list[str] = []
     run = Run([part.reviews], len(part.reviews), None, warnings.append, task.about)
     if task.command == KEYWORDS:
@@ -132,7 +148,7 @@ class Batch:
     progress: Progress
     warn: Callable[[str], None]
 
-    def _parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[Part]:
         files, done = files_in(self.source), 0
         # Parts read as one table only if they have the same columns, and only `analyze` copies any.
         to_align = self.task.command == ANALYZE and len(files) > 1
@@ -156,7 +172,7 @@ class Batch:
                 yield Part(f"part-{stem}-{key}-{first:07d}.parquet", source, first, reviews)
                 first, done = first + len(reviews), done + len(reviews)
 
-    def _results(self, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
+    def results(self, parts: Iterable[Part]) -> Iterator[tuple[Part, Any]]:
         work = partial(process, self.task)
         found: Iterator[tuple[Part, Any]] = ((part, work(part)) for part in parts)
         if self.scheduler:
@@ -166,8 +182,8 @@ class Batch:
                 self.warn(f"{part.source}: {warning}")
             yield part, result
 
-    def write(self, folder: Path) -> tuple[int, int]:
-        """Fill `folder` with this run's parts. Returns how many were written and how many kept."""
+    def prepare(self, folder: Path) -> None:
+        """Mark `folder` as one of results, unless it holds something else."""
         if (
             folder.exists()
             and not (folder / MARKER).exists()
@@ -180,16 +196,20 @@ class Batch:
         files_in(self.source)
         with whole_file(folder / MARKER) as draft:
             draft.write_text(json.dumps({"format_version": FORMAT_VERSION}), encoding="utf-8")
+
+    def write(self, folder: Path) -> tuple[int, int]:
+        """Fill `folder` with this run's parts. Returns how many were written and how many kept."""
+        self.prepare(folder)
         planned: set[str] = set()
 
         def unfinished() -> Iterator[Part]:
-            for part in self._parts():
+            for part in self.parts():
                 planned.add(part.name)
                 if not (folder / part.name).exists():
                     yield part
 
         written = 0
-        for part, table in self._results(unfinished()):
+        for part, table in self.results(unfinished()):
             write_table([table], folder / part.name)
             written += 1
         for path in folder.glob("part-*.parquet"):
@@ -199,6 +219,6 @@ class Batch:
 
     def tallies(self) -> Iterator[akr.Tallies]:
         """Yield the parts' tallies in order, so that sums round alike however work was spread."""
-        found = {part.name: tallies for part, tallies in self._results(self._parts())}
+        found = {part.name: tallies for part, tallies in self.results(self.parts())}
         for name in sorted(found):
             yield from found[name]

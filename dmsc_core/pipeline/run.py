@@ -41,7 +41,7 @@ from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import skipped
-from dmsc_core.topics.topic_results import Topics
+from dmsc_core.topics.results import Topics
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
 OTHER_ASPECTS = (

@@ -47,10 +47,10 @@ KEYWORDS = Stage("keywords", 1, (ENCODING,), kept=2)
 """The keyword of each encoded word, which every list of aspects shares."""
 NAMED_RATINGS = Stage("named-ratings", 1, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
-PASSAGES = Stage("passages", 1, (ENCODING,), kept=2)
+PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
-TOPICS = Stage("topics", 1, (PASSAGES,))
-"""Each passage's topic, for a whole dataset."""
+TOPICS = Stage("topics", 2, (PASSAGES,))
+"""The statement that each passage says, for a whole dataset."""
 TERMS = Stage("terms", 1)
 """Each review's terms, and the sentiment toward them."""
 TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))

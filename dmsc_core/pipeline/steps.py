@@ -36,7 +36,6 @@ from dmsc_core.pipeline.cache import ShardCache
 from dmsc_core.pipeline.passes import RATINGS_ONLY, AnalyzeOptions
 from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.stages import Stage
-from dmsc_core.pipeline.topic_pass import TopicState
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.passages import Encoding
 from dmsc_core.records import to_data
@@ -44,7 +43,10 @@ from dmsc_core.results.analysis import Analysis, Words
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Mask, Progress, Reviews, Rows, within
-from dmsc_core.topics.topic_results import Topics
+from dmsc_core.topics.finder import files_version
+from dmsc_core.topics.passages import Corpus
+from dmsc_core.topics.results import Topics
+from dmsc_core.topics.state import TopicState, describe
 
 TopicDepth = Literal["sample", "all", "none"]
 StepProgress = Callable[[str, int, int], None]
@@ -151,7 +153,7 @@ class Pipeline:
 
     @cached_property
     def topic_table(self) -> ShardCache:
-        inputs = [self.general.weights_version, self.topic_state.mark]
+        inputs = [self.general.weights_version, files_version(), self.topic_state.mark]
         return self._cache(stages.TOPICS, inputs, self.passages.wanted)
 
     def sample(self, rows: int) -> ShardCache:
@@ -176,7 +178,7 @@ class Pipeline:
             unencoded = self.encodings(self.model).waiting()
             return self._encode(self.model, unencoded, models, progress)
         if not unrated[self.passages.wanted & ~unsplit].any() and self._topics_are_due(unsplit):
-            return self._find_topics(unsplit, progress)
+            return self._find_topics(unsplit, models, progress)
         needs = [(self.model, unrated), (self.general, unsplit)]
         if self._one_encoder:
             needs = [(self.model, unrated | unsplit)]
@@ -208,7 +210,13 @@ class Pipeline:
         loaded = storage.load_encoding(sample.shards(), self.reviews, model)
         if loaded is None or len(loaded[0]) < sample.wanted.sum():
             return None  # a shard was damaged, and is now waiting again
-        return suggest_aspects(self.reviews, loaded[1], model)
+        rows, encoding = loaded
+        if not self._one_encoder:
+            model = models.general(self.general)
+            encoding = model.encode(passes.texts_of(self.reviews, rows))
+        passages = topic_pass.passages_of(encoding, model)
+        corpus = Corpus(replace(passages, row=rows[passages.row]), self.reviews)
+        return suggest_aspects(corpus, topic_pass.finder_of(model))
 
     def _count(self, encoder: Manifest, waiting: Mask) -> tuple[int, int]:
         """Return how many of the reviews that need an encoder are done, and their total."""
@@ -287,14 +295,16 @@ class Pipeline:
             return False
         return not unsplit.any() or (self.interactive and read.sum() >= REGROUP_AT * grouped.sum())
 
-    def _find_topics(self, unsplit: Mask, progress: StepProgress) -> Pipeline:
+    def _find_topics(self, unsplit: Mask, models: ModelLoader, progress: StepProgress) -> Pipeline:
         progress("Finding topics", 0, 0)
         if (passages := storage.load_passages(self.passages)) is None:
             return self  # they were damaged, and are now waiting again
-        state = TopicState() if self.draft_topics else self.topic_state
-        table, state = topic_pass.find_topics(passages, self.reviews, state)
-        draft = self.draft_topics and bool(unsplit.any())
-        after = replace(self, topic_state=state, draft_topics=draft)
+        corpus, state, whole = Corpus(passages, self.reviews), self.topic_state, not unsplit.any()
+        if self.draft_topics:
+            state = TopicState(earlier=state.earlier)
+        general = models.general(self.general)
+        table, state = topic_pass.find_topics(corpus, state, general, whole=whole)
+        after = replace(self, topic_state=state, draft_topics=self.draft_topics and not whole)
         storage.save_topics(table, after.topic_table, np.flatnonzero(self.passages.done()))
         return after
 
@@ -307,7 +317,7 @@ class Pipeline:
         """Return the topics, each under its aspect in the `analysis`."""
         if (found := storage.load_topics(self.topic_table)) is None:
             return None
-        topics = topic_pass.describe(found[0], self.topic_state, found[1])
+        topics = describe(found[0], self.topic_state, found[1])
         if (self._topic_pool & ~topics.read).any():
             topics = replace(topics, sampled_from=self._topic_pool)
         return topics if analysis is None else topics.under(analysis)

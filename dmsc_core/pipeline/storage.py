@@ -30,7 +30,7 @@ from dmsc_core.results.analysis import (
 from dmsc_core.schema import Array, Aspect, Mask, Reviews, Rows
 from dmsc_core.stored_tables import read_parquet, write_parquet
 from dmsc_core.terms.term_parts import TermPart, join_parts
-from dmsc_core.topics.topic_passages import Passages, join_passages
+from dmsc_core.topics.passages import Passages, join_passages
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel

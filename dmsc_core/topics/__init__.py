@@ -1,1 +1,1 @@
-"""Passages of reviews, grouped by meaning into named topics. It works on plain arrays."""
+"""Topics: statements, and the passages of reviews that say them. It works on plain arrays."""

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dmsc_core.errors import InputError
+from dmsc_core.text.masking import mask
 
 SHIPPED = Path(__file__).parents[1] / "catalogue"
+OWN_FOLDER = "DMSC_CATALOGUE"  # the environment variable that names a folder of the user's parts
 PROBLEM, REQUEST, PRAISE, OTHER = KINDS = ("problem", "request", "praise", "other")
 NONE = "none"  # the kind of a line whose phrasings state nothing
 COMMON = "common"  # the part that applies to every file
@@ -38,6 +41,10 @@ class Statement:
     def from_file(self) -> bool:
         return self.key.startswith(f"{FOUND}/")
 
+    def masked(self) -> Statement:
+        """Returns it without personal details, so that it can be stored."""
+        return replace(self, text=mask(self.text), phrasings=tuple(map(mask, self.phrasings)))
+
 
 @dataclass(frozen=True)
 class Part:
@@ -47,6 +54,11 @@ class Part:
     title: str
     uses: tuple[str, ...] | None
     statements: tuple[Statement, ...]
+
+    @property
+    def always_applies(self) -> bool:
+        """Whether it is a part that the user added, and did not mark as an industry."""
+        return self.uses is None and not (SHIPPED / f"{self.name}.tsv").exists()
 
 
 def _statement(path: Path, number: int, line: str) -> Statement:
@@ -63,7 +75,10 @@ def _statement(path: Path, number: int, line: str) -> Statement:
 
 def read_part(path: Path) -> Part:
     header, statements = {}, {}
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"{path} cannot be read. Save it as UTF-8 text.") from error
     for number, line in enumerate(text.split("\n"), start=1):
         if line.startswith("#"):
             name, _, value = line[1:].partition(":")
@@ -77,7 +92,16 @@ def read_part(path: Path) -> Part:
     return Part(path.stem, header.get("title", path.stem), uses, tuple(statements.values()))
 
 
-def read_catalogue(folders: Iterable[Path] = (SHIPPED,)) -> dict[str, Part]:
-    """Returns the parts by name. A later folder's file replaces an earlier one of the same name."""
-    paths = (path for folder in folders for path in sorted(folder.glob("*.tsv")))
-    return {path.stem: read_part(path) for path in paths}
+def catalogue_files() -> list[Path]:
+    """Returns the shipped files, and then the user's."""
+    folders = [SHIPPED]
+    if own := os.environ.get(OWN_FOLDER):
+        folders.append(Path(own).expanduser())
+        if not folders[-1].is_dir():
+            raise InputError(f"{OWN_FOLDER} is {own}, which is no folder. Correct it, or unset it.")
+    return [path for folder in folders for path in sorted(folder.glob("[!.]*.tsv"))]
+
+
+def read_catalogue(files: Iterable[Path] | None = None) -> dict[str, Part]:
+    """Returns the parts by name. A later file replaces an earlier one of the same name."""
+    return {path.stem: read_part(path) for path in (catalogue_files() if files is None else files)}

@@ -91,7 +91,7 @@ def merge(state: TopicState, into: Topic, others: Sequence[Topic], name: str) ->
 def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] = ()) -> TopicState:
     """Have the topic count the reviews that say `text`, which also becomes its name."""
     topic = replace(_named(state, _present(state, topic), text), quoted=False)
-    others = tuple(mask(" ".join(line.split())) for line in phrasings if line.strip())
+    others = tuple(" ".join(line.split()) for line in phrasings if line.strip())
     key = f"{WRITTEN}/{topic.id}-{text_key(repr((topic.name, others))) % 16**12:012x}"
     if [statement.key for statement in topic.statements] == [key]:
         return state
@@ -117,7 +117,7 @@ def _halves(topic: Topic, topics: Topics, corpus: Corpus) -> list[Statement]:
         larger, namer = _larger_half(corpus.vectors(at)), Namer(corpus)
         one, other = (namer.statement(at[h], topic.kind, topic.aspect) for h in (larger, ~larger))
         if one and other and one.key != other.key:
-            return [one, other]
+            return [other, one] if other.text == topic.name else [one, other]
     raise InputError("This topic has too few different passages to split. Reword it instead.")
 
 

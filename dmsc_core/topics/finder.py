@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +14,29 @@ import pandas as pd
 
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.records import from_data
-from dmsc_core.topics.catalogue import NONE, Part, Statement, read_catalogue
+from dmsc_core.topics.catalogue import NONE, Part, Statement, catalogue_files, read_catalogue
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
 from dmsc_core.topics.parts import applicable_parts, lines_of
 from dmsc_core.topics.passages import Corpus
 
+JUDGE = CHECKPOINTS / "judge"
 INDEX, WEIGHTS = "wordings.safetensors", "judge.json"
 COUNTED = 0.5  # the chance from which a passage is counted
 UNCLAIMED = 0.35  # a passage below this chance may belong to a statement that is not known yet
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, _changed: int) -> bytes:
+    return hashlib.sha256(path.name.encode() + path.read_bytes()).digest()
+
+
+def files_version() -> str:
+    """Returns a hash of the catalogue's files, the user's included, and of the judge's weights."""
+    files = [*catalogue_files(), JUDGE / WEIGHTS, JUDGE / INDEX]
+    digests = (_digest(path, path.stat().st_mtime_ns) for path in files)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -40,7 +55,8 @@ class StatementList:
 
     def replacing(self, keys: Sequence[str], new: Sequence[Statement]) -> StatementList:
         """Returns the list with `new` in the place of the statements that have these keys."""
-        added = (*(statement for statement in self.added if statement.key not in keys), *new)
+        kept = (statement for statement in self.added if statement.key not in keys)
+        added = (*kept, *(statement.masked() for statement in new))
         return replace(self, added=added, dropped=tuple(dict.fromkeys([*self.dropped, *keys])))
 
 
@@ -53,13 +69,14 @@ class TopicFinder:
     weights: JudgeWeights
 
     @classmethod
-    def load(cls, embed: Embed, folder: Path = CHECKPOINTS / "judge") -> TopicFinder:
+    def load(cls, embed: Embed, folder: Path = JUDGE) -> TopicFinder:
         """`embed` must be of the encoder that the folder's index was made with."""
         weights = from_data(JudgeWeights, json.loads((folder / WEIGHTS).read_bytes()))
         return cls(read_catalogue(), WordingIndex(embed, folder / INDEX), weights)
 
     def _lines(self, listed: StatementList) -> list[Statement]:
-        lines = lines_of(listed.parts, self.catalogue, self.index)
+        own = (name for name, part in self.catalogue.items() if part.always_applies)
+        lines = lines_of(list(dict.fromkeys([*listed.parts, *own])), self.catalogue, self.index)
         return [*(line for line in lines if line.key not in listed.dropped), *listed.added]
 
     def statements(self, listed: StatementList) -> list[Statement]:
@@ -81,7 +98,7 @@ class TopicFinder:
         judge, sample = self.judge(corpus, listed), corpus.distinct[:30_000]
         found = discover(judge, sample[judge(sample)[1] < UNCLAIMED])
         known = {*listed.dropped, *(statement.key for statement in listed.added)}
-        return replace(listed, added=(*listed.added, *(s for s in found if s.key not in known)))
+        return listed.replacing([], [s for s in found if s.key not in known])
 
     def assign(self, corpus: Corpus, listed: StatementList) -> pd.DataFrame:
         """Returns each passage's likeliest `statement` (a key), its `chance`, and `counted`."""

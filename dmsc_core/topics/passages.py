@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,9 +74,16 @@ def join_passages(parts: Sequence[Passages]) -> Passages:
     return Passages(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
-def to_passages(
-    texts: Sequence[str], cut: Tokens, row: Rows, vectors: Array, kinds: Array
-) -> Passages:
+class Wordings(NamedTuple):
+    """The fields of `Passages` that need no model."""
+
+    start: Array
+    end: Array
+    key: Array
+    words: Array
+
+
+def wordings_of(texts: Sequence[str], cut: Tokens) -> Wordings:
     """`cut` is the tokens of `texts`, with each passage as a text. Boilerplate is trimmed off."""
     firsts = cut.bounds[:-1]
     own = ~boilerplate(tokenize(texts))
@@ -85,15 +93,18 @@ def to_passages(
     spelled = np.array(cut.folded, dtype=object)[cut.form[is_word]].tolist()
     ends = words.cumsum().tolist()
     keys = [text_key(" ".join(spelled[end - n : end])) for end, n in zip(ends, words, strict=True)]
-    return Passages(
-        row=row,
+    return Wordings(
         start=np.minimum.reduceat(np.where(shown, cut.start, cut.end.max()), firsts),
         end=np.maximum.reduceat(np.where(shown, cut.end, 0), firsts),
         key=np.array(keys, dtype=np.int64),
         words=words,
-        kinds=kinds.astype(np.float16),
-        vectors=to_int8(vectors),
     )
+
+
+def to_passages(
+    texts: Sequence[str], cut: Tokens, row: Rows, vectors: Array, kinds: Array
+) -> Passages:
+    return Passages(row, *wordings_of(texts, cut), kinds.astype(np.float16), to_int8(vectors))
 
 
 @dataclass(frozen=True, eq=False)

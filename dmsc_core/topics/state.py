@@ -39,7 +39,7 @@ class TopicState:
 
     Attributes:
         topics: Every statement is in one, whether or not any review says it.
-        searched: A hash of the passages in which new statements were last looked for.
+        searched: A hash of the passages and the catalogue's parts that were last searched.
         earlier: Topics that have yet to be carried over.
     """
 
@@ -72,13 +72,14 @@ class TopicState:
 
 def topic_of(statement: Statement, number: int) -> Topic:
     """Return the topic that counts just this statement, and is named by it."""
-    bare = replace(statement, phrasings=())
+    bare = replace(statement, phrasings=()).masked()
     return Topic(number, bare.text, bare.kind, bare.aspect, (bare,), quoted=bare.from_file)
 
 
 def extend(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState:
     """Return the state with the topics that these passages add. No topic's id changes."""
-    searched = hashlib.sha256(corpus.passages.key[corpus.distinct].tobytes()).hexdigest()[:16]
+    keys, parts = corpus.passages.key[corpus.distinct], " ".join(finder.catalogue)
+    searched = hashlib.sha256(keys.tobytes() + parts.encode()).hexdigest()[:16]
     if searched != state.searched:
         listed = finder.extend(corpus, state.statements)
         state = replace(state, statements=listed, searched=searched)

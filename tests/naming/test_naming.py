@@ -5,8 +5,11 @@ import pytest
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, read_reviews
 from dmsc_core.naming import lists, preview, suggestions
+from dmsc_core.pipeline import topic_pass
 from dmsc_core.ratings.about import AspectSpec, check, parse_list
 from dmsc_core.ratings.passages import Encoding, Matches, split
+from dmsc_core.topics.catalogue import read_catalogue
+from dmsc_core.topics.passages import Corpus
 
 TEXTS = ["One. Two.", "Three. ONE.", "Five.", "Six."]
 CHANCES = np.array([[0.9, 0.1], [0.7, 0.6], [0.55, 0], [0.8, 0], [0.48, 0.2], [0.1, 0.3]])
@@ -57,7 +60,8 @@ def test_only_the_names_that_changed_are_matched_again():
 
 def suggested(general, table):
     reviews = read_reviews(table)
-    return suggestions.suggest_aspects(reviews, general.encode(reviews.texts), general)
+    passages = topic_pass.passages_of(general.encode(reviews.texts), general)
+    return suggestions.suggest_aspects(Corpus(passages, reviews), topic_pass.finder_of(general))
 
 
 def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
@@ -67,19 +71,21 @@ def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
 @pytest.mark.parametrize(
     "said",
     [
-        ["The Zorbo food was {}.", "Zorbo's wine was {} too.", "The Zorbo waiter was always {}."],
-        ["Il cibo era {}.", "Anche il vino era {}.", "Il cameriere era sempre {}."],
+        ["The Zorbo food was cold.", "The waiter was rude to us.", "The portions were tiny."],
+        ["Il cibo era freddo.", "Il cameriere era scortese.", "Le porzioni erano minuscole."],
     ],
 )
-def test_any_language_gets_the_closest_starter_set_and_none_of_its_own_words(general, said):
-    found = suggested(general, [one.format(word) for one in said for word in ("ok", "super")])
-    assert {"food", "service"} <= {named.name for named in found}
-    assert set(found) < set(suggestions.starter_sets()["Restaurants"])
+def test_any_language_gets_the_aspects_of_the_statements_that_it_says(general, said):
+    found = {named.name for named in suggested(general, said)}
+    assert {"food", "portions"} <= found
+    assert found <= {
+        s.aspect.lower() for part in read_catalogue().values() for s in part.statements
+    }
 
 
-def test_the_starter_sets_come_back_from_their_files():
-    assert len(suggestions.starter_sets()) == 8
-    for about in suggestions.starter_sets().values():
+def test_the_industries_aspects_come_back_from_their_files():
+    assert len(suggestions.industry_aspects()) >= 24
+    for about in suggestions.industry_aspects().values():
         assert parse_list(lists.to_file(about).splitlines()) == about
 
 

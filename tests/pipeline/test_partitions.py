@@ -14,6 +14,7 @@ from dmsc_core.keywords.akr import keyword_table
 from dmsc_core.paths import SAMPLE
 from dmsc_core.pipeline import partitions, stages
 from dmsc_core.pipeline.partitions import Batch, Task
+from dmsc_core.pipeline.topic_batch import write_topics
 from dmsc_core.ratings.about import parse_list
 
 
@@ -104,6 +105,20 @@ def test_terms_and_keywords_on_a_cluster_equal_those_of_one_process(folder, tmp_
     assert tables[0][0].row.max() > 15
     pd.testing.assert_frame_equal(tables[0][0], tables[1][0], atol=0.02)
     pd.testing.assert_frame_equal(tables[0][1], tables[1][1], atol=1e-4)
+
+
+def test_topics_of_a_folder_on_a_cluster_are_those_of_its_files_as_one(folder, tmp_path, cluster):
+    out, files = tmp_path / "out", sorted(folder.iterdir())
+    assert write_topics(job(folder, "topics", "general", cluster.scheduler_address), out) == (10, 0)
+    texts = [text for file in files for text in dmsc_core.read_reviews(file).texts]
+    found, wanted = pd.read_parquet(out), dmsc_core.topics(texts)
+    found["row"] += 30 * (found.pop("source_file") == "b.tsv")
+    assert found[["row", "start", "end"]].equals(wanted[["row", "start", "end"]])
+    assert (wanted.topic >= 0).mean() > 0.2
+    assert (found.name.fillna("") == wanted.name.fillna("")).mean() > 0.9  # int8 rounds by batch
+    files[1].unlink()
+    assert write_topics(job(folder, "topics", "general"), out) == (0, 6)
+    assert set(pd.read_parquet(out).source_file) == {"a.csv"}
 
 
 def test_named_aspects_on_a_cluster_equal_those_of_one_process(folder, tmp_path, cluster):

@@ -1,16 +1,19 @@
-"""Standing topics in a workspace, on made-up vectors."""
+"""The topics' state in a workspace, on made-up vectors."""
+
+import json
+from types import SimpleNamespace
 
 import pytest
 from makers import pipeline_of
-from topic_makers import passages, reviews, said
+from topic_makers import finder, passages, reviews, said, topic
 
 from dmsc_core.errors import StorageError
-from dmsc_core.pipeline import cache, sampling, storage
+from dmsc_core.pipeline import cache, sampling, storage, topic_pass
 from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.steps import Pipeline
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.topics import topic_edits
-from dmsc_core.topics.standing import Standing
+from dmsc_core.topics import edits
+from dmsc_core.topics.state import TopicState
 from dmsc_core.workspace import datasets
 from dmsc_core.workspace.topic_store import TopicStore
 
@@ -23,10 +26,11 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def update(store, tmp_path):
+def update(store, tmp_path, monkeypatch):
     """Stores the passages that are left, or some shards of them, and returns the topics."""
 
     def run(texts, encoder=0, parts=None):
+        monkeypatch.setattr(topic_pass, "finder_of", lambda _: finder(encoder))
         state, draft = store.load()
         choices = {"topics": "all", "topic_state": state, "draft_topics": draft}
         folder, digests = tmp_path / f"encoder-{encoder}", cache.digests(texts)
@@ -38,7 +42,8 @@ def update(store, tmp_path):
                     passages([texts[r] for r in rows], encoder), now.passages, rows
                 )
         if (now.passages.done() & now.topic_table.waiting()).any():
-            now = now._find_topics(now.passages.waiting(), lambda *_: None)
+            no_models = SimpleNamespace(general=lambda _: None)
+            now = now._find_topics(now.passages.waiting(), no_models, lambda *_: None)
             store.save_found(state, now.topic_state, draft=now.draft_topics)
         return now.load_topics()
 
@@ -46,18 +51,18 @@ def update(store, tmp_path):
 
 
 def sizes(topics):
-    return topics.listed("negative").reviews.tolist()
+    return topics.listed("problem").reviews.tolist()
 
 
-def rename(store, topic, name):
-    store.edit(name, lambda old: topic_edits.merge(old, topic, [], name))
+def rename(store, seen, name):
+    store.edit(name, lambda old: edits.rename(old, seen, name))
 
 
 def test_topics_of_a_first_part_give_way_to_those_of_the_whole(update, store):
     assert update(TEXTS, parts=0) is None
     assert sum(sizes(update(TEXTS, parts=1))) == 100
     whole = update(TEXTS)
-    store.edit("afresh", lambda _: Standing())
+    store.edit("afresh", lambda _: TopicState())
     assert sizes(whole) == [140, 100]
     assert update(TEXTS).topics == whole.topics
 
@@ -66,7 +71,7 @@ def test_an_edit_outlives_the_rest_of_the_reading_another_encoder_and_changed_re
     update, store
 ):
     early = update(TEXTS, parts=1)
-    rename(store, next(t for t in early.topics if "battery" in t.name), "Power")
+    rename(store, topic(early, "battery"), "Power")
     edited = [*said("delivery", 1, 100), *TEXTS[1:], *said("refund", 7)]
     for texts, encoder, wanted in (
         (TEXTS, 0, [140, 100]),
@@ -75,14 +80,16 @@ def test_an_edit_outlives_the_rest_of_the_reading_another_encoder_and_changed_re
         (TEXTS, 1, [140, 100]),
     ):
         topics = update(texts, encoder)
-        assert (topics.listed("negative").name[0], sizes(topics)) == ("Power", wanted)
+        assert (topics.listed("problem").name[0], sizes(topics)) == ("Power", wanted)
 
 
 def test_undo_takes_back_one_edit_and_keeps_later_reviews(update, store):
-    battery, delivery = update(TEXTS).topics
+    battery, delivery, *_ = update(TEXTS).topics
     assert store.last_edit() is None
     rename(store, battery, "Power")
-    store.edit("merged", lambda old: topic_edits.merge(old, delivery, [old.topics[-1]], "All"))
+    rename(store, battery, "Power")  # a second click
+    assert store.last_edit().number == 1
+    store.edit("merged", lambda old: edits.merge(old, delivery, [battery], "All"))
     later = [*TEXTS, *said("delivery", 5, 100)]
     assert sizes(update(later)) == [245]
     last = store.last_edit()
@@ -100,11 +107,27 @@ def test_a_damaged_state_is_reported_and_kept(update, store):
     assert path.read_bytes() == b"cut short"
 
 
+def test_a_state_of_a_later_format_is_refused(update, store):
+    update(TEXTS)
+    (path,) = store.folder.glob("state-*")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 2}))
+    with pytest.raises(StorageError, match="newer"):
+        store.load()
+
+
+def test_a_rewording_is_judged_by_the_next_step_and_can_be_undone(update, store):
+    battery, *_ = update(TEXTS).topics
+    store.edit("reworded", lambda old: edits.reword(old, battery, "The screen cracks"))
+    assert sizes(update(TEXTS)) == [100]
+    store.undo(store.last_edit().number)
+    assert sizes(update(TEXTS)) == [140, 100]
+
+
 def test_a_jobs_topics_do_not_overwrite_an_edit_made_meanwhile(update, store):
-    battery, _ = update(TEXTS).topics
+    battery, *_ = update(TEXTS).topics
     before, _ = store.load()
     rename(store, battery, "Power")
-    store.save_found(before, Standing(), draft=False)
+    store.save_found(before, TopicState(), draft=False)
     assert "Power" in [topic.name for topic in store.load()[0].topics]
 
 

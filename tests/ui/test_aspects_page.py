@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_rating_model
-from dmsc_core.naming.suggestions import starter_sets
+from dmsc_core.naming.suggestions import industry_aspects
 from dmsc_core.paths import ROOT, SAMPLE_PRODUCT
 from dmsc_core.ratings.about import MOST_NAMES, AspectSpec
 from dmsc_core.workspace import aspect_lists, datasets, versions
@@ -51,13 +51,15 @@ def drawn(app):
 def test_the_first_visit_saves_a_list_and_an_emptied_one_stays_empty(listed):
     app = opened()
     ready = listed()
-    assert "battery life" in [named.name for named in ready]
+    assert "battery" in [named.name for named in ready]
     assert "None of these" in drawn(app)
     press(app, "Empty list")
     opened()
     assert listed() == ()
-    press(app, "Restaurants")
-    assert listed() == starter_sets()["Restaurants"]
+    title, aspects = next(iter(industry_aspects().items()))
+    next(box for box in app.selectbox if box.label == "An industry's aspects").select(title).run()
+    press(app, "Use these aspects")
+    assert listed() == aspects
     press(app, "Undo")
     press(app, "Undo")
     assert listed() == ready

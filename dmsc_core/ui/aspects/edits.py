@@ -10,7 +10,7 @@ import streamlit as st
 
 from dmsc_core.errors import DmscError
 from dmsc_core.naming import lists
-from dmsc_core.naming.suggestions import starter_sets
+from dmsc_core.naming.suggestions import industry_aspects
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results import style
 from dmsc_core.text import split_list
@@ -139,16 +139,23 @@ def edit_form(current: Current, named: AspectSpec) -> None:
 
 
 def _other_lists(current: Current, suggested: List) -> None:
-    def offer(label: str, about: List, key: str) -> None:
-        said = f"Switched to {label}." if about else "Cleared the list."
+    def offer(label: str, about: List, key: str, name: str = "") -> None:
+        said = f"Switched to {name or label}." if about else "Cleared the list."
         names = as_text(", ".join(named.name for named in about))
         do = (_change, current, said, lambda _: about)
         widgets.action(as_text(label), *do, key=f"list:{key}", help=names or None)
 
-    st.caption("Starter sets. One replaces your list, and you can undo that.")
-    with st.container(horizontal=True):
-        for title, about in starter_sets().items():
-            offer(title, about, title)
+    industries = industry_aspects()
+    title = st.selectbox(
+        "An industry's aspects",
+        list(industries),
+        index=None,
+        key=current.key("industry"),
+        help="They replace your list, and you can undo that.",
+    )
+    if title:
+        st.caption(as_text(", ".join(named.name for named in industries[title])))
+        offer("Use these aspects", industries[title], title, name=f"the aspects of {title}")
     others = [d for d in datasets.every(current.workspace) if d.about and d != current.dataset]
     if others:
         st.caption("Your other datasets' lists, without their answers")

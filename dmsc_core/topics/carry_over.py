@@ -1,0 +1,75 @@
+"""Makes statements of the topics that a user edited when topics were groups of passages.
+
+Such a topic takes over the statements whose passages it mostly held. The rest of its passages
+become the phrasings of a statement of its own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dmsc_core.ratings.passages import split
+from dmsc_core.schema import Array, Rows
+from dmsc_core.text import fold
+from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, Statement
+from dmsc_core.topics.discovery import NO_ASPECT
+from dmsc_core.topics.finder import TopicFinder
+from dmsc_core.topics.passages import Corpus, text_key, unit, wordings_of
+from dmsc_core.topics.results import NEGATIVE, POSITIVE, Topic
+from dmsc_core.topics.state import EarlierTopic, TopicState, topic_of
+
+PHRASINGS = 40
+_KINDS = {NEGATIVE: PROBLEM, POSITIVE: PRAISE}
+
+
+def _sentence_keys(corpus: Corpus) -> Array:
+    """Return, for each passage, the key of the sentence-long passage in which its middle lies."""
+    passages, rows = corpus.passages, np.unique(corpus.passages.row)
+    texts = [corpus.reviews.texts[row] for row in rows]
+    cut = split(texts, at_clauses=False)
+    stride = np.int64(max(map(len, texts)) + 1)
+    middles = passages.row * stride + (passages.start + passages.end) // 2
+    holder = np.searchsorted(rows[cut.row] * stride + cut.start, middles, side="right") - 1
+    return wordings_of(texts, cut.tokens).key[holder]
+
+
+def _own_statement(old: EarlierTopic, aspect: str, corpus: Corpus, at: Rows) -> Statement:
+    vectors = corpus.vectors(at)
+    central = at[np.argsort(-vectors @ unit(vectors.sum(0)), kind="stable")[:PHRASINGS]]
+    key = f"{FOUND}/earlier-{text_key(repr((fold(old.name), old.keys))) % 16**12:012x}"
+    text, *phrasings = corpus.texts(central) or [old.name]
+    return Statement(key, _KINDS.get(old.polarity, OTHER), aspect, text, tuple(phrasings))
+
+
+def carry_over(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState:
+    """Return the state with a topic for each of its `earlier` ones, of the same name."""
+    if not len(corpus.distinct):
+        return state
+    listed = finder.with_parts(corpus, state.statements)
+    # A statement whose topic the user has edited since then is left where it is.
+    edited = {key for key, t in state.owners.items() if t != topic_of(t.statements[0], t.id)}
+    free = {s.key: s for s in finder.statements(listed) if s.key not in edited}
+    judged = finder.assign(corpus, listed).iloc[corpus.distinct]
+    said = judged.statement.where(judged.counted)
+    sizes, sentences = said.value_counts(), _sentence_keys(corpus)[corpus.distinct]
+    carried: list[Topic] = []
+    for old in state.earlier:
+        inside, kind = np.isin(sentences, old.keys), _KINDS.get(old.polarity, OTHER)
+        held: pd.Series = said[inside].value_counts()
+        mostly = held.index[(2 * held > sizes[held.index]) | (2 * held > inside.sum())]
+        same_side = (key for key in mostly if key in free)
+        taken = [free.pop(k) for k in same_side if (free[k].kind == PRAISE) == (kind == PRAISE)]
+        rest = corpus.distinct[inside & ~said.isin([s.key for s in taken]).to_numpy()]
+        if len(rest) or not taken:
+            aspect = taken[0].aspect if taken else NO_ASPECT
+            taken.append(_own_statement(old, aspect, corpus, rest))
+            listed = listed.replacing([], taken[-1:])
+        bare = tuple(replace(statement, phrasings=()).masked() for statement in taken)
+        number = state.next_id + len(carried)
+        carried.append(Topic(number, old.name, kind, taken[0].aspect, bare, hidden=old.hidden))
+    moved = {statement.key for topic in carried for statement in topic.statements}
+    kept = (topic for topic in state.topics if topic.statements[0].key not in moved)
+    return replace(state, statements=listed, topics=(*kept, *carried), earlier=())

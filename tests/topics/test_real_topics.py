@@ -1,0 +1,56 @@
+"""Topics with the shipped encoder, catalogue and judge. The reviews are model-written."""
+
+from pathlib import Path
+
+import pandas as pd
+
+import dmsc_core
+from dmsc_core.topics.catalogue import OWN_FOLDER
+
+HERE = Path(__file__).parent
+COLUMNS = ["row", "start", "end", "polarity", "topic", "name", "kind", "aspect", "chance"]
+
+
+def test_a_file_with_nothing_to_read_has_no_passages():
+    table = dmsc_core.topics(pd.DataFrame({"review": ["...", "!!"], "stars": [1, 2]}))
+    assert (list(table), len(table)) == (COLUMNS, 0)
+
+
+def test_the_command_gathers_one_problem_across_languages(dmsc):
+    """There are four problems, each three times in English."""
+    source = HERE / "complaints.csv"
+    dmsc("topics", source, "-o", "out.csv", "--text", "review")
+    table = pd.read_csv("out.csv")
+    assert list(table) == COLUMNS
+    assert (table.polarity == "negative").mean() >= 0.8
+    assert (table.chance[table.topic >= 0] >= 0.5).all()
+    names = []
+    for _, own in table.join(pd.read_csv(source), on="row").groupby("problem"):
+        names.append(name := own.name.mode()[0])
+        assert own.language[own.name == name].nunique() >= 6
+    assert len(set(names)) == 4
+
+
+def test_three_problems_in_many_languages_are_three_topics():
+    table = dmsc_core.topics(HERE / "three_problems.csv")
+    table = table.join(pd.read_csv(HERE / "three_problems.key.csv"), on="row")
+    problems = table[(table.kind == "problem") & (table.topic >= 0)]
+    print(pd.crosstab(problems.name, problems.expected_problem))
+    assert problems.name.nunique() == 3
+
+
+def test_advertising_and_copies_are_not_counted():
+    copied = "My parcel arrived two weeks later than the date they had promised me."
+    advert = "Use my referral code AB12CD to get free delivery and a $20 bonus when you sign up!"
+    table = dmsc_core.topics([copied, copied, copied, "Delivery was very late.", advert])
+    assert table.row[table.topic >= 0].tolist() == [0, 3]
+
+
+def test_a_statement_that_the_user_adds_is_counted(tmp_path, monkeypatch):
+    (tmp_path / "hives.tsv").write_text(
+        "bees_leave\tproblem\tBees\tThe bees abandon the hive\tthe colony flew off | my bees left "
+        "the hive | the swarm absconded | no bees stayed in it | the hive was deserted by the bees"
+    )
+    monkeypatch.setenv(OWN_FOLDER, str(tmp_path))
+    table = dmsc_core.topics(["All my bees abandoned this hive.", "Delivery was very late."])
+    assert table.loc[0, ["name", "aspect"]].tolist() == ["The bees abandon the hive", "Bees"]
