@@ -115,3 +115,9 @@ def test_a_full_disk_gives_one_message_and_leaves_nothing(rows, tmp_path, monkey
     gc.collect()
     assert [path.name for path in tmp_path.iterdir() if path.name != "workspace"] == []
     assert [repr(lost.exc_value) for lost in ignored] == []
+
+
+def test_text_that_looks_like_excels_rich_text_stays_text():
+    cell = "<r><t>Great</t> & more</r>"
+    book = openpyxl.load_workbook(io.BytesIO(table_bytes(pd.DataFrame({"text": [cell]}), "xlsx")))
+    assert book.active["A2"].value == cell
