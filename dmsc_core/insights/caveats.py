@@ -6,14 +6,13 @@ from collections import Counter
 
 from dmsc_core.insights import measures
 from dmsc_core.insights.breakdown import Coverage
-from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import ENOUGH_A_SIDE
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.wording import listing, shortened
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
 from dmsc_core.schema import WHY_LEFT_OUT, Mask, Reviews
-from dmsc_core.topics.topic_results import Topics
+from dmsc_core.topics.results import Topics
 
 
 def by_side(found: Coverage) -> str:
@@ -52,12 +51,23 @@ def so_far(summary: Summary) -> str:
 
 
 def topic_sample(topics: Topics, rows: Mask) -> str:
-    """Says that the topics' counts are scaled up from a sample, if they are."""
-    scale, read = sample_scale(topics, rows), int((rows & topics.read).sum())
-    return (
-        f"Topic counts are estimates, scaled up from a random {read:,} of the "
-        f"{round(read * scale):,} reviews."
-    ) * (scale > 1)
+    """Says that the topics' counts are scaled up from a sample, and how thin that is in view."""
+    if topics.sampled_from is None:
+        return ""
+    read = int((rows & topics.read).sum())
+    readable = int((rows & (topics.sampled_from | topics.read)).sum())
+    if read == readable:
+        return ""
+    if not read:
+        return (
+            "None of these reviews was in the sample that was read for topics, so no topic is "
+            "counted."
+        )
+    if read < ENOUGH_A_SIDE:
+        return (
+            f"Topic counts rest on only {read} of these {readable:,} reviews, and are very rough."
+        )
+    return f"Topic counts are scaled up from a random {read:,} of the {readable:,} reviews."
 
 
 def _assumptions(reviews: Reviews) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +11,22 @@ from dmsc_core.insights import measures, quotes
 from dmsc_core.insights.groups import in_main_language
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.quotes import Quotes
+from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
-from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
+from dmsc_core.topics import catalogue
+from dmsc_core.topics.discovery import NO_ASPECT
+from dmsc_core.topics.results import Topics
 
 ASPECT, TOPIC = "aspect", "topic"
-COMPLAINT, PRAISE = -1, 1
+COMPLAINT, NEITHER, PRAISE = -1, 0, 1
+POLARITY_OF_KIND = {
+    catalogue.PROBLEM: COMPLAINT,
+    catalogue.REQUEST: NEITHER,
+    catalogue.PRAISE: PRAISE,
+    catalogue.OTHER: NEITHER,
+}
 MOST_TOPICS = 60
 
 
@@ -27,13 +36,15 @@ class MentionMatrix:
 
     Attributes:
         kind: `ASPECT` or `TOPIC`.
-        polarity: `COMPLAINT` or `PRAISE`.
+        polarity: `COMPLAINT`, `PRAISE`, or `NEITHER` for requests and other topics.
         keys: Each aspect's name, or each topic's id.
         parents: The title of the aspect that each topic lies under. Empty if there is none.
         read: (N,) the reviews that the model has read.
         hits: (N, K) whether the review makes this complaint, or gives this praise.
         quotes: Given the reviews, `k` and some rows, returns a quote for each hit among them.
         sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
+        quoted: The keys whose title is a passage of the file.
+        new: The keys that came with the latest addition.
     """
 
     kind: str
@@ -45,13 +56,22 @@ class MentionMatrix:
     hits: Mask
     quotes: Callable[[Reviews, int, Mask], Quotes]
     sampled_from: Mask | None = None
+    quoted: Collection[str | int] = ()
+    new: Collection[str | int] = ()
+
+    def shown_title(self, k: int) -> str:
+        return quotation(self.titles[k]) if self.keys[k] in self.quoted else self.titles[k]
 
     def counts(self, rows: Mask) -> Array:
         """Returns (K,) the number of hits among these rows."""
         return np.count_nonzero(self.hits & rows[:, None], axis=0)
 
     def measure(self, k: int) -> Measure:
-        return measures.share(self.titles[k], self.hits[:, k], self.read, self.polarity)
+        return measures.share(self.shown_title(k), self.hits[:, k], self.read, self.polarity)
+
+
+def quotation(words: str) -> str:
+    return words if words.startswith("“") else f"“{words}”"
 
 
 def sample_scale(found: MentionMatrix | Topics, rows: Mask) -> float:
@@ -89,22 +109,24 @@ def of_aspects(
     return MentionMatrix(ASPECT, polarity, names, titles, parents, read, hits, find_quotes)
 
 
-def of_topics(topics: Topics, polarity: int, rows: Mask) -> MentionMatrix:
-    """Returns the `MOST_TOPICS` topics of this polarity that are largest among these rows."""
-    listed = topics.listed(POSITIVE if polarity == PRAISE else NEGATIVE, rows).head(MOST_TOPICS)
-    ids = listed.topic.tolist()
+def of_topics(view: TopicView, kind: str) -> MentionMatrix:
+    """Returns the `MOST_TOPICS` topics of this kind that are largest among the reviews in view."""
+    ids = view.topics.listed(kind, view.rows).topic.head(MOST_TOPICS).tolist()
+    shown = [view.by_id[number] for number in ids]
 
     def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
-        return quotes.of_passages(reviews, topics.quotes(ids[k], among))
+        return quotes.of_passages(reviews, view.passages(ids[k], among))
 
     return MentionMatrix(
         kind=TOPIC,
-        polarity=polarity,
+        polarity=POLARITY_OF_KIND[kind],
         keys=ids,
-        titles=listed.name.tolist(),
-        parents=[style.title(topics.by_id[topic].aspect or "") for topic in ids],
-        read=topics.read,
-        hits=np.asfortranarray(topics.members(ids)),
+        titles=[topic.name for topic in shown],
+        parents=[topic.aspect * (topic.aspect != NO_ASPECT) for topic in shown],
+        read=view.topics.read,
+        hits=np.asfortranarray(view.topics.members(ids)),
         quotes=find_quotes,
-        sampled_from=topics.sampled_from,
+        sampled_from=view.topics.sampled_from,
+        quoted={topic.id for topic in shown if topic.quoted},
+        new=view.new,
     )

@@ -9,7 +9,7 @@ from dmsc_core.insights.comparison import Comparison, Mix
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import TOPIC
 from dmsc_core.insights.summary import Summary
-from dmsc_core.insights.wording import gap_interval, listing, named, review_count, shortened
+from dmsc_core.insights.wording import count, gap_interval, listing, named, shortened
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
 
@@ -142,12 +142,9 @@ def _where_it_moved(change: Comparison) -> list[str]:
 
 
 def new_topics(summary: Summary) -> str:
-    if (found := summary.new_topics) is None:
+    if summary.added is None or summary.topics is None:
         return ""
-    parts = [
-        f"{named(row.name, TOPIC)} ({review_count(row.reviews, row.scale)})"
-        for row in found.head(3).itertuples()
-    ]
+    parts = [f"{named(item.title, TOPIC)} ({count(item)})" for item in summary.new_topics[:3]]
     return f"New topics: {listing(parts)}." if parts else "No new topic came with it."
 
 

@@ -16,6 +16,7 @@ from dmsc_core.text import sentence_at
 from dmsc_core.text.masking import find_details, mask
 
 MOST_SHARED_WORDS = 0.6
+SHORT_SENTENCE, SHORT_PASSAGE = 140, 25  # characters
 Highlight = tuple[int, int, float]
 """A start, an end, and a strength from 0 to 1."""
 
@@ -59,10 +60,25 @@ def of_span(reviews: Reviews, row: int, span: Span, highlights: Sequence[Highlig
     return Quote(row, span, tuple(run for run in runs if run[0]), strongest)
 
 
+def of_passage(reviews: Reviews, row: int, span: Span) -> Quote:
+    """Returns a quote of a passage. A fragment of a short sentence is highlighted within it.
+
+    A fragment starts in the middle of its sentence, or is very short.
+    """
+    text, (start, end) = reviews.texts[row], span
+    first, last = sentence_at(text, start)
+    before, after = (any(map(str.isalpha, rest)) for rest in (text[first:start], text[end:last]))
+    end = start + len(text[start:end].rstrip(" ,;:-–—(，、"))
+    is_fragment = before or (after and end - start < SHORT_PASSAGE)
+    if is_fragment and max(last, end) - first <= SHORT_SENTENCE:
+        return of_span(reviews, row, (first, max(last, end)), [(start, end, 0.1)])
+    return of_span(reviews, row, (start, end))
+
+
 def of_passages(reviews: Reviews, passages: pd.DataFrame) -> Quotes:
     """Returns a quote for each row of a table with the columns `row`, `start` and `end`."""
     row, start, end = (passages[name].to_numpy() for name in ("row", "start", "end"))
-    return Quotes(row, lambda at: of_span(reviews, int(row[at]), (int(start[at]), int(end[at]))))
+    return Quotes(row, lambda at: of_passage(reviews, int(row[at]), (int(start[at]), int(end[at]))))
 
 
 def of_word(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quote:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from dmsc_core.insights.quotes import Quote, Quotes
 from dmsc_core.insights.sides import Sides
 from dmsc_core.schema import Array, Mask, Reviews
 
-QUOTE_CANDIDATES, QUOTABLE_LENGTHS = 20, range(25, 171)
+QUOTE_CANDIDATES, SUREST = 20, 4
+QUOTABLE_LENGTHS = range(25, quotes.SHORT_SENTENCE + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,15 @@ class RankedItem:
     @property
     def title(self) -> str:
         return self.ranking.mentions.titles[self.k]
+
+    @property
+    def shown_title(self) -> str:
+        """Its title, in quotation marks if that is a passage of the file."""
+        return self.ranking.mentions.shown_title(self.k)
+
+    @property
+    def is_new(self) -> bool:
+        return self.key in self.ranking.mentions.new
 
     @property
     def parent(self) -> str:
@@ -78,17 +89,16 @@ class RankedItem:
         return shares.trend(ranking.periods, among, mentions.hits[:, self.k]).share.to_numpy(float)
 
     def quotes(self, count: int, unlike: Sequence[str] = ()) -> list[Quote]:
-        """Returns its best quotes. In the better half, those of a readable length come first."""
+        """Returns its surest quotes. Of the first few, those of a readable length come first."""
         found = self.ranking.quotes(self.k, self.ranking.rows)
-        best = [found.at(at) for at in range(min(len(found.rows), QUOTE_CANDIDATES))]
-        half = max(FEWEST_TO_LIST, len(best) // 2)
-        best[:half] = sorted(best[:half], key=lambda quote: len(quote.text) not in QUOTABLE_LENGTHS)
-        return quotes.distinct(best, count, unlike)
+        each = map(found.at, range(min(len(found.rows), QUOTE_CANDIDATES)))
+        surest = sorted(islice(each, SUREST), key=lambda one: len(one.text) not in QUOTABLE_LENGTHS)
+        return quotes.distinct(chain(surest, each), count, unlike)
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The complaints, or the praise, among some rows.
+    """The complaints, the praise or the requests among some rows.
 
     Attributes:
         periods: The steps of each item's trend.
@@ -194,10 +204,13 @@ class Ranking:
 
 
 def with_quotes(items: Sequence[RankedItem], count: int) -> list[tuple[RankedItem, list[Quote]]]:
-    """Returns each item with up to `count` quotes, none like another or like the item's name."""
+    """Returns each item with up to `count` quotes, none like another.
+
+    A quote that only repeats the item's name is given if there is no other.
+    """
     found, used = [], list[str]()
     for item in items:
-        own = item.quotes(count, [*used, item.title])
+        own = item.quotes(count, [*used, item.title]) or item.quotes(1, used)
         found.append((item, own))
         used += [quote.text for quote in own]
     return found

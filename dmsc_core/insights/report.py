@@ -10,7 +10,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from dmsc_core.insights import caveats, narrative, rankings, trust, wording
+from dmsc_core.insights import caveats, narrative, quotes, rankings, trust, wording
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_PLOT
 from dmsc_core.insights.measures import Measure
@@ -21,6 +21,7 @@ from dmsc_core.results import style
 from dmsc_core.text.masking import mask
 
 PLOT_WIDTH, PLOT_HEIGHT = 200, 70
+REST_QUOTES = 6
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,15 @@ def _cloud_panels(summary: Summary) -> list[tuple[str, list[CloudPanel]]]:
     return found
 
 
+def _rest(summary: Summary) -> list[Quote]:
+    """Returns some of the complaints that no problem covers."""
+    if summary.topics is None:
+        return []
+    found = quotes.of_passages(summary.reviews, summary.topics.rest(summary.rows))
+    step = max(len(found.rows) // (4 * REST_QUOTES), 1)  # from across the file, not just its start
+    return quotes.distinct(map(found.at, range(0, len(found.rows), step)), REST_QUOTES)
+
+
 def render(summary: Summary) -> str:
     """Returns the report as HTML."""
     environment = jinja2.Environment(
@@ -104,6 +114,7 @@ def render(summary: Summary) -> str:
         filters=mask(str(summary.scope.filter)),
         today=date.today(),
         plots=list(filter(None, plots)),
+        rest=_rest(summary),
         panels=_cloud_panels(summary),
         notes=[*summary.notes, trust.about_intervals(summary.scores)],
         font=base64.b64encode(Path(clouds.FONT).read_bytes()).decode(),

@@ -104,6 +104,7 @@ class Scope:
         periods: The earlier and the later one. They take the place of the filter's days.
         pair: Two groups of `segment`: one, and the one that it is set against.
         first_added: In place of `periods`, compare the rows from this one on with those before.
+        first_new: Where the latest addition starts. A topic that came with it is marked as new.
     """
 
     filter: Filter = field(default_factory=Filter)
@@ -112,6 +113,7 @@ class Scope:
     periods: tuple[DateRange, DateRange] | None = None
     pair: tuple[str, str] | None = None
     first_added: int | None = None
+    first_new: int | None = None
 
 
 def span(reviews: Reviews, rows: Mask | slice = slice(None)) -> DateRange | None:

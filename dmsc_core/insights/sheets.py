@@ -10,9 +10,10 @@ import pandas as pd
 
 from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.count_ranges import count_range
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
-from dmsc_core.insights.mentions import PRAISE
+from dmsc_core.insights.mentions import TOPIC
 from dmsc_core.insights.rankings import RankedItem, with_quotes
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
@@ -20,10 +21,13 @@ from dmsc_core.results.tables import our_name
 from dmsc_core.results.writers import EXCEL_CELL, workbook_bytes
 from dmsc_core.schema import Array
 from dmsc_core.text.masking import mask
+from dmsc_core.topics.catalogue import OTHER, PRAISE, PROBLEM, REQUEST
 
 COLUMNS = ["aspect", "reviews", "mentions", "complaints", "praise", "mean", "low", "high", "source"]
 COUNTS = ["mentions", "complaints", "praise"]
 DIGITS = 5
+KIND_NAMES = {PROBLEM: "complaint", REQUEST: "request", PRAISE: "praise", OTHER: "other"}
+"""What the workbook calls each kind of topic."""
 
 
 def _figures(found: list[Estimate], *names: str) -> dict[str, Array]:
@@ -80,24 +84,37 @@ def aspect_table(
     return table.astype(dict.fromkeys(COUNTS, "Int64")).round(DIGITS).reset_index(drop=True)
 
 
+def _titled(summary: Summary, size: str | None, column: str | None) -> pd.DataFrame:
+    """Returns `aspect_table`, with the title that the pages give each aspect beside its name."""
+    table = aspect_table(summary, size, column)
+    titles = table.aspect.map({subject.name: subject.title for subject in summary.subjects})
+    table.insert(list(table).index("aspect") + 1, our_name("aspect_title", table.columns), titles)
+    return table
+
+
 def _headline(summary: Summary) -> pd.DataFrame:
     names = {"figure": [measure.title for measure in summary.headline]}
     table = pd.DataFrame(names | _figures(summary.figures, "value", "low", "high", "reviews"))
     return table.assign(source=[measure.source for measure in summary.headline])
 
 
-def _ranked(items: Sequence[RankedItem]) -> list[dict[str, Any]]:
+def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
     """Returns a row for each item. A sample's counts are scaled up, beside what it held."""
     rows = []
     for item, quotes in with_quotes(items, 1):
         ranking = item.ranking
         row: dict[str, Any] = {
-            "polarity": "praise" if ranking.mentions.polarity == PRAISE else "complaint",
+            "polarity": KIND_NAMES[kind],
             ranking.mentions.kind: item.title,
             "reviews": item.count,
+        }
+        if ranking.mentions.kind == TOPIC:
+            low, high = count_range(item.hits, ranking.scale)
+            row |= {"reviews_low": low, "reviews_high": high, "aspect": item.parent}
+        row |= {
             "of": round(ranking.read * ranking.scale),
             "share": item.share,
-            "trend": wording.movement(item.change),
+            "trend": "new" if item.is_new else wording.movement(item.change),
         }
         if ranking.scale > 1:
             row |= {"in_sample": item.hits, "sample": ranking.read}
@@ -174,10 +191,10 @@ def _reviews(summary: Summary, all_columns: bool) -> pd.DataFrame:
         ours[f"mean_{name}"] = findings.value[:, k]
         for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):
             ours[f"{verb}_{name}"] = np.where(findings.read, side.hits[:, k], np.nan)
-    if topics := summary.of_topics:
-        for heading, ranking in (("complaint", topics.complaints), ("praise", topics.praise)):
-            titles = np.array(ranking.mentions.titles, dtype=object)
-            ours[f"{heading}_topics"] = [" | ".join(titles[own]) for own in ranking.mentions.hits]
+    for kind, ranking in summary.by_kind.items():
+        titles = np.array(ranking.mentions.titles, dtype=object)
+        said = [" | ".join(titles[own]) for own in ranking.mentions.hits]
+        ours[f"{KIND_NAMES[kind]}_topics"] = said
     table = _input_columns(summary, all_columns)
     added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
     return pd.concat([table, added[summary.rows].round(DIGITS)], axis=1)
@@ -194,25 +211,23 @@ def workbook(
         _reviews(summary, all_columns),
         [c for c in (summary.change, summary.pair) if c],
     )
-    topics = summary.of_topics
-    found = (
-        _ranked(topics.complaints.commonest) + _ranked(topics.praise.commonest) if topics else []
-    )
+    found = [row for kind, own in summary.by_kind.items() for row in _ranked(own.commonest, kind)]
     notes = [summary.name, mask(str(summary.scope.filter)), *caveats.of(summary), *summary.notes]
+    notes += [wording.ABOUT_COUNTS, wording.coverage(summary.topic_view)] if found else []
     notes += [sentence for one in compared for sentence in narrative.explain(one)]
     figures = {
-        "Summary": aspect_table(summary, size, column),
+        "Summary": _titled(summary, size, column),
         "Headline": _headline(summary),
         "Topics": pd.DataFrame(found or {"topic": [], "reviews": []}),
     }
     for at, ranking in enumerate(summary.priorities):
         name = f"What to fix, by {ranking.mentions.kind}" if at else "What to fix first"
-        figures[name] = pd.DataFrame(_ranked(ranking.costliest))
+        figures[name] = pd.DataFrame(_ranked(ranking.costliest, PROBLEM))
     figures["Comparisons"] = pd.DataFrame([row for one in compared for row in _changes(one)])
     if summary.periods and not size:
-        figures["By period"] = aspect_table(summary, size=summary.size)
+        figures["By period"] = _titled(summary, summary.size, None)
     if summary.segments and not column:
-        figures["By segment"] = aspect_table(summary, column=summary.segment)
+        figures["By segment"] = _titled(summary, None, summary.segment)
     sheets = {name: table.round(DIGITS) for name, table in figures.items() if len(table.columns)}
     notes_sheet = pd.DataFrame({"note": list(filter(None, notes))})
     return workbook_bytes(sheets | {"Reviews": reviews, "Notes": notes_sheet})

@@ -14,17 +14,19 @@ from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Estimate
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import COMPLAINT, PRAISE, MentionMatrix
-from dmsc_core.insights.rankings import Ranking
+from dmsc_core.insights.mentions import MentionMatrix
+from dmsc_core.insights.rankings import RankedItem, Ranking
 from dmsc_core.insights.scope import DateRange, Scope, recent_periods, span
 from dmsc_core.insights.scorecard import AspectMeasures, AspectScore
 from dmsc_core.insights.sides import Side, Sides
+from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
 from dmsc_core.schema import OK, Mask, Reviews
-from dmsc_core.topics.topic_results import NEGATIVE, POSITIVE, Topics
+from dmsc_core.topics.catalogue import KINDS, PRAISE, PROBLEM, REQUEST
+from dmsc_core.topics.results import Topics
 
 FEWEST_TOPICS = 3
 """With fewer topics to list than this, aspects lead if there are more of them."""
@@ -116,23 +118,40 @@ class Summary:
     def scores(self) -> list[AspectScore]:
         return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
 
-    def _rankings(self, complaints: MentionMatrix, praise: MentionMatrix) -> Rankings:
-        periods, sides = self.period_groups, self._time_sides
-        return Rankings(
-            Ranking(self.reviews, self.rows, complaints, periods, sides, praise),
-            Ranking(self.reviews, self.rows, praise, periods, sides),
-        )
+    def _ranking(self, found: MentionMatrix, praise: MentionMatrix | None = None) -> Ranking:
+        return Ranking(self.reviews, self.rows, found, self.period_groups, self._time_sides, praise)
 
     @cached_property
     def of_aspects(self) -> Rankings:
-        return self._rankings(self.findings.complaints, self.findings.praise)
+        complaints, praise = self.findings.complaints, self.findings.praise
+        return Rankings(self._ranking(complaints, praise), self._ranking(praise))
+
+    @cached_property
+    def topic_view(self) -> TopicView | None:
+        if self.topics is None:
+            return None
+        newest = self._rows_from(self.scope.first_new or self.scope.first_added)
+        return TopicView(self.reviews, self.topics, self.rows, newest)
+
+    @cached_property
+    def by_kind(self) -> dict[str, Ranking]:
+        """The ranking of each kind of topic. It is empty if topics were not looked for."""
+        if (view := self.topic_view) is None:
+            return {}
+        found = {kind: mentions.of_topics(view, kind) for kind in KINDS}
+        return {
+            kind: self._ranking(own, found[PRAISE] if kind == PROBLEM else None)
+            for kind, own in found.items()
+        }
 
     @cached_property
     def of_topics(self) -> Rankings | None:
-        if (topics := self.topics) is None:
-            return None
-        complaints, praise = (mentions.of_topics(topics, p, self.rows) for p in (COMPLAINT, PRAISE))
-        return self._rankings(complaints, praise)
+        return Rankings(self.by_kind[PROBLEM], self.by_kind[PRAISE]) if self.by_kind else None
+
+    @property
+    def requests(self) -> list[RankedItem]:
+        """What reviews ask for, the commonest first."""
+        return self.by_kind[REQUEST].commonest if self.by_kind else []
 
     @staticmethod
     def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
@@ -208,10 +227,12 @@ class Summary:
             days = replace(days, last=month_end if month_end < days.last else whole.last)
         return Side(str(days), rows)
 
+    def _rows_from(self, first: int | None) -> Mask | None:
+        return None if first is None else np.arange(len(self.reviews)) >= first
+
     @cached_property
     def added(self) -> Mask | None:
-        first = self.scope.first_added
-        return None if first is None else np.arange(len(self.reviews)) >= first
+        return self._rows_from(self.scope.first_added)
 
     def _comparison(self, sides: Sides, *, over_time: bool) -> Comparison:
         return Comparison(
@@ -251,9 +272,10 @@ class Summary:
         return self._comparison(Sides(self.reviews, before, self.change.after), over_time=True)
 
     @cached_property
-    def _ranked_topics(self) -> dict[str | int, tuple[Ranking, int]]:
-        both = (self.of_topics.complaints, self.of_topics.praise) if self.of_topics else ()
-        return {key: (own, k) for own in both for k, key in enumerate(own.mentions.keys)}
+    def ranked_topics(self) -> dict[str | int, RankedItem]:
+        """The topics that are in a ranking, by their ids."""
+        each = ((own, k) for own in self.by_kind.values() for k in range(len(own.counts)))
+        return {own.mentions.keys[k]: RankedItem(own, k) for own, k in each}
 
     @cached_property
     def _unranked_changes(self) -> dict[int, Change]:
@@ -261,27 +283,20 @@ class Summary:
             return {}
         found = topics.counts(self.change.sides.rows)
         enough = found.topic[found.reviews >= FEWEST_TO_JUDGE].tolist()
-        ids = [topic for topic in enough if topic not in self._ranked_topics]
+        ids = [topic for topic in enough if topic not in self.ranked_topics]
         shares = [measures.share("", hit, topics.read) for hit in topics.members(ids).T]
         return dict(zip(ids, self.change.sides.changes(shares), strict=True))
 
     def topic_change(self, topic: int) -> Change | None:
         """Returns a topic's change. The topics in no ranking are tested as one more family."""
-        if topic not in self._ranked_topics:
-            return self._unranked_changes.get(topic)
-        ranking, k = self._ranked_topics[topic]
-        return ranking.changes.get(k)
+        item = self.ranked_topics.get(topic)
+        return item.change if item else self._unranked_changes.get(topic)
 
     @cached_property
-    def new_topics(self) -> pd.DataFrame | None:
-        """`Topics.counts` of the topics that came with the latest addition, and their `scale`."""
-        if self.added is None or self.topics is None:
-            return None
-        found = self.topics.counts(self.rows & self.added)
-        listed = (found.apart == "") & found.polarity.isin([NEGATIVE, POSITIVE])
-        new = found.topic.isin(self.topics.new_in(self.added))
-        scale = mentions.sample_scale(self.topics, self.rows & self.added)
-        return found[listed & new & (found.reviews >= FEWEST_TO_LIST)].assign(scale=scale)
+    def new_topics(self) -> list[RankedItem]:
+        """The listed topics that came with the latest addition, the commonest first."""
+        found = [item for own in self.by_kind.values() for item in own.commonest if item.is_new]
+        return sorted(found, key=lambda item: -item.hits)
 
     @cached_property
     def pair(self) -> Comparison | None:

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dmsc_core.insights import measures, trust
+from dmsc_core.insights import count_ranges, measures, trust
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import TOPIC
+from dmsc_core.insights.mentions import TOPIC, quotation
 from dmsc_core.insights.rankings import RankedItem, Ranking
 from dmsc_core.insights.scorecard import TextScore
 from dmsc_core.insights.summary import Summary
+from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
 from dmsc_core.schema import SENTIMENT
@@ -29,6 +30,11 @@ ABOUT_GAPS = (
     "Counts are in brackets. Only ▲ and ▼ are beyond chance, and a dash has too few reviews to "
     "judge. Intervals widen with the number of gaps tested."
 )
+ABOUT_COUNTS = (
+    "A topic's count is a model's reading of the text. The true count lies in the range beside it "
+    f"about {count_ranges.COVERAGE * 10:.0f} times in 10."
+)
+REST = "Complaints that no problem covers"
 
 
 def listing(parts: Sequence[str]) -> str:
@@ -50,7 +56,9 @@ def heading(name: str) -> str:
 
 def named(title: str, kind: str) -> str:
     """Returns a topic's or an aspect's title as it stands within a sentence."""
-    return f"“{shortened(title).rstrip('.')}”" if kind == TOPIC else shortened(title).lower()
+    if kind == TOPIC:
+        return quotation(shortened(title.strip("“”"), 80).rstrip("."))
+    return shortened(title).lower()
 
 
 def source(measure: Measure, found: Estimate) -> str:
@@ -86,17 +94,50 @@ def table_gap(measure: Measure, gap: Gap) -> str:
     return verdict(measure, gap) if gap.judged else "–"
 
 
+def _two_digits(number: float) -> int:
+    return round(float(f"{number:.2g}"))
+
+
+def _shown_count(hits: int, scale: float) -> int:
+    return hits if scale == 1 else _two_digits(hits * scale)
+
+
 def review_count(hits: int, scale: float) -> str:
-    """Returns a number of reviews. One that is scaled up from a sample reads as an estimate.
+    """Returns a number of reviews that a model counted. One scaled up from a sample is rounded.
 
     >>> review_count(1234, 1), review_count(51, 26)
-    ('1,234', 'about 1,300')
+    ('about 1,234', 'about 1,300')
     """
-    return f"{hits:,}" if scale == 1 else f"about {float(f'{hits * scale:.2g}'):,.0f}"
+    return f"about {_shown_count(hits, scale):,}" if hits else "0"
+
+
+def review_range(hits: int, scale: float) -> str:
+    """Returns the range around a topic's `review_count`, with its ends rounded to two digits."""
+    low, high = map(_two_digits, count_ranges.count_range(hits, scale))
+    shown = _shown_count(hits, scale)
+    return f"{min(low, shown):,} to {max(high, shown):,}" if hits else ""
 
 
 def count(item: RankedItem) -> str:
     return review_count(item.hits, item.ranking.scale)
+
+
+def count_range(item: RankedItem) -> str:
+    """Returns a topic's range in brackets. An aspect has none: its counts were not calibrated."""
+    is_topic = item.ranking.mentions.kind == TOPIC
+    return f"({review_range(item.hits, item.ranking.scale)})" if is_topic else ""
+
+
+def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:
+    """Says what share of the complaining reviews all problems cover, and the `shown` ones."""
+    covered, complaining = view.topics.coverage(view.rows) if view else (0, 0)
+    if view is None or not covered:
+        return ""
+    whole = percent(covered / complaining)
+    ids = [int(item.key) for item in shown if item.ranking.mentions.kind == TOPIC]
+    if ids and (part := percent(view.share_covered(ids))) != whole:
+        return f"These cover {part} of the reviews that complain, and the full list {whole}."
+    return f"The list of problems covers {whole} of the reviews that complain."
 
 
 def movement(change: Change | None) -> str:
@@ -162,16 +203,18 @@ def small_print(summary: Summary) -> str:
     """Returns the note at the foot of the brief, on how to read it."""
     change = summary.change
     found = [
-        "Problems and praise are a model's reading of the text.",
+        ABOUT_COUNTS
+        if summary.topics
+        else "Problems and praise are a model's reading of the text.",
         "Cost is how much higher the mean overall rating would be without the problem, other "
         "things equal: an association, not proof of cause. "
-        "Where ranges overlap, the commoner is first."
+        "Where costs are close, the commoner is first."
         if summary.problems.has_costs
-        else "They are ranked by count.",
+        else "Problems are ranked by count.",
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
         "Scores with a sign run from −1, all negative, to +1."
         * bool(_net_sentiment([subject.measure for subject in summary.subjects])),
-        "Ranges are 95% intervals, and only gaps beyond chance are called changes.",
+        "Ratings have 95% intervals, and only gaps beyond chance are called changes.",
     ]
     return " ".join(filter(None, found))
 

@@ -23,7 +23,7 @@ h1 { padding-block: 0.2rem 1.1rem !important; }
 [data-testid="stColumn"]:has(.st-key-quotes_panel) {
   position: sticky; top: 4rem; align-self: flex-start;
 }
-[data-testid="stLayoutWrapper"]:has(> .st-key-tab_address) { display: none; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-tab_address, > .st-key-topic_edits) { display: none; }
 .st-key-sibling_links { padding-bottom: 0.4rem; box-shadow: inset 0 -1px rgb(128 140 160 / 25%); }
 .st-key-sibling_links a {
   margin: 0; padding: 0.3rem 0; border-radius: 0; background: none !important;

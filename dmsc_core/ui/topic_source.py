@@ -6,9 +6,9 @@ import streamlit as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.pipeline import storage
-from dmsc_core.topics.corpus import Corpus
-from dmsc_core.topics.topic_results import Topics
-from dmsc_core.ui import progress
+from dmsc_core.topics.passages import Corpus
+from dmsc_core.topics.results import Topics
+from dmsc_core.ui import progress, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.workspace.topic_store import TopicStore
 
@@ -29,9 +29,10 @@ def load(current: Current) -> Topics | None:
     )
 
 
-def stopped_at_sample(current: Current, topics: Topics) -> bool:
-    """Return whether reading has ended with only a sample of the reviews read."""
-    return topics.sampled_from is not None and not current.pipeline.topic_table.waiting().any()
+def offer_to_read_all(current: Current, topics: Topics) -> None:
+    """Draw the button that reads the rest, if reading has ended with only a sample read."""
+    if topics.sampled_from is not None and not current.pipeline.topic_table.waiting().any():
+        widgets.action("Read them all", store(current).want_all, type="tertiary")
 
 
 def corpus(current: Current) -> Corpus:

@@ -34,12 +34,13 @@ def fullest(count=3000):
         nps=Ratings((2 * overall).round(), Scale(0, 10)),
         assumptions=(f"{LONG}, and so it was said twice.",) * 2,
     )
-    named = {f"{LONG} {k}": hit for k, hit in enumerate(made.T)}
+    named = {f"Lounges and terminals > “{LONG} {k}”": hit for k, hit in enumerate(made.T)}
     topics = topics_of(
         reviews,
         named,
         {name: ~hit for name, hit in named.items()},
         ~unread & (rng.random(count) < 0.9),
+        requests={name: np.roll(hit, 1) for name, hit in named.items()},
     )
     findings = findings_of(np.tile(overall[:, None], 10), ~unread)
     return summary_of(reviews, findings, topics=topics, scope=Scope(pair=cabins), warnings=[LONG])

@@ -10,7 +10,7 @@ from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Aspect, Columns, Ratings, Reviews, Scale
-from dmsc_core.topics.topic_results import Topic, Topics
+from dmsc_core.topics.results import Topic, Topics
 
 STARS = Scale(1, 5)
 
@@ -53,19 +53,29 @@ def findings_of(values, read=True, names=None):
     )
 
 
-def topics_of(reviews, complaints, praise=None, read=True):
-    """From masks by name. Each passage is a whole review."""
-    sides = {"negative": complaints, "positive": praise or {}}
-    named = [(name, side, hit) for side, own in sides.items() for name, hit in own.items()]
+def topics_of(reviews, complaints, praise=None, read=True, requests=None, unplaced=False):
+    """From masks by name. Each passage is a whole review, and `unplaced` ones only complain.
+
+    A name may be `Aspect > name`, and one in quotation marks was found in the file.
+    """
+    kinds = {"problem": complaints, "praise": praise or {}, "request": requests or {}}
+    sides = {"problem": "negative", "praise": "positive", "request": "neutral"}
+    named = [(name, kind, hit) for kind, own in kinds.items() for name, hit in own.items()]
+    said = [(number, kind, hit) for number, (_, kind, hit) in enumerate(named)]
     passages = pd.DataFrame(
         [
-            (row, 0, len(reviews.texts[row]), side, number, True, 1.0)
-            for number, (_, side, hit) in enumerate(named)
+            (row, 0, len(reviews.texts[row]), sides[kind], kind, number, 1.0, False)
+            for number, kind, hit in [*said, (-1, "problem", unplaced)]
             for row in np.flatnonzero(hit & read)
         ],
-        columns=["row", "start", "end", "polarity", "topic", "counted", "telling"],
+        columns=["row", "start", "end", "polarity", "kind", "topic", "chance", "ignored"],
     )
-    found = tuple(Topic(number, name, side) for number, (name, side, _) in enumerate(named))
+
+    def topic(number, path, kind):
+        aspect, _, name = path.rpartition(" > ")
+        return Topic(number, name.strip("“”"), kind, aspect or "Other", quoted="“" in name)
+
+    found = tuple(topic(number, name, kind) for number, (name, kind, _) in enumerate(named))
     sampled_from = None if np.all(read) else reviews.readable
     return Topics(passages, found, np.broadcast_to(read, len(reviews)), sampled_from)
 

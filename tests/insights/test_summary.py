@@ -231,7 +231,7 @@ def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_na
     topics = topics_of(reviews, {"Crashes": LATER & every(10), "Slow": every(7)})
     news = narrative.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
     assert news[0].startswith("The overall rating fell from 4.50 in the earlier reviews to 3.50")
-    assert news[1] == "New topics: “Crashes” (30)."
+    assert news[1] == "New topics: “Crashes” (about 30)."
 
 
 def test_topics_from_a_sample_or_from_none_are_said_to_be():
@@ -240,7 +240,7 @@ def test_topics_from_a_sample_or_from_none_are_said_to_be():
     summary = summary_of(reviews, findings, topics=sampled)
     assert [(item.count, item.share) for item in summary.problems.costliest] == [(100, 1 / 6)]
     assert caveats.of(summary) == [
-        "Topic counts are estimates, scaled up from a random 300 of the 600 reviews."
+        "Topic counts are scaled up from a random 300 of the 600 reviews."
     ]
     without = summary_of(reviews, findings)
     assert without.problems.mentions.kind == "aspect"

@@ -194,12 +194,10 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
     monkeypatch.setattr(progress, "need_analysis", lambda _: None)  # still running
 
     shown = words_on(overview("Summary")[0])
-    assert (
-        shown.index("The commonest complaints") < shown.index("Noisy") < shown.index("Kind staff")
-    )
+    assert shown.index("The commonest problems") < shown.index("Noisy") < shown.index("Kind staff")
     click = {"kind": "topic", "polarity": -1, "key": 0}
     app, downloads = overview("Latest addition", **{"clicked:Latest addition": click})
-    assert "New topics The lift is broken (20)" in words_on(app)
+    assert "New topics The lift is broken (about 20)" in words_on(app)
     assert "Lift 3 was out of order." in words_on(app)
     assert "to 1.00 in the latest addition" in words_in(downloads["Report"]())
     book = pd.read_excel(io.BytesIO(downloads["Workbook"]()), None, engine="calamine")

@@ -41,17 +41,23 @@ def click(app, label):
 
 
 def listed(workspace, dataset):
-    table = topic_source.load(Current(workspace, dataset)).listed("negative")
+    table = topic_source.load(Current(workspace, dataset)).listed("problem")
     return list(zip(table.name, table.reviews, strict=True))
 
 
-def test_ten_reviews_lead_with_their_problems_and_not_their_moods(workspace, dataset):
+def sizes(workspace, dataset):
+    return [size for _, size in listed(workspace, dataset)]
+
+
+def test_problems_lie_under_their_aspects_and_moods_are_left_to_the_rest(workspace, dataset):
     shown = content(opened("topics"))
     (late, three), (battery, two) = listed(workspace, dataset)
-    assert ("late" in late.lower(), three, "battery" in battery, two) == (True, 3, True, 2)
-    assert "2.0 / 5" in shown
+    assert ("late" in late.lower(), three, "battery" in battery.lower(), two) == (True, 3, True, 2)
+    assert shown.index("Delivery") < shown.index(late) < shown.index(battery)
+    assert "About 3 reviews" in shown and "2.0 / 5" in shown
+    assert "covers 62% of the reviews that complain" in shown  # 5 of 8
     assert "Awful" not in shown
-    workspace.remember(f"{dataset.id}:topics:view", "Set apart")
+    workspace.remember(f"{dataset.id}:topics:chosen", -1)
     assert "Awful" in content(opened("topics"))
 
 
@@ -61,18 +67,46 @@ def test_edits_show_at_once_and_are_undone_in_turn(workspace, dataset):
     widget(app.text_input, "Name").set_value(HOSTILE[2])
     merged = widget(app.multiselect, "Merge")
     topics = topic_source.load(Current(workspace, dataset))
-    merged.set_value([int(topics.listed("negative").topic[1])])
+    merged.set_value([int(topics.listed("problem").topic[1])])
     click(app, "Save")
     assert listed(workspace, dataset) == [(HOSTILE[2], 5)]
     assert HOSTILE[2] in content(app)
     click(app, "Split")
-    assert [size for _, size in listed(workspace, dataset)] == [3, 2]
+    assert sizes(workspace, dataset) == [3, 2]
     click(app, "Hide")
-    assert [size for _, size in listed(workspace, dataset)] == [2]
+    assert sizes(workspace, dataset) == [2]
+    widget(app.button_group, "View").set_value("Hidden").run()
+    assert HOSTILE[2] in content(app)
     for _ in range(3):
         click(app, "Undo")
     assert listed(workspace, dataset) == before
     assert "Undo" not in [button.label for button in app.button]
+
+
+def test_a_name_that_is_taken_brings_the_offer_of_a_merge(workspace, dataset):
+    app = opened("topics")
+    before = listed(workspace, dataset)
+    widget(app.text_input, "Name").set_value(before[1][0].upper())
+    click(app, "Save")
+    assert listed(workspace, dataset) == before
+    click(app, "Merge the two")
+    assert listed(workspace, dataset) == [(before[1][0], 5)]
+    assert "Merge the two" not in [button.label for button in app.button]
+
+
+def test_rewording_changes_what_is_counted_and_a_statement_nobody_makes_stays_in_view(
+    workspace, dataset
+):
+    app = opened("topics")
+    widget(app.text_input, "Count reviews that say").set_value("The soup tastes of soap")
+    click(app, "Count again")
+    app.run()
+    assert "The soup tastes of soap" not in dict(listed(workspace, dataset))
+    assert app.subheader[0].value == "The soup tastes of soap"
+    assert "No review in view says this" in app.info[0].value
+    click(app, "Undo")
+    app.run()
+    assert sizes(workspace, dataset) == [3, 2]
 
 
 def test_search_finds_a_problem_in_other_words(workspace, dataset):
@@ -80,7 +114,7 @@ def test_search_finds_a_problem_in_other_words(workspace, dataset):
     assert "3 passages in 3 reviews" in content(opened("topics"))
 
 
-def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, dataset, monkeypatch):
+def test_a_topic_becomes_an_aspect(workspace, dataset, monkeypatch):
     monkeypatch.setattr("streamlit.switch_page", lambda page: None)
     datasets.update(workspace, dataset.id, about=(AspectSpec("screen"),))
     app = opened("topics")
@@ -89,10 +123,13 @@ def test_a_topic_becomes_an_aspect_and_is_then_listed_under_it(workspace, datase
     added = datasets.get(workspace, dataset.id).about[-1]
     assert added.name == "delivery"
     assert set(added.phrases) == {text.replace(",", "").rstrip(".") for text in REVIEWS[:3]}
-    workspace.remember(f"{dataset.id}:topics:aspect", "=none")
+
+
+def test_the_list_narrows_to_an_aspect(workspace, dataset):
     app = opened("topics")
-    assert {"Under no aspect (1)", "Delivery (1)"} <= set(widget(app.selectbox, "Aspect").options)
-    assert "battery" in app.subheader[0].value
+    widget(app.selectbox, "Aspect").set_value("Battery").run()
+    assert "battery" in app.subheader[0].value.lower()
+    assert "two weeks late" not in content(app)
 
 
 def test_a_topic_moves_as_on_the_overview_though_the_filter_hides_the_earlier_year(
@@ -119,7 +156,7 @@ def test_the_passages_download_has_the_screens_counts_and_no_personal_detail(
 ):
     reviews = read_reviews([f"It was late, so call me on +44 7700 90012{n}." for n in range(6)])
     topics = topics_of(reviews, {"Late": np.ones(6, bool)})
-    topics.passages.loc[4:, "counted"] = False
+    topics.passages.loc[4:, "topic"] = -1
     datasets.add(workspace, "six.csv", reviews)
     downloads = {}
     monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)

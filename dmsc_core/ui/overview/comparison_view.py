@@ -9,10 +9,8 @@ import streamlit as st
 from dmsc_core.insights import caveats, narrative, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.mentions import COMPLAINT, PRAISE, TOPIC
 from dmsc_core.results import style
 from dmsc_core.schema import Mask
-from dmsc_core.topics.topic_results import POSITIVE
 from dmsc_core.ui import components
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.overview.context import Click, OverviewContext, Subsets, item_click
@@ -101,20 +99,15 @@ def draw_addition(context: OverviewContext) -> None:
     with left:
         brought = f"{style.count(addition.new, 'new review')} and {addition.edited:,} edited"
         st.caption(as_text(f"{addition.name}, added {addition.created[:10]}: {brought}."))
-        if (new := summary.new_topics) is not None:
+        if summary.topics:
             chips = [
                 el(
                     "span.chip",
-                    f"{wording.shortened(row.name)} "
-                    f"({wording.review_count(row.reviews, row.scale)})",
-                    style=components.ink(style.POLARITY_COLOURS[row.polarity]),
-                    click={
-                        "kind": TOPIC,
-                        "polarity": PRAISE if row.polarity == POSITIVE else COMPLAINT,
-                        "key": row.topic,
-                    },
+                    f"{wording.shortened(item.shown_title)} ({wording.count(item)})",
+                    style=components.ink(style.side_colour(item.ranking.mentions.polarity)),
+                    click=item_click(item.ranking.mentions, item.k),
                 )
-                for row in new.itertuples()
+                for item in summary.new_topics
             ]
             listed = chips or [el("span.quiet", "None came with it.")]
             context.show(el("div", el("div.name", "New topics"), *listed), "new topics")

@@ -33,6 +33,8 @@ Click = dict[str, Any]
 Subsets = Mapping[str, Callable[[], Mask]]
 """The reviews that a click can be `within`, by name."""
 QUOTES_HEIGHT = 560
+REST_CLICK: Click = {"rest": True}
+"""The click on the complaints that no problem covers."""
 
 
 def item_click(mentions: MentionMatrix, k: int) -> Click:
@@ -59,8 +61,9 @@ class OverviewContext:
     def picked(self, default: Click) -> Click:
         """Returns the last click in this view, if what it named is still there."""
         click = state.get(self.current.key(f"clicked:{self.view}"), default)
-        figures = self.summary.figure_names
-        return click if click.get("figure") in figures or self._ranking(click) else default
+        is_figure = click.get("figure") in self.summary.figure_names
+        is_rest = click == REST_CLICK and self.summary.topics
+        return click if is_figure or is_rest or self._ranking(click) else default
 
     def show(self, node: markup.Node, key: str) -> None:
         markup.show(node, key=key, on_click=self.pick)
@@ -78,6 +81,13 @@ class OverviewContext:
             rows, within = subsets[click["within"]](), click["within"]
         if ranking := self._ranking(click):
             self._quote_item(ranking, click, rows, within)
+        elif click == REST_CLICK and summary.topics:
+            rest = quotes.of_passages(summary.reviews, summary.topics.rest(rows))
+            scale = sample_scale(summary.topics, rows)
+            with self._panel(wording.REST):
+                self._list(
+                    len(rest.rows), lambda at: (rest.at(at), style.NEGATIVE), scale, subject=click
+                )
         elif "figure" in click:
             name, names = click["figure"], summary.findings.names
             known = [*summary.headline, *(subject.measure for subject in summary.subjects)]
@@ -89,9 +99,12 @@ class OverviewContext:
                 self._quote_rated(measure, click, rows, within)
 
     def _ranking(self, click: Click) -> Ranking | None:
-        found = self.summary.of_topics if click.get("kind") == TOPIC else self.summary.of_aspects
-        if found is None or "polarity" not in click:
+        if click.get("kind") == TOPIC:
+            item = self.summary.ranked_topics.get(click["key"])
+            return item.ranking if item else None
+        if "polarity" not in click:
             return None
+        found = self.summary.of_aspects
         ranking = found.praise if click["polarity"] == PRAISE else found.complaints
         return ranking if click["key"] in ranking.mentions.keys else None
 
@@ -118,7 +131,8 @@ class OverviewContext:
         k = mentions.keys.index(click["key"])
         found, colour = ranking.quotes(k, rows), style.side_colour(mentions.polarity)
         side = "praise" if mentions.polarity == PRAISE else "complaints"
-        with self._panel(wording.shortened(mentions.titles[k]), side, within):
+        title = wording.shortened(mentions.shown_title(k), 100)
+        with self._panel(title, side * (mentions.kind != TOPIC), within):
             self._list(
                 len(found.rows),
                 lambda at: (found.at(at), colour),

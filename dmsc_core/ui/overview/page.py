@@ -78,6 +78,8 @@ def draw() -> None:
         _downloads(current, summary)
     said_above = (*summary.warnings, caveats.so_far(summary))
     warn(*(one for one in caveats.of(summary) if one not in said_above))
+    if summary.topics:
+        topic_source.offer_to_read_all(current, summary.topics)
     markup.show(summary_view.headline(summary), key="headline")
     views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
     view = widgets.choose("View", views, VIEW)

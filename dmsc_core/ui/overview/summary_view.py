@@ -18,10 +18,10 @@ from dmsc_core.results import style
 from dmsc_core.schema import Mask
 from dmsc_core.ui import components
 from dmsc_core.ui.markup import Child, Node, el
-from dmsc_core.ui.overview.context import Click, OverviewContext, item_click
+from dmsc_core.ui.overview.context import REST_CLICK, Click, OverviewContext, item_click
 from dmsc_core.ui.widgets import as_text
 
-SHOWN_PROBLEMS, SHOWN_PRAISE, SHOWN_WORDS = 5, 3, 5
+SHOWN_PROBLEMS, SHOWN_OTHERS, SHOWN_WORDS = 5, 3, 5
 
 
 def _figure(measure: Measure, found: Estimate, note: str) -> Node:
@@ -57,8 +57,9 @@ def _ranked_table(
     ranking, trends, lines = items[0].ranking, wording.has_trends(items), []
     colour = style.side_colour(ranking.mentions.polarity)
     for item, name in zip(items, names, strict=True):
-        count = components.noted(f"{wording.count(item)} ", f"({style.percent(item.share)})")
-        cells = [name, el("div", count, components.track(item.hits / ranking.counts.max(), colour))]
+        count = components.noted(f"{wording.count(item)} ", wording.count_range(item))
+        size = components.track(item.hits / ranking.counts.max(), colour)
+        cells = [name, el("div", count, size), el("div", style.percent(item.share))]
         if trends:
             shares = item.trend
             moved = el("div", wording.movement(item.change), style="font-size:.87rem")
@@ -71,13 +72,23 @@ def _ranked_table(
         lines.append(components.row(*cells, chosen=click == picked, click=click))
     rest = ["Trend"] * trends + ["Rating cost"] * costs
     return components.table(
-        "2.7fr 1.2fr" + " 1.3fr" * len(rest), [heading, "Reviews", *rest], lines
+        "1fr 9.6rem 2.7rem" + " 5.8rem" * len(rest), [heading, "Reviews", "Share", *rest], lines
     )
 
 
 def _name(item: RankedItem) -> Node:
-    under = el("span.quiet", f" · {item.parent}") if item.parent else None
-    return el("span.name.two-lines", style.readable(item.title), under)
+    under = el("span.quiet", f"{item.parent} › ") if item.parent else None
+    title = style.readable(item.shown_title)
+    return el("span.name", under, title, el("span.chip.new", "New") if item.is_new else None)
+
+
+def _coverage(context: OverviewContext, shown: Sequence[RankedItem]) -> None:
+    """Draws the share of complaints that the problems cover, with a way to read the rest."""
+    summary = context.summary
+    if summary.topics and (sentence := wording.coverage(summary.topic_view, shown)):
+        covered, complaining = summary.topics.coverage(summary.rows)
+        rest = el("span.link", "Read the rest", click=REST_CLICK) if covered < complaining else None
+        context.show(el("div.quiet", f"{sentence} ", rest, style="padding:0 .5rem"), "coverage")
 
 
 def _score(score: AspectScore, rated: bool, picked: Click) -> Node:
@@ -134,17 +145,22 @@ def draw_summary(context: OverviewContext) -> None:
     picked = context.picked(next(iter(firsts), {}))
     left, right = st.columns([2, 1], gap="large")
     with left:
-        for ranking, heading, most in (
-            (problems, "The commonest complaints", SHOWN_PROBLEMS),
-            (praise, "The commonest praise", SHOWN_PRAISE),
+        for heading, items, ranking in (
+            ("The commonest problems", problems.commonest[:SHOWN_PROBLEMS], problems),
+            ("The commonest requests", summary.requests[:SHOWN_OTHERS], None),
+            ("The commonest praise", praise.commonest[:SHOWN_OTHERS], praise),
         ):
-            if items := ranking.commonest[:most]:
+            if items:
                 names = list(map(_name, items))
                 context.show(
                     _ranked_table(items, heading, picked, names=names, costs=False), heading
                 )
-            elif ranking.read:
+            elif ranking and ranking.read:
                 st.caption(wording.nothing_listed(ranking))
+            if ranking is problems:
+                _coverage(context, items)
+        if any(own.commonest for own in summary.by_kind.values()):
+            st.caption(wording.ABOUT_COUNTS)
         if summary.scores:
             st.subheader("Scorecard", anchor=False)
             _scorecard(context, picked)
@@ -185,6 +201,9 @@ def draw_priorities(context: OverviewContext) -> None:
             names = [_name_with_words(summary, item) for item in items]
             table = _ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
             context.show(table, heading)
+            if ranking.mentions.kind != ASPECT:
+                _coverage(context, items)
+                st.caption(wording.ABOUT_COUNTS)
             if ranking is first or ranking.has_costs != first.has_costs:
                 st.caption(wording.how_ranked(ranking))
 

@@ -51,7 +51,9 @@ def _chosen_periods(current: Current, chosen: Filter) -> tuple[DateRange, DateRa
 
 def scope(current: Current, chosen: Filter) -> Scope:
     """Returns the filter with the periods chosen here, which every page's trends follow."""
-    return Scope(chosen, size=_chosen_size(current), periods=_chosen_periods(current, chosen))
+    addition, periods = current.latest_addition, _chosen_periods(current, chosen)
+    first_new = addition.first if addition else None
+    return Scope(chosen, size=_chosen_size(current), periods=periods, first_new=first_new)
 
 
 def _choose_periods(

@@ -1,4 +1,4 @@
-"""The panel for one topic or one search: its count, trend, groups and quotes."""
+"""The panel for a topic, a search or the uncovered complaints: count, trend, groups and quotes."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from dmsc_core.insights.quotes import of_passages
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
-from dmsc_core.ui import charts, markup, quotes, widgets
+from dmsc_core.topics.results import Topic, Topics
+from dmsc_core.ui import charts, markup, quotes
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.widgets import as_text
@@ -27,12 +28,11 @@ def mean_overall(reviews: Reviews, hit: Mask) -> str:
     return "–" if np.isnan(mean) else f"{mean:.1f}"
 
 
-def _figures(reviews: Reviews, among: Mask, hit: Mask, scale: float) -> markup.Node:
-    share = f"{style.percent(hit.sum() / among.sum())} of {among.sum():,}"
-    found = [(widgets.count(hit.sum(), "review"), share)]
-    if scale > 1:
-        estimate = style.capital(wording.review_count(hit.sum(), scale))
-        found = [(f"{estimate} reviews", f"{share} sampled")]
+def _figures(reviews: Reviews, among: Mask, hit: Mask, scale: float, ranged: bool) -> markup.Node:
+    hits = int(hit.sum())
+    share = f"{style.percent(hits / among.sum())} of {among.sum():,}" + " sampled" * (scale > 1)
+    count = style.capital(wording.review_count(hits, scale)) + " review" + "s" * (hits * scale > 1)
+    found = [(count, f"{wording.review_range(hits, scale)} · {share}" if ranged else share)]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))
@@ -56,18 +56,17 @@ def _trend(trend: pd.DataFrame, colour: str) -> None:
 def draw(
     current: Current,
     summary: Summary,
-    among: Mask,
+    topics: Topics,
     passages: pd.DataFrame,
     change: Change | None,
     colour: str,
-    *,
-    aspect: str | None = None,
+    topic: Topic | None = None,
 ) -> None:
     """Draws the panel. `passages` has each review's `row`, `start` and `end`, the best first."""
-    reviews, hit = current.reviews, np.zeros(len(among), dtype=bool)
+    reviews, among = current.reviews, summary.rows & topics.read
+    hit, scale = np.zeros(len(among), dtype=bool), sample_scale(topics, summary.rows)
     hit[passages.row] = True
-    scale = sample_scale(summary.topics, summary.rows) if summary.topics else 1
-    markup.show(_figures(reviews, among, hit, scale), key="topic figures")
+    markup.show(_figures(reviews, among, hit, scale, topic is not None), key="topic figures")
     if len(trend := shares.trend(summary.period_groups, among, hit).dropna()):
         moved = wording.lately(change, summary.change)
         st.markdown("**Share of reviews**" + f": {as_text(moved)}" * bool(moved))
@@ -82,6 +81,7 @@ def draw(
             f"{style.percent(at.share)}, against {style.percent(at.elsewhere)} elsewhere"
         )
     found, subject = of_passages(reviews, passages), (len(passages), passages.row.head(3).tolist())
+    aspect = topic.rated_aspect if topic else None
     st.caption("Click a quote to open its review.")
     quotes.listing(
         current, len(passages), lambda at: (found.at(at), colour), subject=subject, aspect=aspect
