@@ -15,7 +15,7 @@ SAMPLE = 4000
 NEAR = 0.7  # the cosine from which a passage speaks for a statement's part
 SECOND_INDUSTRY = 0.35  # of the votes of the first
 LEAST_SHARE = 0.06  # of all votes
-TWINS = 0.93  # the cosine between two statements that say the same
+TWINS = 0.87  # the cosine between two statements that say the same
 
 
 def centres(statements: Sequence[Statement], index: WordingIndex) -> np.ndarray:
@@ -53,16 +53,18 @@ def applicable_parts(
 def lines_of(
     names: Sequence[str], catalogue: Mapping[str, Part], index: WordingIndex
 ) -> list[Statement]:
-    """Returns these parts' lines, without those that repeat a statement of an earlier part."""
+    """Returns these parts' lines, without those of an industry that repeat an earlier industry's.
+
+    The catalogue is written so that no industry repeats a shared part.
+    """
     kept: list[Statement] = []
-    earlier = None
+    earlier: list[Statement] = []
     for part in (catalogue[name] for name in names if name in catalogue):
-        kept += [line for line in part.statements if line.kind == NONE]
-        if stated := [line for line in part.statements if line.kind != NONE]:
-            own = centres(stated, index)
-            new = (
-                (own @ earlier.T).max(1) < TWINS if earlier is not None else np.ones(len(own), bool)
-            )
-            kept += [line for line, is_new in zip(stated, new, strict=True) if is_new]
-            earlier = own if earlier is None else np.vstack([earlier, own])
+        lines = list(part.statements)
+        if part.uses is not None and lines:
+            if earlier:
+                alike = (centres(lines, index) @ centres(earlier, index).T).max(1)
+                lines = [line for line, cosine in zip(lines, alike, strict=True) if cosine < TWINS]
+            earlier += [line for line in lines if line.kind != NONE]
+        kept += lines
     return kept
