@@ -30,7 +30,7 @@ PRODUCTS = {
 
 
 def rate(products: float, work: Callable[[], object]) -> float:
-    """In billions of operations a second. A product and its sum are two."""
+    """Return billions of operations a second, where a product and its sum are two."""
     return 2 * products / min(seconds(work) for _ in range(4)) / 1e9
 
 
@@ -52,7 +52,7 @@ def encoder_rate(bert: Bert) -> float:
 
 
 def fedar_rates(texts: list[str]) -> Results:
-    """The products that are left once each distinct piece has its table, without padding."""
+    """Return FEDAR's rates, counting the products left after its per-piece tables."""
     model, tokens = FixedModel.load(read_manifest("hotels")), tokenize(texts)
     combiner, pieces, config = load_combiner(), model.pieces(tokens), model.network.config
     _, stream = combiner.split(tokens)

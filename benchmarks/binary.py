@@ -24,7 +24,7 @@ PLAN = Plan(FEDAR)
 
 
 def polarity(position: Array) -> Array:
-    """From positions on a scale: 0 for negative, 1 for positive, and NaN for neutral or none."""
+    """Return 0 for a negative position on a scale, 1 for a positive one, and else NaN."""
     return np.where(np.abs(position - 0.5) > NEUTRAL, position > 0.5, np.nan)
 
 
@@ -34,7 +34,7 @@ def _positions(data: RatedTexts) -> Array:
 
 
 def _balanced(data: Path, name: str) -> RatedTexts:
-    """As many reviews that are good on the whole as bad ones, as in the paper's RateMDs-B."""
+    """Return as many good reviews as bad ones, as in the paper's RateMDs-B."""
     tables = [pd.read_parquet(data / name / f"{part}.parquet") for part in ("train", "dev", "test")]
     overall = np.full(sum(map(len, tables)), np.nan)
     if name == "beer":

@@ -31,7 +31,7 @@ TOP, SMALL_FILE, TAGGED = 20, 300, 200
 def _clouds(
     words: Words, said: Verdicts, rows: Mask, plain: bool
 ) -> Iterator[tuple[str, int, pd.DataFrame]]:
-    """Each cloud's view, polarity and ranked words."""
+    """Yield each cloud's view, polarity and ranked words."""
     for k, aspect in enumerate(said.aspects):
         voices = rows & said.praises[:, k], rows & said.complains[:, k]
         praise, complaints = akr.sides(words, k, *voices, plain=plain)
@@ -42,7 +42,7 @@ def _clouds(
 
 
 def _scores(words: Words, said: Verdicts, rows: Mask, plain: bool) -> Results:
-    """Means over the clouds of each view."""
+    """Return the mean scores over the clouds of each view."""
     lexicon, records = SentimentIntensityAnalyzer().lexicon, []
     for view, polarity, ranked in _clouds(words, said, rows, plain):
         top = ranked.word.head(TOP)
@@ -55,7 +55,7 @@ def _scores(words: Words, said: Verdicts, rows: Mask, plain: bool) -> Results:
 
 
 def _same_class(words: Words, texts: list[str]) -> float:
-    """How often a keyword's one class is the one that the tagger gives it in its whole review."""
+    """Return how often a keyword has the class that the tagger gives it in its whole review."""
     tagger, tokens = load_tagger(), tokenize(texts[:TAGGED])
     forms = np.array([form or "." for form in tokens.forms], dtype=object)[tokens.form]
     docs = (Doc(tagger.vocab, own.tolist()) for own in np.split(forms, tokens.bounds[1:-1]))

@@ -25,7 +25,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def hotel_reviews(data: Path, count: int) -> pd.DataFrame:
-    """A seeded sample in the ordinary mix, past the size of the file with numbered copies."""
+    """Return a seeded sample of hotel reviews, with numbered copies if the file is too small."""
     table = pd.read_parquet(data / "hotels/train.parquet")
     table = table.sample(count, weights="weight", replace=True, random_state=0, ignore_index=True)
     table["text"] += " " + table.index.astype(str)
@@ -33,7 +33,7 @@ def hotel_reviews(data: Path, count: int) -> pd.DataFrame:
 
 
 def main(measure: Callable[..., Results]) -> None:
-    """Arguments after OUT.json go to `measure` as they are."""
+    """Run a benchmark as a command. Arguments after OUT.json go to `measure` as they are."""
     if len(sys.argv) < 3:
         sys.exit(f"Usage: python -m benchmarks.{Path(sys.argv[0]).stem} DATA OUT.json")
     results = measure(Path(sys.argv[1]), *sys.argv[3:])

@@ -30,7 +30,7 @@ WINDOW = ViewportSize(width=1366, height=900)
 
 
 def delay(page: Page, targets: Locator, changing: str) -> float:
-    """The median time from a click until the page shows something new."""
+    """Return the median time from a click until the page shows something new."""
     times = []
     for at in range(1, 6):
         shown = page.locator(changing).first
@@ -45,7 +45,7 @@ def delay(page: Page, targets: Locator, changing: str) -> float:
 
 
 def walk(page: Page, workspace: Workspace) -> Results:
-    """The first visit, to every page."""
+    """Time a first visit to every page."""
     began = time.perf_counter()
     with serving(**{VARIABLE: str(workspace.folder)}) as url:
         page.goto(url)
@@ -67,7 +67,7 @@ def walk(page: Page, workspace: Workspace) -> Results:
 
 
 def launch(browser: Browser, checkout: Path, workspace: Path) -> float:
-    """From the command to the Overview's last table, with nothing in the browser's cache."""
+    """Return the seconds from the command to the Overview's last table, with a cold browser."""
     with browser.new_page(viewport=WINDOW) as page:
         began = time.perf_counter()
         with serving(cwd=checkout, **{VARIABLE: str(workspace)}) as url:
@@ -79,14 +79,14 @@ def launch(browser: Browser, checkout: Path, workspace: Path) -> float:
 
 
 def with_topics(workspace: Workspace) -> None:
-    """The job that a first visit starts."""
+    """Run the job that a first visit starts."""
     (dataset,) = datasets.every(workspace)
     TopicStore.of(workspace, dataset.id).want()
     worker.finish(workspace, requests.analysis(dataset), lambda *_: None)
 
 
 def workspace_of_version_1(data: Path, checkout: Path, folder: Path) -> Path:
-    """Its own benchmark makes one of 100,000 reviews, and pays the first visit."""
+    """Return a workspace of 100,000 reviews, made by version 1's own benchmark."""
     arguments = data.resolve(), folder / "first.json", folder
     command = [sys.executable, "-m", "benchmarks.dashboard", *map(str, arguments)]
     subprocess.run(command, cwd=checkout, check=True)
@@ -94,7 +94,7 @@ def workspace_of_version_1(data: Path, checkout: Path, folder: Path) -> Path:
 
 
 def measure(data: Path, version_1: str = "") -> Results:
-    """`version_1` is a checkout of 5b2f692, to launch by turns with this one."""
+    """Time the dashboard. `version_1` is a checkout of 5b2f692, to launch by turns with this."""
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace(Path(scratch, "workspace"))
         analysed_dataset(workspace, hotel_reviews(data, 1000), 100)

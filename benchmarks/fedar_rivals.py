@@ -38,7 +38,10 @@ CLAIMS = (  # the paper has the first ahead of the second
 
 
 def measure(data: Path, runs: str = "runs") -> Results:
-    """Every network learns with and without the overall rating, and only FEDAR is given it."""
+    """Train and score every baseline and ablation.
+
+    Every network learns with and without the overall rating, and only FEDAR is given it.
+    """
     trial, folder = paper_hotels(data), Path(runs)
     trained = {name: trial.run(folder, name, plan) for name, plan in NETWORKS.items()}
     both = {name: trial.ratings(run.network) for name, run in trained.items()}

@@ -33,7 +33,7 @@ def lounges(data: Path, split: str) -> RatedTexts:
 
 
 def with_only(data: RatedTexts, count: int) -> RatedTexts:
-    """The first `count` training reviews keep their ratings, and the test stays as it is."""
+    """Return the data with only `count` training reviews rated, and the same test."""
     kept = data.split == TEST
     kept[np.flatnonzero(data.split == TRAIN)[:count]] = True
     ratings = np.where(kept[:, None], data.ratings, np.nan)
@@ -47,7 +47,7 @@ def _scores(metrics: Metrics, began: float) -> Results:
 
 
 def measure(data: Path, split: str = "test", cache: str | None = None) -> Results:
-    """With `cache`, a folder, a second run does not encode the reviews again."""
+    """Train from both models. With `cache`, a second run does not encode the reviews again."""
     whole, settings = lounges(data, split), TrainSettings(start="general")
     model, began = to_train(whole, (), settings), time.process_time()
     encodings = list(encode_in_blocks(model, whole.texts, Path(cache) if cache else None, None))

@@ -8,6 +8,6 @@ from dmsc_core.training.metrics import ratio_interval
 
 
 def paired_gain(right: Array, before: Array, asked: Array) -> Results:
-    """The gain in accuracy, from each text's number of right answers by both, and of questions."""
+    """Return the gain in accuracy, from each text's counts of right answers and of questions."""
     low, high = ratio_interval(right - before + asked, 2 * asked)  # as a share: a half is a draw
     return {"gain": (right - before).sum() / asked.sum(), "interval": (2 * low - 1, 2 * high - 1)}

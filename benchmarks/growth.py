@@ -52,7 +52,7 @@ def processor_seconds(*arguments: object) -> float:
 
 
 def measure(data: Path, keep: str = "") -> Results:
-    """With `keep`, the large workspace is made in that folder and left there."""
+    """Time an addition. With `keep`, the large workspace is made in that folder and left."""
     table = hotel_reviews(data, 2 * ADDED)
     new = table[ADDED:]
     with tempfile.TemporaryDirectory() as name:

@@ -24,7 +24,9 @@ RUNS, SHUFFLES, FILE_ROWS = 1000, 1000, 2000
 def coverage(
     findings: Findings, truth: Array, uncertainty: Array, audit: int, doubted: int = 0
 ) -> Results:
-    """Each run draws a file from the test set, and an audit whose labels are the reviewers' own.
+    """Return how often the intervals cover the truth.
+
+    Each run draws a file from the test set, and an audit whose labels are the reviewers' own.
 
     The `doubted` least certain reviews are labelled too. The target is the whole test set's mean
     rating, among reviews that mention and rate an aspect.
@@ -54,7 +56,7 @@ def coverage(
 
 
 def false_marks(reviews: Reviews, analysis: Analysis, most_copies: int, count: int) -> float:
-    """The share of runs that mark any cell, with reviews dealt at random to `count` uneven groups.
+    """Return the share of runs that mark any cell, among `count` uneven random groups.
 
     Each review is there from one to `most_copies` times, all in the same group.
     """

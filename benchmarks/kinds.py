@@ -24,7 +24,7 @@ LOW_STARS = 3
 
 
 def kind_chances(general: GeneralModel, texts: list[str]) -> pd.DataFrame:
-    """Returns each review's highest chance of each kind among its passages.
+    """Return each review's highest chance of each kind among its passages.
 
     A network that knows no kinds has only `problem`, which is its chance of a complaint.
     """

@@ -47,7 +47,7 @@ QUEUES: dict[str, Queue] = {
 
 
 def simulate(pool: RatedTexts, test: RatedTexts, seed: int) -> dict[str, list[float]]:
-    """Each queue's accuracy at each of `SPENT`."""
+    """Return each queue's accuracy at each of `SPENT`."""
 
     def trained(rows: Array) -> tuple[FixedModel, float]:
         model = train_fixed(pool.take(rows), TrainSettings(seed=seed)).model
@@ -72,7 +72,7 @@ def simulate(pool: RatedTexts, test: RatedTexts, seed: int) -> dict[str, list[fl
 
 
 def _mean_and_margin(runs: Array) -> Results:
-    """Over seeds, with half the width of a 95% t interval."""
+    """Return the mean over seeds, with half the width of a 95% t interval."""
     margin = stats.t.ppf(0.975, len(runs) - 1) * stats.sem(runs)
     return {"mean": runs.mean(0).tolist(), "margin": margin.tolist()}
 

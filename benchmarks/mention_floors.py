@@ -30,7 +30,7 @@ def _mentions(model: FixedModel, texts: list[str]) -> Array:
 
 
 def _scores(model: FixedModel, data: Path, split: str) -> Results:
-    """Against the labellers' mentions, and against the aspects that reviewers singled out."""
+    """Score mentions against the labellers', and against the aspects reviewers singled out."""
     labelled = read_evidence(data, split)
     truth = np.array([review.mentions for review in labelled])
     said = _mentions(model, [review.text for review in labelled])

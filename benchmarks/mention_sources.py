@@ -27,7 +27,10 @@ RATING = {"negative": -1, "positive": 1}
 
 @dataclass(frozen=True)
 class Corpus:
-    """`rows` have marked evidence. The cue words learn from all the `texts` and their `ratings`."""
+    """Texts with ratings, some of which have marked evidence.
+
+    `rows` have marked evidence. The cue words learn from all the `texts` and their `ratings`.
+    """
 
     aspects: list[Aspect]
     rows: list[Row]
@@ -48,7 +51,7 @@ def hotels(data: Path) -> Corpus:
 
 
 def corpora(data: Path) -> dict[str, Corpus]:
-    """Outside hotels, the cue words get every row's labelled polarities as ratings."""
+    """Return each domain's corpus. Outside hotels, labelled polarities stand for ratings."""
     found = {"hotels": hotels(data)}
     for domain in (domain for domain in public(data, "unseen") if domain.name in ROWS):
         parts, size = [domain.part(split) for split in ("dev", "test")], ROWS[domain.name]
@@ -61,7 +64,7 @@ def corpora(data: Path) -> dict[str, Corpus]:
 
 
 def labelled(corpus: Corpus) -> tuple[Array, Array]:
-    """The rows' sentences: (S, K) truth, NaN where a label has no span, and each one's split."""
+    """Return the sentences' (S, K) truth, NaN where a label has no span, and their splits."""
     truth, splits, tokens = [], [], tokenize([row.text for row in corpus.rows])
     for at, start, end in zip(*sentence_spans(tokens), strict=True):
         row = corpus.rows[at]
@@ -79,7 +82,7 @@ def _scores(truth: Array, targets: Array) -> Results:
 
 
 def _compare(corpus: Corpus, split: str, vectors: Vectors) -> Results:
-    """`carried_over` is fitted to the general model's view of a sample of the other texts."""
+    """Score each source. `carried_over` is fitted to `general`'s view of other texts."""
     (truth, splits), tokens = labelled(corpus), tokenize(corpus.texts)
     names, scored = [aspect.name for aspect in corpus.aspects], np.flatnonzero(splits == split)
     own = np.flatnonzero([row.split == split for row in corpus.rows])

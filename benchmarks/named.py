@@ -36,7 +36,7 @@ def read(general: GeneralModel, domain: Domain, rows: Sequence[Row]) -> Analysis
 
 
 def holds_name(domain: Domain, rows: Sequence[Row]) -> Array:
-    """The trivial baseline: the text holds a word of the name."""
+    """Return the trivial baseline: whether the text holds a word of the name."""
     names = [set(names[0].lower().split()) - {"and", "for"} for names in domain.wordings.values()]
     return np.array([[any(w in row.text.lower() for w in own) for own in names] for row in rows])
 
@@ -60,20 +60,20 @@ def scores(domain: Domain, rows: Sequence[Row], found: Analysis) -> Results:
 
 
 def mean_scores(domains: Sequence[Results]) -> Results:
-    """Returns the mean F1s of several domains, and the mean recall of praise and complaints."""
+    """Return the mean F1s of several domains, and the mean recall of praise and complaints."""
     table = pd.DataFrame(domains)
     means = table[["f1", "f1_always", "f1_holds_name"]].mean()
     return {**means, "mean_recall": table[["praise_recall", "complaint_recall"]].mean().mean()}
 
 
 def precision_at(truth: Array, chances: Array, recall: float) -> float:
-    """Returns the precision at the highest threshold that reaches this recall."""
+    """Return the precision at the highest threshold that reaches this recall."""
     precisions, recalls, _ = precision_recall_curve(truth, chances)
     return float(precisions[recalls >= recall][-1])
 
 
 def narrow_problems(general: GeneralModel, data: Path) -> Results:
-    """Scores the chance of a complaint about real problems' short names, pooled over them all."""
+    """Score the chance of a complaint about real problems' short names, pooled over them all."""
     truth, chances, plain = [], [], []
     for name, problems in pd.read_csv(TEST_SETS / "narrow_names.csv").groupby("census"):
         census = read_census(data / f"problems/test/{name}.json")
@@ -99,7 +99,7 @@ def narrow_problems(general: GeneralModel, data: Path) -> Results:
 
 
 def near_misses(general: GeneralModel) -> Results:
-    """Narrow names in the model-written test domains, on the sentences about their aspect."""
+    """Score narrow names in the model-written test domains, on their aspect's sentences."""
     truth, chances, plain = [], [], []
     for domain in written():
         if not (rows := domain.part("test")):
@@ -125,7 +125,7 @@ def near_misses(general: GeneralModel) -> Results:
 
 
 def against_peer(domains: Sequence[Domain], ours: Sequence[Analysis], folder: Path) -> Results:
-    """On the first rows of each split, with one threshold for the peer, chosen on dev."""
+    """Compare with the peer on each split's first rows, with its threshold chosen on dev."""
     peer, truth = {}, {}
     for split, count in PEER_ROWS.items():
         rows = [domain.part(split, short=True)[:count] for domain in domains]

@@ -23,7 +23,7 @@ REVIEWS, PEER_REVIEWS, LARGE = 400, 16, 100_000
 
 
 def against_peer(data: Path) -> Results:
-    """Both loaded, on the unseen domains' rows; the peer on a part, spread over all lengths."""
+    """Time both loaded models on the unseen domains. The peer reads a part, of all lengths."""
     rows = [row for d in public(data, "unseen") for row in d.part("test", short=True)]
     texts = [rows[at].text for at in np.random.default_rng(0).permutation(len(rows))[:REVIEWS]]
     step = REVIEWS // PEER_REVIEWS
@@ -42,7 +42,7 @@ def against_peer(data: Path) -> Results:
 
 
 def _without_layers(folder: Path) -> None:
-    """A copy that makes arrays of the same sizes, in a small part of the time."""
+    """Save a copy of the model that makes arrays of the same sizes, far more quickly."""
     model = load_general_model()
     settings = replace(model.settings, encoder=replace(model.settings.encoder, layers=0))
     state = {n: t for n, t in load_weights(model.folder).items() if ".layers." not in n}
@@ -50,7 +50,10 @@ def _without_layers(folder: Path) -> None:
 
 
 def memory(data: Path) -> Results:
-    """The large file is read without the encoder's layers, and a small one shows what they add."""
+    """Measure the peak memory on a large file.
+
+    The large file is read without the encoder's layers, and a small one shows what they add.
+    """
     apps = next(domain for domain in public(data, "seen") if domain.name == "services")
     texts, results = pd.Series([row.text for row in apps.rows], name="review"), {}
     with tempfile.TemporaryDirectory() as folder:

@@ -32,7 +32,7 @@ def score(text: str, names: Sequence[str]) -> list[float]:
 
 
 def saved_scores(texts: Sequence[str], names: Sequence[str], path: Path) -> Array:
-    """(N, K). The peer takes seconds a review, so `path` keeps what it has said of these texts."""
+    """Return the peer's (N, K) scores, cached in `path` because it takes seconds a review."""
     scores = json.loads(path.read_text()) if path.exists() else []
     for text in texts[len(scores) :]:
         scores.append(score(text, names))

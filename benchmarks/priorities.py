@@ -20,7 +20,7 @@ RUNS, FILE_ROWS, TOP = 1000, 2000, 3
 
 
 def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
-    """As if the model had read only these rows."""
+    """Return the ranking as if the model had read only these rows."""
     read = findings.read & np.isin(np.arange(len(reviews)), rows)
     hits = findings.complaints.hits & read[:, None]
     own = replace(
@@ -36,7 +36,7 @@ def orders(ranking: Ranking) -> dict[str, list[int]]:
 
 
 def steadiness(reviews: Reviews, findings: Findings, overall: Ratings, runs: int) -> Results:
-    """Each run draws 2,000 reviews and ranks each half; then all, with the ratings shuffled."""
+    """Rank both halves of 2,000 random reviews, and then all with the ratings shuffled."""
     rng, same, claims = np.random.default_rng(0), dict[str, list[tuple[bool, bool]]](), []
     for _ in range(runs):
         rows = rng.choice(np.flatnonzero(findings.read), FILE_ROWS, replace=False)

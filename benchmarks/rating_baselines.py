@@ -36,7 +36,7 @@ UNLIKE_SIZE = 5  # of that feature, so that the penalty on weights spares it
 
 
 class Mcnn(Fedar):
-    """Filters 3, 4 and 5 pieces wide, then the maximum over time, in the BiLSTM's place."""
+    """The MCNN baseline: filters 3, 4 and 5 pieces wide, pooled over time, for the BiLSTM."""
 
     def __init__(self, config: FedarConfig, table: Tensor, classes: list[int]) -> None:
         super().__init__(config, table, classes)
@@ -74,7 +74,7 @@ def major(trial: Trial) -> Array:
 
 
 def lookup(trial: Trial) -> Array:
-    """Each aspect's commonest rating among the training reviews with the same overall rating."""
+    """Return each aspect's commonest training rating for the review's overall rating."""
     data, predicted = trial.data, major(trial)
     train, asked = _like_the_test(trial), data.overall[trial.rows(TEST)]
     for overall in np.unique(data.overall[train]):
@@ -84,7 +84,7 @@ def lookup(trial: Trial) -> Array:
 
 
 def _linear(trial: Trial, features: Any, kind: Any, strengths: tuple[float, ...]) -> Array:
-    """One classifier an aspect, with the `C` that is most accurate on dev."""
+    """Return the ratings of a classifier for each aspect, with the best `C` on dev."""
     ratings, options = trial.data.ratings, []
     if trial.unlike is not None:
         join = partial(sparse.hstack, format="csr") if sparse.issparse(features) else np.hstack
@@ -104,7 +104,7 @@ def _standard(trial: Trial, features: Array) -> Array:
 
 
 def glvl(trial: Trial) -> Array:
-    """The mean vector of a review's content words, and LIBLINEAR."""
+    """Return LIBLINEAR's ratings from the mean vector of a review's content words."""
     pieces = trial.lessons.examples.pieces
     text = np.repeat(np.arange(len(pieces.lengths)), np.diff(pieces.word_bounds))
     ids = torch.from_numpy(pieces.ids[pieces.bounds[text] + pieces.first]).long()
@@ -113,7 +113,7 @@ def glvl(trial: Trial) -> Array:
 
 
 def bowl(trial: Trial) -> Array:
-    """Normalised word counts without stop words, and LIBLINEAR."""
+    """Return LIBLINEAR's ratings from normalised word counts without stop words."""
     counter = CountVectorizer(stop_words="english").fit(trial.data.part(TRAIN).texts)
     return _linear(
         trial, normalize(counter.transform(trial.data.texts)), LinearSVC, (0.03, 0.1, 0.3)
@@ -121,7 +121,7 @@ def bowl(trial: Trial) -> Array:
 
 
 def mbert(trial: Trial) -> Array:
-    """The mean state of a frozen all-MiniLM-L6-v2, in int8, and logistic regression.
+    """Return a logistic regression's ratings from all-MiniLM-L6-v2's mean state, in int8.
 
     It learns only from the rows that are like the test's, which halves what there is to encode.
     """

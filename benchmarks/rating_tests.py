@@ -43,7 +43,7 @@ def from_tables(
 
 
 def paper_hotels(data: Path) -> Trial:
-    """The `varied` training rows, and the paper's dev and test."""
+    """Return the `varied` training rows, and the paper's dev and test."""
     train, *others = (
         pd.read_parquet(data / f"hotels/{name}.parquet")
         for name in ("train", "paper_dev", "paper_test")
@@ -56,7 +56,7 @@ def paper_hotels(data: Path) -> Trial:
 
 
 def unlike_the_papers(data: RatedTexts) -> Array:
-    """Marks the training rows that the paper's rule would not have picked."""
+    """Return which training rows the paper's rule would not have picked."""
     return (data.split == TRAIN) & ~(np.nanstd(data.ratings, axis=1) >= LEAST_SPREAD)
 
 
@@ -91,14 +91,14 @@ class Trial:
         return kept(folder, name, partial(learn, self.lessons, plan))
 
     def ratings(self, network: Fedar) -> list[Array]:
-        """Of the test: from text alone, and with the overall rating."""
+        """Return the test's ratings from text alone, and with the overall rating."""
         return self.likeliest(chances(network, self.lessons, self.rows(TEST)))
 
     def likeliest(self, found: Array) -> list[Array]:
         return [likeliest(found[:, use], self.data.aspects) for use in range(2)]
 
     def _right(self, ratings: Array) -> tuple[Array, Array]:
-        """For each test review, the number of right ratings, and the number rated."""
+        """Return each test review's number of right ratings, and its number of ratings."""
         truth = self.data.ratings[self.rows(TEST)]
         return (ratings == truth).sum(1), (~np.isnan(truth)).sum(1)
 

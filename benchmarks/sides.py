@@ -29,12 +29,15 @@ LANGUAGES = ("en", "zh", "ja", "ko", "ar")
 
 
 def on_own_side(praise: Array, complaint: Array) -> Array:
-    """Returns (N, 2) whether the first aspect is praised only, and the second criticised only."""
+    """Return (N, 2) whether the first aspect is praised only, and the second criticised only."""
     return np.asarray((voiced(praise) == [True, False]) & (voiced(complaint) == [False, True]))
 
 
 def two_sided(general: GeneralModel) -> Results:
-    """The baseline takes the name that comes first as praised, if the text holds both."""
+    """Score sentences that praise one aspect and criticise another.
+
+    The baseline takes the name that comes first as praised, if the text holds both.
+    """
     cases = pd.read_csv(TEST_SETS / "two_sided.csv").to_numpy().tolist()
     found = [general.about([AspectSpec(n) for n in names]).read([text]) for text, *names in cases]
     right = on_own_side(
@@ -56,7 +59,7 @@ def two_sided(general: GeneralModel) -> Results:
 
 
 def translated(language: str) -> Iterator[Domain]:
-    """Yields each domain of scripts.csv in one language, with English names for its aspects."""
+    """Yield each domain of scripts.csv in one language, with English names for its aspects."""
     table = pd.read_csv(TEST_SETS / "scripts.csv", keep_default_na=False)
     for name, own in table.groupby("domain"):
         rows = []
@@ -75,13 +78,16 @@ def in_language(general: GeneralModel, language: str) -> Results:
 
 
 def strongest_tone(general: GeneralModel, texts: list[str]) -> Array:
-    """Returns (N, 2) the highest chances of a complaint, and of praise, in each text's passages."""
+    """Return (N, 2) the highest chances of a complaint, and of praise, in each text's passages."""
     encoding = general.encode(texts)
     return pd.DataFrame(general.tone(encoding)).groupby(encoding.passages.row).max().to_numpy()
 
 
 def no_opinion(general: GeneralModel, data: Path, split: str) -> Results:
-    """Never finding a complaint would score 0, so read this beside the recall of complaints."""
+    """Return how often a text with no opinion is taken for one.
+
+    Never finding a complaint would score 0, so read this beside the recall of complaints.
+    """
     places = pd.read_csv(TEST_SETS / "no_opinion.csv")
     places = places[places.split == split]
     texts = [
@@ -102,7 +108,7 @@ def no_opinion(general: GeneralModel, data: Path, split: str) -> Results:
 
 
 def tone_recall(general: GeneralModel) -> Results:
-    """Returns the share of the one-sided English sentences of scripts.csv whose tone is found."""
+    """Return the share of the one-sided English sentences of scripts.csv whose tone is found."""
     table = pd.read_csv(TEST_SETS / "scripts.csv")
     table = table[table.praised.isna() != table.criticised.isna()]
     complains, praises = voiced(strongest_tone(general, table.en.tolist())).T

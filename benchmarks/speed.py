@@ -35,7 +35,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 
 def command(*arguments: str | Path) -> Results:
-    """Wall time and peak memory (as Linux counts it) of one run of `dmsc`, start-up included."""
+    """Return the wall time and peak memory (on Linux) of one run of `dmsc`, with its start-up."""
     began = time.perf_counter()
     whole = [
         sys.executable,
@@ -52,7 +52,7 @@ def command(*arguments: str | Path) -> Results:
 
 @torch.inference_mode()
 def bert_reviews_a_second(texts: list[str]) -> float:
-    """The forward pass alone, on reviews cut to 512 pieces and spread evenly over all lengths."""
+    """Time the forward pass alone, on reviews of all lengths cut to 512 pieces."""
     tokenizer, model = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT).eval()
     step = len(texts) // BERT_REVIEWS
     chosen = sorted(texts, key=len)[step // 2 :: step]

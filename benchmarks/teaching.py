@@ -55,7 +55,7 @@ def side(domain: Domain, rows: Sequence[Row], encoding: Encoding, matches: Match
 
 
 def teach(pool: Side, test: Side, k: int, seed: int, *, at_random: bool) -> Iterator[Array]:
-    """One aspect's mentions in the test rows, after each of `STOPS` answers."""
+    """Yield one aspect's mentions in the test rows, after each of `STOPS` answers."""
     rng = np.random.default_rng(seed)
     drawn = (rng.random(len(pool.truth)) < POOL_SHARE)[pool.matches.passages.row]
     usable = rng.permutation(np.flatnonzero(drawn & ~np.isnan(pool.yes[:, k])))

@@ -51,7 +51,7 @@ class BertSpc(PwMha):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.config.hidden_size, 3))
 
     def read(self, sentences: Sentences) -> Tensor:
-        """A sentence's targets share no work."""
+        """Return only the embeddings, since here a sentence's targets share no work."""
         return self.encoder.embeddings(sentences.pieces)
 
     def forward(
@@ -73,7 +73,7 @@ class MixedTask(TermTask):
 
 @dataclass(frozen=True)
 class Budget:
-    """`epochs` names the datasets. Each gets a model of its own, with every layer trained."""
+    """A training budget. Each dataset in `epochs` gets its own model, with all layers trained."""
 
     encoder: str
     epochs: dict[str, int]
@@ -95,12 +95,12 @@ def _fit_and_judge(data: Path, budget: Budget, seed: int, name: str, form: str) 
 
 
 def _right(seeds: Sequence[Array]) -> Array:
-    """For each sentence, the mean number of terms that are judged rightly."""
+    """Return for each sentence the mean number of terms that are judged rightly."""
     return np.mean([np.bincount(rows, true == said) for rows, true, said in seeds], axis=0)
 
 
 def compare_forms(data: Path, budget: Budget, forms: Sequence[str], runs: Path) -> Results:
-    """Means over seeds, and the shipped form's gain over each form, on each test and on all."""
+    """Return each form's mean over seeds, and the shipped form's gain over it, by test."""
     judged = {}
     for key in product(range(budget.seeds), budget.epochs, forms):
         name = " ".join(map(str, (Path(budget.encoder).name, *key)))

@@ -23,7 +23,7 @@ BERT_PAIRS = 640
 
 @torch.inference_mode()
 def bert_terms_a_second(sentences: list[TermSentence]) -> float:
-    """A sentence-pair classifier at its best: batches of 32, sorted by length, of all lengths."""
+    """Time a sentence-pair classifier at its best, in batches of 32 sorted by length."""
     tokenizer = AutoTokenizer.from_pretrained(BERT)
     model = AutoModelForSequenceClassification.from_pretrained(BERT, num_labels=3).eval()
     pairs = [(s.text, s.text[term.start : term.end]) for s in sentences for term in s.terms]
@@ -40,7 +40,7 @@ def bert_terms_a_second(sentences: list[TermSentence]) -> float:
 
 
 def whole_command(sentences: list[TermSentence]) -> Results:
-    """On a file with a row for each given term."""
+    """Time `dmsc terms` on a file with a row for each given term."""
     rows = [(s.text, term.start, term.end) for s in sentences for term in s.terms]
     with tempfile.TemporaryDirectory() as folder:
         source, out = Path(folder, "terms.csv"), Path(folder, "out.csv")

@@ -60,7 +60,7 @@ def source_texts(data: Path, source: str, column: str) -> list[str]:
 
 
 def labelled(data: Path, split: str) -> Iterator[Census]:
-    """Yields this project's censuses of the split `train` or `dev`."""
+    """Yield this project's censuses of the split `train` or `dev`."""
     known = {s.key: s for part in read_catalogue().values() for s in part.statements}
     for path in sorted((LABELLED / split).glob("*.json")):
         stored = json.loads(path.read_text("utf-8"))
@@ -73,7 +73,7 @@ def labelled(data: Path, split: str) -> Iterator[Census]:
 
 
 def read_census(path: Path) -> Census:
-    """Returns one of the data folder's censuses."""
+    """Return one of the data folder's censuses."""
     stored = json.loads(path.read_text("utf-8"))
     statements = {
         key: Statement(key, entry["kind"], entry.get("theme", ""), entry.get("statement", ""))

@@ -19,7 +19,7 @@ def report(status: Status) -> None:
 
 
 def card_in(folder: Path) -> str:
-    """Shipped models' cards are written prose, so a rerun keeps the one that is there."""
+    """Return the card that a folder has, so that a rerun keeps its prose."""
     return (folder / CARD).read_text(encoding="utf-8") if (folder / CARD).exists() else ""
 
 

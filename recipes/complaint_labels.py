@@ -18,7 +18,7 @@ SIDES = ("complaint", "praise")
 def read_labels(
     data: Path, name: str, split: str, aspects: Sequence[Aspect]
 ) -> tuple[list[str], Mask]:
-    """The texts, and (N, K, 2) whether each complains of an aspect, and praises it."""
+    """Return the texts, and (N, K, 2) whether each complains of an aspect, and praises it."""
     labels = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[name][split]
     if name == "lounges":
         texts = pd.read_csv(data / LOUNGES).content

@@ -31,7 +31,7 @@ NEAR = 4  # tokens on each side that give a word its tone
 
 
 def _follows(tokens: Tokens, word: Array, positions: Array) -> Array:
-    """(aspects, words) z-scores: how the tone round a word goes with an aspect's own rating."""
+    """Return (aspects, words) z-scores of how the tone near a word goes with an aspect's rating."""
     level = pd.DataFrame(positions - pd.DataFrame(positions).mean().to_numpy())
     general = level.mean(axis=1).to_numpy()
     rated = ~np.isnan(general)
@@ -60,7 +60,10 @@ def find_cues(
     vectors: Vectors,
     given: Mapping[str, Sequence[str]],
 ) -> dict[str, list[str]]:
-    """Each aspect's cue words. `ratings` (N, K) is NaN wherever it must not be learned from."""
+    """Return each aspect's cue words.
+
+    `ratings` (N, K) is NaN wherever it must not be learned from.
+    """
     word, words = lower_words(tokens)
     counts = np.bincount(word)
     usable = np.flatnonzero(words.str.isalpha() & ~words.isin(FUNCTION_WORDS) & (counts >= 2))

@@ -63,7 +63,7 @@ def _show_dev(name: str, on_dev: Array, lessons: Lessons) -> None:
 
 
 def _record_test(data: Path, name: str, out: Path) -> None:
-    """The baselines are those that the first training fitted."""
+    """Record the model's test scores, beside the baselines that the first training fitted."""
     old = read_manifest(name).config["metrics"]["held_out"]
     new = dmsc_core.evaluate(data / name / "test.parquet", out)
     for scores, before in zip([new, *new["aspects"]], [old, *old["aspects"]], strict=True):

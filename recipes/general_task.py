@@ -20,7 +20,7 @@ Step = Callable[[], Tensor]
 
 class Objective(Protocol):
     def steps(self, rng: np.random.Generator) -> list[Step]:
-        """Returns the next round's batches. Successive rounds go on through the data."""
+        """Return the next round's batches. Successive rounds go on through the data."""
 
 
 class GeneralTask:

@@ -75,7 +75,7 @@ class Labelled:
 
 
 def read_evidence(data: Path, split: str) -> list[Labelled]:
-    """Of every five reviews, two are for training, one for dev and two for test."""
+    """Return a split's reviews. Of every five, two are train, one is dev and two are test."""
     places = {"train": (0, 1), "dev": (2,), "test": (3, 4)}[split]
     lines = (data / "hotels/evidence.jsonl").read_text(encoding="utf-8").splitlines()
     reviews = [json.loads(line) for number, line in enumerate(lines) if number % 5 in places]
@@ -91,7 +91,7 @@ def read_evidence(data: Path, split: str) -> list[Labelled]:
 
 
 def _oats_aspects(category: str) -> list[str]:
-    """A dirty room counts under both, as it mostly does for the other set's labellers."""
+    """Return our aspects for an OATS category. A dirty room is both room and cleanliness."""
     entity, _, attribute = category.partition("#")
     by_attribute = {"PRICES": "value", "CLEANLINESS": "cleanliness"}
     by_entity = {"ROOMS": "room", "ROOM_AMENITIES": "room", "SERVICE": "service"}
@@ -102,7 +102,10 @@ def _oats_aspects(category: str) -> list[str]:
 
 
 def read_oats(data: Path, every: int = 1) -> list[Labelled]:
-    """OATS's hotel reviews, or one in `every`. It has no category for check-in or business."""
+    """Return oATS's hotel reviews, or one in `every`.
+
+    It has no category for check-in or business.
+    """
     lines = (data / "terms/oats/hotels.jsonl").read_text(encoding="utf-8").splitlines()
     judged = ("value", "room", "location", "cleanliness", "service")
     reviews = []
@@ -122,7 +125,7 @@ def read_oats(data: Path, every: int = 1) -> list[Labelled]:
 
 
 def targets(tokens: Tokens, labelled: dict[int, Labelled]) -> Array:
-    """(sentences, aspects) of 0 and 1 for the labelled texts, and NaN elsewhere."""
+    """Return (sentences, aspects) of 0 and 1 for the labelled texts, and NaN elsewhere."""
     text, start, end = sentence_spans(tokens)
     about = np.full((len(text), len(ASPECTS)), np.nan, dtype=np.float32)
     for row in np.flatnonzero(np.isin(text, list(labelled))):
@@ -156,7 +159,7 @@ def fill_unlabelled(tokens: Tokens, about: Array, trust: Array) -> Array:
 
 
 def with_floors(about: Array, tokens: Tokens, texts: list[str]) -> Array:
-    """Training targets, raised where a sentence matches one of `FLOORS`."""
+    """Return the training targets, raised where a sentence matches one of `FLOORS`."""
     sentences = [texts[row][a:b] for row, a, b in zip(*sentence_spans(tokens), strict=True)]
     raised = about.copy()
     for aspect, pattern, floor in FLOORS:

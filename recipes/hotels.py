@@ -41,7 +41,7 @@ MENTION_EVERY = 20  # the mention output's last training reads one rated review 
 
 
 def hotel_tasks(data: Path, words: vectors.Vectors, every: int = 1) -> tuple[FedarTask, FedarTask]:
-    """The whole model's training, and a last short one for its mention output alone.
+    """Return the whole model's training task, and a short one for its mention output alone.
 
     Both use rated reviews, with sentence labels from a teacher, and the sentence-labelled reviews.
     With `every`, only one rated review in so many is read.

@@ -26,7 +26,8 @@ LEAST_GAIN = 0.002  # of dev loss in an epoch
 
 @dataclass(frozen=True)
 class Plan:
-    """
+    """A network to train, and how to train it.
+
     Attributes:
         decay: What an epoch leaves of the learning rate.
         blanked: The share of word pieces that training hides.
@@ -80,7 +81,7 @@ class LongTask(FedarTask):
         return cls(network, lessons.examples, *rows, BATCH_SIZE, muon=True, lessons=lessons)
 
     def logits(self, summary: Tensor, rows: Array) -> Tensor:
-        """(rows, 2, K, C): from text alone, and with the overall rating."""
+        """Return (rows, 2, K, C) logits: from text alone, and with the overall rating."""
         classifier, overall = self.network.classifier, self.tensor(self.examples.overall[rows])
         return torch.stack([classifier(summary), classifier(summary, overall)], 1)
 
@@ -100,7 +101,7 @@ class LongTask(FedarTask):
 
 @torch.no_grad()
 def chances(network: Fedar, lessons: Lessons, rows: Array) -> Array:
-    """As `LongTask.logits`, calibrated on dev."""
+    """Return the probabilities of `LongTask.logits`, calibrated on dev."""
     task = LongTask.of(network, lessons)
     on_dev, asked = (task.logits(task.summaries(part), part) for part in (task.dev, rows))
     classes = task.tensor(task.examples.classes[task.dev])
@@ -109,7 +110,7 @@ def chances(network: Fedar, lessons: Lessons, rows: Array) -> Array:
 
 
 def word_table() -> Tensor:
-    """The hotel model's word vectors."""
+    """Return the hotel model's word vectors."""
     return load_weights(read_manifest("hotels").folder)["embedding.weight"]
 
 

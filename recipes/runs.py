@@ -16,14 +16,14 @@ Result = TypeVar("Result")
 
 
 def mixed_precision() -> torch.autocast:
-    """Products in bfloat16, where the processor has them. Emulated ones are ten times slower."""
+    """Return a bfloat16 context, if the processor has it. Emulating it is ten times slower."""
     device = best_device().type
     native = device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
     return torch.autocast(device, torch.bfloat16, enabled=native)
 
 
 def kept(folder: Path, name: str, job: Callable[[], Result]) -> Result:
-    """What `job` gives. It is not run again, so a benchmark that was stopped carries on."""
+    """Return `job`'s result, cached in `folder` so that a stopped benchmark carries on."""
     file = folder / f"{name.replace('/', '')}.run"
     if not file.exists():
         result = job()

@@ -59,7 +59,7 @@ def _of_parts(name: str, parts: list[Part]) -> StatementSet:
 
 
 def catalogue_sets() -> Iterator[StatementSet]:
-    """Yields each industry, with the shared parts that it uses."""
+    """Yield each industry, with the shared parts that it uses."""
     parts = read_catalogue()
     for part in parts.values():
         if part.uses is not None:
@@ -69,7 +69,7 @@ def catalogue_sets() -> Iterator[StatementSet]:
 
 
 def passage_keys(census: Census, row: np.ndarray, start: np.ndarray, end: np.ndarray) -> list[set]:
-    """Returns each passage's labels. A span goes to the passage that holds most of it."""
+    """Return each passage's labels. A span goes to the passage that holds most of it."""
     found: list[set] = [set() for _ in row]
     for number, spans in enumerate(census.spans):
         own = np.flatnonzero(row == number)
@@ -99,7 +99,7 @@ def census_sets(data: Path) -> Iterator[StatementSet]:
 
 
 def reviews_with_kinds(data: Path) -> pd.DataFrame:
-    """Returns Mini-BAR's short training reviews, without those that the dev censuses hold."""
+    """Return Mini-BAR's short training reviews, without those that the dev censuses hold."""
     table = pd.read_csv(data / "problems/human/kinds_huawei.csv").dropna(subset="text")
     held = [*labelled(data, "dev"), *map(read_census, data.glob("problems/human/*_huawei.json"))]
     table = table[~table.text.isin({text for census in held for text in census.texts})]

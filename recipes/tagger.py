@@ -45,7 +45,7 @@ HEAD = {
 
 
 def reviews(data: Path, split: str, scale: float) -> list[str]:
-    """A mix of domains. Files with no split of their own give their last tenth to the test."""
+    """Return reviews of several domains. A file with no split gives its last tenth to test."""
     texts: list[str] = []
     for domain, rows in (("hotels", 1500), ("beer", 1200), ("doctors", 900)):
         table = pd.read_parquet(data / domain / f"{split}.parquet")
@@ -61,7 +61,7 @@ def reviews(data: Path, split: str, scale: float) -> list[str]:
 
 
 def tag_with_teacher(teacher: Language, student: Language, texts: list[str]) -> list[Doc]:
-    """The teacher's tags, from its own tokens, moved onto ours by where each token starts."""
+    """Return the teacher's tags, moved from its tokens onto ours by where each starts."""
     tokens = tokenize(texts)
     docs = []
     for row, read in enumerate(teacher.pipe(texts, batch_size=32)):
@@ -81,7 +81,7 @@ def tag_with_teacher(teacher: Language, student: Language, texts: list[str]) -> 
 
 
 def agreement(student: Language, texts: list[str], gold: list[Doc]) -> dict[str, float]:
-    """Agreement with the teacher on AKR's three classes: noun, opinion word, neither."""
+    """Return the agreement with the teacher on AKR's classes: noun, opinion word, neither."""
     guessed = student.pipe(Doc(student.vocab, [token.text for token in doc]) for doc in gold)
     pairs = [pair for both in zip(gold, guessed, strict=True) for pair in zip(*both, strict=True)]
     true = np.array([KINDS.get(a.pos_, OTHER) for a, _ in pairs])

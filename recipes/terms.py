@@ -34,7 +34,7 @@ TEST = {
 
 
 def read_oats(data: Path, domain: str) -> list[TermSentence]:
-    """The sentences with explicit targets. A target judged in two ways has no polarity."""
+    """Return the sentences with explicit targets. A target judged in two ways has no polarity."""
     sentences = []
     for line in (data / f"terms/oats/{domain}.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)

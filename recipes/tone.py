@@ -52,7 +52,10 @@ class Pupil(nn.Module):
 
 
 def clause_targets(examples: list[Example], tokens: Tokens, clause: Array) -> Array:
-    """(C, 2). A clause lacks a side if its text does, or if only the other is marked in it."""
+    """Return the (C, 2) targets of complaint and praise.
+
+    A clause lacks a side if its text does, or if only the other is marked in it.
+    """
     text = tokens.text[np.flatnonzero(np.diff(clause, prepend=-1))]
     targets = np.where(np.array([e.sides for e in examples])[text] == 0, 0, np.nan)
     row, start, end, side = np.array([(n, *s) for n, e in enumerate(examples) for s in e.spans]).T
@@ -98,7 +101,7 @@ class ToneTask:
         return np.array_split(rng.permutation(self.train[wanted]), wanted.sum() // BATCH)
 
     def _read(self, rows: Array) -> tuple[Tensor, Tensor]:
-        """The logits of these texts' clauses, and how many each text has."""
+        """Return the logits of these texts' clauses, and how many each text has."""
         at = ranges(self.first_piece[rows], np.diff(self.first_piece)[rows])
         pieces, sentence, clause = (of[at] for of in self.stream)
         stream = Stream(pieces, sentence, clause.unique_consecutive(return_inverse=True)[1])

@@ -64,7 +64,7 @@ def _from_row(row: Row) -> Example:
 
 
 def oats(data: Path, *, held_out: bool) -> Iterator[Example]:
-    """These mark every opinion, so a sentence with none is known to be neutral."""
+    """Yield OATS's examples. It marks every opinion, so a sentence with none is neutral."""
     for name in OATS_SETS:
         with (data / f"terms/oats/{name}.jsonl").open(encoding="utf-8") as lines:
             for row in map(json.loads, lines):
@@ -74,7 +74,7 @@ def oats(data: Path, *, held_out: bool) -> Iterator[Example]:
 
 
 def _negated(examples: list[Example]) -> Iterator[Example]:
-    """Short verdicts turned round, as few real sentences say "not dirty"."""
+    """Yield short verdicts negated, as few real sentences say "not dirty"."""
     for number, example in enumerate(examples):
         if sum(example.sides) == 1 and (found := _VERDICT.fullmatch(example.text)):
             if re.search(r"\b(not|no|never|but|and)\b|n't|,", example.text):
@@ -96,7 +96,7 @@ def marked(data: Path) -> list[Example]:
 
 
 def rated(data: Path) -> Iterator[Example]:
-    """Short reviews from the training sets of the shipped models, as many low as high."""
+    """Yield short reviews from the shipped models' training sets, as many low as high."""
     for name, (columns, low, high) in _STARS.items():
         table = pd.read_parquet(data / name / "train.parquet", columns=["text", *columns])
         table = table[table.text.str.count(" ").between(2, LONGEST_RATED)]

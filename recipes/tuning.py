@@ -28,13 +28,13 @@ PACKED = 64  # word pieces in a row that several passages share
 
 
 def endless(items: Sequence[Item], rng: np.random.Generator) -> Iterator[Item]:
-    """Yields every item in a random order, and then again in another."""
+    """Yield every item in a random order, and then again in another."""
     while True:
         yield from (items[at] for at in rng.permutation(len(items)))
 
 
 def kind_loss(logits: Tensor, kinds: Sequence[frozenset[str]]) -> Tensor:
-    """Returns the summed cross-entropy of labels that allow any of several kinds."""
+    """Return the summed cross-entropy of labels that allow any of several kinds."""
     allowed = torch.tensor([[kind in own for kind in PASSAGE_KINDS] for own in kinds])
     chances = logits.log_softmax(-1)
     return -(
@@ -53,7 +53,7 @@ class Seen:
     share: Tensor  # (S, Q)
 
     def gather(self, values: Tensor) -> Tensor:
-        """Returns (N, Q, D) from (S, Q, D), by each passage's share."""
+        """Return (N, Q, D) from (S, Q, D), by each passage's share."""
         return total(values * self.share[..., None], self.text)
 
 
@@ -80,7 +80,7 @@ class Tuner:
         return [self.cache[key] for key in keys]
 
     def top(self, pieces: Pieces) -> tuple[Batch, Tensor, Tensor]:
-        """Returns the last layer and its mask. Passages share rows, so that little is padding."""
+        """Return the last layer and its mask. Passages share rows, so that little is padding."""
         lower, lengths = self._lower_states(pieces), pieces.lengths + 2
         width, used = max(PACKED, int(lengths.max())), list[int]()
         first = np.zeros(len(lengths), np.int64)

@@ -33,7 +33,7 @@ def _needed(tokenizer: Tokenizer) -> Counter[int]:
 
 
 def _is_fallback(piece: str) -> bool:
-    """Numbers, marks, emoji and single letters, so that any word can still be spelled."""
+    """Return whether a piece is a number, mark, emoji or letter, which can spell any word."""
     letters = [c for c in piece if c.isalpha()]
     if len(letters) != 1:
         return not letters and len(piece) < 6
@@ -42,13 +42,13 @@ def _is_fallback(piece: str) -> bool:
 
 
 def _is_unspaced(piece: str) -> bool:
-    """Chinese and Japanese have no word list to go by, so all their pieces are kept."""
+    """Return whether a piece is Chinese or Japanese. All are kept, for want of a word list."""
     return bool(regex.fullmatch(f"[{UNSPACED}]+|▁?\\p{{Hangul}}", piece))
 
 
 @torch.no_grad()
 def _explain_emoji(encoder: Bert, tokenizer: Tokenizer) -> None:
-    """Emoji were too rare in pretraining to mean much, so each starts as words for it."""
+    """Start each emoji's vector from words for it, as emoji were rare in pretraining."""
     table = encoder.embedding.weight
     for line in EMOJI.read_text("utf-8").splitlines():
         words, _, emoji = line.partition(" = ")
@@ -59,14 +59,17 @@ def _explain_emoji(encoder: Bert, tokenizer: Tokenizer) -> None:
 
 
 def as_bert(model: Any, kept: list[int]) -> Bert:
-    """A Hugging Face BERT in our form, with only the `kept` rows of its table."""
+    """Return a Hugging Face BERT in our form, with only the `kept` rows of its table."""
     weights, table = model.state_dict(), "embeddings.word_embeddings.weight"
     sizes = model.config.num_hidden_layers, model.config.num_attention_heads
     return from_hugging_face(weights | {table: weights[table][kept]}, *sizes)
 
 
 def pruned_encoder() -> tuple[Bert, Tokenizer]:
-    """Text is lower-cased, so a word that the lists hold is split exactly as it was before."""
+    """Return the multilingual encoder and its tokenizer, with the vocabulary cut.
+
+    Text is lower-cased, so a word that the lists hold is split exactly as it was before.
+    """
     from huggingface_hub import hf_hub_download
     from transformers import AutoModel
 
