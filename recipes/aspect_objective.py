@@ -60,8 +60,9 @@ class AspectObjective:
         public: Sequence[Domain],
         written: Sequence[Domain],
         quotas: Mapping[str, float],
+        seed: int = 0,
     ) -> None:
-        self.tuner, self.quotas, self.rng = tuner, quotas, np.random.default_rng(0)
+        self.tuner, self.quotas, self.rng = tuner, quotas, np.random.default_rng(seed)
         self.domains, self.public = [*public, *written], {domain.name for domain in public}
         self.rows = {domain.name: self._stream(domain) for domain in self.domains}
         self.owed = {domain.name: self.rng.random() for domain in self.domains}

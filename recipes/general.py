@@ -1,9 +1,9 @@
-"""The shipped model for named aspects: python -m recipes.general DATA FOLDER STATE_FILE"""
+"""The shipped model for named aspects: python -m recipes.general DATA FOLDER RUNS"""
 
 from __future__ import annotations
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -19,7 +19,7 @@ from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.scaling import Platt
-from dmsc_core.runtime.weights import save_model
+from dmsc_core.runtime.weights import load_weights, save_model
 from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, best_threshold, public, with_joined, written
@@ -31,10 +31,26 @@ from recipes.statement_objective import ReviewKindObjective, StatementObjective
 from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
-ROUNDS, LEARNING_RATE, FROZEN_LAYERS = 12, 1.2e-4, 4  # the run is saved after each round
-PUBLIC_ROWS = 1700  # of a domain, in the whole run
-WRITTEN_PASSES, SHORT_PASSES, JOINED_ROWS = 1.6, 2.2, 20
-STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 36, 108
+FROZEN_LAYERS, JOINED_ROWS = 4, 20
+
+
+@dataclass(frozen=True)
+class Phase:
+    """How much of each kind of data a phase of the run sees. It is saved after each round.
+
+    Attributes:
+        public_rows: Of a public domain, which `shares` multiplies.
+        passes: Over a model-written domain, by the start of its file's name.
+        statements: Multiplies the steps on the catalogue, the censuses and whole reviews' kinds.
+    """
+
+    schedule: Schedule
+    public_rows: int
+    shares: dict[str, float]
+    passes: dict[str, float]
+    statements: float
+
+
 # Fewer of the domains with long rows or few names, and more of those with many names.
 SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "phones": 0.2,
@@ -46,6 +62,16 @@ SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "services": 1.2,
     "laptops": 1.3,
 }
+FIRST = Phase(Schedule(12, 1.2e-4), 1700, SHARES, {"short_": 2.2, "sides_": 0, "": 1.6}, 1.0)
+SECOND = Phase(
+    Schedule(4, 7e-5, seed=1),
+    330,
+    SHARES | {"restaurants_mixed": 1.5, "restaurants_edited": 3.0},
+    {"short_": 0.6, "sides_": 1.7, "": 0.3},
+    0.2,
+)
+"""The first phase leaves too many opinions on the wrong side, so the second dwells on sides."""
+STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 18, 108
 
 
 def _start_from_components(layer: nn.Linear, inputs: Tensor) -> None:
@@ -75,52 +101,71 @@ def save(reader: Reader, folder: Path) -> None:
 
 
 def calibrate(data: Path, folder: Path) -> None:
-    """On the unseen domains' dev rows. A shift makes a half the best threshold for a mention."""
+    """Calibrates on the dev rows of the unseen domains and languages.
+
+    A shift makes a half the best threshold for a mention. Those rows are mostly praise, and users'
+    files need not be, so the ratings are calibrated on as many complaints as praises.
+    """
     model, found, labels = load_general_model(folder), [], []
-    for domain in public(data, "unseen"):
+    for domain in [*public(data, "unseen"), *public(data, "languages")]:
         rows = domain.part("dev", short=True)
         asked = model.about([AspectSpec(name) for name in domain.wordings])
         found.append(asked.read([row.text for row in rows]))
         labels.append(domain.labels(rows))
     threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
     chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
-    classes = [[CLASSES.get(label, -1)] for own in labels for label in own.ravel()]
+    classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
+    complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
+    even = np.concatenate([np.resize(complaints, len(praises)), neutral, praises])
     settings = replace(
         model.settings,
         mention_scaling=Platt(shift=round(float(special.logit(1 - threshold)), 2)),
-        text_only=fit_scaling(torch.from_numpy(chances).log(), torch.tensor(classes)),
+        text_only=fit_scaling(torch.tensor(chances[even]).log(), torch.tensor(classes[even, None])),
     )
     replace(model, settings=settings).save(folder, card_in(folder))
 
 
-def make_task(data: Path, tuner: Tuner) -> GeneralTask:
-    rng, seen = np.random.default_rng(0), public(data, "seen")
-    own = [with_joined(d, JOINED_ROWS, rng) for d in written() if d.part("train")]
-    start_projections(tuner, [*seen, *own])
-    rows = {d.name: PUBLIC_ROWS * SHARES.get(d.name, 1) for d in seen}
-    for domain in own:
-        passes = SHORT_PASSES if domain.name.startswith("short_") else WRITTEN_PASSES
-        rows[domain.name] = passes * len(domain.rows)
-    aspects = AspectObjective(tuner, seen, own, {name: n / ROUNDS for name, n in rows.items()})
+def make_task(data: Path, tuner: Tuner, phase: Phase) -> GeneralTask:
+    seed, rounds = phase.schedule.seed, phase.schedule.epochs
+    rng, seen = np.random.default_rng(seed), public(data, "seen")
+    rows = {d.name: phase.public_rows * phase.shares.get(d.name, 1) / rounds for d in seen}
+    own = []
+    for domain in written():
+        passes = next(n for start, n in phase.passes.items() if domain.name.startswith(start))
+        if passes and domain.part("train"):
+            own.append(with_joined(domain, JOINED_ROWS, rng))
+            rows[domain.name] = passes * len(own[-1].rows) / rounds
+    if phase is FIRST:
+        start_projections(tuner, [*seen, *own])
+    aspects = AspectObjective(tuner, seen, own, rows, seed)
 
     industries, censuses = list(catalogue_sets()), list(census_sets(data))
     steps: dict[str, float] = {industry.name: STEPS_AN_INDUSTRY for industry in industries}
-    steps |= {c.name: sum(bool(e.keys) for e in c.examples) / PASSAGES_A_STEP * 2 for c in censuses}
-    statements = StatementObjective(
-        tuner, [*industries, *censuses], {name: n / ROUNDS for name, n in steps.items()}
-    )
-    kinds = ReviewKindObjective(tuner, reviews_with_kinds(data), REVIEW_KIND_STEPS // ROUNDS)
+    steps |= {c.name: sum(bool(e.keys) for e in c.examples) / PASSAGES_A_STEP for c in censuses}
+    steps = {name: count * phase.statements / rounds for name, count in steps.items()}
+    statements = StatementObjective(tuner, [*industries, *censuses], steps)
+    review_steps = round(REVIEW_KIND_STEPS * phase.statements / rounds)
+    kinds = ReviewKindObjective(tuner, reviews_with_kinds(data), review_steps)
     return GeneralTask(tuner, [aspects, statements, kinds], aspects.habit)
 
 
-def main(data: Path, folder: Path, state_file: Path) -> None:
+def train(data: Path, reader: Reader, phase: Phase, state_file: Path) -> None:
+    task = make_task(data, Tuner(reader, FROZEN_LAYERS), phase)
+    fit(task, phase.schedule, state_file=state_file, watch=report)
+
+
+def main(data: Path, folder: Path, runs: Path) -> None:
+    """`runs` keeps the first phase's model and both phases' states, so that a run can resume."""
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
     cls_id, sep_id = (tokenizer.get_vocab()[token] for token in ("<s>", "</s>"))
     config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
-    reader = Reader(General(config, encoder), tokenizer)
-    task = make_task(data, Tuner(reader, FROZEN_LAYERS))
-    fit(task, Schedule(ROUNDS, LEARNING_RATE), state_file=state_file, watch=report)
+    reader, first = Reader(General(config, encoder), tokenizer), runs / "general-first"
+    if not first.exists():
+        train(data, reader, FIRST, runs / "general-first.state")
+        save(reader, first)
+    reader.network.load_state_dict(load_weights(first))
+    train(data, reader, SECOND, runs / "general-second.state")
     save(reader, folder)
     calibrate(data, folder)
 
