@@ -55,8 +55,10 @@ def suggest_aspects(sample: Corpus, finder: TopicFinder) -> tuple[AspectSpec, ..
         listed = finder.with_parts(sample, StatementList())
     statements = finder.statements(listed)
     judged = finder.assign(sample, listed).assign(row=sample.passages.row)
-    judged["aspect"] = judged.statement.map({s.key: _name(s) for s in statements})
+    one_form = {_name(s).removesuffix("s"): _name(s) for s in statements}  # "camera", "cameras"
+    aspects = {s.key: one_form[_name(s).removesuffix("s")] for s in statements}
+    judged["aspect"] = judged.statement.map(aspects)
     said = judged[judged.counted].groupby("aspect").row.nunique().nlargest(SUGGESTED)
     near = judged.groupby("aspect").chance.sum().sort_values(ascending=False, kind="stable")
-    names = dict.fromkeys([*said.index, *near.index, *_commonest(statements, FEWEST)])
+    names = dict.fromkeys([*said.index, *near.index, *aspects.values()])
     return tuple(map(AspectSpec, names))[: max(len(said), FEWEST)]

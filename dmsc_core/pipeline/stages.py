@@ -39,7 +39,7 @@ READING = Stage("reading", 1)
 """Each row's language, status, id, date and ratings."""
 DOMAIN = Stage("domain", 1)
 """Whether the reviews look like those that a fixed model was trained on."""
-RATINGS = Stage("ratings", 1)
+RATINGS = Stage("ratings", 2)
 """A fixed model's ratings, attention and keywords."""
 ENCODING = Stage("encoding", 1, kept=2)
 """The encoder's output, which depends on no aspect. It is by far the slowest stage."""

@@ -226,10 +226,6 @@ class GeneralModel:
         tone = self.reader.read(encoding, [["experience"]]).tone[:, 0].cpu()
         return (tone + torch.tensor(UNNAMED_TONE)).sigmoid().numpy()
 
-    def spelling(self, encoding: Encoding) -> Array:
-        """Return (S, D) unit vectors of the words that each passage uses, without context."""
-        return self.reader.spelling(encoding.passages)
-
     def head_inputs(self, encoding: Encoding, seen: AspectOutputs | None = None) -> HeadInputs:
         """Return what the aspects' own heads read."""
         seen, passages = seen or self._read(encoding), encoding.passages

@@ -78,20 +78,6 @@ class Reader:
         whole = Passages(cut, tokenize(cut), np.arange(len(cut)))
         return self.describe(self.encode(whole).embedding)[0]
 
-    def spelling(self, passages: Passages) -> Array:
-        """Return the (S, D) mean direction of the attended words' static vectors, less numbers."""
-        pieces = self.pieces(passages.tokens)
-        counted = passages.tokens.where(lambda form: form[:1].isalpha())[pieces.token]
-        found = np.zeros((len(passages), len(self.network.centre)), np.float32)
-
-        def read(rows: Rows) -> None:
-            words = self.network.spelling(pieces.batch(rows, self.device)).cpu()
-            kept = torch.from_numpy(pad(counted, *pieces.words_of(rows))[0])
-            found[rows] = F.normalize((words * kept[..., None]).sum(1)).numpy()
-
-        list(infer(read, by_length(pieces.lengths, budget=4000, most=512), self.device))
-        return found
-
     @lru_cache(maxsize=REMEMBERED)  # noqa: B019
     def split_one(self, sentence: str) -> Passages:
         return self.split([sentence])

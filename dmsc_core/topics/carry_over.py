@@ -23,6 +23,7 @@ from dmsc_core.topics.state import EarlierTopic, TopicState, topic_of
 
 PHRASINGS = 40
 _KINDS = {NEGATIVE: PROBLEM, POSITIVE: PRAISE}
+_SIDES = {PROBLEM: (-1,), PRAISE: (1,), OTHER: (-1, 0)}  # of the passages that such a topic counted
 
 
 def _sentence_keys(corpus: Corpus) -> Array:
@@ -41,7 +42,8 @@ def _own_statement(old: EarlierTopic, aspect: str, corpus: Corpus, at: Rows) -> 
     central = at[np.argsort(-vectors @ unit(vectors.sum(0)), kind="stable")[:PHRASINGS]]
     key = f"{FOUND}/earlier-{text_key(repr((fold(old.name), old.keys))) % 16**12:012x}"
     text, *phrasings = corpus.texts(central) or [old.name]
-    return Statement(key, _KINDS.get(old.polarity, OTHER), aspect, text, tuple(phrasings))
+    kind = _KINDS.get(old.polarity, OTHER)
+    return Statement(key, kind, aspect, text, tuple(phrasings), vouched=True)
 
 
 def carry_over(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState:
@@ -55,9 +57,10 @@ def carry_over(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicS
     judged = finder.assign(corpus, listed).iloc[corpus.distinct]
     said = judged.statement.where(judged.counted)
     sizes, sentences = said.value_counts(), _sentence_keys(corpus)[corpus.distinct]
-    carried: list[Topic] = []
+    sides, carried = corpus.passages.side[corpus.distinct], list[Topic]()
     for old in state.earlier:
-        inside, kind = np.isin(sentences, old.keys), _KINDS.get(old.polarity, OTHER)
+        kind = _KINDS.get(old.polarity, OTHER)
+        inside = np.isin(sentences, old.keys) & np.isin(sides, _SIDES[kind])
         held: pd.Series = said[inside].value_counts()
         mostly = held.index[(2 * held > sizes[held.index]) | (2 * held > inside.sum())]
         same_side = (key for key in mostly if key in free)

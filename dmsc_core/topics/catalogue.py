@@ -25,6 +25,8 @@ class Statement:
     Attributes:
         key: `part/name` for a line of the catalogue. It stays the same when the text is reworded.
         phrasings: Other ways in which reviews put it.
+        vouched: Whether its wordings come from an edit by the user. A passage that is one of them
+            is counted however unsure the judge is, unless another statement suits it better.
     """
 
     key: str
@@ -32,6 +34,7 @@ class Statement:
     aspect: str
     text: str
     phrasings: tuple[str, ...] = ()
+    vouched: bool = False
 
     @property
     def wordings(self) -> tuple[str, ...]:

@@ -95,7 +95,7 @@ def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] 
     key = f"{WRITTEN}/{topic.id}-{text_key(repr((topic.name, others))) % 16**12:012x}"
     if [statement.key for statement in topic.statements] == [key]:
         return state
-    new = Statement(key, topic.kind, topic.aspect, topic.name, others)
+    new = Statement(key, topic.kind, topic.aspect, topic.name, others, vouched=True)
     reworded = replace(topic, statements=topic_of(new, topic.id).statements)
     return _swap(_restate(state, topic, [new]), [], reworded)
 
@@ -133,7 +133,7 @@ def split(state: TopicState, topic: Topic, topics: Topics, corpus: Corpus) -> To
     if len(parts) == 1:
         # A half may be named by the passage that named the whole, so each gets a key of its own.
         halves = enumerate(_halves(topic, topics, corpus))
-        parts = [replace(half, key=f"{half.key}-{state.next_id}-{n}") for n, half in halves]
+        parts = [replace(s, key=f"{s.key}-{state.next_id}-{n}", vouched=True) for n, s in halves]
         state = _restate(state, topic, parts)
     first, *rest = parts
     new = (replace(topic_of(s, n), hidden=topic.hidden) for n, s in enumerate(rest, state.next_id))

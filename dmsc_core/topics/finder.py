@@ -107,6 +107,9 @@ class TopicFinder:
             judge = self.judge(corpus, listed)
             best, chance[at] = judge(at)
             keys[at] = np.array([statement.key for statement in judge.statements])[best]
+        for statement in (statement for statement in listed.added if statement.vouched):
+            doubted = np.flatnonzero((keys == statement.key) & (chance < COUNTED))
+            chance[doubted[np.isin(corpus.texts(doubted), statement.wordings)]] = COUNTED
         chance = chance[corpus.first].astype(np.float32)
         counted = (chance >= COUNTED) & ~corpus.copied
         return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

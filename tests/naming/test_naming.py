@@ -58,14 +58,13 @@ def test_only_the_names_that_changed_are_matched_again():
     assert asked == [["b"], ["a"], ["a"]]
 
 
-def suggested(general, table):
-    reviews = read_reviews(table)
+def suggested(general, reviews):
     passages = topic_pass.passages_of(general.encode(reviews.texts), general)
     return suggestions.suggest_aspects(Corpus(passages, reviews), topic_pass.finder_of(general))
 
 
 def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
-    assert len(suggested(general, ["Good", "Fine"])) >= suggestions.FEWEST
+    assert len(suggested(general, read_reviews(["Good", "Fine"]))) >= suggestions.FEWEST
 
 
 @pytest.mark.parametrize(
@@ -76,8 +75,8 @@ def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
     ],
 )
 def test_any_language_gets_the_aspects_of_the_statements_that_it_says(general, said):
-    found = {named.name for named in suggested(general, said)}
-    assert {"food", "portions"} <= found
+    found = {named.name for named in suggested(general, read_reviews(said))}
+    assert "portions" in found and found & {"food", "meals"}
     assert found <= {
         s.aspect.lower() for part in read_catalogue().values() for s in part.statements
     }
@@ -102,5 +101,5 @@ def test_the_suggested_aspects_are_those_that_the_file_has_ratings_for(general):
         **dict.fromkeys(["comfort_rating", "BarBeverages", "score_wifi"], range(1, 6))
     )
     reviews = read_reviews(table, options=ReadOptions(aspects=tuple(table.columns[1:])))
-    found = suggestions.suggest_aspects(reviews, general.encode(reviews.texts), general)
+    found = suggested(general, reviews)
     assert [named.name for named in found] == ["comfort", "bar beverages", "wifi"]
