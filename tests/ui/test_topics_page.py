@@ -1,6 +1,7 @@
 """The Topics page, from a real encoding of a few model-written reviews."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,10 @@ def test_problems_lie_under_their_aspects_and_moods_are_left_to_the_rest(workspa
     shown = content(opened("topics"))
     (late, three), (battery, two) = listed(workspace, dataset)
     assert ("late" in late.lower(), three, "battery" in battery.lower(), two) == (True, 3, True, 2)
-    assert shown.index("Delivery") < shown.index(late) < shown.index(battery)
+    assert re.findall(r'children\W+(Delivery|Battery)\W+attributes\W+class\W+group', shown) == [
+        "Delivery",
+        "Battery",
+    ]
     assert "About 3 reviews" in shown and "2.0 / 5" in shown
     assert "covers 62% of the reviews that complain" in shown  # 5 of 8
     assert "Awful" not in shown
@@ -122,7 +126,7 @@ def test_a_topic_becomes_an_aspect(workspace, dataset, monkeypatch):
     click(app, "Add to the aspects")
     added = datasets.get(workspace, dataset.id).about[-1]
     assert added.name == "delivery"
-    assert set(added.phrases) == {text.replace(",", "").rstrip(".") for text in REVIEWS[:3]}
+    assert set(added.phrases) == {REVIEWS[0][:-1], REVIEWS[1][:-1], "Late delivery again"}
 
 
 def test_the_list_narrows_to_an_aspect(workspace, dataset):
