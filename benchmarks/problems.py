@@ -14,8 +14,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.common import Results, main
+from dmsc_core.insights.count_ranges import count_range
 from dmsc_core.models import load_general_model
 from dmsc_core.topics.finder import StatementList, TopicFinder
 from dmsc_core.topics.passages import Corpus
@@ -54,7 +56,10 @@ def listed(finder: TopicFinder, corpus: Corpus, kind: str) -> Listed:
 
 def by_letters(finder: TopicFinder, corpus: Corpus, kind: str) -> Listed:
     judge = finder.judge(corpus, finder.with_parts(corpus, StatementList()))
-    alike = judge.letters(np.arange(len(corpus.passages)))
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
+    spellings = vectorizer.fit_transform(" ".join(s.wordings) for s in judge.statements)
+    passages = vectorizer.transform(corpus.texts(np.arange(len(corpus.passages))))
+    alike = (passages @ spellings.T).toarray()
     keys = [judge.statements[at].key for at in alike.argmax(1)]
     table = pd.DataFrame({"statement": keys, "chance": alike.max(1), "row": corpus.passages.row})
     names = {s.key: s.text for s in judge.statements if s.kind == kind}
@@ -81,8 +86,6 @@ def _files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labell
 
 
 def measure(data: Path, split: str = "test") -> Results:
-    from dmsc_core.insights.count_ranges import count_range
-
     scorer = runpy.run_path(str(data.parent / "score_census.py"))
     finder, results = TopicFinder.load(load_general_model().reader.embed), Results()
     for file, industry, kind in _files(data, split, finder):

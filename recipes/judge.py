@@ -1,7 +1,7 @@
 """The catalogue's vectors and the judge's weights: python -m recipes.judge DATA FOLDER [MODEL]
 
 The judge is fitted to the dev censuses, which the encoder never saw. Each is judged twice: with the
-whole catalogue, and without its own industry, so that statements found in a file are calibrated too.
+whole catalogue, and without its own industry, which calibrates the statements found in a file.
 """
 
 from __future__ import annotations
@@ -101,7 +101,7 @@ def fit_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
 
 
 def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[Pairs]]:
-    """Returns each file's pairs. Finding statements needs a judge, so a first one is fitted here."""
+    """Returns each file's pairs. Finding statements needs a judge, so a first one is fitted."""
     first = [file.pairs(finder, finder.with_parts(file.corpus, StatementList())) for file in files]
     finder = replace(finder, weights=fit_weights(first))
     return [

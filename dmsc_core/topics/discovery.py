@@ -18,8 +18,8 @@ from dmsc_core.topics.judge import Judge
 from dmsc_core.topics.passages import Corpus, text_key, unit
 
 SAMPLE = 3000  # passages of a kind: linkage is quadratic, and the judge counts the rest
-TIGHT = 0.72  # the least mean cosine within a group
-KNOWN = 0.85  # a group this near to a statement is that statement's doubtful passages
+TIGHT = 0.7  # the least mean cosine within a group
+KNOWN = 0.9  # a group this near to a statement is that statement's doubtful passages
 NEAR_ASPECT = 0.55
 FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled
 PHRASINGS = 16

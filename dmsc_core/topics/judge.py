@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text.kinds import PASSAGE_KINDS
@@ -30,8 +29,6 @@ FEATURES = (
     "share",  # the log of its softmax share among all the statements, by `centre`
     "lead",  # `nearest`, less that of the best other candidate
     "nothing",  # the cosine with the nearest wording that states nothing
-    "letters",  # the TF-IDF cosine of character n-grams with its wordings
-    "letters_lead",  # `letters`, less that of the best other candidate
     "kind",  # the log chance that the passage is of the statement's kind
     "length",  # the log of the passage's number of words
     "prevalence",  # the log of the share of the file's passages that are near the statement
@@ -81,18 +78,6 @@ class Judge:
         self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])
 
     @cached_property
-    def _letters(self) -> tuple[Any, sparse.csr_matrix]:
-        """The n-grams' vectorizer, and each statement's unit vector of them."""
-        from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
-        from sklearn.preprocessing import normalize
-
-        vectorizer = TfidfVectorizer(
-            analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True, dtype=np.float32
-        )
-        found = vectorizer.fit_transform(" ".join(s.wordings) for s in self.statements)
-        return vectorizer, normalize(found)
-
-    @cached_property
     def _of_statements(self) -> Array:
         """(T, 5) the last of the `FEATURES`, which depend on the statement alone."""
         sample = self.corpus.distinct[:BLOCK]
@@ -111,11 +96,6 @@ class Judge:
             ]
         )
 
-    def letters(self, at: Rows) -> Array:
-        """Returns the (S, T) cosines of these passages' n-grams with each statement's."""
-        vectorizer, spellings = self._letters
-        return (vectorizer.transform(self.corpus.texts(at)) @ spellings.T).toarray()
-
     def _nearest(self, vectors: Array, candidates: Array) -> Array:
         found = np.zeros(candidates.shape, np.float32)
         for number in np.unique(candidates):
@@ -133,22 +113,19 @@ class Judge:
         kind = np.log(passages.kinds[at].astype(np.float32)[:, self.kinds] + 0.01)
         candidates = np.argsort(-cosines - TEMPERATURE * kind, axis=1)[:, :CANDIDATES]
         nearest = self._nearest(vectors, candidates)
-        letters = self.letters(at)[each, candidates]
         columns = np.broadcast_arrays(
             cosines[each, candidates],
             nearest,
             special.log_softmax(cosines / TEMPERATURE, axis=1)[each, candidates].clip(-8),
             _lead(nearest),
             (vectors @ self.nothing.T).max(1, keepdims=True),
-            letters,
-            _lead(letters),
             kind[each, candidates],
             np.log(passages.words[at])[:, None],
         )
         return candidates, np.dstack([*columns, self._of_statements[candidates]])
 
     def __call__(self, at: Rows) -> tuple[Array, Array]:
-        """Returns each passage's likeliest statement, as a place in `statements`, and its chance."""
+        """Returns each passage's likeliest statement, as an index, and its chance."""
         best, chance = np.zeros(len(at), np.intp), np.zeros(len(at), np.float32)
         for first in range(0, len(at), BLOCK):
             block = slice(first, first + BLOCK)

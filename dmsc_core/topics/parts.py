@@ -15,6 +15,7 @@ SAMPLE = 4000
 NEAR = 0.7  # the cosine from which a passage speaks for a statement's part
 SECOND_INDUSTRY = 0.35  # of the votes of the first
 LEAST_SHARE = 0.06  # of all votes
+FEWEST_VOTES = 3  # for a shared part that a chosen industry uses
 TWINS = 0.87  # the cosine between two statements that say the same
 
 
@@ -27,8 +28,8 @@ def applicable_parts(
 ) -> list[str]:
     """Returns the industries that the passages are nearest to, and then the shared parts.
 
-    Each passage votes for the part of its nearest statement. A shared part applies if a chosen
-    industry uses it, or if it has enough votes of its own.
+    Each passage votes for the part of its nearest statement. A shared part needs fewer votes if a
+    chosen industry uses it.
     """
     lines = [
         (part.name, s) for part in catalogue.values() for s in part.statements if s.kind != NONE
@@ -41,12 +42,8 @@ def applicable_parts(
     industries = [name for name in enough if catalogue[name].uses is not None]
     industries = [n for n in industries if votes[n] >= SECOND_INDUSTRY * votes[industries[0]]]
     used = {name for industry in industries for name in catalogue[industry].uses or ()}
-    shared = [
-        name
-        for name, part in catalogue.items()
-        if part.uses is None
-        and (name in used or name in enough or name == COMMON or not industries)
-    ]
+    used = {name for name in used if votes[name] >= FEWEST_VOTES} | {COMMON, *enough}
+    shared = [n for n, p in catalogue.items() if p.uses is None and (n in used or not enough)]
     return industries + shared
 
 

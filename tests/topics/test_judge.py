@@ -38,8 +38,6 @@ def test_the_features_of_a_passage_and_its_candidates():
         "share": [0, -8],
         "lead": [nearest, -nearest],
         "nothing": [0.36, 0.36],
-        "letters": [0.5**0.5, 0],  # it has three of the statement's six n-grams
-        "letters_lead": [0.5**0.5, -(0.5**0.5)],
         "kind": np.log([1.01, 0.01]),
         "length": np.log([2, 2]),
         "prevalence": np.log([1.497 / 50.997, 0.5 / 50.997]),
