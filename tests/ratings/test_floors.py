@@ -13,7 +13,7 @@ from dmsc_core.models import load_rating_model
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import voiced
 
-FLOORS = {"general": 0.83, "hotels": 0.91, "beer": 0.9, "doctors": 0.9, "terms": 0.86}
+FLOORS = {"general": 0.9, "hotels": 0.91, "beer": 0.9, "doctors": 0.9, "terms": 0.86}
 
 
 def cases_of(model):

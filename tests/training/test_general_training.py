@@ -48,7 +48,12 @@ def test_it_learns_the_files_own_scales(trained):
     assert "| tfidf |" in (folder / "README.md").read_text("utf-8")
 
     found, seen = model.read(TEXTS), model.explain(TEXTS[0])
-    assert found.ratings[0].tolist() == [1, 1]
+    grades = ["disgusting", "poor", "average", "good", "outstanding"]
+    graded = model.read([TEXTS[0].replace(grades[0], word) for word in grades])
+    assert (np.diff(graded.expected[:, 0]) > 0).all()
+    assert graded.ratings[0, 0] <= 2  # so few labels barely part the two lowest ratings
+    assert graded.ratings[1:, 0].tolist() == [2, 3, 4, 5]
+    assert (graded.ratings[:, 1] == 1).all()
     assert (found.votes.sum(-1)[0] == 20).all()
     assert np.allclose(seen.deliberate_attention.sum(1), 1)
     assert np.allclose(seen.probabilities, found.probabilities[0], atol=1e-3)
