@@ -54,6 +54,7 @@ class Comparison:
 
     Attributes:
         over_time: Whether `after` is later than `before`, and not just another group.
+        aspect_problems: The complaints by aspect, which may move when no one of `problems` does.
         segment: The column in whose groups the first headline figure is also compared.
         left_out: (N,) the reviews that no model could read.
     """
@@ -63,6 +64,7 @@ class Comparison:
     headline_measures: list[Measure]
     aspect_measures: list[Measure]
     problems: Ranking
+    aspect_problems: Ranking
     findings: Findings
     segment: str | None
     left_out: Mask

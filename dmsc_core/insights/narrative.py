@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from dmsc_core.insights import groups, measures
 from dmsc_core.insights.comparison import Comparison, Mix
@@ -51,7 +52,10 @@ def _gap(change: Change, comparison: Comparison) -> str:
 
 
 def _complaints(comparison: Comparison) -> str:
-    """Names the complaints that account for the gap, or else those that moved."""
+    """Names the complaints that account for the gap, or else those that moved.
+
+    If no topic does either, it looks at the aspects, each of which gathers several topics.
+    """
     kind = comparison.problems.mentions.kind
 
     def moved(change: Change) -> str:
@@ -70,6 +74,8 @@ def _complaints(comparison: Comparison) -> str:
     found.sort(key=lambda change: -abs(change.gap.size))
     if found:
         return f"Complaints differ beyond chance about {listing(list(map(moved, found[:2])))}."
+    if kind == TOPIC and comparison.aspect_problems.commonest:
+        return _complaints(replace(comparison, problems=comparison.aspect_problems))
     lead = comparison.headline[0].gap if comparison.headline else None
     return "No one complaint stands out." * bool(lead and lead.differs and comparison.complaints)
 

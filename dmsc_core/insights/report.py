@@ -19,6 +19,7 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.text.masking import mask
+from dmsc_core.topics.catalogue import PROBLEM
 
 PLOT_WIDTH, PLOT_HEIGHT = 200, 70
 REST_QUOTES = 6
@@ -87,12 +88,14 @@ def _cloud_panels(summary: Summary) -> list[tuple[str, list[CloudPanel]]]:
 
 
 def _rest(summary: Summary) -> list[Quote]:
-    """Returns some of the complaints that no problem covers."""
+    """Returns a random few of the complaints that no problem covers, and that give a reason."""
     if summary.topics is None:
         return []
-    found = quotes.of_passages(summary.reviews, summary.topics.rest(summary.rows))
-    step = max(len(found.rows) // (4 * REST_QUOTES), 1)  # from across the file, not just its start
-    return quotes.distinct(map(found.at, range(0, len(found.rows), step)), REST_QUOTES)
+    rest = summary.topics.rest(summary.rows)
+    stated = rest[(rest.kind == PROBLEM) & (rest.end - rest.start).isin(rankings.QUOTABLE_LENGTHS)]
+    drawn = stated.sample(min(len(stated), 3 * REST_QUOTES), random_state=0)
+    found = quotes.of_passages(summary.reviews, drawn)
+    return quotes.distinct(map(found.at, range(len(drawn))), REST_QUOTES)
 
 
 def render(summary: Summary) -> str:

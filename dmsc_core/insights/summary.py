@@ -28,9 +28,6 @@ from dmsc_core.schema import OK, Mask, Reviews
 from dmsc_core.topics.catalogue import KINDS, PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.results import Topics
 
-FEWEST_TOPICS = 3
-"""With fewer topics to list than this, aspects lead if there are more of them."""
-
 
 @dataclass(frozen=True, eq=False)
 class Rankings:
@@ -155,12 +152,11 @@ class Summary:
 
     @staticmethod
     def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
-        enough = min(FEWEST_TOPICS, len(aspects.commonest))
-        return topics if topics and topics.credible.sum() >= enough else aspects
+        return topics if topics and (topics.credible.any() or not aspects.commonest) else aspects
 
     @cached_property
     def problems(self) -> Ranking:
-        """The complaints to lead with: topics say more than aspects do."""
+        """The complaints to lead with: the topics, or the aspects if no topic is listed."""
         topics = self.of_topics.complaints if self.of_topics else None
         return self._leading(self.of_aspects.complaints, topics)
 
@@ -241,6 +237,7 @@ class Summary:
             headline_measures=self.headline,
             aspect_measures=[subject.measure for subject in self.subjects],
             problems=self.problems,
+            aspect_problems=self.of_aspects.complaints,
             findings=self.findings,
             segment=self.segment,
             left_out=self.left_out,

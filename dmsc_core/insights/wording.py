@@ -34,6 +34,7 @@ ABOUT_COUNTS = (
     "A topic's count is a model's reading of the text. The true count lies in the range beside it "
     f"about {count_ranges.COVERAGE * 10:.0f} times in 10."
 )
+BRIEF_PROBLEMS = 5
 REST = "Complaints that no problem covers"
 
 
@@ -131,12 +132,13 @@ def count_range(item: RankedItem) -> str:
 def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:
     """Says what share of the complaining reviews all problems cover, and the `shown` ones."""
     covered, complaining = view.topics.coverage(view.rows) if view else (0, 0)
-    if view is None or not covered:
+    if view is None or not covered or any(item.ranking.mentions.kind != TOPIC for item in shown):
         return ""
     whole = percent(covered / complaining)
-    ids = [int(item.key) for item in shown if item.ranking.mentions.kind == TOPIC]
+    ids = [int(item.key) for item in shown]
     if ids and (part := percent(view.share_covered(ids))) != whole:
-        return f"These cover {part} of the reviews that complain, and the full list {whole}."
+        these = "These cover" if len(ids) > 1 else "This covers"
+        return f"{these} {part} of the reviews that complain, and the full list {whole}."
     return f"The list of problems covers {whole} of the reviews that complain."
 
 
@@ -201,7 +203,7 @@ def about_scorecard(summary: Summary) -> str:
 
 def small_print(summary: Summary) -> str:
     """Returns the note at the foot of the brief, on how to read it."""
-    change = summary.change
+    change = summary.change if has_trends(summary.problems.costliest[:BRIEF_PROBLEMS]) else None
     found = [
         ABOUT_COUNTS
         if summary.topics

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from made_up import book_of, reviews_of, summary_of, topics_of
+from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.insights import caveats, quotes, report, wording
 from dmsc_core.insights.count_ranges import count_range
@@ -40,13 +40,17 @@ def test_a_rounded_range_holds_its_count(monkeypatch):
 
 
 def test_coverage_is_of_the_reviews_that_complain_and_the_report_quotes_the_rest():
-    reviews = reviews_of(100, texts=[f"Fine {n}." for n in range(99)] + ["Never again."])
+    reviews = reviews_of(
+        100, texts=[f"Fine {n}." for n in range(99)] + ["The lid came off in my hand."]
+    )
     problems = {f"Problem {k}": k == ROW // 5 for k in range(6)}
     summary = summary_of(reviews, topics=topics_of(reviews, problems, unplaced=ROW >= 99))
     assert "These cover 81% of the reviews that complain, and the full list 97%." in brief_of(
         summary
     )  # 25 and 30 of 31
-    assert "Never again." in report.render(summary).partition("no problem covers")[2]
+    assert (
+        "The lid came off in my hand." in report.render(summary).partition("no problem covers")[2]
+    )
 
 
 @pytest.mark.parametrize(("shop", "name"), [("x", "The lid is loose"), ("y", "Its top falls off")])
@@ -95,3 +99,14 @@ def test_a_fragment_is_shown_in_its_sentence_if_that_is_short(text, passage, sho
 def test_a_filter_that_leaves_little_of_the_sample_is_warned_of(read, said):
     topics = topics_of(reviews_of(100), {"Slow": ROW % 2 == 0}, read=read)
     assert said in caveats.topic_sample(topics, ROW >= 50)
+
+
+def test_a_change_that_no_one_topic_shows_is_put_down_to_its_aspect():
+    row = np.arange(600)
+    locked_out = (row >= 300) & (row % 5 == 0)
+    dates = np.where(row < 300, "2023-06-15", "2024-12-15")
+    reviews = reviews_of(600, 4.5 + np.resize([-0.2, 0.2], 600) - 3 * locked_out, dates)
+    findings = findings_of(np.where(locked_out, 1, 4), names=["sign-in"])
+    summary = summary_of(reviews, findings, topics=topics_of(reviews, {"Slow": row % 7 == 1}))
+    assert summary.problems.mentions.kind == "topic"
+    assert "More complaints about sign-in (0% in 2023, 20% in 2024)" in brief_of(summary)

@@ -54,7 +54,7 @@ def test_problems_lie_under_their_aspects_and_moods_are_left_to_the_rest(workspa
     shown = content(opened("topics"))
     (late, three), (battery, two) = listed(workspace, dataset)
     assert ("late" in late.lower(), three, "battery" in battery.lower(), two) == (True, 3, True, 2)
-    assert re.findall(r'children\W+(Delivery|Battery)\W+attributes\W+class\W+group', shown) == [
+    assert re.findall(r"children\W+(Delivery|Battery)\W+attributes\W+class\W+group", shown) == [
         "Delivery",
         "Battery",
     ]

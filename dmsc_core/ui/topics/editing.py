@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.ratings import about
@@ -87,6 +88,12 @@ def _as_aspect(current: Current, view: TopicView, topic: Topic, key: str) -> Non
     st.session_state["to aspects"] = True
 
 
+def _form(label: str, key: str) -> DeltaGenerator:
+    """Draws a button, and returns the form that it opens."""
+    opened = st.popover(label, key=f"{key}:{label}")
+    return opened.form(f"{key}:{label}:form", border=False, width=380)
+
+
 def _submit(label: str, do: Callable[..., None], *args: object) -> None:
     st.form_submit_button(label, type="primary", on_click=state.reported(do), args=args)
 
@@ -148,9 +155,9 @@ def controls(current: Current, view: TopicView, topic: Topic) -> None:
     # The forms close and start afresh when the topic changes, and when a merge is offered.
     key = f"topic:{hash(topic)}:{_MERGE_OFFER in st.session_state}"
     with st.container(horizontal=True, gap="xsmall"):
-        with st.popover("Rename or merge", key=f"{key}:1"), st.form(f"{key}:a", border=False):
+        with _form("Rename or merge", key):
             _rename_form(current, view, topic, key)
-        with st.popover("Reword", key=f"{key}:2"), st.form(f"{key}:b", border=False, width=380):
+        with _form("Reword", key):
             _reword_form(current, topic, key)
         is_merged = len(topic.statements) > 1
         widgets.action(
@@ -170,7 +177,7 @@ def controls(current: Current, view: TopicView, topic: Topic) -> None:
             partial(edits.set_hidden, topic=topic, hidden=not topic.hidden),
             key=f"{key}:hide",
         )
-        with st.popover("Make an aspect", key=f"{key}:3"), st.form(f"{key}:c", border=False):
+        with _form("Make an aspect", key):
             _aspect_form(current, view, topic, key)
     _merge_offer(current, topic)
 

@@ -163,7 +163,7 @@ def _lists(
         return
     chosen = state.get(current.key(editing.CHOSEN))
     chosen = chosen if chosen in choices else choices[0]
-    left, right = st.columns([6, 5], gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         if kind == PROBLEM:
             _coverage(current, view, has_rest)

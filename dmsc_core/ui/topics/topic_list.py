@@ -19,7 +19,7 @@ from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.topics import detail, editing
 
-WIDTHS = {"Topic": "1fr", "Reviews": "9.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
+WIDTHS = {"Topic": "1fr", "Reviews": "6.6rem", "Trend": "5.2rem", "Overall": "2.9rem"}
 FEWEST_SHOWN, PAGE = 3, 15
 REST = UNPLACED  # what is chosen when the user asks for the complaints that no problem covers
 
@@ -34,22 +34,22 @@ def colour(topic: Topic) -> str:
 
 def _cells(summary: Summary, view: TopicView, table: pd.DataFrame) -> list[dict[str, Node]]:
     """Returns each topic's cells, by their headings."""
-    scale, largest, lines = sample_scale(view.topics, view.rows), max(table.reviews.max(), 1), []
-    for number, hit in zip(
-        table.topic, view.topics.members(table.topic).T & view.read, strict=True
-    ):
+    scale, lines = sample_scale(view.topics, view.rows), []
+    members = view.topics.members(table.topic).T & view.read
+    trends = [
+        shares.trend(summary.period_groups, view.read, hit).share.to_numpy(float) for hit in members
+    ]
+    for number, hit, trend in zip(table.topic, members, trends, strict=True):
         topic, hits = view.by_id[number], int(hit.sum())
         new = el("span.chip.new", "New") if number in view.new else None
         moved = wording.lately(summary.topic_change(number), summary.change)
         note = el("div.quiet.one-line", moved) if moved else None
         reach = f"({wording.review_range(hits, scale)})" if hits else ""
-        count = components.noted(f"{wording.review_count(hits, scale)} ", reach)
         cells = {
             "Topic": el("div", el("div.name", title(topic), new, dir="auto"), note),
-            "Reviews": el("div", count, components.track(hits / largest, colour(topic))),
+            "Reviews": el("div", wording.review_count(hits, scale), el("div.quiet", reach)),
         }
-        if summary.period_groups:
-            trend = shares.trend(summary.period_groups, view.read, hit).share.to_numpy(float)
+        if any(map(len, trends)):
             spark = components.spark(trend, colour(topic)) if len(trend) else None
             cells["Trend"] = el("div", spark)
         if view.reviews.overall is not None:
