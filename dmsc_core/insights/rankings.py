@@ -89,10 +89,19 @@ class RankedItem:
         return shares.trend(ranking.periods, among, mentions.hits[:, self.k]).share.to_numpy(float)
 
     def quotes(self, count: int, unlike: Sequence[str] = ()) -> list[Quote]:
-        """Returns its surest quotes. Of the first few, those of a readable length come first."""
-        found = self.ranking.quotes(self.k, self.ranking.rows)
+        """Returns its surest quotes.
+
+        Of the first few, those that their review's rating bears out come first, and then those of
+        a readable length.
+        """
+        ranking = self.ranking
+
+        def doubts(quote: Quote) -> tuple[bool, bool]:
+            return ranking.contradicted[quote.row], len(quote.text) not in QUOTABLE_LENGTHS
+
+        found = ranking.quotes(self.k, ranking.rows)
         each = map(found.at, range(min(len(found.rows), QUOTE_CANDIDATES)))
-        surest = sorted(islice(each, SUREST), key=lambda one: len(one.text) not in QUOTABLE_LENGTHS)
+        surest = sorted(islice(each, SUREST), key=doubts)
         return quotes.distinct(chain(surest, each), count, unlike)
 
 
@@ -135,8 +144,10 @@ class Ranking:
         return np.asarray(above_mean * self.mentions.polarity < 0)
 
     def quotes(self, k: int, rows: Mask) -> Quotes:
-        """Returns an item's quotes, with those that their review's rating contradicts last."""
+        """Returns an item's quotes. For an aspect, those that their rating contradicts are last."""
         found = self.mentions.quotes(self.reviews, k, rows)
+        if self.mentions.kind == TOPIC:
+            return found
         order = np.argsort(self.contradicted[found.rows], kind="stable")
         return Quotes(found.rows[order], lambda at: found.at(order[at]))
 

@@ -88,10 +88,13 @@ def _cloud_panels(summary: Summary) -> list[tuple[str, list[CloudPanel]]]:
 
 
 def _rest(summary: Summary) -> list[Quote]:
-    """Returns a random few of the complaints that no problem covers, and that give a reason."""
+    """Returns a random few of the complaints that no problem covers.
+
+    Each gives a reason, and comes from a review that is not rated above the mean.
+    """
     if summary.topics is None:
         return []
-    rest = summary.topics.rest(summary.rows)
+    rest = summary.topics.rest(summary.rows & ~summary.problems.contradicted)
     stated = rest[(rest.kind == PROBLEM) & (rest.end - rest.start).isin(rankings.QUOTABLE_LENGTHS)]
     drawn = stated.sample(min(len(stated), 3 * REST_QUOTES), random_state=0)
     found = quotes.of_passages(summary.reviews, drawn)

@@ -109,7 +109,7 @@ def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
             "reviews": item.count,
         }
         if ranking.mentions.kind == TOPIC:
-            low, high = count_range(item.hits, ranking.scale)
+            low, high = count_range(item.hits, ranking.scale, ranking.read)
             row |= {"reviews_low": low, "reviews_high": high, "aspect": item.parent}
         row |= {
             "of": round(ranking.read * ranking.scale),

@@ -112,10 +112,10 @@ def review_count(hits: int, scale: float) -> str:
     return f"about {_shown_count(hits, scale):,}" if hits else "0"
 
 
-def review_range(hits: int, scale: float) -> str:
+def review_range(hits: int, scale: float, read: int) -> str:
     """Returns the range around a topic's `review_count`, with its ends rounded to two digits."""
-    low, high = map(_two_digits, count_ranges.count_range(hits, scale))
-    shown = _shown_count(hits, scale)
+    low, high = map(_two_digits, count_ranges.count_range(hits, scale, read))
+    shown, high = _shown_count(hits, scale), min(high, round(read * scale))
     return f"{min(low, shown):,} to {max(high, shown):,}" if hits else ""
 
 
@@ -125,8 +125,9 @@ def count(item: RankedItem) -> str:
 
 def count_range(item: RankedItem) -> str:
     """Returns a topic's range in brackets. An aspect has none: its counts were not calibrated."""
-    is_topic = item.ranking.mentions.kind == TOPIC
-    return f"({review_range(item.hits, item.ranking.scale)})" if is_topic else ""
+    ranking = item.ranking
+    reach = review_range(item.hits, ranking.scale, ranking.read)
+    return f"({reach})" if ranking.mentions.kind == TOPIC else ""
 
 
 def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:

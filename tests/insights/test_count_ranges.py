@@ -22,6 +22,10 @@ def test_a_sample_adds_its_own_error():
     assert count_range(24, scale=10) == (129, 538)
 
 
+def test_the_range_stops_at_the_number_of_reviews():
+    assert count_range(24, scale=10, read=30) == (129, 300)
+
+
 def test_the_range_holds_the_count_whatever_the_shift(monkeypatch):
     monkeypatch.setattr(count_ranges, "SHIFT", 1.0)
     assert count_range(24)[0] == 24

@@ -36,7 +36,8 @@ def test_each_kind_has_its_list_and_a_count_has_its_range():
 
 def test_a_rounded_range_holds_its_count(monkeypatch):
     monkeypatch.setattr("dmsc_core.insights.count_ranges.count_range", lambda *_: (106, 107))
-    assert wording.review_range(106, 1) == "106 to 110"
+    assert wording.review_range(106, 1, read=500) == "106 to 110"
+    assert wording.review_range(106, 1, read=108) == "106 to 108"
 
 
 def test_coverage_is_of_the_reviews_that_complain_and_the_report_quotes_the_rest():

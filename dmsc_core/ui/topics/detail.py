@@ -32,7 +32,8 @@ def _figures(reviews: Reviews, among: Mask, hit: Mask, scale: float, ranged: boo
     hits = int(hit.sum())
     share = f"{style.percent(hits / among.sum())} of {among.sum():,}" + " sampled" * (scale > 1)
     count = style.capital(wording.review_count(hits, scale)) + " review" + "s" * (hits * scale > 1)
-    found = [(count, f"{wording.review_range(hits, scale)} · {share}" if ranged else share)]
+    reach = wording.review_range(hits, scale, int(among.sum()))
+    found = [(count, f"{reach} · {share}" if ranged else share)]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))

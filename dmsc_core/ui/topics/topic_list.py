@@ -44,7 +44,7 @@ def _cells(summary: Summary, view: TopicView, table: pd.DataFrame) -> list[dict[
         new = el("span.chip.new", "New") if number in view.new else None
         moved = wording.lately(summary.topic_change(number), summary.change)
         note = el("div.quiet.one-line", moved) if moved else None
-        reach = f"({wording.review_range(hits, scale)})" if hits else ""
+        reach = f"({wording.review_range(hits, scale, int(view.read.sum()))})" if hits else ""
         cells = {
             "Topic": el("div", el("div.name", title(topic), new, dir="auto"), note),
             "Reviews": el("div", wording.review_count(hits, scale), el("div.quiet", reach)),
