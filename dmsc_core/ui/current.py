@@ -29,7 +29,7 @@ from dmsc_core.schema import Array, Aspect, Mask, Reviews
 from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import split_list
-from dmsc_core.topics.topic_results import Topics
+from dmsc_core.topics.results import Topics
 from dmsc_core.ui import state
 from dmsc_core.workspace import (
     additions,
