@@ -23,8 +23,7 @@ from dmsc_core.topics.passages import Corpus
 
 JUDGE = CHECKPOINTS / "judge"
 INDEX, WEIGHTS = "wordings.safetensors", "judge.json"
-COUNTED = 0.5  # the chance from which a passage is counted
-UNCLAIMED = 0.35  # a passage below this chance may belong to a statement that is not known yet
+COUNTED = 0.25  # the chance from which a passage is counted, chosen on the dev censuses
 
 
 @lru_cache(maxsize=256)
@@ -96,7 +95,7 @@ class TopicFinder:
             return listed
         listed = self.with_parts(corpus, listed)
         judge, sample = self.judge(corpus, listed), corpus.distinct[:30_000]
-        found = discover(judge, sample[judge(sample)[1] < UNCLAIMED])
+        found = discover(judge, sample[judge(sample)[1] < COUNTED])
         known = {*listed.dropped, *(statement.key for statement in listed.added)}
         return listed.replacing([], [s for s in found if s.key not in known])
 

@@ -46,7 +46,7 @@ def test_name_three_aspects_read_them_teach_one_export_and_restart(page, tmp_pat
         page.goto(f"{url}/data")
         upload(page, tmp_path / "doorbell.csv")
         page.get_by_role("button", name="Analyse").click()
-        expect(page.locator(".row", has_text="Battery life").first).to_be_visible()  # suggested
+        expect(page.locator(".row", has_text="Battery").first).to_be_visible()  # suggested
         go(page, "Aspects")
         press(page, "Other lists")
         press(page, "Empty list")

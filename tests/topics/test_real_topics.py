@@ -6,9 +6,12 @@ import pandas as pd
 
 import dmsc_core
 from dmsc_core.topics.catalogue import OWN_FOLDER
+from dmsc_core.topics.finder import COUNTED
 
 HERE = Path(__file__).parent
 COLUMNS = ["row", "start", "end", "polarity", "topic", "name", "kind", "aspect", "chance"]
+ONE_REFUND = {"A refund is refused": "A refund is late or never arrives"}
+"""The files' keys have one refund problem, where the catalogue tells two apart."""
 
 
 def test_a_file_with_nothing_to_read_has_no_passages():
@@ -20,10 +23,10 @@ def test_the_command_gathers_one_problem_across_languages(dmsc):
     """There are four problems, each three times in English."""
     source = HERE / "complaints.csv"
     dmsc("topics", source, "-o", "out.csv", "--text", "review")
-    table = pd.read_csv("out.csv")
+    table = pd.read_csv("out.csv").replace({"name": ONE_REFUND})
     assert list(table) == COLUMNS
     assert (table.polarity == "negative").mean() >= 0.8
-    assert (table.chance[table.topic >= 0] >= 0.5).all()
+    assert (table.chance[table.topic >= 0] >= COUNTED).all()
     names = []
     for _, own in table.join(pd.read_csv(source), on="row").groupby("problem"):
         names.append(name := own.name.mode()[0])
@@ -32,11 +35,16 @@ def test_the_command_gathers_one_problem_across_languages(dmsc):
 
 
 def test_three_problems_in_many_languages_are_three_topics():
-    table = dmsc_core.topics(HERE / "three_problems.csv")
+    table = dmsc_core.topics(HERE / "three_problems.csv").replace({"name": ONE_REFUND})
     table = table.join(pd.read_csv(HERE / "three_problems.key.csv"), on="row")
     problems = table[(table.kind == "problem") & (table.topic >= 0)]
-    print(pd.crosstab(problems.name, problems.expected_problem))
-    assert problems.name.nunique() == 3
+    found = pd.crosstab(problems.name, problems.expected_problem)[["batt", "late", "refund"]]
+    assert (found.to_numpy() > 0).sum() == 3, found
+    assert found.idxmax().tolist() == [
+        "The battery runs out quickly",
+        "Delivery is late",
+        "A refund is late or never arrives",
+    ]
 
 
 def test_advertising_and_copies_are_not_counted():

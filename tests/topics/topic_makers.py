@@ -77,7 +77,7 @@ LINES = (
 
 
 def finder(encoder=0):
-    """Its judge counts a passage whose cosine with a statement's centre is 0.7 or more."""
+    """Its judge gives even odds to a passage whose cosine with a statement's centre is 0.7."""
     index = WordingIndex(lambda texts: np.array([vector(text, encoder) for text in texts]))
     layer = [[20.0 * (name == "centre")] for name in FEATURES]
     weights = JudgeWeights([0.0] * len(FEATURES), [1.0] * len(FEATURES), [layer], [[-14.0]])
