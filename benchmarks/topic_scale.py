@@ -1,6 +1,6 @@
-"""Time and memory from the vectors of 100,000 reviews to named topics, and to add 1,000 more.
+"""Time and memory from passages' vectors to topics, for 10,000 reviews and for 100,000.
 
-The vectors are made up: 300 problems of unequal size in noise, six passages a review.
+The vectors are made up: the hotel catalogue's wordings in noise, six passages a review.
 """
 
 from __future__ import annotations
@@ -11,25 +11,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.common import Results, main
-from dmsc_core.schema import OK, Columns, Reviews
-from dmsc_core.topics import moods, standing
-from dmsc_core.topics.corpus import Corpus
-from dmsc_core.topics.topic_passages import Passages, blocks, unit
+from dmsc_core.models import load_general_model
+from dmsc_core.pipeline.topic_pass import find_topics, finder_of
+from dmsc_core.schema import OK, Array, Columns, Reviews
+from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.topics.passages import Corpus, Passages, to_int8
+from dmsc_core.topics.state import TopicState
 
-REVIEWS, ADDED, EACH, PROBLEMS, WIDTH = 100_000, 1000, 6, 300, 384
+EACH, NOISE = 6, 0.05
 PASSAGE = "Some words about one thing. "
 
 
-def measure(_: Path) -> Results:
-    rng, count = np.random.default_rng(0), REVIEWS + ADDED
-    size, weights = count * EACH, 1 / np.arange(10, PROBLEMS + 10)
-    truth = rng.choice(PROBLEMS, size, p=weights / weights.sum())
-    centres, meaning = rng.standard_normal((PROBLEMS, WIDTH)), np.zeros((size, WIDTH), np.int8)
-    for at in blocks(np.arange(size)):
-        meaning[at] = 15 * (centres[truth[at]] + rng.standard_normal((len(at), WIDTH), np.float32))
+def made_up(count: int, wordings: Array) -> Corpus:
+    rng, size = np.random.default_rng(0), count * EACH
+    blocks = (wordings[rng.integers(len(wordings), size=size // 100)] for _ in range(100))
     start = np.arange(size) % EACH * len(PASSAGE)
     passages = Passages(
         row=np.arange(size) // EACH,
@@ -37,9 +34,8 @@ def measure(_: Path) -> Results:
         end=start + len(PASSAGE),
         key=rng.permutation(size),
         words=np.full(size, 5),
-        tone=np.eye(2, dtype=np.float16)[truth % 2],
-        meaning=meaning,
-        examples=unit(rng.standard_normal((len(moods.EXAMPLES), WIDTH))),
+        kinds=np.eye(len(PASSAGE_KINDS), dtype=np.float16)[rng.integers(4, size=size)],
+        vectors=np.concatenate([to_int8(rng.normal(block, NOISE)) for block in blocks]),
     )
     texts = [PASSAGE * EACH + str(row) for row in range(count)]
     reviews = Reviews(
@@ -51,19 +47,18 @@ def measure(_: Path) -> Results:
         duplicate=np.zeros(count, dtype=bool),
         language=np.full(count, "en"),
     )
-    results: Results = {"passages": REVIEWS * EACH}
-    stands = standing.Standing()
-    for step, rows in (("grouping", REVIEWS), ("adding", count)):
-        began, corpus = time.process_time(), Corpus(passages.take(slice(rows * EACH)), reviews)
-        stands = standing.extend(stands, corpus)
-        table = standing.tabulate(stands, corpus)
-        found = standing.describe(table, stands.topics, np.arange(count) < rows).passages.topic
-        results[step] = {
-            "seconds": time.process_time() - began,
-            "topics": len(stands.topics),
-            "unplaced": 100 * (found < 0).mean(),
-            "nmi": 100 * normalized_mutual_info_score(truth[: len(found)], found),
-        }
+    return Corpus(passages, reviews)
+
+
+def measure(_: Path) -> Results:
+    model, results = load_general_model(), Results()
+    finder = finder_of(model)
+    lines = finder.catalogue["hotels"].statements
+    wordings = finder.index([wording for line in lines for wording in line.wordings])
+    for count in (10_000, 100_000):
+        corpus, began = made_up(count, wordings), time.process_time()
+        find_topics(corpus, TopicState(), model)
+        results[f"seconds for {count}"] = time.process_time() - began
     return results | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
