@@ -149,6 +149,7 @@ def test_a_clause_is_one_statement(marked):
         "If you want a clean room, the hotel is not for you",
         "nice colour 😍 |awful zip 😡",
         "I ❤ it",
+        "Nothing|Lovely garden",
         "+fast delivery |+nice box |-no manual",
         "1) no wifi here |2) rude staff",
         "部屋はきれいでしたが、|スタッフの対応が悪かった。",

@@ -113,9 +113,17 @@ def _list_items(tokens: Tokens) -> Mask:
     return np.asarray(cuts & (long & before(long))[stretch])
 
 
+def _glued_fields(tokens: Tokens) -> Mask:
+    """Where a site ran two fields together, as in "NothingGreat view". "GoPro" is too short."""
+    long = tokens.where(lambda form: len(form) >= 5 and form.isalpha())
+    return np.asarray(tokens.joined & tokens.where(lambda f: f[:1].isupper()) & before(long))
+
+
 def passages(tokens: Tokens) -> Array:
     """Return each token's passage: a part of a sentence that says one thing by itself."""
-    starts = (np.diff(tokens.sentence, prepend=-1) > 0) | _list_items(tokens)
+    starts = (
+        (np.diff(tokens.sentence, prepend=-1) > 0) | _list_items(tokens) | _glued_fields(tokens)
+    )
     turns = _own_turns(tokens, starts)
     statements = _statements(tokens, starts | _turns(tokens, starts))
     referring, joiner = tokens.among(_REFERRING), tokens.among(_JOINERS)

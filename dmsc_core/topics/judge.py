@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from dmsc_core.schema import Array, Rows
+from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.catalogue import NONE, Statement
 from dmsc_core.topics.index import WordingIndex
@@ -124,13 +124,19 @@ class Judge:
         )
         return candidates, np.dstack([*columns, self._of_statements[candidates]])
 
+    def _same_side(self, at: Rows, candidates: Array) -> Mask:
+        """A passage of praise never says a problem or a request, nor a complaint a praise."""
+        praises = self.kinds[candidates] == PASSAGE_KINDS.index("praise")
+        side = self.corpus.passages.side[at, None]
+        return np.where(praises, side >= 0, side <= 0)
+
     def __call__(self, at: Rows) -> tuple[Array, Array]:
         """Returns each passage's likeliest statement, as an index, and its chance."""
         best, chance = np.zeros(len(at), np.intp), np.zeros(len(at), np.float32)
         for first in range(0, len(at), BLOCK):
             block = slice(first, first + BLOCK)
             candidates, features = self.features(at[block])
-            chances = self.weights(features)
+            chances = self.weights(features) * self._same_side(at[block], candidates)
             best[block] = candidates[np.arange(len(chances)), chances.argmax(1)]
             chance[block] = chances.max(1)
         return best, chance
