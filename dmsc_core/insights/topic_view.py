@@ -76,4 +76,4 @@ class TopicView:
     def share_covered(self, ids: Sequence[int]) -> float:
         """Returns the share of the complaining reviews that any of these problems counts."""
         complaining = self.topics.complaining & self.rows
-        return float(self.topics.members(ids).any(1)[complaining].mean())
+        return float(self.topics.members(ids)[complaining].any(1).mean())
