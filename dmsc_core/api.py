@@ -34,7 +34,7 @@ from dmsc_core.ratings.about import AspectSpec, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.held_out import flattery
+from dmsc_core.runtime.held_out import leakage_warnings
 from dmsc_core.schema import Progress, Reviews
 from dmsc_core.training.settings import Trained, TrainSettings
 
@@ -215,7 +215,7 @@ def evaluate(
         model = DEFAULT_TERM_MODEL
 
     def check(texts: Sequence[str]) -> None:
-        for message in flattery(model, texts) if isinstance(model, Path | str) else ():
+        for message in leakage_warnings(model, texts) if isinstance(model, Path | str) else ():
             _warn(message)
 
     if model is None or rates(model):

@@ -5,12 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from dmsc_core.ratings.passages import Encoding
+from dmsc_core.ratings.passages import Encoding, split
+from dmsc_core.schema import Array
 from dmsc_core.topics.carry_over import carry_over
 from dmsc_core.topics.finder import TopicFinder, files_version
-from dmsc_core.topics.passages import Corpus, Passages, to_passages
+from dmsc_core.topics.passages import Corpus, Passages, to_passages, wordings_of
 from dmsc_core.topics.state import TopicState, extend, tabulate
 
 if TYPE_CHECKING:
@@ -34,6 +36,17 @@ def passages_of(encoding: Encoding, model: GeneralModel) -> Passages:
     return to_passages(cut.texts, cut.tokens, cut.row, *model.reader.describe(encoding.embedding))
 
 
+def sentence_keys(corpus: Corpus) -> Array:
+    """Return, for each passage, the key of the sentence-long passage in which its middle lies."""
+    passages, rows = corpus.passages, np.unique(corpus.passages.row)
+    texts = [corpus.reviews.texts[row] for row in rows]
+    cut = split(texts, at_clauses=False)
+    stride = np.int64(max(map(len, texts)) + 1)
+    middles = passages.row * stride + (passages.start + passages.end) // 2
+    holder = np.searchsorted(rows[cut.row] * stride + cut.start, middles, side="right") - 1
+    return wordings_of(texts, cut.tokens).key[holder]
+
+
 def find_topics(
     corpus: Corpus, state: TopicState, model: GeneralModel, *, whole: bool = True
 ) -> tuple[pd.DataFrame, TopicState]:
@@ -43,6 +56,6 @@ def find_topics(
     """
     finder = finder_of(model)
     if whole and state.earlier:
-        state = carry_over(state, corpus, finder)
+        state = carry_over(state, corpus, sentence_keys(corpus), finder)
     state = extend(state, corpus, finder)
     return tabulate(state, corpus, finder), state

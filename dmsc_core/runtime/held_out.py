@@ -97,7 +97,7 @@ def trained_on(model: Manifest) -> TrainedOn:
         return TrainedOn(arrays["marks"], bool(arrays["complete"][0]))
 
 
-def flattery(model: Path | str, texts: Sequence[str]) -> list[str]:
+def leakage_warnings(model: Path | str, texts: Sequence[str]) -> list[str]:
     """Return a warning if a model is to be scored on texts that it was trained on."""
     count = int(trained_on(checkpoint.read_manifest(model)).holds(texts).sum())
     note = (

@@ -11,30 +11,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dmsc_core.ratings.passages import split
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text import fold
 from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, Statement
 from dmsc_core.topics.discovery import NO_ASPECT
 from dmsc_core.topics.finder import TopicFinder
-from dmsc_core.topics.passages import Corpus, text_key, unit, wordings_of
+from dmsc_core.topics.passages import Corpus, text_key, unit
 from dmsc_core.topics.results import NEGATIVE, POSITIVE, Topic
 from dmsc_core.topics.state import EarlierTopic, TopicState, topic_of
 
 PHRASINGS = 40
 _KINDS = {NEGATIVE: PROBLEM, POSITIVE: PRAISE}
 _SIDES = {PROBLEM: (-1,), PRAISE: (1,), OTHER: (-1, 0)}  # of the passages that such a topic counted
-
-
-def _sentence_keys(corpus: Corpus) -> Array:
-    """Return, for each passage, the key of the sentence-long passage in which its middle lies."""
-    passages, rows = corpus.passages, np.unique(corpus.passages.row)
-    texts = [corpus.reviews.texts[row] for row in rows]
-    cut = split(texts, at_clauses=False)
-    stride = np.int64(max(map(len, texts)) + 1)
-    middles = passages.row * stride + (passages.start + passages.end) // 2
-    holder = np.searchsorted(rows[cut.row] * stride + cut.start, middles, side="right") - 1
-    return wordings_of(texts, cut.tokens).key[holder]
 
 
 def _own_statement(old: EarlierTopic, aspect: str, corpus: Corpus, at: Rows) -> Statement:
@@ -46,8 +34,11 @@ def _own_statement(old: EarlierTopic, aspect: str, corpus: Corpus, at: Rows) -> 
     return Statement(key, kind, aspect, text, tuple(phrasings), vouched=True)
 
 
-def carry_over(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState:
-    """Return the state with a topic for each of its `earlier` ones, of the same name."""
+def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFinder) -> TopicState:
+    """Return the state with a topic for each of its `earlier` ones, of the same name.
+
+    `keys` has, for each passage, the key of the earlier and longer passage that held it.
+    """
     if not len(corpus.distinct):
         return state
     listed = finder.with_parts(corpus, state.statements)
@@ -56,7 +47,7 @@ def carry_over(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicS
     free = {s.key: s for s in finder.statements(listed) if s.key not in edited}
     judged = finder.assign(corpus, listed).iloc[corpus.distinct]
     said = judged.statement.where(judged.counted)
-    sizes, sentences = said.value_counts(), _sentence_keys(corpus)[corpus.distinct]
+    sizes, sentences = said.value_counts(), keys[corpus.distinct]
     sides, carried = corpus.passages.side[corpus.distinct], list[Topic]()
     for old in state.earlier:
         kind = _KINDS.get(old.polarity, OTHER)

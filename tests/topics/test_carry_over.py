@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from topic_makers import corpus, finder, found, passages, said, sizes, topic
 
+from dmsc_core.pipeline.topic_pass import sentence_keys
 from dmsc_core.topics.carry_over import carry_over
 from dmsc_core.topics.state import EarlierTopic, TopicState
 from dmsc_core.workspace.earlier_topics import edited_topics
@@ -21,7 +22,8 @@ def earlier(name, texts, hidden=False):
 
 def carried(*topics, state=None):
     state = replace(state or TopicState(), earlier=topics)
-    return found(TEXTS, carry_over(state, corpus(TEXTS), finder()))
+    own = corpus(TEXTS)
+    return found(TEXTS, carry_over(state, own, sentence_keys(own), finder()))
 
 
 def test_a_topic_takes_over_the_statements_it_held_and_makes_one_of_the_rest():
