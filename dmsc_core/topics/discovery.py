@@ -62,7 +62,7 @@ class Namer:
 
     @cached_property
     def proper_names(self) -> set[str]:
-        """The brands, places and people of a file, by its capitals. German has one on every noun."""
+        """A file's brands, places and people, by its capitals. German has one on every noun."""
         corpus, at = self.corpus, self.corpus.distinct[: 3 * SAMPLE]
         texts = corpus.texts(at[corpus.reviews.language[corpus.passages.row[at]] != "de"])
         cased = (text for text in texts if not text.istitle() and not text.isupper())
