@@ -87,7 +87,10 @@ def draw_keywords(context: OverviewContext, comparison: Comparison) -> None:
         if chips:
             look = components.ink(style.NEUTRAL) + ";margin-bottom:.6rem"
             blocks.append(el("div", el("div.name", f"Keywords that {moved}"), *chips, style=look))
-    context.show(el("div", *blocks), "shifts")
+    if blocks:
+        context.show(el("div", *blocks), "shifts")
+    elif len(findings.words.vocabulary):
+        st.caption("No keyword rose or fell beyond chance.")
 
 
 def draw_addition(context: OverviewContext) -> None:
