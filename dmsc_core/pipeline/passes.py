@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +11,9 @@ from dmsc_core.errors import InputError
 from dmsc_core.keywords.lexicon import tag_keywords
 from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.models import RatingModel
-from dmsc_core.results.analysis import Analysis, concatenate
+from dmsc_core.results.analysis import Analysis, Words, concatenate
 from dmsc_core.results.ranking import at_random
-from dmsc_core.schema import Progress, Reviews, Rows, within
+from dmsc_core.schema import Array, Progress, Reviews, Rows, within
 from dmsc_core.text import Texts
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 10_000, 12_000_000
@@ -59,6 +59,11 @@ def with_random_baseline(found: Analysis, reviews: Reviews, rows: Rows) -> Analy
     return replace(found, uncertainty_baselines=found.uncertainty_baselines | {"Random": random})
 
 
+def with_keywords(tagger: str, words: Words, texts: Sequence[str], languages: Array) -> Words:
+    """Return a model's attended words with their keywords. `tagger` names a spaCy pipeline."""
+    return tag_keywords(load_tagger(tagger), words, texts, languages)
+
+
 def rate(
     reviews: Reviews, rows: Rows, model: RatingModel, options: AnalyzeOptions, progress: Progress
 ) -> Analysis:
@@ -68,7 +73,8 @@ def rate(
         if reviews.overall is None:
             raise InputError("No overall rating column was found. Name it with --overall.")
         overall = reviews.overall.position[rows]
-    tagger = load_tagger(options.tagger) if options.tagger else None
+    if tagger := options.tagger:
+        load_tagger(tagger)  # a wrong name fails before the slow pass
     texts = texts_of(reviews, rows)
     found = model.read(
         texts,
@@ -78,9 +84,9 @@ def rate(
     )
     if options.uncertainty_baselines:
         found = with_random_baseline(found, reviews, rows)
-    if tagger is None:
+    if not tagger:
         return found
-    return replace(found, words=tag_keywords(tagger, found.words, texts, reviews.language[rows]))
+    return replace(found, words=with_keywords(tagger, found.words, texts, reviews.language[rows]))
 
 
 def analyze(
