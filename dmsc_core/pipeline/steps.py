@@ -26,8 +26,6 @@ import pandas as pd
 from dmsc_core.errors import StorageError
 from dmsc_core.files import whole_folder
 from dmsc_core.insights import trust
-from dmsc_core.keywords.lexicon import tag_keywords
-from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.models import ModelLoader, aspects_of
 from dmsc_core.naming.suggestions import suggest_aspects
 from dmsc_core.paths import GENERAL_MODEL
@@ -285,7 +283,7 @@ class Pipeline:
         store = self._cache(stages.KEYWORDS, inputs, self.reviews.readable)
         if (tagged := storage.with_stored_keywords(words, store, rows)) is None:
             texts, languages = encoding.passages.texts, self.reviews.language[rows]
-            tagged = tag_keywords(load_tagger(tagger), words, texts, languages)
+            tagged = passes.with_keywords(tagger, words, texts, languages)
             storage.save_keywords(tagged, store, rows)
         return tagged
 
