@@ -111,7 +111,7 @@ def test_an_emptied_list_leads_to_choosing_aspects(workspace, dataset, page):
 @pytest.mark.parametrize("model", [None, "general"])
 def test_a_dataset_that_never_had_aspects_gets_the_suggested_ones(workspace, dataset, model):
     datasets.update(workspace, dataset.id, model=model, about=())
-    assert "Meals" in content(opened("overview"))
+    assert "Location" in content(opened("overview"))
     assert now(workspace, dataset).dataset.model == "general"
 
 
