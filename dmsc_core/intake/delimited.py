@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
 from dmsc_core.intake.encoding import Text
-from dmsc_core.intake.grid import Grid, read_grid
+from dmsc_core.intake.grid import read_grid
 from dmsc_core.intake.header import Row
 from dmsc_core.intake.options import ReadOptions
 from dmsc_core.intake.table import Table
@@ -70,31 +70,30 @@ def read_delimited(text: Text, name: str, options: ReadOptions) -> Table:
     else:
         delimiter = max((_ONE_COLUMN, *_DELIMITERS), key=lambda mark: _delimiter_score(lines, mark))
     dialect = _Dialect(delimiter, padded=_is_padded(lines, delimiter))
+    file_format = {"\t": "tsv", _ONE_COLUMN: "text"}.get(delimiter, "csv")
 
-    def read(dialect: _Dialect) -> Grid:
-        return read_grid(_rows(text, dialect, skip=bool(declared)), options.header_row)
+    def read(dialect: _Dialect) -> Table:
+        rows = _rows(text, dialect, skip=bool(declared))
+        return read_grid(rows, name, file_format, options.header_row)
 
     notes: tuple[str, ...] = ()
     try:
-        grid = read(dialect)
+        table = read(dialect)
     except _QuoteError as error:
         other = _fallback_dialect(text, dialect)
         if other is None:
             raise
         try:
-            grid = read(other)
+            table = read(other)
         except InputError:
             raise error from None
         if not other.quotes:
             notes = (f"{str(error).partition('. ')[0]}, so all quotes were read as plain text.",)
-    return Table(
-        grid.frame,
-        name,
-        {"\t": "tsv", _ONE_COLUMN: "text"}.get(delimiter, "csv"),
+    return replace(
+        table,
         encoding=text.encoding,
         delimiter=None if delimiter == _ONE_COLUMN else delimiter,
-        header_row=grid.header_row,
-        notes=text.notes + notes + grid.notes,
+        notes=text.notes + notes + table.notes,
     )
 
 

@@ -1,9 +1,8 @@
-"""Rows of cells, from delimited text or a sheet, as a frame."""
+"""Rows of cells, from delimited text or a sheet, as a table."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import pandas as pd
@@ -14,7 +13,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, names
 from dmsc_core.intake.cells import arrow_strings, string_column
 from dmsc_core.intake.header import Header, Row, find_header, is_total
-from dmsc_core.intake.table import QUESTIONS, frame_of
+from dmsc_core.intake.table import QUESTIONS, Table, frame_of
 
 _HEAD_ROWS = 60
 _BATCH_SIZE = 8_000_000
@@ -55,14 +54,7 @@ class ColumnBuilder:
         self._batch, self._size = [], 0
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    frame: pd.DataFrame
-    header_row: int
-    notes: tuple[str, ...]
-
-
-def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
+def read_grid(rows: Iterable[Row], name: str, file_format: str, header_row: int | None) -> Table:
     if header_row is not None and header_row < 0:
         raise InputError("Rows count from 1. Give --header-row a row, or 0 for no header.")
     filled = _non_empty(rows)
@@ -110,7 +102,7 @@ def read_grid(rows: Iterable[Row], header_row: int | None) -> Grid:
     frame = frame_of(unique, columns)
     if header.questions:
         frame.attrs[QUESTIONS] = dict(zip(unique, header.questions, strict=False))
-    return Grid(frame, header.row, tuple(notes))
+    return Table(frame, name, file_format, header_row=header.row, notes=tuple(notes))
 
 
 def _non_empty(rows: Iterable[Row]) -> Iterator[Row]:

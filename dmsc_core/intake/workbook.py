@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import time
 from functools import partial
 from itertools import islice
@@ -47,26 +48,18 @@ def read_workbook(data: bytes, name: str, options: ReadOptions) -> Table:
         file_format = _checked_zip_format(data) if is_zip(data) else "xls"
         sheets = _xls_sheets(data) if file_format == "xls" else _calamine_sheets(data)
         chosen = _choose_sheet(sheets, options.sheet)
-        grid = read_grid(_rows(chosen.load()[1]), options.header_row)
+        table = read_grid(_rows(chosen.load()[1]), name, file_format, options.header_row)
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
         raise InputError(
             f"The workbook is damaged or cut short ({error}). Save it again as XLSX or CSV."
         ) from error
-    names, notes = tuple(sheet.name for sheet in sheets), grid.notes
+    names, notes = tuple(sheet.name for sheet in sheets), table.notes
     if len(sheets) > 1 and not options.sheet:
         choice = f"Read the sheet '{chosen.name}' of {quoted(names)}. For another, use --sheet."
         notes = (choice, *notes)
-    return Table(
-        grid.frame,
-        name,
-        file_format,
-        header_row=grid.header_row,
-        sheets=names,
-        sheet=chosen.name,
-        notes=notes,
-    )
+    return replace(table, sheets=names, sheet=chosen.name, notes=notes)
 
 
 def _checked_zip_format(data: bytes) -> str:
