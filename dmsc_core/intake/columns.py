@@ -83,10 +83,6 @@ def guess_columns(frame: pd.DataFrame, options: ReadOptions = GUESS) -> Columns:
     return guess_roles(frame, options).columns
 
 
-def guess_text(frame: pd.DataFrame) -> tuple[str, ...]:
-    return choose_text(profiles_of(frame))
-
-
 def _name(profile: Profile | None) -> str | None:
     return profile.name if profile else None
 

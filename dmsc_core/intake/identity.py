@@ -132,8 +132,8 @@ def _named(cells: pd.DataFrame, *kinds: str) -> list[str]:
     return [name for name in cells if name.startswith(kinds)]
 
 
-def _is_long(cells: pd.DataFrame, letters: int = UNCOMMON) -> pd.Series:
-    return cells[_TEXT].str.len() >= letters
+def _is_long(cells: pd.DataFrame) -> pd.Series:
+    return cells[_TEXT].str.len() >= UNCOMMON
 
 
 def _timed(cells: pd.DataFrame) -> pd.DataFrame:

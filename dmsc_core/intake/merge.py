@@ -12,10 +12,12 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import dates, limits, names, uploads
 from dmsc_core.intake.cells import STRING, as_text, quoted
-from dmsc_core.intake.columns import guess_columns, guess_text
+from dmsc_core.intake.columns import guess_columns
 from dmsc_core.intake.options import GUESS, ReadOptions, with_roles
+from dmsc_core.intake.profile import profiles_of
 from dmsc_core.intake.reviews import to_reviews
 from dmsc_core.intake.table import Table, frame_of
+from dmsc_core.intake.text_columns import choose_text
 from dmsc_core.intake.uploads import Answers, Question
 from dmsc_core.schema import ENGLISH, Array, Reviews, Upload
 
@@ -85,7 +87,7 @@ def read_files(
 
 def _check_fit(tables: Sequence[Table]) -> None:
     first, *others = tables
-    text = guess_text(first.frame)
+    text = choose_text(profiles_of(first.frame))
     for table in others:
         if not any(name in table.frame for name in text or first.frame):
             raise InputError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -42,13 +41,6 @@ class ReadOptions:
     recommend: str | None = None
     nps: str | None = None
     rescale: bool | None = None
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> ReadOptions:
-        """Rebuild options from `dataclasses.asdict`, also after a trip through JSON."""
-        from dmsc_core.records import from_data  # pydantic is slow to import
-
-        return from_data(cls, saved)
 
 
 GUESS = ReadOptions()

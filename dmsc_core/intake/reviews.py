@@ -75,11 +75,10 @@ def read_reviews(
 
 
 class ReviewStream(Iterator[Reviews]):
-    """A file's reviews in chunks. `total`, `columns` and `warnings` are the whole file's."""
+    """A file's reviews in chunks. `total` and `warnings` are the whole file's."""
 
     def __init__(self, survey: _Survey, rows: int) -> None:
         self.total = len(survey.frame)
-        self.columns = survey.columns
         self.warnings = tuple(survey.notes.warnings)
         self._chunks = map(survey.reviews, _chunks(survey.lengths, rows))
 

@@ -57,10 +57,10 @@ def read_terms(
     return sentences
 
 
-def is_term_data(source: Source, *, name: str | None = None, options: ReadOptions = GUESS) -> bool:
+def is_term_data(source: Source) -> bool:
     """Return whether the file can be read, and is in one of the formats of `read_terms`."""
     try:
-        _sentences(load(source), name_of(source, name), options)
+        _sentences(load(source), name_of(source, None), GUESS)
     except InputError:
         return False
     return True

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ import pytest
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, guess_columns, read_reviews, stream_reviews
 from dmsc_core.intake.languages import _detector
+from dmsc_core.records import from_data, to_data
 from dmsc_core.schema import Columns, Scale
 
 PROSE = [f"We stayed for {n} nights and the room was good" for n in range(6)]
@@ -95,7 +95,7 @@ def test_options_override_guesses():
 
 def test_options_survive_json():
     options = ReadOptions(text=("a", "b"), aspects=(), overall="", scales={"x": Scale(0, 10)})
-    assert ReadOptions.from_dict(json.loads(json.dumps(asdict(options)))) == options
+    assert from_data(ReadOptions, json.loads(json.dumps(to_data(options)))) == options
 
 
 def test_no_text_column():
@@ -193,8 +193,8 @@ def test_stream_equals_whole(tmp_path):
     path = tmp_path / "reviews.csv"
     path.write_text("\n".join(["text,rating,date,room", *rows]))
     whole, stream = read_reviews(path), stream_reviews(path, rows=4)
-    assert (stream.total, stream.columns) == (10, whole.columns)
     chunks = list(stream)
+    assert (stream.total, chunks[0].columns) == (10, whole.columns)
     assert [len(chunk) for chunk in chunks] == [4, 4, 2]
     for number, chunk in enumerate(chunks):
         same = whole.take(np.arange(len(chunk)) + 4 * number)
