@@ -9,7 +9,7 @@ shows. Rows are compared by their `facts`.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -47,6 +47,17 @@ def plain(text: str) -> str:
     for space in " \n\r\t\xa0":  # several times as fast as splitting
         text = text.replace(space, "")
     return text
+
+
+def same_texts(first: Iterable[str], second: Iterable[str], letters: int = 0) -> tuple[Rows, Rows]:
+    """Return the rows of each side whose text, of at least so many letters, is once in both."""
+    left, right = (
+        pd.Series(map(plain, texts), dtype=object).drop_duplicates(keep=False)
+        for texts in (first, second)
+    )
+    left = left[left.map(len) >= letters]
+    at = pd.Index(right).get_indexer(pd.Index(left))
+    return left.index.to_numpy()[at >= 0], right.index.to_numpy()[at[at >= 0]]
 
 
 def plain_id(review_id: str) -> str:
@@ -99,7 +110,7 @@ def facts(reviews: Reviews, among: Sequence[str] | None = None) -> pd.DataFrame:
         elif name == columns.date:
             found |= {} if reviews.dates is None else _days_and_times(reviews.dates)
         elif name in ratings:
-            found[_RATING + name] = _ratings_as_text(ratings[name].values)
+            found[_RATING + name] = _cast_to_text(ratings[name].values.round(3))
         elif _names_authors(words) and isinstance(found[_AUTHOR], str):
             common = cells.map(cells.value_counts()) > _MOST_BY_ONE_AUTHOR
             found[_AUTHOR] = cells
@@ -116,15 +127,13 @@ def _names_authors(words: frozenset[str]) -> bool:
     return bool(words & _AUTHOR_WORDS) and words <= _AUTHOR_WORDS | names.ID | names.GENERIC
 
 
-def _ratings_as_text(values: Array) -> pd.Series:
-    return as_text(
-        string_column([pa.array(values.round(3), from_pandas=True).cast(pa.large_string())])
-    )
+def _cast_to_text(values: Array) -> pd.Series:
+    return as_text(string_column([pa.array(values, from_pandas=True).cast(pa.large_string())]))
 
 
 def _days_and_times(dates: Array) -> dict[str, pd.Series]:
     """Return each day and exact time. A time on the hour is taken for no more than its day."""
-    times = as_text(string_column([pa.array(dates, from_pandas=True).cast(pa.large_string())]))
+    times = _cast_to_text(dates)
     return {_DAY: times.str[:10], _TIME: times.mask(times.str.endswith(":00:00"), "")}
 
 

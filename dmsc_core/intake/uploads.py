@@ -113,13 +113,8 @@ class _JoiningFile:
     @cached_property
     def _shared(self) -> tuple[Rows, Rows]:
         """The rows here and in `joined` that have the same uncommon text."""
-        own, theirs = (
-            pd.Series(map(identity.plain, texts), dtype="str").drop_duplicates(keep=False)
-            for texts in (join_texts(self.frame, self.joined.columns.text), self.joined.texts)
-        )
-        own = own[own.str.len() >= identity.UNCOMMON]
-        at = pd.Index(theirs).get_indexer(pd.Index(own))
-        return own.index.to_numpy()[at >= 0], theirs.index.to_numpy()[at[at >= 0]]
+        own = join_texts(self.frame, self.joined.columns.text)
+        return identity.same_texts(own, self.joined.texts, identity.UNCOMMON)
 
     def _borne_out(
         self, choices: Iterable[Choice], read: Callable[[Choice, Rows], Array], theirs: Array

@@ -12,8 +12,8 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import ReadOptions, guess_columns
 from dmsc_core.intake.cells import as_text, quoted
-from dmsc_core.intake.identity import plain
-from dmsc_core.schema import Array, Columns, Reviews
+from dmsc_core.intake.identity import same_texts
+from dmsc_core.schema import Array, Columns, Reviews, Rows
 
 _LOOKED_AT = 2000
 
@@ -68,22 +68,17 @@ class _Pairing:
         """Pair columns that agree for the reviews that have the same text in these two."""
         if not (pairs := self.open_pairs()):
             return
-        known, texts = (
-            pd.Series(map(plain, as_text(column)), dtype=object).drop_duplicates(keep=False)
-            for column in (self.saved.table[ours], self.frame[theirs])
-        )
-        at = pd.Index(known).get_indexer(pd.Index(texts))
-        if (at >= 0).sum() < 3:
+        here, there = same_texts(as_text(self.frame[theirs]), as_text(self.saved.table[ours]))
+        if len(here) < 3:
             return
-        new = _as_text(self.frame, texts.index[at >= 0])
-        old = _as_text(self.saved.table, known.index[at[at >= 0]])
+        new, old = _as_text(self.frame, here), _as_text(self.saved.table, there)
         shares = {(a, b): np.mean(new[a] == old[b]) for a, b in pairs}
         for a, b in sorted(shares, key=shares.__getitem__, reverse=True):
             if shares[a, b] >= 0.8 and len(set(new[a])) > 1:
                 self.link(a, b)
 
 
-def _as_text(frame: pd.DataFrame, rows: pd.Index) -> dict[str, Array]:
+def _as_text(frame: pd.DataFrame, rows: Rows) -> dict[str, Array]:
     return {name: as_text(frame[name].iloc[rows[:_LOOKED_AT]]).to_numpy() for name in frame}
 
 
