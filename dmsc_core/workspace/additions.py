@@ -21,8 +21,8 @@ from dmsc_core.intake.uploads import Answers, Question
 from dmsc_core.workspace import audits, datasets, merging, parking
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.merging import FormerVersion, Merge
-from dmsc_core.workspace.parking import LAST_SAVE, OF_SAVES
-from dmsc_core.workspace.store import Workspace, now
+from dmsc_core.workspace.parking import LAST_SAVE
+from dmsc_core.workspace.store import OF_SAVES, Workspace, now
 
 
 @dataclass(frozen=True)

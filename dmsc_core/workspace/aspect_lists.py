@@ -12,11 +12,10 @@ from dmsc_core.schema import Span
 from dmsc_core.text.column_names import aspect_key
 from dmsc_core.workspace import datasets, labels, versions
 from dmsc_core.workspace.datasets import Dataset
-from dmsc_core.workspace.store import Workspace
+from dmsc_core.workspace.store import OF_SAVES, Workspace
 
 _SAVED = "aspects:begun"
-_OF_DATASET = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
-_OF_ASPECT = f"aspect_key(aspect) = aspect_key(:name) AND {_OF_DATASET}"
+_OF_ASPECT = f"aspect_key(aspect) = aspect_key(:name) AND {OF_SAVES}"
 
 
 def model_name(workspace: Workspace, dataset: Dataset) -> str:
@@ -61,7 +60,6 @@ def rename(workspace: Workspace, dataset_id: str, old: str, new: AspectSpec) -> 
     names = {"dataset": dataset_id, "name": old, "new": new.name}
     with workspace.database(write=True) as db:
         labels.copy(db, dataset_id, old, new.name)
-        db.create_function("aspect_key", 1, aspect_key)
         db.execute(f"UPDATE answers SET aspect = :new WHERE {_OF_ASPECT}", names)
         labels.begin(db, dataset_id, "rename")  # so that `labels.revision` changes
         datasets.write(db, dataset_id, about=tuple(replace(n, answers=()) for n in about))
@@ -81,7 +79,6 @@ def answer(
 
 def last_answer(workspace: Workspace, dataset_id: str, name: str) -> int | None:
     with workspace.database() as db:
-        db.create_function("aspect_key", 1, aspect_key)
         statement = f"SELECT max(save) FROM answers WHERE {_OF_ASPECT}"
         return db.execute(statement, {"dataset": dataset_id, "name": name}).fetchone()[0]
 
@@ -90,7 +87,7 @@ def load(workspace: Workspace, dataset: Dataset) -> tuple[AspectSpec, ...]:
     """Return the list with its answers. The latest answer on a sentence wins."""
     said: dict[str, dict[str, bool]] = {aspect_key(named.name): {} for named in dataset.about}
     with workspace.database() as db:
-        statement = f"SELECT aspect, sentence, yes FROM answers WHERE {_OF_DATASET} ORDER BY save"
+        statement = f"SELECT aspect, sentence, yes FROM answers WHERE {OF_SAVES} ORDER BY save"
         for name, sentence, yes in db.execute(statement, {"dataset": dataset.id}):
             said.get(aspect_key(name), {})[sentence] = bool(yes)
     return tuple(

@@ -18,7 +18,7 @@ from dmsc_core.results.verdicts import Label, Labels, on_scale
 from dmsc_core.schema import Array, Aspect, Scale
 from dmsc_core.text.column_names import aspect_key
 from dmsc_core.workspace.datasets import Dataset
-from dmsc_core.workspace.store import Workspace, now
+from dmsc_core.workspace.store import OF_SAVES, Workspace, now
 
 IN_APP = "app"
 """The source of a save on the Label page. An import's source is the name of its file."""
@@ -79,11 +79,9 @@ def save_after(
 
 def copy(db: sqlite3.Connection, dataset_id: str, old: str, new: str) -> None:
     """Give an aspect's labels, under any spelling of its name, to its new name too."""
-    db.create_function("aspect_key", 1, aspect_key)
     db.execute(
-        """REPLACE INTO labels SELECT save, row, :new, low, high, rating FROM labels
-        WHERE aspect_key(aspect) = aspect_key(:old)
-        AND save IN (SELECT id FROM saves WHERE dataset = :dataset)""",
+        f"""REPLACE INTO labels SELECT save, row, :new, low, high, rating FROM labels
+        WHERE aspect_key(aspect) = aspect_key(:old) AND {OF_SAVES}""",
         {"dataset": dataset_id, "old": old, "new": new},
     )
 

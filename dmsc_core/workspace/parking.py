@@ -17,9 +17,9 @@ import pandas as pd
 from dmsc_core.intake import identity
 from dmsc_core.schema import Reviews
 from dmsc_core.workspace.merging import Merge
+from dmsc_core.workspace.store import OF_SAVES
 
 PARKED = 2**40
-OF_SAVES = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
 LAST_SAVE = "(SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'saves')"
 _OWN = "dataset = :dataset"
 ROW_COLUMNS = (

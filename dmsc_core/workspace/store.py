@@ -14,9 +14,11 @@ from typing import Any
 from platformdirs import user_data_path
 
 from dmsc_core.errors import StorageError
+from dmsc_core.text.column_names import aspect_key
 from dmsc_core.workspace.upgrades import DATABASE, FORMAT_VERSION, upgrade, version_of
 
 VARIABLE = "DMSC_WORKSPACE"
+OF_SAVES = "save IN (SELECT id FROM saves WHERE dataset = :dataset)"
 OLDEST_SQLITE = (3, 33)  # the first with UPDATE ... FROM
 _SMALLEST_DATABASE = 512  # one page of the smallest size, in bytes
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -70,6 +72,7 @@ class Workspace:
                 raise self._damaged("missing or empty")
             with closing(sqlite3.connect(self._file, timeout=30, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
+                db.create_function("aspect_key", 1, aspect_key)
                 db.execute("PRAGMA foreign_keys = ON")
                 db.execute("PRAGMA synchronous = EXTRA")
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
