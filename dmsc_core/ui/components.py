@@ -98,7 +98,7 @@ def cloud(
     return el("svg.cloud", *words, viewBox=f"0 0 {clouds.WIDTH} {clouds.HEIGHT + 8}")
 
 
-def quoted(quote: Quote, colour: str, note: str = "") -> Node:
+def quoted(quote: Quote, colour: str, note: str, click: Any) -> Node:
     runs = [
         el("mark", style.readable(text), style=f"--strength:{strength:.2f}")
         if strength
@@ -108,8 +108,8 @@ def quoted(quote: Quote, colour: str, note: str = "") -> Node:
     return el(
         "div.quote",
         el("div", *runs),
-        el("div.quiet", note) if note else None,
-        click={"row": int(quote.row)},
+        el("div.quiet", note),
+        click=click,
         style=ink(colour),
         title="Open this review",
     )

@@ -164,13 +164,9 @@ class Current:
         return aspect_lists.load(self.workspace, self.dataset)
 
     @property
-    def general(self) -> Manifest:
-        """The model whose encoder reads for topics."""
-        return self.pipeline.general
-
-    @property
     def general_model(self) -> GeneralModel:
-        return general_model(self.general)
+        """The model whose encoder reads for topics."""
+        return general_model(self.pipeline.general)
 
     @cached_property
     def rated(self) -> tuple[Aspect, ...]:

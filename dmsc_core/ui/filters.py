@@ -27,11 +27,6 @@ class Selection:
     rows: Mask
     filter: Filter
 
-    @property
-    def described(self) -> str:
-        """The filter in words, which is empty if nothing is filtered."""
-        return str(self.filter)
-
 
 def _dates(current: Current) -> DateRange | None:
     """Draw a box for each end. Any day can be typed, and an untouched end follows the reviews."""

@@ -93,9 +93,7 @@ def _card(
     """Return a quote that opens its review. A term's quote opens at the term."""
     span = quote.strongest if term and quote.strongest else quote.span
     notes = " · ".join(filter(None, [note, about(current.reviews, quote.row)]))
-    return components.quoted(quote, colour, notes) | {
-        "click": link(quote.row, span, aspect, term=term)
-    }
+    return components.quoted(quote, colour, notes, link(quote.row, span, aspect, term=term))
 
 
 def listing(

@@ -81,13 +81,10 @@ def serve(host: str, port: int | None, workspace: Path | None, public_url: str |
     PagesManager.uses_pages_directory = False
 
     def listening(*_: object, **__: object) -> None:
-        print(f"DMSC Workbench is at {public_url or _own_url()}", flush=True)
+        url = public_url or server_util.get_url(config.get_option("browser.serverAddress"))
+        print(f"DMSC Workbench is at {url}", flush=True)
         preload.begin()
 
     # Its own greeting is hidden, with its prompts for developers. Only it knows the port it took.
     bootstrap._print_url = listening
     cli.main(["run", str(paths.APP), "--browser.gatherUsageStats=false", *flags], prog_name="dmsc")
-
-
-def _own_url() -> str:
-    return server_util.get_url(config.get_option("browser.serverAddress"))

@@ -50,10 +50,10 @@ def heading(title: str, subtitle: str) -> DeltaGenerator:
         return st.container(horizontal=True, vertical_alignment="center", width="content")
 
 
-def empty(message: str, page: str | None = None, link: str = "") -> None:
+def empty(message: str, page: str, link: str) -> None:
     with st.container(border=True):
         st.markdown(message)
-        if page and st.button(link, type="primary", key=f"go:{page}:{link}"):
+        if st.button(link, type="primary", key=f"go:{page}:{link}"):
             st.switch_page(f"pages/{page}.py")
 
 

@@ -42,7 +42,7 @@ def _word_axis(words: Sequence[str]) -> dict[str, Any]:
 
 
 def heatmap(
-    weights: Array, rows: Sequence[str], words: Sequence[str], *, key: str, top: float | None = None
+    weights: Array, rows: Sequence[str], words: Sequence[str], *, key: str, top: float
 ) -> None:
     """Draw a heatmap of (rows, words) attention weights."""
     axis, names = _word_axis(words), [html.escape(name, quote=False) for name in rows]

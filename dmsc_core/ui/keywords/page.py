@@ -180,7 +180,7 @@ def draw() -> None:
             return table_bytes(akr.keyword_table([tallies], gamma=how.gamma), "csv")
 
         widgets.download("CSV", everything, "keywords.csv", help="Every aspect's ranked words.")
-    key = (current.revision, selection.described, languages, k, view, how)
+    key = (current.revision, selection.filter, languages, k, view, how)
     shown = latest("clouds", key, lambda: _clouds(words, verdicts, k, rows, view, how))
 
     found = [(cloud, word) for cloud in shown for word in cloud.ranked.word.head(LISTED)]

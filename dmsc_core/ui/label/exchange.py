@@ -70,7 +70,8 @@ def _problems(problems: list[Problem]) -> None:
     st.dataframe(table, hide_index=True, height=min(35 * len(table) + 38, 250))
 
 
-def _past_imports(current: Current) -> None:
+def past_imports(current: Current) -> None:
+    """Draw the latest imports, which can be undone."""
     for save, name, count in labels.imports(current.workspace, current.dataset.id)[:5]:
         with st.container(horizontal=True, vertical_alignment="center"):
             imported = f"{widgets.count(count, 'label')} imported from {name}"
@@ -87,12 +88,7 @@ def _past_imports(current: Current) -> None:
 
 
 def import_labels(current: Current, aspects: tuple[Aspect, ...]) -> None:
-    """Draw the upload box with what its file would change, and the imports that can be undone."""
-    _new_import(current, aspects)
-    _past_imports(current)
-
-
-def _new_import(current: Current, aspects: tuple[Aspect, ...]) -> None:
+    """Draw the upload box, with what its file would change."""
     file = st.file_uploader("A filled-in spreadsheet, or an export from Label Studio or Argilla")
     if file is None:
         return

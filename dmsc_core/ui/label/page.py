@@ -91,6 +91,7 @@ def _label_elsewhere(current: Current, analysis: Analysis | None, ranked: Rows, 
         )
     st.subheader("Import labels", anchor=False)
     exchange.import_labels(current, aspects)
+    exchange.past_imports(current)
 
 
 def _tally(current: Current) -> Mask:

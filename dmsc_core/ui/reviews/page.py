@@ -241,7 +241,7 @@ def _unrated(current: Current) -> None:
 
 def _from_file(current: Current) -> None:
     selection, analysis = filters.sidebar(current), progress.need_analysis(current)
-    if analysis is None or current.model is None:
+    if analysis is None:
         _unrated(current)
         return
     left, right = st.columns([2, 5], gap="medium")

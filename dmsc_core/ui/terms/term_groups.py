@@ -202,7 +202,7 @@ def draw(current: Current, selection: Selection) -> None:
         terms = terms.assign(theme=terms.lemma.map(theme_of()))
         return terms, themes.summary(terms, "theme")
 
-    key = (current.theme_revision, by_aspect, selection.described)
+    key = (current.theme_revision, by_aspect, selection.filter)
     terms, table = latest("theme table", key, tabulate)
     picked: dict[str, Any] = state.get(current.key("theme"), {})
     if picked.get("theme") not in set(table.theme):

@@ -14,6 +14,7 @@ from dmsc_core.runtime.scores import too_few
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.ui import charts, components, markup, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
+from dmsc_core.ui.filters import Selection
 from dmsc_core.ui.label import exchange
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
@@ -130,9 +131,10 @@ def _seen(current: Current) -> Mask:
     return latest("seen", (current.reading, model.folder, model.version), find)
 
 
-def _errors(current: Current, analysis: Analysis, rows: Mask, described: str) -> None:
+def _errors(current: Current, analysis: Analysis, selection: Selection) -> None:
     # The file's ratings only: labels were mostly given to doubtful reviews, and would flatter LEAD.
-    truth = np.where(rows[:, None], true_ratings(current.reviews, analysis.aspects), np.nan)
+    truth = true_ratings(current.reviews, analysis.aspects)
+    truth = np.where(selection.rows[:, None], truth, np.nan)
     rated = ~np.isnan(truth).all(1) & analysis.read
     if not rated.any():
         st.info("This needs true ratings: a file with columns named after the aspects.")
@@ -149,7 +151,7 @@ def _errors(current: Current, analysis: Analysis, rows: Mask, described: str) ->
         return
     curves = latest(
         "curves",
-        (current.revision, described),
+        (current.revision, selection.filter),
         lambda: ranking.error_curves(analysis.scores, analysis.ratings, truth, SHARES),
     )
     error = curves[curves.method == "LEAD"].set_index("share").error
@@ -177,4 +179,4 @@ def draw() -> None:
     if view == "Ranking":
         _ranking(current, analysis, selection.rows)
     else:
-        _errors(current, analysis, selection.rows, selection.described)
+        _errors(current, analysis, selection)
