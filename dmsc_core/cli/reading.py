@@ -85,7 +85,7 @@ def _read_options(
         day_first=day_first,
         header_row=header_row,
         encoding=encoding,
-        delimiter="\t" if delimiter in ("tab", r"\t") else delimiter,
+        delimiter=delimiter,
         sheet=sheet,
         recommend=recommend,
         nps=nps,

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
@@ -17,7 +16,6 @@ from dmsc_core.intake.archive import is_zip, unzip
 Source = Path | str | bytes
 
 SAVE_AS = "Save the reviews as CSV, TSV, XLSX, JSON Lines or Parquet."
-_BLOCK = 1 << 20
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"\x89PNG": "an image",
@@ -71,7 +69,7 @@ def _read_file(path: Path) -> bytes:
             raise InputError("This is a folder. Name a file in it.")
         limits.check_size(path.stat().st_size, limits.MAX_FILE_BYTES, "The file")
         with path.open("rb") as stream:
-            return _read_just_past(stream, limits.MAX_FILE_BYTES)
+            return stream.read(limits.MAX_FILE_BYTES + 1)  # a pipe does not say its length
     except FileNotFoundError as error:
         raise InputError(f"There is no file at {path}. Check the path.") from error
     except (OSError, ValueError) as error:
@@ -81,16 +79,8 @@ def _read_file(path: Path) -> bytes:
 def _gunzip(packed: bytes) -> bytes:
     try:
         with gzip.open(io.BytesIO(packed)) as stream:
-            data = _read_just_past(stream, limits.MAX_UNPACKED_BYTES)
+            data = stream.read(limits.MAX_UNPACKED_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError("The gzip file is damaged or cut short. Copy it again.") from error
     limits.check_unpacked(len(data))
     return data
-
-
-def _read_just_past(stream: IO[bytes] | gzip.GzipFile, limit: int) -> bytes:
-    """Read until the end or just past the limit, as a pipe or gzip does not say its length."""
-    data = io.BytesIO()
-    while data.tell() <= limit and (block := stream.read(_BLOCK)):
-        data.write(block)
-    return data.getvalue()
