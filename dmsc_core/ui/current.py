@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -142,12 +141,6 @@ class Current:
     @cached_property
     def latest_addition(self) -> Addition | None:
         return additions.latest(self.workspace, self.dataset)
-
-    @property
-    def added(self) -> Mask | None:
-        """The reviews that the latest addition brought."""
-        addition = self.latest_addition
-        return np.arange(self.dataset.rows) >= addition.first if addition else None
 
     @cached_property
     def edited_since_labelled(self) -> dict[int, str]:

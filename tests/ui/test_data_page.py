@@ -72,7 +72,7 @@ def test_an_upload_that_overlaps_is_offered_to_the_dataset_and_can_be_undone(wor
     press(app, "Add 10 reviews")
     (grown,) = datasets.every(workspace)
     assert (grown.rows, grown.model, grown.about) == (40, "beer", dataset.about)
-    assert Current(workspace, grown).added.nonzero()[0].tolist() == list(range(30, 40))
+    assert Current(workspace, grown).latest_addition.first == 30
     press(app, "Undo this addition")
     assert datasets.every(workspace) == [dataset]
 
