@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.intake import language_name
-from dmsc_core.keywords.hiding import is_hidden
+from dmsc_core.keywords.hiding import is_hidden, phrase_pattern
 from dmsc_core.keywords.lexicon import find_keywords
 from dmsc_core.keywords.tagger import OPINION, load_tagger, look_up
 from dmsc_core.schema import ENGLISH, Array, Rows
@@ -19,6 +19,7 @@ from dmsc_core.text import Tokens, boilerplate, clauses, is_word, sentence_spans
 from dmsc_core.text.masking import in_details
 
 _TEXTS_AT_ONCE = 5000
+_AS_OPINION = " (as an opinion)"  # ends a hidden word that is to stay a term
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,15 @@ class TermPart:
         terms, cues = self.terms, self.cues
         row, term = terms.row.to_numpy(), cues.term.to_numpy()
         kept = ~is_hidden(texts, hidden, terms.lemma, row, terms.start.to_numpy())
-        said = kept[term] & ~is_hidden(texts, hidden, cues.word, row[term], cues.start.to_numpy())
+        words = [entry.removesuffix(_AS_OPINION) for entry in hidden]
+        said = kept[term] & ~is_hidden(texts, words, cues.word, row[term], cues.start.to_numpy())
         cues = cues.assign(term=(np.cumsum(kept) - 1)[term])[said]
         return replace(self, terms=terms[kept].reset_index(drop=True), cues=cues)
+
+    def hiding_entry(self, word: str) -> str:
+        """Return the entry for the hidden words that hides an opinion word, and no term."""
+        in_a_term = any(map(phrase_pattern([word]).search, self.lemmas))
+        return word + _AS_OPINION * in_a_term
 
 
 def join_parts(parts: Sequence[TermPart]) -> TermPart:

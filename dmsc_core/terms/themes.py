@@ -77,15 +77,25 @@ def with_edits(themes: Mapping[str, str], edits: Mapping[str, str]) -> dict[str,
     """Apply the user's choices, which name a new theme for a lemma or for a whole found theme.
 
     Lemmas are in lower case and found themes are capitalised, so one mapping holds both.
+    Names that differ only in case are one theme, in the user's spelling.
     """
-    return {lemma: edits.get(lemma) or edits.get(theme, theme) for lemma, theme in themes.items()}
+    named = {lemma: edits.get(lemma) or edits.get(theme, theme) for lemma, theme in themes.items()}
+    spelling = {name.casefold(): name for name in (*edits.values(), OTHER)}
+    return {lemma: spelling.get(name.casefold(), name) for lemma, name in named.items()}
 
 
 def merge(
     found: Mapping[str, str], now: Mapping[str, str], merged: Collection[str], name: str
 ) -> dict[str, str]:
-    """Return the edits that merge some present (`now`) themes, given the `found` ones."""
-    members = [lemma for lemma, theme in now.items() if theme in merged]
+    """Return the edits that merge some present (`now`) themes, given the `found` ones.
+
+    A theme that already has the name, in any case, is merged too.
+    """
+    members = [
+        lemma
+        for lemma, theme in now.items()
+        if theme in merged or theme.casefold() == name.casefold()
+    ]
     # Found themes that move whole take along the lemmas that a run has yet to reach.
     whole = set(found.values()) - {found[lemma] for lemma in now.keys() - set(members)}
     return dict.fromkeys([*members, *whole], name)
