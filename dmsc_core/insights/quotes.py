@@ -63,15 +63,16 @@ def of_span(reviews: Reviews, row: int, span: Span, highlights: Sequence[Highlig
 def of_passage(reviews: Reviews, row: int, span: Span) -> Quote:
     """Returns a quote of a passage. A fragment of a short sentence is highlighted within it.
 
-    A fragment starts in the middle of its sentence, or is very short.
+    A fragment that starts in mid-sentence is given the words before it, and a very short one the
+    whole sentence.
     """
     text, (start, end) = reviews.texts[row], span
     first, last = sentence_at(text, start)
-    before, after = (any(map(str.isalpha, rest)) for rest in (text[first:start], text[end:last]))
     end = start + len(text[start:end].rstrip(" ,;:-–—(，、"))
-    is_fragment = before or (after and end - start < SHORT_PASSAGE)
-    if is_fragment and max(last, end) - first <= SHORT_SENTENCE:
-        return of_span(reviews, row, (first, max(last, end)), [(start, end, 0.1)])
+    first = start if re.match(r"[A-Z][a-z]", text[start:end]) else first  # it reads as a start
+    last = max(last, end) if end - start < SHORT_PASSAGE else end
+    if any(map(str.isalpha, text[first:start] + text[end:last])) and last - first <= SHORT_SENTENCE:
+        return of_span(reviews, row, (first, last), [(start, end, 0.1)])
     return of_span(reviews, row, (start, end))
 
 

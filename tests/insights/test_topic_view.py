@@ -79,6 +79,7 @@ def test_a_topic_that_came_with_the_latest_addition_is_marked():
     ("text", "passage", "shown"),
     [
         ("Fine. I rang 020 7946 0958, but no one came.", "but no one came.", 2),
+        ("Great location 😄 The staff were very friendly", "The staff", 1),
         ("Too slow, and it costs a lot.", "Too slow,", 2),
         ("The lift was broken for a whole week, but I coped.", "The lift was", 1),
         (f"It is {'very ' * 30}big, but it leaks.", "but it leaks.", 1),
