@@ -25,7 +25,7 @@ from dmsc_core.results.verdicts import Verdicts, decide, true_ratings
 from dmsc_core.schema import Mask
 from dmsc_core.text import tokenize
 
-TOP, SMALL_FILE, TAGGED = 20, 300, 200
+TOP, SMALL_FILE, TAGGED = 20, 200, 200
 
 
 def _clouds(
@@ -48,9 +48,8 @@ def _scores(words: Words, said: Verdicts, rows: Mask, plain: bool) -> Results:
         top = ranked.word.head(TOP)
         tone = np.sign(top.str.removeprefix("not ").map(lexicon).astype(float).fillna(0))
         tone *= np.where(top.str.startswith("not "), -polarity, polarity)
-        led = (ranked["count"].head(1) == 1).any() and (ranked["count"] > 1).any()
-        records.append((view, (tone > 0).sum(), (tone < 0).sum(), led))
-    table = pd.DataFrame(records, columns=["view", "right", "wrong", "led_by_a_single_use"])
+        records.append((view, (tone > 0).sum(), (tone < 0).sum(), len(top)))
+    table = pd.DataFrame(records, columns=["view", "right", "wrong", "words"])
     return table.groupby("view").mean().round(2).to_dict("index")
 
 

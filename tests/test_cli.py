@@ -87,10 +87,11 @@ def test_keywords(dmsc):
         "predicted ratings" in dmsc("keywords", SAMPLE, "-o", "k.csv", "--stop-word", "staff").err
     )
     table = pd.read_csv("k.csv")
-    assert list(table.columns) == ["aspect", "kind", "rating", "word", "score", "count"]
-    assert (table.rating.isna() == (table.kind == "aspect")).all()
+    assert list(table.columns) == ["aspect", "kind", "rating", "word", "score", "count", "side"]
+    assert (table[["rating", "side"]].count(axis=1) == (table.kind == "opinion")).all()
+    assert set(table.side.dropna()) == {"praise", "complaint"}
     assert table.groupby(
-        ["aspect", "kind", "rating"], dropna=False
+        ["aspect", "kind", "rating", "side"], dropna=False
     ).score.is_monotonic_decreasing.all()
     assert "staff" not in set(table.word)
 

@@ -14,17 +14,22 @@ from dmsc_core.schema import Mask
 def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
     """Returns the keywords whose share of reviews changed beyond chance, the largest rise first.
 
-    Rows of the vocabulary, with `before` and `after`. The test is of two proportions with a
-    continuity correction, at a false discovery rate of 5% (Benjamini and Hochberg).
+    Rows of the vocabulary, each `word` in its commonest form, with `before` and `after`. The test
+    is of two proportions with a continuity correction, at a false discovery rate of 5% (Benjamini
+    and Hochberg).
     """
     words, size = findings.words, len(findings.words.vocabulary)
     counts, totals = [], []
     for rows in (before & findings.read, after & findings.read):
         kept = np.flatnonzero(rows[words.row] & (words.keyword >= 0))
-        pairs = pd.unique(words.row[kept].astype(np.int64) * size + words.keyword[kept])
+        pairs = pd.unique(
+            words.row[kept].astype(np.int64) * size + words.usual[words.keyword[kept]]
+        )
         counts.append(np.bincount(pairs % max(size, 1), minlength=size))
         totals.append(max(int(rows.sum()), 1))
-    table = words.vocabulary.assign(before=counts[0] / totals[0], after=counts[1] / totals[1])
+    table = words.vocabulary.assign(
+        word=words.vocabulary.form, before=counts[0] / totals[0], after=counts[1] / totals[1]
+    )
     both = counts[0] + counts[1]
     table, pooled = table[both >= FEWEST_TO_JUDGE], both[both >= FEWEST_TO_JUDGE] / sum(totals)
     step, change = 1 / totals[0] + 1 / totals[1], (table.after - table.before).to_numpy()

@@ -1,7 +1,7 @@
 """AKR: keywords ranked by the attention they draw (equations 9 to 11).
 
 Unless the `plain` equations are asked for, a word counts only in the aspect's own clauses, an
-opinion word only on the side that it leans to, and a word of one review never leads.
+opinion word only on the side of its own clause, and a word of one review not at all.
 """
 
 from __future__ import annotations
@@ -9,17 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from operator import add
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.keywords.tagger import ASPECT, EITHER, OPINION
+from dmsc_core.keywords.tagger import ASPECT, COMPLAINT, EITHER, OPINION, PRAISE, UNKNOWN
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
-from dmsc_core.schema import Array, Aspect, Mask
+from dmsc_core.schema import Array, Aspect, Mask, Scale
 
-COLUMNS = ["aspect", "kind", "rating", "word", "score", "count"]
+COLUMNS = ["aspect", "kind", "rating", "word", "score", "count", "side"]
+SIDES = {1: PRAISE, 0: OPINION, -1: COMPLAINT}  # the words for each side of a scale
 LEAN = 1.5  # times the other side's share of reviews
 OWN = 0.2  # of the attention on the aspect's strongest clause in the review
 DOUBT = 2  # reviews in which a word has half its score
@@ -52,7 +54,9 @@ class Tally:
     """Equation 10's sums over one corpus. Tallies of a corpus's parts add up to the whole's.
 
     Attributes:
-        sums: Columns `word`, `attention`, `count` and `seen`, the number of reviews with the word.
+        sums: A row for each `word` and `form`. `attention` and `count` are over the uses that
+            count, and `uses` takes in those on another side too. Over a word's forms, `seen` adds
+            up to the number of reviews in which it counts.
     """
 
     sums: pd.DataFrame
@@ -60,29 +64,38 @@ class Tally:
     plain: bool
 
     def __add__(self, other: Tally) -> Tally:
-        sums = pd.concat([self.sums, other.sums]).groupby("word", as_index=False).sum()
+        sums = pd.concat([self.sums, other.sums]).groupby(["word", "form"], as_index=False).sum()
         return Tally(sums, self.reviews + other.reviews, self.plain)
+
+    def _seen(self, words: pd.Series) -> Array:
+        """Return the number of reviews in which each of these words counts."""
+        return self.sums.groupby("word").seen.sum().reindex(words, fill_value=0).to_numpy()
 
     def leaning(self, other: Tally) -> Tally:
         """Return the words that a clearly larger share of the reviews use here than in `other`.
 
         Equation 11 alone lists "friendly" among complaints, since it is everywhere.
         """
-        elsewhere = other.sums.set_index("word").seen.reindex(self.sums.word, fill_value=0)
-        leans = self.sums.seen * other.reviews >= LEAN * self.reviews * elsewhere.to_numpy()
+        here, there = self._seen(self.sums.word), other._seen(self.sums.word)
+        leans = here * other.reviews >= LEAN * self.reviews * there
         return self if self.plain else replace(self, sums=self.sums[leans])
 
     def within(self, other: Tally) -> Tally:
         """Return the tally of the words that `other` has too."""
-        shared = self.sums.word.isin(other.sums.word)
+        shared = other._seen(self.sums.word) > 0
         return self if self.plain else replace(self, sums=self.sums[shared])
 
     def ranked(self, gamma: float | None = None) -> pd.DataFrame:
-        """Return the columns `word`, `score` and `count`, best first."""
+        """Return the columns `word`, in its commonest form, `score` and `count`, best first."""
         gamma = default_gamma(self.reviews) if gamma is None else gamma
-        sums = self.sums[self.sums.attention > 0]
+        forms = self.sums.sort_values(["count", "form"], ascending=[False, True])
+        shown = forms.groupby("word").form.transform("first")
+        sums = forms.drop(columns=["word", "form"]).groupby(shown.rename("word")).sum()
+        sums = sums[(sums.attention > 0) & (self.plain | (sums.seen > 1))]
         score = sums.attention / (sums["count"] + gamma)
-        scored = sums.assign(score=score if self.plain else shrink_rare(score, sums.seen))
+        if not self.plain:
+            score = shrink_rare(score, sums.seen) * (sums["count"] / sums.uses) ** 2
+        scored = sums.assign(score=score).reset_index()
         best = scored.sort_values(["score", "word"], ascending=[False, True], ignore_index=True)
         return best[["word", "score", "count"]]
 
@@ -95,23 +108,66 @@ def _counted(words: Words, aspect: int, kind: str, rows: Mask, plain: bool) -> A
         mass = np.add.reduceat(words.attention[kept, aspect], first, dtype=np.float32)
         strongest = pd.Series(mass).groupby(words.row[kept[first]]).transform("max").to_numpy()
         kept = kept[np.repeat(mass >= OWN * strongest, np.diff(first, append=len(kept)))]
-    return kept[np.append(words.vocabulary.kind.isin([kind, EITHER]), False)[words.keyword[kept]]]
+    kinds = [ASPECT if kind == ASPECT else OPINION, EITHER]
+    return kept[np.append(words.vocabulary.kind.isin(kinds), False)[words.keyword[kept]]]
+
+
+def _on_side(words: Words, found: Array, kind: str, plain: bool) -> Mask:
+    """Return which words `found` lie in a clause of the side that `kind` asks for, if any."""
+    if plain or kind not in (PRAISE, COMPLAINT):
+        return np.ones(len(found), bool)
+    return np.asarray(words.vocabulary.side.isin([kind, UNKNOWN]))[words.keyword[found]]
 
 
 def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = False) -> Tally:
-    """Sum one aspect's attention over the reviews that the mask `rows` keeps."""
+    """Sum one aspect's attention over the reviews that the mask `rows` keeps.
+
+    `kind` is `ASPECT` for nouns, `OPINION`, or `PRAISE` or `COMPLAINT` for one side's opinions.
+    """
     kept = _counted(words, aspect, kind, rows, plain)
     entry, keyword = pd.factorize(words.keyword[kept])
-    name, names = pd.factorize(words.vocabulary.word.iloc[keyword])  # one, if two languages have it
-    word, size = name[entry], len(names)
-    in_review = pd.unique(words.row[kept].astype(np.int64) * size + word) % max(size, 1)
-    sums = {
-        "word": names,
-        "attention": np.bincount(word, words.attention[kept, aspect], minlength=size),
-        "count": np.bincount(word, minlength=size),
-        "seen": np.bincount(in_review, minlength=size),
-    }
-    return Tally(pd.DataFrame(sums), int(rows.sum()), plain)
+    names = words.vocabulary.iloc[keyword][["word", "form"]]
+    counts = _on_side(words, kept, kind, plain)
+    word = pd.factorize(names.word)[0][entry[counts]]  # one, if two languages have it
+    repeated = pd.Series(words.row[kept[counts]].astype(np.int64) * len(names) + word).duplicated()
+    total = partial(np.bincount, minlength=len(names))
+    sums = names.assign(
+        attention=total(entry[counts], words.attention[kept[counts], aspect]),
+        count=total(entry[counts]),
+        uses=total(entry),
+        seen=total(entry[counts][~repeated]),
+    )
+    return Tally(sums.groupby(["word", "form"], as_index=False).sum(), int(rows.sum()), plain)
+
+
+@dataclass(frozen=True, eq=False)
+class SideTallies:
+    """One side's opinion words, in the reviews that take it, and in those that take it alone."""
+
+    every: Tally
+    alone: Tally
+
+    @classmethod
+    def of(
+        cls, words: Words, k: int, side: str, own: Mask, other: Mask, plain: bool
+    ) -> SideTallies:
+        return cls(*(tally(words, k, side, rows, plain=plain) for rows in (own, own & ~other)))
+
+    def __add__(self, other: SideTallies) -> SideTallies:
+        return SideTallies(self.every + other.every, self.alone + other.alone)
+
+    def against(self, other: SideTallies) -> Tally:
+        """Return the words that lean to this side, and that some one-sided review uses too."""
+        return self.every.leaning(other.every).within(self.alone)
+
+
+def _tally_sides(
+    words: Words, k: int, praising: Mask, complaining: Mask, plain: bool
+) -> tuple[SideTallies, SideTallies]:
+    return (
+        SideTallies.of(words, k, PRAISE, praising, complaining, plain),
+        SideTallies.of(words, k, COMPLAINT, complaining, praising, plain),
+    )
 
 
 def sides(
@@ -123,16 +179,9 @@ def sides(
     gamma: float | None = None,
     plain: bool = False,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return an aspect's ranked opinion words, for praising and for complaining reviews.
-
-    A review that does both cannot tell a word's side, so a one-sided review must use it too.
-    """
-    count = partial(tally, words, k, OPINION, plain=plain)
-    high, low = count(praising), count(complaining)
-    return (
-        high.leaning(low).within(count(praising & ~complaining)).ranked(gamma),
-        low.leaning(high).within(count(complaining & ~praising)).ranked(gamma),
-    )
+    """Return an aspect's ranked opinion words, for praising and for complaining reviews."""
+    high, low = _tally_sides(words, k, praising, complaining, plain)
+    return high.against(low).ranked(gamma), low.against(high).ranked(gamma)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,11 +209,17 @@ class Tallies:
     """Every aspect's tallies for some reviews, and whether any true rating shaped the groups."""
 
     aspects: list[AspectTallies]
+    praise: list[SideTallies]
+    complaints: list[SideTallies]
     rated: bool
 
     def __add__(self, other: Tallies) -> Tallies:
-        aspects = [own + more for own, more in zip(self.aspects, other.aspects, strict=True)]
-        return Tallies(aspects, self.rated or other.rated)
+        return Tallies(
+            list(map(add, self.aspects, other.aspects)),
+            list(map(add, self.praise, other.praise)),
+            list(map(add, self.complaints, other.complaints)),
+            self.rated or other.rated,
+        )
 
 
 def rated_as(verdicts: Verdicts, k: int, rating: int) -> Mask:
@@ -172,36 +227,52 @@ def rated_as(verdicts: Verdicts, k: int, rating: int) -> Mask:
     return np.asarray(verdicts.mentioned[:, k] & (verdicts.grouping[:, k] == rating))
 
 
+def kind_for(rating: int, scale: Scale) -> str:
+    """Return the kind of words in a rating's cloud: those of its side of the scale."""
+    return SIDES[int(scale.side(np.array(rating)))]
+
+
 def tally_aspect(
     words: Words, verdicts: Verdicts, k: int, rows: Mask, *, plain: bool = False
 ) -> AspectTallies:
     aspect, count = verdicts.aspects[k], partial(tally, words, k, plain=plain)
-    opinions = {r: count(OPINION, rows & rated_as(verdicts, k, r)) for r in aspect.scale.values}
+    opinions = {
+        r: count(kind_for(r, aspect.scale), rows & rated_as(verdicts, k, r))
+        for r in aspect.scale.values
+    }
     return AspectTallies(aspect, count(ASPECT, rows & verdicts.mentioned[:, k]), opinions)
 
 
 def tally_all(words: Words, verdicts: Verdicts, rows: Mask, *, plain: bool = False) -> Tallies:
     numbers = range(len(verdicts.aspects))
     aspects = [tally_aspect(words, verdicts, k, rows, plain=plain) for k in numbers]
-    return Tallies(aspects, rated=not np.isnan(verdicts.truth[rows]).all())
+    high, low = rows[:, None] & verdicts.praises, rows[:, None] & verdicts.complains
+    pairs = [_tally_sides(words, k, high[:, k], low[:, k], plain) for k in numbers]
+    praise, complaints = map(list, zip(*pairs, strict=True))
+    return Tallies(aspects, praise, complaints, rated=not np.isnan(verdicts.truth[rows]).all())
 
 
 def keyword_table(
     parts: Iterable[Tallies], *, gamma: float | None = None, top: int = 100
 ) -> pd.DataFrame:
-    """Return the best `top` words of each group.
+    """Return the best `top` words of each cloud: nouns, each rating, praise and complaints.
 
     `attrs["grouped_by"]` says which ratings were used.
     """
     if (gamma is not None and not gamma >= 0) or top < 1:
         raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
     whole, tables = reduce(Tallies.__add__, parts), []
-    for own in whole.aspects:
-        for rating in (None, *own.opinions):
-            kind, found = (ASPECT, own.nouns) if rating is None else (OPINION, own.rated(rating))
+    for own, high, low in zip(whole.aspects, whole.praise, whole.complaints, strict=True):
+        groups = [
+            (ASPECT, None, None, own.nouns),
+            *((OPINION, rating, None, own.rated(rating)) for rating in own.opinions),
+            (OPINION, None, PRAISE, high.against(low)),
+            (OPINION, None, COMPLAINT, low.against(high)),
+        ]
+        for kind, rating, side, found in groups:
             best = found.ranked(gamma).head(top)
-            tables.append(best.assign(aspect=own.aspect.name, kind=kind, rating=rating))
-    table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64"})
+            tables.append(best.assign(aspect=own.aspect.name, kind=kind, rating=rating, side=side))
+    table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64", "side": "str"})
     table.attrs["grouped_by"] = grouped_by(whole.rated)
     return table
 
@@ -209,8 +280,10 @@ def keyword_table(
 def occurrences(
     words: Words, aspect: int, word: str, kind: str, rows: Mask, *, plain: bool = False
 ) -> Array:
-    """Return the words behind a keyword, most attended first and one a review."""
+    """Return the uses of a keyword in all its forms, most attended first and one a review."""
     found = _counted(words, aspect, kind, rows, plain)
-    found = found[(words.vocabulary.word == word).to_numpy()[words.keyword[found]]]
+    lemmas = words.vocabulary.word
+    same = lemmas.isin(lemmas[words.vocabulary.form == word]).to_numpy()
+    found = found[same[words.keyword[found]] & _on_side(words, found, kind, plain)]
     found = found[np.argsort(-words.attention[found, aspect], kind="stable")]
     return found[np.sort(np.unique(words.row[found], return_index=True)[1])]

@@ -48,16 +48,23 @@ class _Language:
     def negates(self, form: str) -> bool:
         return _lower(form) in self.negators or _lower(form) in self.trailing
 
+    def _bare(self, form: str) -> str:
+        """Return a token without an elided article, as "hôtel" of "l'hôtel"."""
+        parts = [part for part in form.split("'") if f"{_lower(part)}'" not in self.stop_words]
+        return next((part for part in parts if len(part) > 2), "")
+
+    def written(self, form: str) -> str:
+        return _lower(self._bare(form) or form)
+
     def lemma(self, form: str) -> str:
-        """Return a token's lemma, or "" for a stop word. "l'hôtel" loses its elided article."""
+        """Return a token's lemma, or "" for a stop word."""
         if self.code in _WITHOUT_LEMMAS:
             word = _lower(form)
             stopped = word in self.stop_words and word not in self.judging
             return word if word.isalpha() and not stopped and not self.negates(word) else ""
         import simplemma
 
-        parts = [part for part in form.split("'") if f"{_lower(part)}'" not in self.stop_words]
-        spelled = next((part for part in parts if len(part) > 2), "")
+        spelled = self._bare(form)
         word = _lower(spelled)
         if not word.isalpha() or self.negates(word):
             return ""
@@ -109,8 +116,11 @@ def _chinese_words(forms: list[str]) -> tuple[list[str], Array]:
     return found, np.diff(numbers, prepend=-1) != 0
 
 
-def foreign_keywords(code: str, tokens: Tokens, own: Array) -> Array:
-    """Return the keyword, or "", of each of the tokens `own`: all of some texts in one language."""
+def foreign_keywords(code: str, tokens: Tokens, own: Array) -> tuple[Array, Array]:
+    """Return the keyword, or "", and the written form of each of the tokens `own`.
+
+    Those are all the tokens of some texts in one language.
+    """
     language, opens_text = _language(code), tokens.opens_text[own]
     forms, opens_word = (
         np.array(tokens.forms, dtype=object)[tokens.form[own]],
@@ -123,6 +133,7 @@ def foreign_keywords(code: str, tokens: Tokens, own: Array) -> Array:
     spelled = [language.rewritten(one) for one in distinct]
     lemmas = np.array([language.lemma(one) for one in spelled], dtype=object)
     found = np.where(opens_word, lemmas[index], "")
+    written = np.array([language.written(one) for one in spelled], dtype=object)[index]
     phrase = np.cumsum(~np.array([is_word(one) for one in spelled])[index] | opens_text)
     free, space = found != "", "" if code == "zh" else " "
     negates = np.array([language.negates(one) for one in spelled])[index] & opens_word
@@ -133,6 +144,8 @@ def foreign_keywords(code: str, tokens: Tokens, own: Array) -> Array:
         near = (*after, *range(at - 1, max(at - 1 - _REACH, -1), -1))
         word = next((w for w in near if free[w] and phrase[w] == phrase[at]), None)
         if word is not None:
-            pair = [negator, found[word]]
-            found[word], free[word] = space.join(pair[::-1] if trails else pair), False
-    return found
+            free[word] = False
+            for names in (found, written):
+                pair = [negator, names[word]]
+                names[word] = space.join(pair[::-1] if trails else pair)
+    return found, written

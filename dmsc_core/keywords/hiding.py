@@ -58,7 +58,7 @@ def _within(texts: Sequence[str], phrases: Collection[str], row: Array, start: A
 def _covered(hidden: Collection[str], names: Collection[str]) -> tuple[Mask, list[str]]:
     """Return which names hold a hidden entry, and the entries that must be sought in the texts.
 
-    Those are the ones that are no name: "loved" is listed as "love", and "front desk" as two words.
+    Those are the ones that are no name, such as "front desk", which is listed as two words.
     """
     pattern, known = phrase_pattern(hidden), set(names)
     named = np.array([bool(pattern.search(name)) for name in names], dtype=bool)
@@ -78,6 +78,8 @@ def hide(words: Words, texts: Sequence[str], hidden: Collection[str]) -> Words:
     """Return the words with the hidden ones no longer keywords, for every cloud and list."""
     if not hidden:
         return words
-    named, sought = _covered(hidden, words.vocabulary.word)
+    lemmas = words.vocabulary.word
+    named, sought = _covered(hidden, [*lemmas, *words.vocabulary.form])
+    named = lemmas.isin(lemmas[named.reshape(2, -1).any(0)]).to_numpy()  # in all its forms
     gone = np.append(named, False)[words.keyword] | _within(texts, sought, words.row, words.start)
     return replace(words, keyword=np.where(gone, -1, words.keyword))

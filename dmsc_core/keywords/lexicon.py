@@ -1,8 +1,8 @@
-"""From attended words to keywords: lemmas, each with its negation and its kind."""
+"""From attended words to keywords: lemmas, each with its negation, kind, written form and side."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,23 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.keywords.foreign import foreign_keywords
-from dmsc_core.keywords.tagger import ASPECT, EITHER, OTHER, Entry, look_up
-from dmsc_core.results.analysis import Words
+from dmsc_core.keywords.tagger import (
+    ASPECT,
+    COMPLAINT,
+    EITHER,
+    NEITHER,
+    OPINION,
+    OTHER,
+    PRAISE,
+    UNKNOWN,
+    Entry,
+    look_up,
+)
+from dmsc_core.results.analysis import VOCABULARY, Words
 from dmsc_core.schema import ENGLISH, Array, Mask
 from dmsc_core.text import FUNCTION_WORDS, Tokens, boilerplate, clauses, is_word, tokenize, word_set
 from dmsc_core.text.masking import in_details
+from dmsc_core.text.sentence_starts import before
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -49,11 +61,11 @@ def _is_negator(form: str) -> bool:
     return form.lower() in _NEGATORS or form.lower().endswith("n't")
 
 
-def _scope(before: str, negator: str, after: list[str]) -> Iterator[int]:
+def _scope(previous: str, negator: str, after: list[str]) -> Iterator[int]:
     """Yield the words `after` a negator that it applies to."""
     if after[:1] in (["only"], ["just"], ["matter"], ["doubt"], ["wonder"]):
         return
-    modal = negator.startswith(("can", "could")) or before in ("can", "could", "ca")
+    modal = negator.startswith(("can", "could")) or previous in ("can", "could", "ca")
     compares = any(w in ("more", "enough", "better") or w.endswith(("ier", "er")) for w in after)
     if modal and compares and ("enough" in after or {"be", "been", "ask", "asked"} & set(after)):
         return  # "could not have been friendlier", "can't recommend it enough"
@@ -80,23 +92,32 @@ def negated(tokens: Tokens) -> Array:
     return flags
 
 
-def _keyword(entry: Entry, is_negated: bool) -> tuple[str, str] | None:
+def _keyword(entry: Entry, form: str, is_negated: bool, after_too: bool) -> tuple[str, ...] | None:
+    """Return a token's word, kind and form, or None if it is no keyword."""
     lemma = entry.lemma
     if entry.kind == OTHER or lemma in _EMPTY or len(lemma) < 2 or not lemma.isalpha():
         return None
-    negation = ("no " if entry.kind == ASPECT else "not ") if is_negated else ""
-    return negation + lemma, entry.kind
+    lead = "too " if after_too and entry.kind == OPINION else ""
+    if is_negated:
+        lead = "no " if entry.kind == ASPECT else "not "
+    return lead + lemma, entry.kind, lead + form.lower().removesuffix("'s")
 
 
 def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Array, pd.DataFrame]:
-    """Return each `wanted` token's row in a vocabulary, or -1, and that vocabulary."""
+    """Return each `wanted` token's row in a table of `word`, `kind` and `form`, or -1, and it."""
     word, entries = look_up(tagger, tokens, wanted)
-    use, uses = pd.factorize(word * 2 + negated(tokens)[wanted])
-    rows: dict[tuple[str, str], int] = {}
-    keys = (_keyword(entries[code // 2], bool(code % 2)) for code in uses)
+    form, is_negated = tokens.form[wanted].astype(np.int64), negated(tokens)[wanted]
+    after_too = (before(tokens.among({"too"})) & ~tokens.opens_text)[wanted]
+    code = form * 4 + is_negated * 2 + after_too
+    _, firsts, use = np.unique(code, return_index=True, return_inverse=True)
+    rows: dict[tuple[str, ...], int] = {}
+    keys = (
+        _keyword(entries[word[at]], tokens.forms[form[at]], is_negated[at], after_too[at])
+        for at in firsts
+    )
     numbers = [-1 if key is None else rows.setdefault(key, len(rows)) for key in keys]
-    vocabulary = pd.DataFrame(list(rows), columns=["word", "kind"], dtype="str")
-    return np.array(numbers, dtype=np.int32)[use], vocabulary
+    table = pd.DataFrame(list(rows), columns=["word", "kind", "form"], dtype="str")
+    return np.array(numbers, dtype=np.int32)[use], table
 
 
 def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
@@ -106,30 +127,42 @@ def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
 
 
 def tag_keywords(
-    tagger: Language, words: Words, texts: Sequence[str], languages: Array | None = None
+    tagger: Language,
+    words: Words,
+    texts: Sequence[str],
+    languages: Array,
+    tone: Callable[[Tokens, Array], Array],
 ) -> Words:
     """Return a model's attended words with their keywords and clauses.
 
-    `languages` are the texts'.
+    Args:
+        languages: Each text's.
+        tone: Given English tokens and each one's clause, returns the clauses' (C, 2) logits: of a
+            complaint, and of praise.
     """
     tokens = tokenize(texts)
-    token = tokens.at(words.row, words.start)
-    codes = np.full(len(texts), ENGLISH) if languages is None else languages
+    token, clause = tokens.at(words.row, words.start), clauses(tokens)
     usable = ~boilerplate(tokens)[token] & ~in_details(texts, words.row, words.start)
-    keyword = np.full(len(token), -1, np.int32)
-    english = usable & (codes == ENGLISH)[words.row] & _worth_tagging(tokens, token)
-    keyword[english], vocabulary = find_keywords(tagger, tokens, token[english])
-    names = np.full(len(tokens.form), "", dtype=object)
-    for code in set(codes) - {ENGLISH}:
-        own = np.flatnonzero((codes == code)[tokens.text])
-        names[own] = foreign_keywords(code, tokens, own)
-    foreign = usable & (names[token] != "")
-    number, distinct = pd.factorize(names[token[foreign]])
-    keyword[foreign] = len(vocabulary) + number
-    more = pd.DataFrame({"word": distinct, "kind": EITHER}, dtype="str")
+    english = np.flatnonzero(
+        usable & (languages == ENGLISH)[words.row] & _worth_tagging(tokens, token)
+    )
+    entry, table = find_keywords(tagger, tokens, token[english])
+    english, entry = english[entry >= 0], entry[entry >= 0]
+    logits = tone(tokens, clause)[clause[token[english]]] if len(english) else np.zeros((0, 2))
+    side = np.where(logits.max(1) > 0, np.where(logits.argmax(1), PRAISE, COMPLAINT), NEITHER)
+    found = [table.iloc[entry].assign(side=side).set_axis(english)]
+    for code in sorted(set(languages) - {ENGLISH}):
+        own = np.flatnonzero((languages == code)[tokens.text])
+        names, forms = np.full((2, len(tokens.form)), "", dtype=object)
+        names[own], forms[own] = foreign_keywords(code, tokens, own)
+        at = np.flatnonzero(usable & (names[token] != ""))
+        columns = {"word": names[token[at]], "kind": EITHER, "form": forms[token[at]]}
+        found.append(pd.DataFrame(columns, index=at).assign(side=UNKNOWN))
+    uses, keyword = pd.concat(found).astype("str"), np.full(len(token), -1, np.int32)
+    keyword[uses.index] = uses.groupby(VOCABULARY, sort=False).ngroup()
     return replace(
         words,
         keyword=keyword,
-        vocabulary=pd.concat([vocabulary, more], ignore_index=True),
-        opens=np.diff(clauses(tokens)[token], prepend=-1) != 0,
+        vocabulary=uses.drop_duplicates(ignore_index=True),
+        opens=np.diff(clause[token], prepend=-1) != 0,
     )

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 ASPECT, OPINION, OTHER = "aspect", "opinion", ""
 EITHER = "either"  # the kind of a keyword in a language that has no tagger
+PRAISE, COMPLAINT, NEITHER, UNKNOWN = "praise", "complaint", "neither", "unknown"  # its side
 KINDS = {"NOUN": ASPECT, "PROPN": ASPECT, "ADJ": OPINION, "ADV": OPINION, "VERB": OPINION}
 SHIPPED = "tagger"
 CONTEXT = 2  # tokens on each side

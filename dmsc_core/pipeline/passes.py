@@ -14,7 +14,7 @@ from dmsc_core.models import RatingModel
 from dmsc_core.results.analysis import Analysis, Words, concatenate
 from dmsc_core.results.ranking import at_random
 from dmsc_core.schema import Array, Progress, Reviews, Rows, within
-from dmsc_core.text import Texts
+from dmsc_core.text import Texts, Tokens
 
 CHUNK_ROWS, CHUNK_CHARACTERS = 10_000, 12_000_000
 
@@ -59,9 +59,16 @@ def with_random_baseline(found: Analysis, reviews: Reviews, rows: Rows) -> Analy
     return replace(found, uncertainty_baselines=found.uncertainty_baselines | {"Random": random})
 
 
+def _clause_tones(tokens: Tokens, clause: Array) -> Array:
+    from dmsc_core.ratings.tone import load_tone, to_stream  # it imports torch
+
+    tone = load_tone()
+    return tone.read(to_stream(tokens, clause, tone.tokenizer))
+
+
 def with_keywords(tagger: str, words: Words, texts: Sequence[str], languages: Array) -> Words:
     """Return a model's attended words with their keywords. `tagger` names a spaCy pipeline."""
-    return tag_keywords(load_tagger(tagger), words, texts, languages)
+    return tag_keywords(load_tagger(tagger), words, texts, languages, _clause_tones)
 
 
 def rate(

@@ -17,6 +17,7 @@ MENTIONED = 0.5
 AUDIENCES = 20
 """How many variants of a model's classifier vote on each rating."""
 NOT_READ = "not_read"
+VOCABULARY = ["word", "kind", "form", "side"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,9 @@ class Words:
         row: The review that each word is in.
         attention: (words, aspects), summing to 1 over each review's words.
         keyword: The word's row in `vocabulary`, or -1 if it is no keyword.
-        vocabulary: Columns `word` (a lemma, with its negation) and `kind`.
+        vocabulary: A row for each way that a keyword is used. `word` is its lemma with its
+            negation, `kind` its class, and `form` the same as it was written. `side` is "praise"
+            or "complaint" by the tone of its clause, "neither", or "unknown" outside English.
         opens: Whether the word is the first attended one of its clause. Set with the keywords.
     """
 
@@ -42,7 +45,7 @@ class Words:
     @classmethod
     def untagged(cls, row: Array, start: Array, end: Array, attention: Array) -> Words:
         """Return words as a model gives them, with no keywords yet."""
-        vocabulary = pd.DataFrame({"word": [], "kind": []}, dtype="str")
+        vocabulary = pd.DataFrame(columns=VOCABULARY, dtype="str")
         keyword, opens = np.full(len(row), -1, np.int32), np.zeros(len(row), bool)
         return cls(row, start, end, attention, keyword, vocabulary, opens)
 
@@ -51,10 +54,20 @@ class Words:
         return slice(int(first), int(last))
 
     @cached_property
+    def usual(self) -> Array:
+        """Return, for each entry of `vocabulary`, one of the same word in its commonest form."""
+        uses = np.bincount(self.keyword[self.keyword >= 0], minlength=len(self.vocabulary))
+        table = self.vocabulary.assign(uses=uses, entry=np.arange(len(uses)))
+        table["uses"] = table.groupby(["word", "kind", "form"]).uses.transform("sum")
+        ranked = table.sort_values(["uses", "form"], ascending=[False, True])
+        return ranked.groupby(["word", "kind"]).entry.transform("first").sort_index().to_numpy()
+
+    @cached_property
     def owners(self) -> Array:
-        """Return, for each entry of `vocabulary`, the aspect that attends to it most."""
+        """Return, for each `usual` entry, the aspect that attends to its word most."""
         kept, size = self.keyword >= 0, len(self.vocabulary)
-        sums = [np.bincount(self.keyword[kept], own[kept], size) for own in self.attention.T]
+        word = self.usual[self.keyword[kept]]
+        sums = [np.bincount(word, own[kept], size) for own in self.attention.T]
         return np.argmax(sums, axis=0)
 
 
@@ -242,16 +255,16 @@ def gather_words(parts: Iterable[tuple[Rows, Words]], words_in: Array, aspects: 
     row = np.repeat(np.arange(len(words_in), dtype=np.int32), words_in)
     start, end = np.zeros((2, size), np.int32)
     words = Words.untagged(row, start, end, np.zeros((size, aspects), np.float16))
-    entries: dict[tuple[str, str], int] = {}
+    entries: dict[tuple[str, ...], int] = {}
     for rows, own in parts:
         counts = words_in[rows]
         at = np.repeat(firsts[rows] - np.cumsum(counts) + counts, counts) + np.arange(len(own.row))
-        pairs = zip(own.vocabulary.word.tolist(), own.vocabulary.kind.tolist(), strict=True)
-        renumber = np.array([*(entries.setdefault(pair, len(entries)) for pair in pairs), -1])
+        uses = map(tuple, own.vocabulary.to_numpy())
+        renumber = np.array([*(entries.setdefault(use, len(entries)) for use in uses), -1])
         words.start[at], words.end[at] = own.start, own.end
         _as_records(words.attention)[at] = _as_records(own.attention)
         words.keyword[at], words.opens[at] = renumber[own.keyword], own.opens
-    vocabulary = pd.DataFrame(list(entries), columns=["word", "kind"], dtype="str")
+    vocabulary = pd.DataFrame(list(entries), columns=VOCABULARY, dtype="str")
     return replace(words, vocabulary=vocabulary)
 
 
@@ -260,7 +273,7 @@ def concatenate(parts: Sequence[Analysis]) -> Analysis:
     if len(parts) == 1:
         return parts[0]
     known = pd.concat([part.words.vocabulary for part in parts], ignore_index=True)
-    merged = known.groupby(["word", "kind"], sort=False).ngroup().to_numpy(np.int32)
+    merged = known.groupby(VOCABULARY, sort=False).ngroup().to_numpy(np.int32)
     rows, keywords = [], []
     first_row = first_entry = 0
     for part in parts:

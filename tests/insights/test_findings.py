@@ -17,12 +17,14 @@ NAN = np.nan
 
 def test_only_keywords_that_moved_beyond_chance_are_listed():
     rows = np.r_[100:140, 0:3, 0:20, 100:124]
-    keyword = np.repeat([0, 1], [43, 44])
-    vocabulary = pd.DataFrame({"word": ["mould", "view"], "kind": "aspect"})
+    keyword = np.repeat([0, 2, 1], [13, 30, 44])
+    vocabulary = pd.DataFrame(
+        {"word": ["stain", "view", "stain"], "kind": "aspect", "form": ["stain", "view", "stains"]}
+    )
     words = replace(Words.untagged(rows, rows, rows, rows), keyword=keyword, vocabulary=vocabulary)
     found = replace(findings_of(np.ones(200)), words=words)
     shifts = keyword_shifts(found, np.arange(200) < 100, np.arange(200) >= 100)
-    assert shifts[["word", "before", "after"]].to_numpy().tolist() == [["mould", 0.03, 0.4]]
+    assert shifts[["word", "before", "after"]].to_numpy().tolist() == [["stains", 0.03, 0.4]]
 
 
 def test_a_quote_is_the_sentence_about_the_aspect(hotels):

@@ -10,25 +10,28 @@ from PIL import ImageFont
 from dmsc_core.errors import ModelError
 from dmsc_core.keywords import akr, clouds, foreign
 from dmsc_core.keywords.hiding import hide
-from dmsc_core.keywords.lexicon import find_keywords, negated, tag_keywords
+from dmsc_core.keywords.lexicon import find_keywords, negated
 from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.paths import CHECKPOINTS
+from dmsc_core.pipeline.passes import with_keywords
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import decide
 from dmsc_core.runtime.checkpoint import GENERAL_LANGUAGES
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
 
+NAMES = ["bed", "view", "big"]
 WORDS = Words(
     row=np.array([0, 0, 0, 1, 1]),
     start=np.arange(5),
     end=np.arange(5) + 1,
     attention=np.array([[0.5], [0.3], [0.2], [0.9], [0.1]]),
     keyword=np.array([0, 1, 0, 1, 2]),
-    vocabulary=pd.DataFrame({"word": ["bed", "view", "big"], "kind": ["aspect"] * 2 + ["opinion"]}),
+    vocabulary=pd.DataFrame(
+        {"word": NAMES, "kind": ["aspect"] * 2 + ["opinion"], "form": NAMES, "side": "praise"}
+    ),
 )
 BOTH, FIRST = np.array([True, True]), np.array([True, False])
-ONE = np.array([True])
 
 
 def attended(texts, weights=None, languages=None):
@@ -36,9 +39,7 @@ def attended(texts, weights=None, languages=None):
     tokens = tokenize(texts)
     attention = np.array([(weights or {}).get(tokens.forms[f], 0.0) for f in tokens.form])[:, None]
     words = Words.untagged(tokens.text, tokens.start, tokens.end, attention)
-    return tag_keywords(
-        load_tagger(), words, texts, np.array(languages or ["en"] * len(texts), str)
-    )
+    return with_keywords("tagger", words, texts, np.array(languages or ["en"] * len(texts), str))
 
 
 def spelled(words):
@@ -48,7 +49,7 @@ def spelled(words):
 def keywords(text, tagger="tagger"):
     tokens = tokenize([text])
     index, vocabulary = find_keywords(load_tagger(tagger), tokens, np.arange(len(tokens.form)))
-    return dict(vocabulary.iloc[index[index >= 0]].to_numpy())
+    return dict(vocabulary[["word", "kind"]].iloc[index[index >= 0]].to_numpy())
 
 
 def test_scores_are_equations_9_and_10():
@@ -69,19 +70,67 @@ def test_tallies_of_parts_add_up_to_the_whole():
 
 def test_leaning_keeps_the_words_that_tell_two_sides_apart():
     first, second = (akr.tally(WORDS, 0, "aspect", rows) for rows in (FIRST, ~FIRST))
-    assert first.leaning(second).ranked().word.tolist() == ["bed"]
-    assert second.leaning(first).ranked().empty
+    assert first.leaning(second).sums.word.tolist() == ["bed"]
+    assert second.leaning(first).sums.empty
     plain = akr.tally(WORDS, 0, "aspect", FIRST, plain=True)
     assert plain.leaning(second).ranked().word.tolist() == ["bed", "view"]
 
 
 def test_an_opinion_word_counts_only_in_the_aspects_own_clauses():
     text = "The screen is lovely but the battery is awful."
-    words = attended([text], {"lovely": 0.1, "battery": 0.4, "awful": 0.5})
-    assert akr.tally(words, 0, "opinion", ONE).ranked().word.tolist() == ["awful"]
-    assert len(akr.occurrences(words, 0, "lovely", "opinion", ONE)) == 0
-    plain = akr.tally(words, 0, "opinion", ONE, plain=True)
+    words = attended([text] * 2, {"lovely": 0.1, "battery": 0.4, "awful": 0.5})
+    assert akr.tally(words, 0, "opinion", BOTH).ranked().word.tolist() == ["awful"]
+    assert len(akr.occurrences(words, 0, "lovely", "opinion", BOTH)) == 0
+    plain = akr.tally(words, 0, "opinion", BOTH, plain=True)
     assert plain.ranked().word.tolist() == ["awful", "lovely"]
+
+
+def test_an_opinion_word_takes_the_side_of_its_own_clause():
+    texts = ["The room was wonderful but the bathroom was filthy."] * 2
+    texts += ["The room was wonderful."] * 3 + ["The bed was great, but the room was filthy."] * 3
+    words = attended(texts, {"wonderful": 0.5, "great": 0.5, "filthy": 0.5})
+    praising, complaining = np.arange(8) < 5, ~np.isin(np.arange(8), [2, 3, 4])
+    praise, complaints = akr.sides(words, 0, praising, complaining)
+    assert (praise.word.tolist(), complaints.word.tolist()) == (["wonderful"], ["filthy"])
+    assert len(akr.occurrences(words, 0, "great", "complaint", complaining)) == 0
+    assert "great" in akr.sides(words, 0, praising, complaining, plain=True)[1].word.tolist()
+
+
+def test_a_word_loses_score_for_its_uses_on_another_side():
+    vocabulary = pd.DataFrame(
+        {"word": "big", "kind": "opinion", "form": "big", "side": ["praise", "neither"]}
+    )
+    words = replace(WORDS, keyword=np.array([0, 1, 0, 0, 1]), vocabulary=vocabulary)
+    ranked = akr.tally(words, 0, "praise", BOTH).ranked(gamma=2)
+    assert ranked.score.tolist() == pytest.approx([1.6 / (3 + 2) * 2 / (2 + 2) * (3 / 5) ** 2])
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "shown"),
+    [
+        ("en", ["The pillows and the towles", "No, the pillows", "A pillow"], "pillows"),
+        ("es", ["Las camas y el balcn", "Las camas", "La cama"], "camas"),
+        ("fr", ["L'hôtel et la terase", "L'hôtel", "Les hôtels"], "hôtel"),
+    ],
+)
+def test_a_word_is_shown_as_it_is_most_written_and_one_of_one_review_not_at_all(
+    language, texts, shown
+):
+    words, rows = attended(texts, languages=[language] * 3), np.ones(3, bool)
+    words = replace(words, attention=words.attention + 0.1)
+    parts = [akr.tally(words, 0, "aspect", np.arange(3) == row) for row in range(3)]
+    assert sum(parts[1:], parts[0]).ranked()[["word", "count"]].to_numpy().tolist() == [[shown, 3]]
+    assert len(akr.occurrences(words, 0, shown, "aspect", rows)) == 3
+
+
+def test_a_word_that_is_hidden_as_shown_goes_in_all_its_forms():
+    texts = ["We loved the bed", "We love the view"]
+    assert spelled(hide(attended(texts), texts, ["loved"])) == ["bed", "view"]
+
+
+def test_too_stays_with_its_opinion_word():
+    texts = ["The room was too small, and not too clean. Me too", "Small beds too"]
+    assert spelled(attended(texts)) == ["room", "too small", "not clean", "small", "bed"]
 
 
 def test_words_of_one_review_keep_their_order_behind_the_repeated_ones():
@@ -95,7 +144,7 @@ def test_words_of_one_review_keep_their_order_behind_the_repeated_ones():
 def test_a_ratings_words_lean_away_from_the_other_side_of_the_scale():
     def tally(**seen):
         sums = pd.DataFrame({"word": list(seen), "attention": 1.0, "seen": seen.values()})
-        return akr.Tally(sums.assign(count=sums.seen), 10, False)
+        return akr.Tally(sums.assign(form=sums.word, count=sums.seen, uses=sums.seen), 10, False)
 
     by_rating = {1: tally(rude=6, kind=2), 2: tally(rude=2, kind=2), 3: tally(rude=2, kind=8)}
     own = akr.AspectTallies(Aspect("staff", Scale(1, 3)), tally(), by_rating)
@@ -214,6 +263,17 @@ def test_the_sample_gives_keywords_that_fit(sample, analysed):
     table = akr.keyword_table([akr.tally_all(analysed.words, decide(analysed), sample.readable)])
     assert "staff" in table.query("aspect == 'service' and kind == 'aspect'").word[:5].tolist()
     assert "spotless" in table.query("aspect == 'cleanliness' and rating == 5").word[:5].tolist()
+
+
+def test_the_table_holds_the_praise_and_complaint_clouds(sample, analysed):
+    said, half = decide(analysed), np.arange(len(sample)) % 2 == 0
+    parts = [akr.tally_all(analysed.words, said, sample.readable & own) for own in (half, ~half)]
+    table = akr.keyword_table(parts)
+    table = table[table.aspect == said.aspects[1].name]
+    drawn = akr.sides(analysed.words, 1, said.praises[:, 1], said.complains[:, 1])
+    for side, cloud in zip(("praise", "complaint"), drawn, strict=True):
+        assert len(cloud) > 1
+        assert table[table.side == side].word.tolist() == cloud.word.head(100).tolist()
 
 
 def test_a_word_belongs_to_the_aspect_that_attends_to_it_most():
