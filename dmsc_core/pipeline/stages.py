@@ -39,11 +39,11 @@ READING = Stage("reading", 1)
 """Each row's language, status, id, date and ratings."""
 DOMAIN = Stage("domain", 1)
 """Whether the reviews look like those that a fixed model was trained on."""
-RATINGS = Stage("ratings", 2)
+RATINGS = Stage("ratings", 3)
 """A fixed model's ratings, attention and keywords."""
 ENCODING = Stage("encoding", 1, kept=2)
 """The encoder's output, which depends on no aspect. It is by far the slowest stage."""
-KEYWORDS = Stage("keywords", 1, (ENCODING,), kept=2)
+KEYWORDS = Stage("keywords", 2, (ENCODING,), kept=2)
 """The keyword of each encoded word, which every list of aspects shares."""
 NAMED_RATINGS = Stage("named-ratings", 1, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
@@ -51,7 +51,7 @@ PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
 TOPICS = Stage("topics", 2, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
-TERMS = Stage("terms", 1)
+TERMS = Stage("terms", 2)
 """Each review's terms, and the sentiment toward them."""
 TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
 """The tables that `dmsc analyze` and `dmsc terms` write in parts, for many files."""
