@@ -57,7 +57,8 @@ def test_each_aspect_has_its_columns_in_the_order_named(dmsc, general, tmp_path)
 
 
 def test_keywords_and_the_report(dmsc, tmp_path):
-    dmsc("keywords", "in.csv", "-o", "k.csv", *FLAGS)
+    pd.DataFrame({"review": TEXTS * 2}).to_csv("twice.csv")  # a word of one review is left out
+    dmsc("keywords", "twice.csv", "-o", "k.csv", *FLAGS)
     words = pd.read_csv("k.csv").query("aspect == 'battery' and rating == -1").word
     assert words.iloc[0] == "terrible"
     dmsc("report", "in.csv", "-o", "r.html", *FLAGS)

@@ -116,7 +116,7 @@ def _opinion_words(tagger: str, texts: Sequence[str], tokens: Tokens, found: Ter
     cues = cues[cues.polarity == nearest.reindex(cues.index)]
     keyword, vocabulary = find_keywords(load_tagger(tagger), tokens, cues.token.to_numpy())
     cues = cues[["term", "start", "end", "weight"]].assign(
-        word=vocabulary.word.reindex(keyword).array
+        word=vocabulary.form.reindex(keyword).array
     )
     return cues[(vocabulary.kind == OPINION).reindex(keyword, fill_value=False).to_numpy()]
 

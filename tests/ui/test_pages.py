@@ -30,6 +30,7 @@ VIEWS = [
     ("keywords", {}, "Complaints"),
     ("keywords", {"keywords:view": "By rating"}, "Rated 1"),
     ("keywords", {"keywords:view": "What it is about", "keywords:gamma": 0.0}, "Aspect words"),
+    ("keywords", {"keywords:view": "Side by side"}, "Compare by"),
     ("terms", {}, "Quotes: all"),
     ("terms", {"terms:group": "Under your aspects"}, "Cleanliness"),
     ("terms", {"terms:view": "One review", "terms:compare": True}, "Position weights off"),

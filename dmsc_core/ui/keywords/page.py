@@ -9,20 +9,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dmsc_core.insights import groups
 from dmsc_core.intake import language_name
 from dmsc_core.keywords import akr, clouds
-from dmsc_core.keywords.tagger import ASPECT, OPINION
+from dmsc_core.keywords.tagger import ASPECT, COMPLAINT, OPINION, PRAISE
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.results.writers import table_bytes
-from dmsc_core.schema import ENGLISH, Mask, Scale
+from dmsc_core.schema import ENGLISH, Mask, Reviews, Scale
 from dmsc_core.ui import components, hidden_words, markup, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text
 
 PRAISE_AND_COMPLAINTS, BY_RATING = "Praise and complaints", "By rating"
-SUBJECTS = "What it is about"
+SUBJECTS, SIDE_BY_SIDE = "What it is about", "Side by side"
 LISTED = 200
 
 
@@ -51,7 +52,11 @@ def _clouds(
         title = f"Rated {style.rating_name(view, scale)}"
         colour = style.side_colour(scale.side(np.array(view)))
         rows = rows & akr.rated_as(verdicts, k, view)
-        return [Cloud(title, OPINION, colour, rows, found.rated(view).ranked(how.gamma))]
+        return [
+            Cloud(
+                title, akr.kind_for(view, scale), colour, rows, found.rated(view).ranked(how.gamma)
+            )
+        ]
     if view == SUBJECTS:
         rows = rows & verdicts.mentioned[:, k]
         ranked = akr.tally(words, k, ASPECT, rows, plain=how.plain).ranked(how.gamma)
@@ -59,9 +64,47 @@ def _clouds(
     high, low = rows & verdicts.praises[:, k], rows & verdicts.complains[:, k]
     praise, complaints = akr.sides(words, k, high, low, gamma=how.gamma, plain=how.plain)
     return [
-        Cloud("Praise", OPINION, style.POSITIVE, high, praise),
-        Cloud("Complaints", OPINION, style.NEGATIVE, low, complaints),
+        Cloud("Praise", PRAISE, style.POSITIVE, high, praise),
+        Cloud("Complaints", COMPLAINT, style.NEGATIVE, low, complaints),
     ]
+
+
+def _side_by_side(words: Words, k: int, pair: dict[str, Mask], how: Settings) -> list[Cloud]:
+    """Return a cloud for each of two groups, of the opinion words that tell it from the other."""
+    found = [akr.tally(words, k, OPINION, rows, plain=how.plain) for rows in pair.values()]
+    return [
+        Cloud(name, OPINION, style.colour(k), rows, own.leaning(other).ranked(how.gamma))
+        for (name, rows), own, other in zip(pair.items(), found, found[::-1], strict=True)
+    ]
+
+
+def _splits(reviews: Reviews, rows: Mask) -> dict[str, groups.Groups]:
+    """Return the ways to divide these reviews into two or more groups, by their names."""
+    found = {
+        style.title(column): groups.by_segment(reviews, column, rows)
+        for column in reviews.columns.segments
+    }
+    if size := groups.fitting_size(reviews, rows):
+        found[size.capitalize()] = groups.by_period(reviews, size, rows)
+    return {name: split for name, split in found.items() if len(split.names) > 1}
+
+
+def _pair(current: Current, rows: Mask) -> tuple[str, dict[str, Mask]] | None:
+    """Draw the choice of two groups or periods, and return its name and their reviews."""
+
+    def select(label: str, options: list[str], default: str, key: str) -> str:
+        kept = state.kept(current.key(f"keywords:{key}"), default, options)
+        return str(st.selectbox(label, options, width=220, **kept))
+
+    if not (splits := _splits(current.reviews, rows)):
+        return None
+    with st.container(horizontal=True):
+        by = select("Compare by", list(splits), next(iter(splits)), "by")
+        split = splits[by]
+        first = select("Left", split.names, split.names[-2], f"left:{by}")
+        others = [name for name in split.names if name != first]
+        second = select("Right", others, others[-1], f"right:{by}")
+    return by, {name: split.rows(name) for name in (first, second)}
 
 
 def _settings() -> Settings:
@@ -77,34 +120,35 @@ def _settings() -> Settings:
         )
         plain = st.toggle(
             "The paper's plain equations",
-            help="Counts words from other aspects' clauses too, keeps those that praise and "
-            "complaints share, and lets a word of one review lead.",
+            help="Counts words from other aspects' clauses too, whatever their tone, and "
+            "keeps those that two clouds share or that only one review uses.",
             **state.kept("keywords:plain", False),
         )
     return Settings(gamma, plain)
 
 
-def _in_language(current: Current, rows: Mask) -> tuple[Mask, list[str]]:
-    """Return the rows in the chosen language, or in all, and the languages that those are in."""
+def _in_language(current: Current, rows: Mask) -> tuple[Mask, str]:
+    """Return the rows in the chosen language, at first the commonest, and that language."""
     language = current.reviews.language
     counts = pd.Series(language[rows]).value_counts()
-    if len(counts) < 2:
-        return rows, counts.index.tolist()
-    names = {"": "All languages"} | {c: f"{language_name(c)} ({n:,})" for c, n in counts.items()}
-    kept = state.kept(current.key("keywords:language"), "", names)
-    code = st.selectbox(
-        "Language",
-        names,
-        format_func=names.__getitem__,
-        label_visibility="collapsed",
-        width=200,
-        **kept,
-    )
-    return (rows & (language == code), [code]) if code else (rows, counts.index.tolist())
+    names = {str(c): f"{language_name(str(c))} ({n:,})" for c, n in counts.items()}
+    code = next(iter(names), ENGLISH)
+    if len(names) > 1:
+        code = st.selectbox(
+            "Language",
+            names,
+            format_func=names.__getitem__,
+            label_visibility="collapsed",
+            width=200,
+            **state.kept(current.key("keywords:language"), code, names),
+        )
+    return rows & (language == code), code
 
 
 def _view(scale: Scale) -> str | int:
-    view = widgets.choose("View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS], "keywords:view")
+    view = widgets.choose(
+        "View", [PRAISE_AND_COMPLAINTS, BY_RATING, SUBJECTS, SIDE_BY_SIDE], "keywords:view"
+    )
     if view != BY_RATING:
         return view
     return widgets.choose(
@@ -121,7 +165,7 @@ def _draw_cloud(current: Current, cloud: Cloud, aspect: str, chosen: str | None)
     save = markup.el("button.save", "PNG", name=f"{aspect}-{cloud.title.lower()}.png")
     with st.container(border=True):
         reviews = widgets.count(int(cloud.rows.sum()), "review")
-        st.markdown(f"**{cloud.title}** &nbsp; :gray[{reviews}]")
+        st.markdown(f"**{as_text(cloud.title)}** &nbsp; :gray[{reviews}]")
         markup.show(
             markup.el("div", drawn, save if scores else None),
             key=f"cloud:{cloud.title}",
@@ -130,7 +174,8 @@ def _draw_cloud(current: Current, cloud: Cloud, aspect: str, chosen: str | None)
 
 
 def _table(current: Current, cloud: Cloud, aspect: str) -> None:
-    key, top = f"ranked:{aspect}:{cloud.title}", cloud.ranked.head(LISTED)
+    top = cloud.ranked.head(LISTED)
+    key = f"ranked:{aspect}:{cloud.title}:{hash(tuple(top.word))}"  # other words, no selected cell
 
     def picked() -> None:
         for row, _ in st.session_state[key].selection.cells:
@@ -144,7 +189,7 @@ def _table(current: Current, cloud: Cloud, aspect: str) -> None:
         "score": score,
         "count": st.column_config.NumberColumn("Count", width=60),
     }
-    st.markdown(f"**{cloud.title}**, ranked")
+    st.markdown(f"**{as_text(cloud.title)}**, ranked")
     st.dataframe(
         top,
         hide_index=True,
@@ -170,7 +215,7 @@ def draw() -> None:
     k = names.index(aspect)
     with st.container(horizontal=True, vertical_alignment="center"):
         view = _view(analysis.aspects[k].scale)
-        rows, languages = _in_language(current, selection.rows)
+        rows, language = _in_language(current, selection.rows & analysis.read)
     with actions:
         hidden_words.editor(current)
         how = _settings()
@@ -180,8 +225,16 @@ def draw() -> None:
             return table_bytes(akr.keyword_table([tallies], gamma=how.gamma), "csv")
 
         widgets.download("CSV", everything, "keywords.csv", help="Every aspect's ranked words.")
-    key = (current.revision, selection.filter, languages, k, view, how)
-    shown = latest("clouds", key, lambda: _clouds(words, verdicts, k, rows, view, how))
+    key = (current.revision, selection.filter, language, k, view, how)
+    if view != SIDE_BY_SIDE:
+        shown = latest("clouds", key, lambda: _clouds(words, verdicts, k, rows, view, how))
+    elif chosen_pair := _pair(current, rows):
+        by, pair = chosen_pair
+        pair = {name: own & verdicts.mentioned[:, k] for name, own in pair.items()}
+        shown = latest("clouds", (key, by, *pair), lambda: _side_by_side(words, k, pair, how))
+    else:
+        st.info("These reviews are of one group and one period, so there is nothing to compare.")
+        return
 
     found = [(cloud, word) for cloud in shown for word in cloud.ranked.word.head(LISTED)]
     saved = state.get(current.key("keyword"))
@@ -192,8 +245,16 @@ def draw() -> None:
             _draw_cloud(current, cloud, aspect, word if cloud is chosen else None)
     if isinstance(view, int):
         st.caption(akr.grouped_by(not np.isnan(verdicts.truth[:, k]).all()))
-    if set(languages) - {ENGLISH}:
-        st.caption("Outside English, nouns and opinion words are not told apart.")
+    if view == SIDE_BY_SIDE and not how.plain:
+        st.caption(
+            f"Each cloud has the opinion words that at least {akr.LEAN:g} times the share of its "
+            "reviews use. The Overview tests whether a gap is beyond chance."
+        )
+    if language != ENGLISH:
+        st.caption(
+            "Outside English, nouns and opinion words are not told apart, and a word takes the "
+            "side of its whole review."
+        )
     if word is None:
         return
     left, right = st.columns([2, 3], gap="large")
@@ -210,6 +271,6 @@ def draw() -> None:
             word,
             chosen.kind,
             chosen.rows,
-            colour=chosen.colour * (chosen.kind == OPINION),
+            colour=chosen.colour * (chosen.kind in (PRAISE, COMPLAINT)),
             plain=how.plain,
         )
