@@ -8,9 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from dmsc_core.results import style
+from dmsc_core.results.analysis import AUDIENCES, Analysis, voiced
 from dmsc_core.schema import Array, Mask, Rows
 
 SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)  # those of the paper's Table 4
+FEW_WORDS = 10
+SPLIT_VOTE = 0.75  # the audiences disagree when a smaller share of them gives the same answer
 
 
 def least_certain(uncertainty: Array, allowed: Mask) -> Rows:
@@ -21,6 +25,25 @@ def least_certain(uncertainty: Array, allowed: Mask) -> Rows:
 def share_surer(uncertainty: Array, row: int) -> float:
     """Return the share of the read reviews that are more certain than this one."""
     return float(np.mean(uncertainty[~np.isnan(uncertainty)] < uncertainty[row]))
+
+
+def reason(analysis: Analysis, row: int) -> tuple[str, str]:
+    """Return the likeliest reason that a review is in doubt: a short name, and a sentence."""
+    words, k = analysis.words.of(row), int(analysis.doubt[row].argmax())
+    names = np.array([style.title(aspect.name).lower() for aspect in analysis.aspects])
+    complains, praises = voiced(analysis.complaint[row]), voiced(analysis.praise[row])
+    votes = analysis.votes[row, k]
+    if (both := complains & praises).any():
+        return "Two-sided", f"It both praises and criticises {', '.join(names[both])}."
+    if words.stop - words.start < FEW_WORDS:
+        return "Too short", "A few words give the model little to go on."
+    if max(votes.max(), AUDIENCES - votes.sum()) < SPLIT_VOTE * AUDIENCES:
+        said = f"Slightly altered copies of the model disagree on {names[k]}."
+        return "Unlike what the model knows", said
+    if complains.any() and praises.any():
+        good, bad = ", ".join(names[praises]), ", ".join(names[complains])
+        return "Two-sided", f"It praises {good}, and criticises {bad}."
+    return "A close call", f"Its words leave more than one answer open for {names[k]}."
 
 
 def error_curves(

@@ -15,6 +15,7 @@ import pandas as pd
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from dmsc_core.records import from_data
 from dmsc_core.runtime import checkpoint
@@ -30,6 +31,7 @@ from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
 from dmsc_core.terms.pwmha import MARKED, PAIR, SPLITTABLE, PwMha, PwMhaConfig, Sentences, Verdict
 from dmsc_core.terms.term_results import CUES, Terms, TermView
 
+_COPIES = 256  # of a sentence, to find the words behind a verdict
 _COLUMNS = {
     "row": int,
     "start": int,
@@ -194,6 +196,25 @@ class TermModel:
             vectors=np.array([term.vector for term in found], dtype=np.float32).reshape(-1, width),
         )
 
+    def _effects(self, pieces: Tensor, target: slice, words: Sequence[slice]) -> Array:
+        """Return (words, 3): what each word of a sentence adds to each polarity's probability.
+
+        As in LIME, this is a linear fit to the verdicts on copies that lack random words. Deleting
+        one word at a time would miss an opinion that the rest of the sentence also implies.
+        """
+        half = np.random.default_rng(0).random((_COPIES // 2, len(words))) < 0.5
+        present = np.vstack([half, ~half])
+        kept = np.ones((_COPIES, len(pieces)), bool)
+        for word, column in zip(words, present.T, strict=True):
+            kept[:, word] = column[:, None]
+        rows = [pieces[torch.from_numpy(keep)] for keep in kept]
+        masks = [torch.ones_like(row, dtype=torch.bool) for row in rows]
+        sentences = Sentences(pad_sequence(rows, True), pad_sequence(masks, True))
+        shifts = (~kept[:, : target.start]).sum(1).tolist()
+        targets = [(n, slice(target.start - by, target.stop - by)) for n, by in enumerate(shifts)]
+        verdict = self.classify(sentences, self.network.read(sentences), targets)
+        return np.linalg.lstsq(present - 0.5, verdict.logits.softmax(-1).cpu().numpy())[0]
+
     @torch.inference_mode()
     def explain(self, text: str, span: Span) -> TermView:
         """Return everything that PW-MHA computes for one target. `text` must hold a word."""
@@ -206,13 +227,19 @@ class TermModel:
         unweighted = self.classify(sentences, states, target, weigh=False)
         attention, firsts = by_word(passage, verdict.attention[0].cpu().numpy())
         lasts = np.append(firsts[1:], passage.high)
+        is_target = (firsts < last) & (lasts > first)
+        chances, effect = verdict.logits[0].softmax(-1).cpu().numpy(), np.zeros(len(firsts))
+        if words := list(map(passage.place, firsts[~is_target], lasts[~is_target])):
+            effects = self._effects(sentences.pieces[0], target[0][1], words)
+            effect[~is_target] = effects[:, chances.argmax()]
         return TermView(
             start=whole.start[firsts],
             end=whole.end[lasts - 1],
-            is_target=(firsts < last) & (lasts > first),
+            is_target=is_target,
             position=by_word(passage, verdict.position[0].cpu().numpy())[0] / (lasts - firsts),
             attention=attention,
-            probabilities=verdict.logits[0].softmax(-1).cpu().numpy(),
+            effect=effect,
+            probabilities=chances,
             without_position=unweighted.logits[0].softmax(-1).cpu().numpy(),
         )
 

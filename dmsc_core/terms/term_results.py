@@ -39,5 +39,6 @@ class TermView:
     is_target: Array
     position: Array
     attention: Array  # (heads, W)
+    effect: Array  # what the word adds to the likeliest polarity's probability
     probabilities: Array  # (3,) in the order of POLARITIES
     without_position: Array

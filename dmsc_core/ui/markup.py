@@ -45,6 +45,7 @@ def show(node: Node, *, key: str, on_click: Callable[[Any], None] | None = None)
     """Draw a tree. A drag over a `selectable` node sends `{"span": [start, end]}`.
 
     A `button.save` downloads the cloud before it as a PNG file of the button's `name`.
+    If it has a tree as JSON in `data-picture`, the file shows that tree's text instead.
     """
     _mount("markup", node, key, on_click)
 

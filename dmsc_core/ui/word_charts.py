@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from dmsc_core.results import style
 from dmsc_core.schema import Array
 
 WIDE, NARROW = 30, 12
@@ -85,3 +86,16 @@ def position_curve(
     )
     layout = {"xaxis": axis, "yaxis": {"range": [0.45, 1.06], "dtick": 0.25}}
     _plot(go.Figure(line, layout), 210, key)
+
+
+def paired_bars(words: Sequence[str], pair: Mapping[str, Array], colour: str, *, key: str) -> None:
+    """Draw two named shares for each word: the first in `colour`, and the second in grey."""
+    bars = [
+        go.Bar(y=shares, name=name, marker=look, hovertemplate="%{y:.1%}")
+        for (name, shares), look in zip(
+            pair.items(), ({"color": colour}, {"color": style.NEUTRAL, "opacity": 0.5}), strict=True
+        )
+    ]
+    legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
+    layout = {"xaxis": _word_axis(words), "yaxis": {"tickformat": ".0%"}, "legend": legend}
+    _plot(go.Figure(bars, layout), 230, key)

@@ -64,10 +64,10 @@ def test_click_a_term_and_see_its_weights_by_deep_link_on_a_fresh_server(page):
         page.locator("mark", has_text="battery").click()
         expect(page.get_by_text("“battery” is negative")).to_be_visible()
         expect(page.get_by_text("Position weights off")).to_be_visible()
-        expect(page.locator(".js-plotly-plot .point")).to_have_count(10)
-        expect(page.get_by_text("Mean × position")).to_be_visible()
+        expect(page.locator(".js-plotly-plot .scatterlayer .point")).to_have_count(10)
+        expect(page.get_by_text("Makes it negative")).to_be_visible()
         page.get_by_text("Compare two").click()
-        expect(page.locator(".js-plotly-plot")).to_have_count(4)
+        expect(page.get_by_text("Words behind the verdict")).to_have_count(2)
 
         page.get_by_label("Sentence or review").fill(FIRST)
         page.keyboard.press("Control+Enter")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -31,6 +33,7 @@ from dmsc_core.schema import (
     Span,
 )
 from dmsc_core.text import split_list
+from dmsc_core.text.masking import find_details
 from dmsc_core.ui import (
     components,
     filters,
@@ -40,10 +43,10 @@ from dmsc_core.ui import (
     quotes,
     state,
     widgets,
-    word_charts,
 )
 from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
 from dmsc_core.ui.markup import Child, Node, el
+from dmsc_core.ui.reviews import heatmap
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import versions
 
@@ -135,12 +138,29 @@ def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) 
     return el("div.text", *part(0, start), passage, *part(end, None), **view)
 
 
-def _heatmap(shown: Shown, seen: Explanation, weights: Array, drawn: list[int]) -> None:
-    words = [style.readable(shown.text[a:b]) for a, b in zip(seen.start, seen.end, strict=True)]
-    at = int(np.searchsorted(seen.start, shown.passage[0])) if shown.passage else 0
-    part = word_charts.window(len(words), at, word_charts.WIDE, key=str(hash(shown.text)))
-    names, weights = [style.title(seen.aspects[k].name) for k in drawn], weights[drawn]
-    word_charts.heatmap(weights[:, part], names, words[part], key="heatmap", top=weights.max())
+def _save_button(seen: Explanation, weights: Array, lit: dict[int, str]) -> Node:
+    """Return a button that saves the highlighted text as a picture, with its details masked."""
+    marked = partial(
+        components.highlight, seen.text, seen.start, seen.end, weights, seen.aspects, lit
+    )
+    runs: list[Child] = []
+    at = 0
+    for detail in find_details(seen.text):
+        runs += [*marked(slice(at, detail.start))["children"], detail.label]
+        at = detail.end
+    runs += marked(slice(at, None))["children"]
+    legend = (
+        el(
+            "mark",
+            style.title(seen.aspects[k].name),
+            style=f"{components.ink(colour)};margin-right:.6em",
+        )
+        for k, colour in lit.items()
+    )
+    picture = el("div", el("div.text", *runs), el("div", *legend, style="margin-top:1em"))
+    look: dict[str, Any] = {"name": "review.png", "data-picture": json.dumps(picture)}
+    tip = "Contact details and account numbers are masked. People's names are not."
+    return el("div", el("button.save", "Save as picture", title=tip, **look))
 
 
 def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int, str]) -> None:
@@ -198,11 +218,16 @@ def _review(shown: Shown) -> None:
             "Deliberate": seen.deliberate_attention,
         }
         weights = kinds[widgets.choose("Attention", list(kinds), "reviews:attention")]
+    st.caption(
+        "Global attention is the model's first look for an aspect's words, deliberate attention is "
+        "a second look that knows what the first one found, and combined is their mean."
+    )
     lit = {k: drawn[k] for k in drawn if (names[k] == chosen if chosen else said.mentioned[k])}
     with page:
         markup.show(_text(shown, seen, weights, lit), key="text")
+        markup.show(_save_button(seen, weights, lit), key="picture")
     if detail == "Heatmap":
-        _heatmap(shown, seen, weights, list(drawn))
+        heatmap.draw(seen, weights, drawn, chosen, shown.passage)
     else:
         _removal(shown, seen, weights, lit)
     if shown.model.mentions == "estimated":
@@ -283,9 +308,13 @@ def _typed(current: Current | None) -> None:
     model = models[name]
     about = current.about if current and name == default else ()
     about = about or saved_list(model)
-    if model.takes_names and not about:
-        kept = state.kept("reviews:typed aspects", EXAMPLE_ASPECTS)
-        about = parse_list(split_list(left.text_input("Aspects, separated by commas", **kept)))
+    if model.takes_names:
+        listed = ", ".join(aspect.name for aspect in about) or EXAMPLE_ASPECTS
+        kept = state.kept(f"reviews:typed aspects:{listed}", listed)
+        typed = left.text_input("Aspects, separated by commas", **kept)
+        if typed != listed or not about:
+            known = {aspect.name: aspect for aspect in about}  # these keep their phrases
+            about = tuple(known.get(new.name, new) for new in parse_list(split_list(typed)))
     with right:
         _review(Shown(text, _status(text, model), model, about))
 

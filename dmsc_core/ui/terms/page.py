@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from dmsc_core.workspace import versions
 
 EXAMPLE = "The screen is lovely but the battery is awful."
 THEMES, ONE_REVIEW, TYPED = "Themes", "One review", "Type your own"
+CLEAR_EFFECT = 0.1  # a smaller rise in the verdict's chance is never drawn at full strength
 
 
 def _clickable(text: str, terms: pd.DataFrame, targets: list[Span]) -> markup.Node:
@@ -75,6 +77,13 @@ def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None
     words = [style.readable(text[a:b]) for a, b in zip(view.start, view.end, strict=True)]
     at = int(view.is_target.argmax())
     part = word_charts.window(len(words), at, most, key=f"{slot}:{hash(text)}:{span}")
+    st.markdown("**Words behind the verdict**")
+    effect, name = view.effect.clip(min=0)[None], f"Makes it {polarity}"
+    top = max(effect.max(), CLEAR_EFFECT)
+    word_charts.heatmap(effect[:, part], [name], words[part], key=f"effect:{slot}", top=top)
+    st.caption(
+        "The darker a word, the more it adds, found by judging the term with random words left out."
+    )
     st.markdown(
         "**Position weights**",
         help="1 at the target, falling to 0.5 at the far end of the sentence.",
@@ -84,11 +93,16 @@ def _target(text: str, span: Span, view: TermView, slot: int, most: int) -> None
     )
     st.markdown("**Attention from the target**")
     mean = view.attention.mean(0)
-    names = [*(f"Head {n + 1}" for n in range(len(view.attention))), "Mean", "Mean × position"]
-    weights = np.vstack([view.attention, mean, mean * view.position])
-    word_charts.heatmap(
-        weights[:, part], names, words[part], key=f"attention:{slot}", top=weights.max()
+    bars = {"Position weights on": (mean * view.position)[part], "Off": mean[part]}
+    word_charts.paired_bars(words[part], bars, colour, key=f"attention:{slot}")
+    st.caption(
+        "Attention shows where the model looks, which may be at another term's words. It is not "
+        "the reason for the verdict."
     )
+    with st.expander("Each attention head"):
+        names = [f"Head {n + 1}" for n in range(len(view.attention))]
+        heads, top = view.attention[:, part], view.attention.max()
+        word_charts.heatmap(heads, names, words[part], key=f"heads:{slot}", top=top)
 
 
 def _one_text(
@@ -140,7 +154,13 @@ def _one_text(
         zip(st.columns(len(targets), gap="large"), sorted(targets), strict=True)
     ):
         with column:
-            _target(text, span, model.explain(text, span), slot, width)
+            key, explain = (manifest.version, text, span), partial(model.explain, text, span)
+            _target(text, span, latest(f"term view {slot}", key, explain), slot, width)
+    st.caption(
+        "Position weights make words count for more the nearer they are to the term. In our "
+        "benchmark, a model trained without them was just as accurate (see Benchmarks, on the "
+        "Models page), so expect small differences here."
+    )
 
 
 def _typed(current: Current | None) -> None:

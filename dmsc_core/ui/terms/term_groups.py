@@ -40,12 +40,13 @@ def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> 
             merged = st.multiselect("Merge in these themes", [n for n in names if n != theme])
             outside = terms.lemma[terms.theme != theme].value_counts().index[:500]
             moved = st.multiselect("Move in these terms", outside)
-            if st.form_submit_button("Save", type="primary") and name.strip():
-                edits = themes.merge(found, theme_of, (theme, *merged), name.strip())
-                datasets.edit_themes(
-                    workspace, dataset_id, edits | dict.fromkeys(moved, name.strip())
-                )
-                state.put(current.key("theme"), {"theme": name.strip()})
+            saved, name = st.form_submit_button("Save", type="primary"), " ".join(name.split())
+            if saved and not name:
+                st.error("The theme needs a name. Type one, and save again.")
+            elif saved:
+                edits = themes.merge(found, theme_of, (theme, *merged), name)
+                datasets.edit_themes(workspace, dataset_id, edits | dict.fromkeys(moved, name))
+                state.put(current.key("theme"), {"theme": name})
                 st.rerun()
         if datasets.theme_edits(workspace, dataset_id):
             _undo_all(current)
@@ -162,7 +163,7 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     st.markdown(f"**Quotes: {as_text(detail)}** &nbsp; :gray[{widgets.count(len(own), 'mention')}]")
 
     if "word" in picked:
-        hidden_words.button(current, picked["word"])
+        hidden_words.button(current, part.hiding_entry(picked["word"]))
 
     def quote(at: int) -> tuple[Quote, str]:
         colour = style.POLARITY_COLOURS[own.polarity.iloc[at]]

@@ -73,6 +73,8 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
         f"{analysis.uncertainty[row]:.1f}, "
         f"less certain than {int(below * 1000) / 10:g}% of reviews"
     )
+    name, sentence = ranking.reason(analysis, row)
+    st.markdown(f"**{name}.** {as_text(sentence)}")
     with st.container(border=True):
         text = components.highlight_row(
             current.reviews.texts[row], analysis, row, style.colours(order[:3])
@@ -102,16 +104,14 @@ def _ranking(current: Current, analysis: Analysis, rows: Mask) -> None:
             st.switch_page("pages/label.py")
     st.caption(
         f"{len(selected):,} of {len(ranked):,} selected. Duplicates and "
-        "labelled reviews are left out."
+        "labelled reviews are left out. This queue is for finding errors: labelling it trains a "
+        "model no faster than labelling random reviews."
     )
     if not len(selected):
         return
 
     def note(row: int) -> str:
-        doubted = (
-            style.title(analysis.aspects[k].name) for k in np.argsort(-analysis.doubt[row])[:2]
-        )
-        return f"{analysis.uncertainty[row]:.1f} · unsure of {', '.join(doubted).lower()}"
+        return f"{analysis.uncertainty[row]:.1f} · {ranking.reason(analysis, row)[0]}"
 
     left, right = st.columns([2, 5], gap="medium")
     with left:
