@@ -56,3 +56,25 @@ def test_a_quote_opens_its_passage_and_the_list_stays_where_it_is_put(
 
         go(page, "Keywords")
         expect(first).not_to_have_text(word)
+
+
+def test_the_row_of_a_hidden_word_selects_its_successor(page, workspace, sample, analysed):
+    dataset = datasets.add(workspace, "sample.csv", sample, model="hotels")
+    keep_analysis(workspace, dataset, sample, analysed)
+    third, table = page.locator("svg.cloud text").nth(2), page.get_by_test_id("stDataFrame")
+
+    def choose_third():
+        word = third.text_content()
+        table.click(position={"x": 40, "y": 122})  # the header and the rows are 35 pixels high
+        expect(page.get_by_text(f"Sentences with “{word}”")).to_be_visible()
+        settle(page)
+        return word
+
+    with serving() as url:
+        page.goto(f"{url}/keywords")
+        expect(page.locator(".quote").first).to_be_visible()
+        settle(page)
+        hidden = choose_third()
+        press(page, "Hide this word")
+        expect(third).not_to_have_text(hidden)
+        choose_third()

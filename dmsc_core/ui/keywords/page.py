@@ -247,8 +247,8 @@ def draw() -> None:
         st.caption(akr.grouped_by(not np.isnan(verdicts.truth[:, k]).all()))
     if view == SIDE_BY_SIDE and not how.plain:
         st.caption(
-            f"Each cloud has the opinion words that at least {akr.LEAN:g} times the share of its "
-            "reviews use. The Overview tests whether a gap is beyond chance."
+            f"Each cloud has the opinion words that are at least {akr.LEAN:g} times as common in "
+            "its reviews as in the other's. With few reviews, that can be chance."
         )
     if language != ENGLISH:
         st.caption(

@@ -13,7 +13,7 @@ from dmsc_core.insights.mentions import ASPECT
 from dmsc_core.insights.rankings import RankedItem
 from dmsc_core.insights.scorecard import AspectScore
 from dmsc_core.insights.summary import Summary
-from dmsc_core.keywords.tagger import OPINION
+from dmsc_core.keywords.tagger import COMPLAINT
 from dmsc_core.results import style
 from dmsc_core.schema import Mask
 from dmsc_core.ui import components
@@ -177,7 +177,7 @@ def _cost(item: RankedItem) -> Node:
 
 def _words(summary: Summary, item: RankedItem) -> Node:
     _, ranked = summary.opinion_words(item.k)
-    click = {"figure": item.key, "as": OPINION, "within": "complaints"}
+    click = {"figure": item.key, "as": COMPLAINT, "within": "complaints"}
     chips = (el("span.chip", w, click=click | {"word": w}) for w in ranked.word.head(SHOWN_WORDS))
     return el("div", *chips, style=components.ink(style.NEGATIVE))
 
