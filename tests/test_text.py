@@ -150,6 +150,7 @@ def test_a_clause_is_one_statement(marked):
         "nice colour 😍 |awful zip 😡",
         "I ❤ it",
         "Nothing|Lovely garden",
+        "Nothing|lovely garden",
         "+fast delivery |+nice box |-no manual",
         "1) no wifi here |2) rude staff",
         "部屋はきれいでしたが、|スタッフの対応が悪かった。",

@@ -115,8 +115,8 @@ def _list_items(tokens: Tokens) -> Mask:
 
 def _glued_fields(tokens: Tokens) -> Mask:
     """Where a site ran two fields together, as in "NothingGreat view". "GoPro" is too short."""
-    long = tokens.where(lambda form: len(form) >= 5 and form.isalpha())
-    return np.asarray(tokens.joined & tokens.where(lambda f: f[:1].isupper()) & before(long))
+    word = tokens.where(lambda form: form.isascii() and form.isalpha())
+    return np.asarray(tokens.joined & word & before(word & (tokens.end - tokens.start >= 5)))
 
 
 def passages(tokens: Tokens) -> Array:
