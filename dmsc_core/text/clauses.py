@@ -12,6 +12,7 @@ from dmsc_core.text.spelling import FUNCTION_WORDS, is_word, word_set
 from dmsc_core.text.tokens import Tokens
 
 FEWEST_WORDS = 3  # on each side of a cut between passages
+LONGEST_PHRASE = 2  # words, as in "great view"
 CONTRASTS = word_set(
     """; but although though however whereas except pero aunque cependant pourtant aber jedoch
     obwohl allerdings però tuttavia porém embora contudo maar hoewel echter jednak lecz chociaż
@@ -130,7 +131,11 @@ def passages(tokens: Tokens) -> Array:
     leans_back = after(referring) | (after(joiner) & after(referring, 2))
     stretch = np.cumsum(starts | turns | statements) - 1
     conditional = np.bincount(stretch, tokens.among(_CONDITIONS)) > 0
-    own = statements & joiner & ~leans_back & ~before(conditional)[stretch]
+    # Russian puts a comma before every dependent clause and seldom has a verb "to be", so the
+    # rule for statements would cut it into scraps. Only its short phrases are parted.
+    cyrillic = tokens.where(lambda form: "\u0400" <= form[:1] <= "\u04ff")
+    long = np.bincount(stretch, cyrillic & ~joiner) > LONGEST_PHRASE
+    own = statements & joiner & ~leans_back & ~(before(conditional | long) | long)[stretch]
     return _numbered(tokens, starts, turns | own)
 
 
