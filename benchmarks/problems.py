@@ -68,7 +68,8 @@ def by_letters(finder: TopicFinder, corpus: Corpus, kind: str) -> Listed:
 
 def counts(scorer: dict[str, Any], census: Census, topics: Listed) -> list[tuple[int, int]]:
     """Returns the counted and the true number of reviews of each of the first ten topics."""
-    truth = scorer["stated"](as_scored(census))
+    stated = scorer["stated"](as_scored(census))
+    truth = {key: rows for key, rows in stated.items() if census.statements[key].kind != "praise"}
     pairs = zip(topics, scorer["pair"](topics[:10], truth), strict=False)
     return [(len(rows), len(truth[key]) if shared else 0) for (_, rows), (key, shared) in pairs]
 
