@@ -10,7 +10,7 @@ import math
 from statistics import NormalDist
 
 COVERAGE = 0.8
-SHIFT, SPREAD, NOISE = 0.15, 0.35, 0.9
+SHIFT, SPREAD, NOISE = 0.05, 0.65, 0.5  # see "Topics" in docs/results.md
 
 
 def count_range(counted: int, scale: float = 1, read: float = math.inf) -> tuple[int, int]:
