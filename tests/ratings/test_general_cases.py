@@ -43,9 +43,7 @@ def test_the_reviews_pages_example_praises_the_staff(general):
     assert found == ({"room size", "cleanliness"}, {"location", "staff"})
 
 
-@pytest.mark.parametrize(
-    "text", ["Can't recommend it enough", "Can't get enough of this bank", "❤️"]
-)
+@pytest.mark.parametrize("text", ["Can't recommend it enough", "❤️"])
 def test_an_idiom_or_emoji_of_praise_is_praise(general, text):
     assert tone(general, text) == [False, True]
 

@@ -121,9 +121,9 @@ def test_a_deleted_dataset_can_be_restored_until_it_is_purged(workspace, dataset
 
 def test_a_newer_workspace_is_refused(workspace):
     db = sqlite3.connect(workspace.folder / "workspace.sqlite")
-    db.execute("PRAGMA user_version = 3")
+    db.execute("PRAGMA user_version = 99")
     db.close()
-    with pytest.raises(StorageError, match="format version 3.*Upgrade"):
+    with pytest.raises(StorageError, match="format version 99.*Upgrade"):
         Workspace(workspace.folder)
 
 
