@@ -122,7 +122,12 @@ def listing(
     show(current, el("div", *nodes), key="quotes")
     if shown < total:
         label, more = f"Show more ({total - shown:,} left)", {_MORE: (subject, shown + 2 * PAGE)}
-        st.button(label, type="tertiary", on_click=lambda: st.session_state.update(more))
+        st.button(
+            label,
+            key=f"{_MORE}:button",  # a list of topics may have a button with the same label
+            type="tertiary",
+            on_click=lambda: st.session_state.update(more),
+        )
 
 
 def of_word(
