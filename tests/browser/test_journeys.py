@@ -13,11 +13,17 @@ from dmsc_core.paths import APP
 from dmsc_core.workspace import datasets, jobs, requests, versions
 
 FIRST = "  * * * WOW * * * 😍😍 The chef’s “special” soup was cold. The staff were rude."
+ROOMS = [  # a cloud leaves out a word that only one review uses
+    "The room was spacious and comfortable.",
+    "We loved our spacious, comfortable room.",
+    "A lovely room, very comfortable and spacious.",
+    "Our room was lovely and spacious.",
+]
 
 
 def test_read_highlights_open_a_cloud_word_and_download_the_queue(page, workspace):
     table = short_reviews(200)[::3].reset_index(drop=True)
-    table.loc[0, "review"] = FIRST
+    table.loc[: len(ROOMS), "review"] = [FIRST, *ROOMS]
     dataset = datasets.add(workspace, "reviews.csv", read_reviews(table), model="hotels")
     run_here(workspace, requests.analysis(dataset))
     jobs.write(workspace, replace(requests.analysis(dataset), state=jobs.CANCELLED))

@@ -26,7 +26,7 @@ FIFTY = [*FEW, *map(AspectSpec, ODD), *(AspectSpec(f"thing {number}") for number
 VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Net sentiment"),
-    ("overview", {"overview:view": "What to fix first"}, "Complaints about"),
+    ("overview", {"overview:view": "What to fix first"}, "By aspect"),
     ("overview", {"overview:view": "Trends"}, "What changed"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:aspect": "staff", "reviews:order": "Highest rated first"}, "Positive"),

@@ -184,11 +184,8 @@ def test_an_upload_shows_its_guesses_and_counts_and_asks_about_dates():
     )
     assert widget(app.multiselect, "Review text").value == ["Comment"]
     assert widget(app.selectbox, "Overall rating").value == "Stars"
-    assert [tab.label for tab in app.tabs][:3] == [
-        "Rows: **12**",
-        "Empty: **2**",
-        "Duplicated: **9**",
-    ]
+    # The second file repeats the first. Within a file, so short a text may be five people's.
+    assert [tab.label for tab in app.tabs][:3] == ["Rows: **12**", "Empty: **1**", "Repeats: **6**"]
     assert widget(app.button, "Analyse").disabled
     app.radio[0].set_value(True).run()
     assert not widget(app.button, "Analyse").disabled
