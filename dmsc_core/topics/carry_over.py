@@ -1,7 +1,7 @@
 """Makes statements of the topics that a user edited when topics were groups of passages.
 
 Such a topic takes over the statements whose passages it mostly held. The rest of its passages
-become the phrasings of a statement of its own.
+become the phrasings of a statement of its own. All are pinned, so the judge cannot move them.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from dmsc_core.schema import Array, Rows
 from dmsc_core.text import fold
 from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, Statement
 from dmsc_core.topics.discovery import NO_ASPECT
-from dmsc_core.topics.finder import TopicFinder
+from dmsc_core.topics.finder import Pinned, TopicFinder
 from dmsc_core.topics.passages import Corpus, text_key, unit
 from dmsc_core.topics.results import NEGATIVE, POSITIVE, Topic
 from dmsc_core.topics.state import EarlierTopic, TopicState, topic_of
@@ -49,6 +49,7 @@ def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFind
     said = judged.statement.where(judged.counted)
     sizes, sentences = said.value_counts(), keys[corpus.distinct]
     sides, carried = corpus.passages.side[corpus.distinct], list[Topic]()
+    pinned = list(listed.pinned)
     for old in state.earlier:
         kind = _KINDS.get(old.polarity, OTHER)
         inside = np.isin(sentences, old.keys) & np.isin(sides, _SIDES[kind])
@@ -56,14 +57,19 @@ def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFind
         mostly = held.index[(2 * held > sizes[held.index]) | (2 * held > inside.sum())]
         same_side = (key for key in mostly if key in free)
         taken = [free.pop(k) for k in same_side if (free[k].kind == PRAISE) == (kind == PRAISE)]
+        groups = [corpus.distinct[inside & said.isin([s.key]).to_numpy()] for s in taken]
         rest = corpus.distinct[inside & ~said.isin([s.key for s in taken]).to_numpy()]
         if len(rest) or not taken:
             aspect = taken[0].aspect if taken else NO_ASPECT
             taken.append(_own_statement(old, aspect, corpus, rest))
             listed = listed.replacing([], taken[-1:])
+            groups.append(rest)
+        for statement, at in zip(taken, groups, strict=True):
+            pinned.append(Pinned(statement.key, tuple(corpus.passages.key[at].tolist())))
         bare = tuple(replace(statement, phrasings=()).masked() for statement in taken)
         number = state.next_id + len(carried)
         carried.append(Topic(number, old.name, kind, taken[0].aspect, bare, hidden=old.hidden))
     moved = {statement.key for topic in carried for statement in topic.statements}
     kept = (topic for topic in state.topics if topic.statements[0].key not in moved)
+    listed = replace(listed, pinned=tuple(pinned))
     return replace(state, statements=listed, topics=(*kept, *carried), earlier=())

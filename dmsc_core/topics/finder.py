@@ -39,6 +39,14 @@ def files_version() -> str:
 
 
 @dataclass(frozen=True)
+class Pinned:
+    """The keys of passages that count under a statement whatever the judge says."""
+
+    statement: str
+    passages: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class StatementList:
     """The statements that a dataset is judged against. It holds no vector and no row.
 
@@ -46,11 +54,13 @@ class StatementList:
         parts: The parts of the catalogue that apply. Later exports only add to them.
         added: The statements that were found in the file, or that the user wrote.
         dropped: The keys of the statements that the user has replaced.
+        pinned: The passages of the topics that were carried over. See `carry_over`.
     """
 
     parts: tuple[str, ...] = ()
     added: tuple[Statement, ...] = ()
     dropped: tuple[str, ...] = ()
+    pinned: tuple[Pinned, ...] = ()
 
     def replacing(self, keys: Sequence[str], new: Sequence[Statement]) -> StatementList:
         """Returns the list with `new` in the place of the statements that have these keys."""
@@ -109,6 +119,11 @@ class TopicFinder:
         for statement in (statement for statement in listed.added if statement.vouched):
             doubted = np.flatnonzero((keys == statement.key) & (chance < COUNTED))
             chance[doubted[np.isin(corpus.texts(doubted), statement.wordings)]] = COUNTED
+        present = {statement.key for statement in self.statements(listed)}
+        for pinned in (pinned for pinned in listed.pinned if pinned.statement in present):
+            own = at[np.isin(corpus.passages.key[at], pinned.passages)]
+            chance[own] = np.where(keys[own] == pinned.statement, chance[own], 0).clip(COUNTED)
+            keys[own] = pinned.statement
         chance = chance[corpus.first].astype(np.float32)
         counted = (chance >= COUNTED) & ~corpus.copied
         return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 from topic_makers import corpus, finder, found, passages, said, sizes, topic
 
 from dmsc_core.pipeline.topic_pass import sentence_keys
+from dmsc_core.topics import edits
 from dmsc_core.topics.carry_over import carry_over
 from dmsc_core.topics.state import EarlierTopic, TopicState
 from dmsc_core.workspace.earlier_topics import edited_topics
@@ -32,6 +33,14 @@ def test_a_topic_takes_over_the_statements_it_held_and_makes_one_of_the_rest():
     mine = topic(state, "Mine")
     assert (mine.aspect, [s.from_file for s in mine.statements]) == ("Power", [False, True])
     assert topic(state, "Off").hidden and not state.earlier
+
+
+def test_a_topic_keeps_the_passages_that_the_judge_would_put_elsewhere_until_it_is_reworded():
+    state, topics = carried(earlier("Mine", ZIP + BATTERY[:3] + DELIVERY[:2]))
+    assert sizes(topics) == {"The battery is weak": 27, "The delivery is late": 18, "Mine": 15}
+    assert sizes(found(TEXTS, state, encoder=1)[1])["Mine"] == 15
+    state = edits.reword(state, topic(state, "Mine"), "The zip jams")
+    assert sizes(found(TEXTS, state)[1])["The battery is weak"] == 30
 
 
 def test_a_topic_whose_reviews_are_gone_keeps_its_name_and_a_draft_gives_way():

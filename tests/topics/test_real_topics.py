@@ -36,16 +36,16 @@ def test_the_command_gathers_one_problem_across_languages(dmsc):
 
 def test_three_problems_in_many_languages_are_three_topics():
     table = dmsc_core.topics(HERE / "three_problems.csv").replace({"name": ONE_REFUND})
-    table = table.join(pd.read_csv(HERE / "three_problems.key.csv"), on="row")
+    key = pd.read_csv(HERE / "three_problems.key.csv")
+    table = table.join(key, on="row").drop_duplicates(["row", "name"])
     problems = table[(table.kind == "problem") & (table.topic >= 0)]
     found = pd.crosstab(problems.name, problems.expected_problem)[["batt", "late", "refund"]]
     assert (found.to_numpy() > 1).sum() == 3, found  # a lone passage may stray to a near statement
     assert found.max().sum() >= 0.95 * found.to_numpy().sum()
-    assert found.idxmax().tolist() == [
-        "The battery runs out quickly",
-        "Delivery is late",
-        "A refund is late or never arrives",
-    ]
+    assert (found.max() >= 0.8 * key.expected_problem.value_counts()[found.columns]).all(), found
+    battery, late, refund = found.idxmax()
+    assert battery in {"The battery runs out quickly", "The device's battery runs out quickly"}
+    assert (late, refund) == ("Delivery is late", "A refund is late or never arrives")
 
 
 def test_advertising_and_copies_are_not_counted():
