@@ -11,7 +11,7 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import as_text, quoted
-from dmsc_core.intake.identity import identifies_reviews
+from dmsc_core.intake.ids import identifies_reviews
 from dmsc_core.intake.options import GUESS, ReadOptions
 from dmsc_core.intake.profile import Doubt, Profile, profiles_of
 from dmsc_core.intake.rating_columns import RatingColumns

@@ -18,7 +18,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dmsc_core.intake import names
-from dmsc_core.intake.cells import as_text, is_missing, string_column
+from dmsc_core.intake.cells import as_text, string_column
+from dmsc_core.intake.ids import id_cells, numbers_rows
 from dmsc_core.schema import Array, Mask, Reviews, Rows
 
 NEW = -1
@@ -38,7 +39,6 @@ _AUTHOR_WORDS = names.PERSON - {"profile"} | names.NAME | {"customer", "guest"}
 _CHANGING = names.REPLY | names.folded_words("file page scraped crawled exported fetched updated")
 _NOBODY = r"(?i)^$|anonym|google user|customer$|^(?:guest|user|unknown|n/?a)$"
 _MOST_BY_ONE_AUTHOR, _MOST_CANDIDATES = 20, 10
-_FLOAT_ID = r"^(\d+)\.0$"
 _ADDENDUM = re.compile(r"(?<=[.!?])\s+\W?(update|edit)\w*\b.*", re.IGNORECASE | re.DOTALL)
 
 
@@ -58,39 +58,6 @@ def same_texts(first: Iterable[str], second: Iterable[str], letters: int = 0) ->
     left = left[left.map(len) >= letters]
     at = pd.Index(right).get_indexer(pd.Index(left))
     return left.index.to_numpy()[at >= 0], right.index.to_numpy()[at[at >= 0]]
-
-
-def plain_id(review_id: str) -> str:
-    """Return an id without the ".0" that pandas adds to whole numbers."""
-    return re.sub(_FLOAT_ID, r"\1", review_id.strip())
-
-
-def id_cells(column: pd.Series) -> pd.Series:
-    """Return a column of ids as their `plain_id`, with "" for none."""
-    cells = as_text(column).str.strip().str.replace(_FLOAT_ID, r"\1", regex=True)
-    return cells.mask(
-        cells.isin([c for c in cells[cells.str.len() < 5].unique() if is_missing(c)]), ""
-    )
-
-
-def identifies_reviews(ids: pd.Series, texts: pd.Series) -> bool:
-    """Whether a column gives each review an id of its own, though a review may be repeated."""
-    given = pd.DataFrame({"id": id_cells(ids).array, "text": texts.array})
-    given = given[given.id != ""]
-    distinct, versions = given.id.nunique(), len(given.drop_duplicates())
-    if distinct < len(ids) / 5 or (distinct == 1 and versions > 1):
-        return False
-    return versions - distinct <= max(1, versions / 5)
-
-
-def numbers_rows(column: pd.Series) -> bool:
-    """Whether a column counts up from 0, 1 or a sheet's row 2, in any order and with few gaps."""
-    cells = id_cells(column).str.replace(r"^\D+", "", regex=True)  # as "row-7" does
-    cells = cells[cells != ""]
-    if cells.empty or not cells.str.fullmatch(r"\d{1,9}").all():
-        return False
-    numbers = cells.astype(np.int64)
-    return bool(numbers.min() <= 2 and numbers.max() <= 1.2 * len(numbers) + 1)
 
 
 def facts(reviews: Reviews, among: Sequence[str] | None = None) -> pd.DataFrame:

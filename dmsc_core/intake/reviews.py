@@ -15,6 +15,7 @@ from dmsc_core.intake import identity, limits, names
 from dmsc_core.intake.cells import STRING, as_text, count_rows
 from dmsc_core.intake.columns import guess_roles
 from dmsc_core.intake.dates import date_unit, read_dates
+from dmsc_core.intake.ids import id_cells, identifies_reviews
 from dmsc_core.intake.languages import describe_languages
 from dmsc_core.intake.notes import Notes
 from dmsc_core.intake.options import GUESS, ReadOptions
@@ -209,9 +210,9 @@ def _repeats(survey: _Survey, digests: Array, origins: Origins) -> Mask:
     texts = pd.Series(digests)
     suspect, has_ids = texts.duplicated(keep=False).to_numpy(), False
     if name:
-        ids = identity.id_cells(frame[name])
+        ids = id_cells(frame[name])
         parts = (rows for _, rows in origins.parts(name))
-        has_ids = any(identity.identifies_reviews(ids.iloc[at], texts.iloc[at]) for at in parts)
+        has_ids = any(identifies_reviews(ids.iloc[at], texts.iloc[at]) for at in parts)
         suspect = suspect | (has_ids & ids.duplicated(keep=False) & (ids != "")).to_numpy()
         if not has_ids:
             survey.notes.warn(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake.identity import plain_id
+from dmsc_core.intake.ids import plain_id
 from dmsc_core.labelling.label_files import Record
 from dmsc_core.labelling.sheets import shared_id
 from dmsc_core.results.writers import as_text

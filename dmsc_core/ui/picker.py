@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.intake.identity import plain_id
+from dmsc_core.intake.ids import plain_id
 from dmsc_core.results import style
 from dmsc_core.schema import Reviews, Rows
 from dmsc_core.text import containing

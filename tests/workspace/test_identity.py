@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, Table, identity, spelled_out, to_reviews
+from dmsc_core.intake import ReadOptions, Table, spelled_out, to_reviews
+from dmsc_core.intake.ids import numbers_rows
 from dmsc_core.workspace.merging import merge
 
 ROLES = {"text": ("review",), "overall": "stars", "date": "date", "segments": ("shop",)}
@@ -104,7 +105,7 @@ def test_ids_that_number_each_export_s_rows_join_no_reviews(spelling):
     [([2, 0, 1], True), ([1, 2, 4], True), ([501, 502, 503], False), (["a", "b"], False)],
 )
 def test_what_numbers_rows(cells, counts):
-    assert identity.numbers_rows(pd.Series(cells)) == counts
+    assert numbers_rows(pd.Series(cells)) == counts
 
 
 def test_an_id_that_became_a_float_is_the_same_id():
