@@ -20,13 +20,14 @@ from sklearn.neural_network import MLPClassifier
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
+from dmsc_core.pipeline.topic_pass import passages_of
 from dmsc_core.records import to_data
 from dmsc_core.schema import Array
 from dmsc_core.topics.catalogue import Statement, read_catalogue
 from dmsc_core.topics.finder import INDEX, WEIGHTS, StatementList, TopicFinder
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.judge import FEATURES, JudgeWeights
-from dmsc_core.topics.passages import Corpus, to_passages
+from dmsc_core.topics.passages import Corpus
 from recipes.censuses import Census, labelled
 from recipes.statement_data import passage_keys
 
@@ -39,9 +40,7 @@ Pairs = tuple[Array, Array]
 
 
 def corpus_of(texts: Sequence[str], model: GeneralModel) -> Corpus:
-    encoding = model.encode(texts)
-    cut, described = encoding.passages, model.reader.describe(encoding.embedding)
-    return Corpus(to_passages(texts, cut.tokens, cut.row, *described), read_reviews(list(texts)))
+    return Corpus(passages_of(model.encode(texts), model), read_reviews(list(texts)))
 
 
 def without(finder: TopicFinder, industry: str) -> TopicFinder:

@@ -112,14 +112,15 @@ class TopicFinder:
     def assign(self, corpus: Corpus, listed: StatementList) -> pd.DataFrame:
         """Returns each passage's likeliest `statement` (a key), its `chance`, and `counted`."""
         keys, chance = np.full(len(corpus.passages), "", object), np.zeros(len(corpus.passages))
+        present: list[str] = []
         if len(at := corpus.distinct):
             judge = self.judge(corpus, listed)
+            present = [statement.key for statement in judge.statements]
             best, chance[at] = judge(at)
-            keys[at] = np.array([statement.key for statement in judge.statements])[best]
+            keys[at] = np.array(present)[best]
         for statement in (statement for statement in listed.added if statement.vouched):
             doubted = np.flatnonzero((keys == statement.key) & (chance < COUNTED))
             chance[doubted[np.isin(corpus.texts(doubted), statement.wordings)]] = COUNTED
-        present = {statement.key for statement in self.statements(listed)}
         for pinned in (pinned for pinned in listed.pinned if pinned.statement in present):
             own = at[np.isin(corpus.passages.key[at], pinned.passages)]
             chance[own] = np.where(keys[own] == pinned.statement, chance[own], 0).clip(COUNTED)
