@@ -49,7 +49,7 @@ NAMED_RATINGS = Stage("named-ratings", 1, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
 PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
-TOPICS = Stage("topics", 3, (PASSAGES,))
+TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
 TERMS = Stage("terms", 2)
 """Each review's terms, and the sentiment toward them."""

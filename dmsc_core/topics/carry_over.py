@@ -1,7 +1,7 @@
 """Makes statements of the topics that a user edited when topics were groups of passages.
 
 Such a topic takes over the statements whose passages it mostly held. The rest of its passages
-become the phrasings of a statement of its own. All are pinned, so the judge cannot move them.
+become the phrasings of a statement of its own. Each gets an answer, so the judge cannot move it.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from dmsc_core.schema import Array, Rows
 from dmsc_core.text import fold
 from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, Statement
 from dmsc_core.topics.discovery import NO_ASPECT
-from dmsc_core.topics.finder import Pinned, TopicFinder
+from dmsc_core.topics.finder import TopicFinder
 from dmsc_core.topics.passages import Corpus, text_key, unit
 from dmsc_core.topics.results import NEGATIVE, POSITIVE, Topic
 from dmsc_core.topics.state import EarlierTopic, TopicState, topic_of
@@ -31,7 +31,7 @@ def _own_statement(old: EarlierTopic, aspect: str, corpus: Corpus, at: Rows) -> 
     key = f"{FOUND}/earlier-{text_key(repr((fold(old.name), old.keys))) % 16**12:012x}"
     text, *phrasings = corpus.texts(central) or [old.name]
     kind = _KINDS.get(old.polarity, OTHER)
-    return Statement(key, kind, aspect, text, tuple(phrasings), vouched=True)
+    return Statement(key, kind, aspect, text, tuple(phrasings))
 
 
 def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFinder) -> TopicState:
@@ -49,7 +49,6 @@ def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFind
     said = judged.statement.where(judged.counted)
     sizes, sentences = said.value_counts(), keys[corpus.distinct]
     sides, carried = corpus.passages.side[corpus.distinct], list[Topic]()
-    pinned = list(listed.pinned)
     for old in state.earlier:
         kind = _KINDS.get(old.polarity, OTHER)
         inside = np.isin(sentences, old.keys) & np.isin(sides, _SIDES[kind])
@@ -65,11 +64,10 @@ def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFind
             listed = listed.replacing([], taken[-1:])
             groups.append(rest)
         for statement, at in zip(taken, groups, strict=True):
-            pinned.append(Pinned(statement.key, tuple(corpus.passages.key[at].tolist())))
+            state = state.with_passages_under(statement, corpus.passages.key[at])
         bare = tuple(replace(statement, phrasings=()).masked() for statement in taken)
         number = state.next_id + len(carried)
         carried.append(Topic(number, old.name, kind, taken[0].aspect, bare, hidden=old.hidden))
     moved = {statement.key for topic in carried for statement in topic.statements}
     kept = (topic for topic in state.topics if topic.statements[0].key not in moved)
-    listed = replace(listed, pinned=tuple(pinned))
     return replace(state, statements=listed, topics=(*kept, *carried), earlier=())

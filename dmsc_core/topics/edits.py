@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.schema import Array, Mask
+from dmsc_core.schema import Array, Mask, Rows
+from dmsc_core.text import tokenize
 from dmsc_core.text.masking import mask
 from dmsc_core.topics.catalogue import PRAISE, Statement
 from dmsc_core.topics.discovery import NAME_LENGTH, SAMPLE, Namer
-from dmsc_core.topics.passages import Corpus, text_key
+from dmsc_core.topics.passages import Corpus, text_key, wordings_of
 from dmsc_core.topics.results import Topic, Topics
 from dmsc_core.topics.state import TopicState, topic_of
 
@@ -66,7 +67,8 @@ def _named(state: TopicState, topic: Topic, name: str, merged: Sequence[Topic] =
 def _restate(state: TopicState, topic: Topic, new: Sequence[Statement]) -> TopicState:
     """Have these statements judged in the place of the topic's own."""
     listed = state.statements.replacing([old.key for old in topic.statements], new)
-    return replace(state, statements=listed)
+    kept = tuple(answer for answer in state.answers if answer.statement not in listed.dropped)
+    return replace(state, statements=listed, answers=kept)
 
 
 def set_hidden(state: TopicState, topic: Topic, hidden: bool) -> TopicState:
@@ -95,9 +97,10 @@ def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] 
     key = f"{WRITTEN}/{topic.id}-{text_key(repr((topic.name, others))) % 16**12:012x}"
     if [statement.key for statement in topic.statements] == [key]:
         return state
-    new = Statement(key, topic.kind, topic.aspect, topic.name, others, vouched=True)
+    new = Statement(key, topic.kind, topic.aspect, topic.name, others)
     reworded = replace(topic, statements=topic_of(new, topic.id).statements)
-    return _swap(_restate(state, topic, [new]), [], reworded)
+    keys = wordings_of(new.wordings, tokenize(new.wordings)).key  # a passage may be pasted in
+    return _swap(_restate(state, topic, [new]).with_passages_under(new, keys), [], reworded)
 
 
 def _larger_half(vectors: Array) -> Mask:
@@ -107,8 +110,8 @@ def _larger_half(vectors: Array) -> Mask:
     return labels == np.bincount(labels).argmax()
 
 
-def _halves(topic: Topic, topics: Topics, corpus: Corpus) -> list[Statement]:
-    """Return two statements that are made of the topic's passages, the commoner first."""
+def _halves(topic: Topic, topics: Topics, corpus: Corpus) -> list[tuple[Statement, Rows]]:
+    """Return two statements that are made of the topic's passages, each with those passages."""
     own, passages = topics.passages[topics.passages.topic == topic.id], corpus.passages
     places = pd.MultiIndex.from_arrays([passages.row, passages.start])
     counted = places.isin(pd.MultiIndex.from_frame(own[["row", "start"]]))
@@ -117,7 +120,8 @@ def _halves(topic: Topic, topics: Topics, corpus: Corpus) -> list[Statement]:
         larger, namer = _larger_half(corpus.vectors(at)), Namer(corpus)
         one, other = (namer.statement(at[h], topic.kind, topic.aspect) for h in (larger, ~larger))
         if one and other and one.key != other.key:
-            return [other, one] if other.text == topic.name else [one, other]
+            halves = [(one, at[larger]), (other, at[~larger])]
+            return halves[::-1] if other.text == topic.name else halves
     raise InputError("This topic has too few different passages to split. Reword it instead.")
 
 
@@ -129,11 +133,13 @@ def split(state: TopicState, topic: Topic, topics: Topics, corpus: Corpus) -> To
     seen, topic = topic, _present(state, topic)
     if seen.statements != topic.statements:
         return state
-    parts: Sequence[Statement] = topic.statements
+    parts = list(topic.statements)
     if len(parts) == 1:
         # A half may be named by the passage that named the whole, so each gets a key of its own.
-        halves = enumerate(_halves(topic, topics, corpus))
-        parts = [replace(s, key=f"{s.key}-{state.next_id}-{n}", vouched=True) for n, s in halves]
+        parts = []
+        for n, (half, at) in enumerate(_halves(topic, topics, corpus)):
+            parts.append(replace(half, key=f"{half.key}-{state.next_id}-{n}"))
+            state = state.with_passages_under(parts[-1], corpus.passages.key[at])
         state = _restate(state, topic, parts)
     first, *rest = parts
     new = (replace(topic_of(s, n), hidden=topic.hidden) for n, s in enumerate(rest, state.next_id))

@@ -39,14 +39,6 @@ def files_version() -> str:
 
 
 @dataclass(frozen=True)
-class Pinned:
-    """The keys of passages that count under a statement whatever the judge says."""
-
-    statement: str
-    passages: tuple[int, ...]
-
-
-@dataclass(frozen=True)
 class StatementList:
     """The statements that a dataset is judged against. It holds no vector and no row.
 
@@ -54,19 +46,20 @@ class StatementList:
         parts: The parts of the catalogue that apply. Later exports only add to them.
         added: The statements that were found in the file, or that the user wrote.
         dropped: The keys of the statements that the user has replaced.
-        pinned: The passages of the topics that were carried over. See `carry_over`.
+        asked: The questions that the user saved. They take no passage from the others. See `ask`.
     """
 
     parts: tuple[str, ...] = ()
     added: tuple[Statement, ...] = ()
     dropped: tuple[str, ...] = ()
-    pinned: tuple[Pinned, ...] = ()
+    asked: tuple[Statement, ...] = ()
 
     def replacing(self, keys: Sequence[str], new: Sequence[Statement]) -> StatementList:
         """Returns the list with `new` in the place of the statements that have these keys."""
         kept = (statement for statement in self.added if statement.key not in keys)
         added = (*kept, *(statement.masked() for statement in new))
-        return replace(self, added=added, dropped=tuple(dict.fromkeys([*self.dropped, *keys])))
+        asked = tuple(statement for statement in self.asked if statement.key not in keys)
+        return StatementList(self.parts, added, tuple(dict.fromkeys([*self.dropped, *keys])), asked)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,19 +105,10 @@ class TopicFinder:
     def assign(self, corpus: Corpus, listed: StatementList) -> pd.DataFrame:
         """Returns each passage's likeliest `statement` (a key), its `chance`, and `counted`."""
         keys, chance = np.full(len(corpus.passages), "", object), np.zeros(len(corpus.passages))
-        present: list[str] = []
         if len(at := corpus.distinct):
             judge = self.judge(corpus, listed)
-            present = [statement.key for statement in judge.statements]
             best, chance[at] = judge(at)
-            keys[at] = np.array(present)[best]
-        for statement in (statement for statement in listed.added if statement.vouched):
-            doubted = np.flatnonzero((keys == statement.key) & (chance < COUNTED))
-            chance[doubted[np.isin(corpus.texts(doubted), statement.wordings)]] = COUNTED
-        for pinned in (pinned for pinned in listed.pinned if pinned.statement in present):
-            own = at[np.isin(corpus.passages.key[at], pinned.passages)]
-            chance[own] = np.where(keys[own] == pinned.statement, chance[own], 0).clip(COUNTED)
-            keys[own] = pinned.statement
+            keys[at] = np.array([statement.key for statement in judge.statements])[best]
         chance = chance[corpus.first].astype(np.float32)
         counted = (chance >= COUNTED) & ~corpus.copied
         return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

@@ -142,6 +142,11 @@ class Corpus:
     def vectors(self, at: Rows) -> Array:
         return unit(self.passages.vectors[at])
 
+    def cosines(self, directions: Array) -> Array:
+        """Returns every passage's cosine with a unit vector, or with each of (K, D) such."""
+        blocks = np.array_split(self.passages.vectors, len(self.passages) // 10_000 + 1)
+        return np.concatenate([unit(block) @ directions.T for block in blocks])
+
     def texts(self, at: Rows) -> list[str]:
         found, texts = self.passages, self.reviews.texts
         spans = zip(*(own[at].tolist() for own in (found.row, found.start, found.end)), strict=True)

@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dmsc_core.schema import POLARITIES, Mask
+from dmsc_core.schema import POLARITIES, Array, Mask
+from dmsc_core.topics.ask import DOUBTFUL, SAYS, ask
 from dmsc_core.topics.catalogue import KINDS, OTHER, Statement
-from dmsc_core.topics.finder import StatementList, TopicFinder
+from dmsc_core.topics.finder import COUNTED, StatementList, TopicFinder
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import UNPLACED, Topic, Topics
 
@@ -32,6 +33,22 @@ class EarlierTopic:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """A person's word on whether a passage says a statement. It outranks the judge.
+
+    Attributes:
+        passage: The passage's key, which holds in any analysis and under any encoder.
+        drawn: Whether Check drew the passage at random. If not, an edit put it under the statement,
+            and nobody has read it.
+    """
+
+    statement: str
+    passage: int
+    yes: bool = True
+    drawn: bool = False
+
+
+@dataclass(frozen=True)
 class TopicState:
     """The statements that a dataset is judged against, and the topics that they make up.
 
@@ -41,16 +58,18 @@ class TopicState:
         topics: Every statement is in one, whether or not any review says it.
         searched: A hash of the passages and the catalogue's parts that were last searched.
         earlier: Topics that have yet to be carried over.
+        answers: In the order in which they were given.
     """
 
     statements: StatementList = field(default_factory=StatementList)
     topics: tuple[Topic, ...] = ()
     searched: str = ""
     earlier: tuple[EarlierTopic, ...] = ()
+    answers: tuple[Answer, ...] = ()
 
     @cached_property
     def mark(self) -> str:
-        """A hash of what the judge is asked. Renaming, merging and hiding leave it as it is."""
+        """A hash of what the judge is asked. Names, merges, hiding and answers leave it alone."""
         asked = self.statements, sorted(self.owners), len(self.earlier)
         return hashlib.sha256(repr(asked).encode()).hexdigest()
 
@@ -62,6 +81,11 @@ class TopicState:
     @property
     def next_id(self) -> int:
         return 1 + max((topic.id for topic in self.topics), default=-1)
+
+    def with_passages_under(self, statement: Statement, keys: Array) -> TopicState:
+        """Return the state in which these passages count under the statement, and no other."""
+        new = (Answer(statement.key, key) for key in keys.tolist())
+        return replace(self, answers=(*self.answers, *new))
 
     def with_topics_for(self, statements: Iterable[Statement]) -> TopicState:
         """Return the state with a new topic for each of these statements that is in none."""
@@ -87,24 +111,48 @@ def extend(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState
 
 
 def tabulate(state: TopicState, corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
-    """Return all that `describe` needs of the passages. It holds for any state with this `mark`."""
-    passages, judged = corpus.passages, finder.assign(corpus, state.statements)
+    """Return all that `describe` needs of the passages. It holds for any state with this `mark`.
+
+    Each passage has a row with its likeliest `statement`, and one more for each saved question
+    that it may answer.
+    """
+    passages, listed = corpus.passages, state.statements
     chances = np.column_stack([passages.chance_of(kind) for kind in KINDS])
     kind = np.where(chances.max(1) >= 0.5, chances.argmax(1), KINDS.index(OTHER))
-    return pd.DataFrame({name: getattr(passages, name) for name in ("row", "start", "end")}).assign(
+    own = pd.DataFrame({name: getattr(passages, name) for name in ("row", "start", "end", "key")})
+    own = own.assign(
         polarity=pd.Categorical.from_codes(passages.side + 1, POLARITIES),
         kind=pd.Categorical.from_codes(kind, KINDS),
-        statement=judged.statement.where(judged.counted, "").astype("category"),
-        chance=judged.chance,
         ignored=corpus.copied | corpus.advertising,
     )
+    tables = [own.join(finder.assign(corpus, listed))]
+    for question in listed.asked:
+        chance = ask(corpus, finder, listed, question.text).chance
+        said = own.assign(statement=question.key, chance=chance, counted=chance >= SAYS)
+        tables.append(said[chance >= DOUBTFUL])
+    return pd.concat(tables, ignore_index=True).astype({"statement": "category"})
+
+
+def _with_edits(table: pd.DataFrame, state: TopicState) -> pd.DataFrame:
+    """Return the table with each passage under the statement that an edit put it under."""
+    own = (answer for answer in state.answers if not answer.drawn)
+    if not (put := {a.passage: a.statement for a in own if a.statement in state.owners}):
+        return table
+    moved = table.key.isin(put) & ~table.ignored & ~table.duplicated(["row", "start"])
+    statement = table.statement.astype("str").mask(moved, table.key[moved].map(put))
+    chance = table.chance.where(statement == table.statement.astype("str"), 0)
+    chance = chance.mask(moved, chance.clip(COUNTED))
+    return table.assign(statement=statement, chance=chance, counted=table.counted | moved)
 
 
 def describe(table: pd.DataFrame, state: TopicState, read: Mask) -> Topics:
     """Return the topics under their present names. This is quick, so a page may call it."""
+    table = _with_edits(table, state)
     keys = table.statement.astype("category").cat
     owners = [state.owners.get(key) for key in keys.categories]
     ids = np.array([topic.id if topic else UNPLACED for topic in owners], np.int64)[keys.codes]
+    ids = np.where(table.counted, ids, UNPLACED)
     kinds = np.array([topic.kind if topic else OTHER for topic in owners], object)[keys.codes]
     kind = pd.Categorical(np.where(ids == UNPLACED, table.kind, kinds), KINDS)
-    return Topics(table.drop(columns="statement").assign(kind=kind, topic=ids), state.topics, read)
+    passages = table.drop(columns=["statement", "counted"]).assign(kind=kind, topic=ids)
+    return Topics(passages, state.topics, read)
