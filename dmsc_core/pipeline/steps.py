@@ -44,7 +44,7 @@ from dmsc_core.schema import Array, Aspect, Mask, Progress, Reviews, Rows, withi
 from dmsc_core.topics.finder import files_version
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topics
-from dmsc_core.topics.state import TopicState, describe
+from dmsc_core.topics.state import TopicState, describe, with_answers
 
 TopicDepth = Literal["sample", "all", "none"]
 StepProgress = Callable[[str, int, int], None]
@@ -316,6 +316,8 @@ class Pipeline:
         if (found := storage.load_topics(self.topic_table)) is None:
             return None
         topics = describe(found[0], self.topic_state, found[1])
+        if self.topic_state.checked and (passages := storage.load_passages(self.passages)):
+            topics = with_answers(topics, self.topic_state, Corpus(passages, self.reviews))
         if (self._topic_pool & ~topics.read).any():
             topics = replace(topics, sampled_from=self._topic_pool)
         return topics if analysis is None else topics.under(analysis)

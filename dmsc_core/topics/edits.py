@@ -20,7 +20,7 @@ from dmsc_core.topics.catalogue import PRAISE, Statement
 from dmsc_core.topics.discovery import NAME_LENGTH, SAMPLE, Namer
 from dmsc_core.topics.passages import Corpus, text_key, wordings_of
 from dmsc_core.topics.results import Topic, Topics
-from dmsc_core.topics.state import TopicState, topic_of
+from dmsc_core.topics.state import Answer, TopicState, topic_of
 
 LONGEST = NAME_LENGTH  # characters in a name
 WRITTEN = "written"  # stands for the part in the key of a statement that the user wrote
@@ -65,10 +65,10 @@ def _named(state: TopicState, topic: Topic, name: str, merged: Sequence[Topic] =
 
 
 def _restate(state: TopicState, topic: Topic, new: Sequence[Statement]) -> TopicState:
-    """Have these statements judged in the place of the topic's own."""
-    listed = state.statements.replacing([old.key for old in topic.statements], new)
-    kept = tuple(answer for answer in state.answers if answer.statement not in listed.dropped)
-    return replace(state, statements=listed, answers=kept)
+    """Have these statements judged in the place of the topic's own, whose answers go."""
+    keys = [old.key for old in topic.statements]
+    kept = tuple(answer for answer in state.answers if answer.statement not in keys)
+    return replace(state, statements=state.statements.replacing(keys, new), answers=kept)
 
 
 def set_hidden(state: TopicState, topic: Topic, hidden: bool) -> TopicState:
@@ -101,6 +101,20 @@ def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] 
     reworded = replace(topic, statements=topic_of(new, topic.id).statements)
     keys = wordings_of(new.wordings, tokenize(new.wordings)).key  # a passage may be pasted in
     return _swap(_restate(state, topic, [new]).with_passages_under(new, keys), [], reworded)
+
+
+def answer(state: TopicState, topic: Topic, given: Answer) -> TopicState:
+    """Add an answer from Check. It replaces the one that another tab gave on the same passage."""
+    if given.statement not in (own.key for own in _present(state, topic).statements):
+        raise InputError(f"“{topic.name}” has been changed meanwhile. Check it again.")
+    kept = without_answer(state, given.statement, given.passage)
+    return replace(kept, answers=(*kept.answers, given))
+
+
+def without_answer(state: TopicState, statement: str, passage: int) -> TopicState:
+    gone = statement, passage, True
+    kept = (own for own in state.answers if (own.statement, own.passage, own.drawn) != gone)
+    return replace(state, answers=tuple(kept))
 
 
 def _larger_half(vectors: Array) -> Mask:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dmsc_core.schema import Array, Mask, Reviews, Rows
 from dmsc_core.text import Tokens, boilerplate, mend, tokenize
@@ -141,6 +142,11 @@ class Corpus:
 
     def vectors(self, at: Rows) -> Array:
         return unit(self.passages.vectors[at])
+
+    def find(self, keys: Array) -> Rows:
+        """Returns the one among `distinct` that has each key, or -1."""
+        places = pd.Index(self.passages.key[self.distinct]).get_indexer(keys)
+        return np.append(self.distinct, -1)[places]
 
     def cosines(self, directions: Array) -> Array:
         """Returns every passage's cosine with a unit vector, or with each of (K, D) such."""

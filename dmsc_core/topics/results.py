@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from dmsc_core.results.analysis import Analysis, voiced
 from dmsc_core.schema import POLARITIES, Mask
 from dmsc_core.text.masking import mask
 from dmsc_core.topics.catalogue import PROBLEM, Statement
+from dmsc_core.topics.check import Check
 
 NEGATIVE, NEUTRAL, POSITIVE = POLARITIES
 UNPLACED = -1
@@ -53,15 +54,18 @@ class Topics:
     Attributes:
         passages: One row each, with `row`, `start`, `end`, `polarity`, `kind`, `topic` (an id, or
             `UNPLACED` unless it is counted), the `chance` that it says its likeliest topic, and
-            `ignored` (it is advertising, or a copy of an earlier passage).
+            `ignored` (it is advertising, or a copy of an earlier passage). A saved question or a
+            person's yes gives a passage a further row. A check needs its `key` and `statement`.
         read: (N,) the reviews that were split into passages.
         sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
+        checks: By topic, the answers that a person gave. `passages` follow them.
     """
 
     passages: pd.DataFrame
     topics: tuple[Topic, ...]
     read: Mask
     sampled_from: Mask | None = None
+    checks: Mapping[int, Check] = field(default_factory=dict)
 
     @classmethod
     def none(cls, read: Mask) -> Topics:
@@ -182,12 +186,20 @@ class Topics:
         )
         return replace(self, topics=tuple(linked))
 
+    def with_check(self, topic: int, check: Check, counted: pd.DataFrame) -> Topics:
+        """Return the topics, with these passages in the place of those that one of them counted."""
+        others = self.passages.assign(topic=self.passages.topic.replace(topic, UNPLACED))
+        own = counted[others.columns].assign(topic=topic, kind=self.by_id[topic].kind)
+        passages = pd.concat([others, own.astype({"kind": others.kind.dtype})], ignore_index=True)
+        return replace(self, passages=passages, checks={**self.checks, topic: check})
+
     def table(self) -> pd.DataFrame:
         """Return a row for each passage, as `dmsc topics` writes it.
 
         `topic` is `UNPLACED` unless the passage is counted, so distinct rows give a topic's count.
         """
-        own = self.passages
+        own = self.passages.sort_values("topic", ascending=False, kind="stable")
+        own = own[(own.topic != UNPLACED) | ~own.duplicated(["row", "start"])]
         table = own[["row", "start", "end"]].assign(
             polarity=own.polarity.astype("str"),
             topic=own.topic,

@@ -13,6 +13,7 @@ import pandas as pd
 from dmsc_core.schema import POLARITIES, Array, Mask
 from dmsc_core.topics.ask import DOUBTFUL, SAYS, ask
 from dmsc_core.topics.catalogue import KINDS, OTHER, Statement
+from dmsc_core.topics.check import Answers, Check
 from dmsc_core.topics.finder import COUNTED, StatementList, TopicFinder
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import UNPLACED, Topic, Topics
@@ -81,6 +82,18 @@ class TopicState:
     @property
     def next_id(self) -> int:
         return 1 + max((topic.id for topic in self.topics), default=-1)
+
+    @cached_property
+    def checked(self) -> list[Topic]:
+        """The topics that a person has given answers on."""
+        keys = {answer.statement for answer in self.answers if answer.drawn}
+        return [topic for topic in self.topics if any(s.key in keys for s in topic.statements)]
+
+    def drawn_answers(self, topic: Topic) -> Answers:
+        """Return the answers that a person gave on a topic, the newest last."""
+        keys = {statement.key for statement in topic.statements}
+        own = (answer for answer in self.answers if answer.drawn and answer.statement in keys)
+        return {(answer.statement, answer.passage): answer.yes for answer in own}
 
     def with_passages_under(self, statement: Statement, keys: Array) -> TopicState:
         """Return the state in which these passages count under the statement, and no other."""
@@ -154,5 +167,21 @@ def describe(table: pd.DataFrame, state: TopicState, read: Mask) -> Topics:
     ids = np.where(table.counted, ids, UNPLACED)
     kinds = np.array([topic.kind if topic else OTHER for topic in owners], object)[keys.codes]
     kind = pd.Categorical(np.where(ids == UNPLACED, table.kind, kinds), KINDS)
-    passages = table.drop(columns=["statement", "counted"]).assign(kind=kind, topic=ids)
+    passages = table.drop(columns="counted").assign(kind=kind, topic=ids)
     return Topics(passages, state.topics, read)
+
+
+def check_of(topic: Topic, topics: Topics, state: TopicState, corpus: Corpus) -> Check:
+    """Return a topic's check, with the state's answers. It is quick once the topic has any."""
+    answers = state.drawn_answers(topic)
+    if begun := topics.checks.get(topic.id):
+        return Check(begun.pool, answers)
+    return Check.of(topics.passages, topic.id, topic.statements[0].key, corpus, answers)
+
+
+def with_answers(topics: Topics, state: TopicState, corpus: Corpus) -> Topics:
+    """Return the topics of `describe` as a person's answers leave them. Nothing is judged."""
+    checks = {topic.id: check_of(topic, topics, state, corpus) for topic in state.checked}
+    for number, check in checks.items():
+        topics = topics.with_check(number, check, check.counted(corpus))
+    return topics

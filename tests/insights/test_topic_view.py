@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
-from dmsc_core.insights import caveats, quotes, report, wording
-from dmsc_core.insights.count_ranges import count_range
+from dmsc_core.insights import caveats, quotes, report
+from dmsc_core.insights.count_ranges import Count, count_range
 from dmsc_core.insights.scope import Filter, Scope
 
 ROW = np.arange(100)
@@ -34,10 +34,9 @@ def test_each_kind_has_its_list_and_a_count_has_its_range():
     assert first.tolist() == ["Support", 12, low, high]
 
 
-def test_a_rounded_range_holds_its_count(monkeypatch):
-    monkeypatch.setattr("dmsc_core.insights.count_ranges.count_range", lambda *_: (106, 107))
-    assert wording.review_range(106, 1, read=500) == "106 to 110"
-    assert wording.review_range(106, 1, read=108) == "106 to 108"
+def test_a_rounded_range_holds_its_count():
+    assert Count(106, 106, 107, of=500).shown_range == "106 to 110"
+    assert Count(106, 106, 107, of=108).shown_range == "106 to 108"
 
 
 def test_coverage_is_of_the_reviews_that_complain_and_the_report_quotes_the_rest():

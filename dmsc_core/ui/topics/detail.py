@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups, shares, wording
+from dmsc_core.insights.count_ranges import Count, estimate
 from dmsc_core.insights.measures import Change
 from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.quotes import of_passages
@@ -28,12 +29,11 @@ def mean_overall(reviews: Reviews, hit: Mask) -> str:
     return "–" if np.isnan(mean) else f"{mean:.1f}"
 
 
-def _figures(reviews: Reviews, among: Mask, hit: Mask, scale: float, ranged: bool) -> markup.Node:
-    hits = int(hit.sum())
-    share = f"{style.percent(hits / among.sum())} of {among.sum():,}" + " sampled" * (scale > 1)
-    count = style.capital(wording.review_count(hits, scale)) + " review" + "s" * (hits * scale > 1)
-    reach = wording.review_range(hits, scale, int(among.sum()))
-    found = [(count, f"{reach} · {share}" if ranged else share)]
+def _figures(reviews: Reviews, among: Mask, hit: Mask, count: Count, ranged: bool) -> markup.Node:
+    size = f"{style.capital(count.number)} review" + "s" * (count.value != 1)
+    share = f"{style.percent(count.share)} of {among.sum():,}" + " sampled" * count.scaled
+    note = " · ".join(filter(None, [count.shown_range * ranged, share]))
+    found = [(size + ", checked" * bool(count.answers), note)]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))
@@ -67,7 +67,13 @@ def draw(
     reviews, among = current.reviews, summary.rows & topics.read
     hit, scale = np.zeros(len(among), dtype=bool), sample_scale(topics, summary.rows)
     hit[passages.row] = True
-    markup.show(_figures(reviews, among, hit, scale, topic is not None), key="topic figures")
+    count = estimate(len(passages), among, scale, topics.checks.get(topic.id) if topic else None)
+    markup.show(_figures(reviews, among, hit, count, topic is not None), key="topic figures")
+    if count.answers and not count.exact:
+        st.caption(
+            f"Estimated from {count.answers} answers on a random sample. The quotes and the trend "
+            f"are of the {len(passages):,} that you confirmed, or that the model is sure of."
+        )
     if len(trend := shares.trend(summary.period_groups, among, hit).dropna()):
         moved = wording.lately(change, summary.change)
         st.markdown("**Share of reviews**" + f": {as_text(moved)}" * bool(moved))

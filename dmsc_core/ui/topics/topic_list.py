@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import shares, wording
+from dmsc_core.insights.count_ranges import estimate
 from dmsc_core.insights.intervals import FEWEST_TO_LIST
 from dmsc_core.insights.mentions import POLARITY_OF_KIND, quotation, sample_scale
 from dmsc_core.insights.summary import Summary
@@ -19,7 +20,7 @@ from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.topics import detail, editing
 
-WIDTHS = {"Topic": "1fr", "Reviews": "6.6rem", "Trend": "5.2rem", "Overall": "2.9rem"}
+WIDTHS = {"Topic": "1fr", "Reviews": "8.4rem", "Trend": "5.2rem", "Overall": "2.9rem"}
 FEWEST_SHOWN, PAGE = 3, 15
 REST = UNPLACED  # what is chosen when the user asks for the complaints that no problem covers
 
@@ -40,14 +41,15 @@ def _cells(summary: Summary, view: TopicView, table: pd.DataFrame) -> list[dict[
         shares.trend(summary.period_groups, view.read, hit).share.to_numpy(float) for hit in members
     ]
     for number, hit, trend in zip(table.topic, members, trends, strict=True):
-        topic, hits = view.by_id[number], int(hit.sum())
+        topic = view.by_id[number]
+        count = estimate(int(hit.sum()), view.read, scale, view.topics.checks.get(number))
         new = el("span.chip.new", "New") if number in view.new else None
         moved = wording.lately(summary.topic_change(number), summary.change)
         note = el("div.quiet.one-line", moved) if moved else None
-        reach = f"({wording.review_range(hits, scale, int(view.read.sum()))})" if hits else ""
+        reach = count.shown_range and f"({count.shown_range})"
         cells = {
             "Topic": el("div", el("div.name", title(topic), new, dir="auto"), note),
-            "Reviews": el("div", wording.review_count(hits, scale), el("div.quiet", reach)),
+            "Reviews": el("div", count.shown, el("div.quiet", reach)),
         }
         if any(map(len, trends)):
             spark = components.spark(trend, colour(topic)) if len(trend) else None
