@@ -9,12 +9,13 @@ from typing import cast
 import numpy as np
 import onnx
 import onnxruntime
+import pyarrow as pa
 import torch
-from torch import nn
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
 from dmsc_core.models import load_general_model, load_term_model
 from dmsc_core.ratings import quick_fedar
+from dmsc_core.ratings.fedar_weights import under
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.polarity import load_combiner
 from dmsc_core.runtime.batching import ENCODER_PIECES
@@ -56,13 +57,13 @@ def fedar_rates(texts: list[str]) -> Results:
     model, tokens = FixedModel.load(read_manifest("hotels")), tokenize(texts)
     combiner, pieces, config = load_combiner(), model.pieces(tokens), model.network.config
     _, stream = combiner.split(tokens)
-    read = quick_fedar.reader(model.network, pieces.ids)
+    read = quick_fedar.reader(model.weights, pieces.ids)
     groups = quick_fedar.batches(pieces.lengths)
-    batches = [pieces.batch(rows, model.device) for rows in groups]
+    batches = [pieces.padded(rows) for rows in groups]
     per_word = 2 * model.network.attend.weight.numel() + 48 * config.state_dim
     products = len(pieces.ids) * 8 * config.hidden_dim**2 + len(pieces.token) * per_word
-    layers = [layer for layer in combiner.tone.network.layers if isinstance(layer, nn.Linear)]
-    per_piece = sum(layer.weight.numel() for layer in layers)
+    layers = under("layers.", combiner.tone.weights).values()
+    per_piece = sum(weight.size for weight in layers if weight.ndim == 2)
     return {
         "fedar": rate(products, lambda: list(map(read, batches))),
         "tone": rate(len(stream.pieces) * per_piece, lambda: combiner.tone.read(stream)),
@@ -72,6 +73,7 @@ def fedar_rates(texts: list[str]) -> Results:
 @torch.inference_mode()
 def measure(data: Path) -> Results:
     torch.set_num_threads(1)
+    pa.set_cpu_count(1)
     return fedar_rates(hotel_reviews(data, 2000).text.tolist()) | {
         "general": encoder_rate(cast(Bert, load_general_model().reader.network.encoder)),
         "terms": encoder_rate(load_term_model("terms").network.encoder.bert),

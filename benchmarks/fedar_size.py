@@ -10,7 +10,7 @@ import torch
 
 from benchmarks.common import Results, main
 from benchmarks.rating_tests import paper_hotels
-from dmsc_core.ratings.fedar import PAPER_SIZE
+from dmsc_core.ratings.fedar_weights import PAPER_SIZE
 from dmsc_core.training.loop import Schedule, fit
 from recipes.long_training import LongTask, Plan, untrained
 

@@ -68,7 +68,8 @@ def measure(data: Path) -> Results:
             if isinstance(layer, torch.nn.Linear):
                 layer.reset_parameters()
         fit(replace(raised, network=network, examples=examples), MENTION_SCHEDULE)
-        results[name] = {split: _scores(model, data, split) for split in ("dev", "test")}
+        trained = replace(model, weights=network.frozen())
+        results[name] = {split: _scores(trained, data, split) for split in ("dev", "test")}
     return results
 
 

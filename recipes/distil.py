@@ -16,7 +16,7 @@ import pandas as pd
 import dmsc_core
 from dmsc_core.ratings.fedar import FedarConfig
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
-from dmsc_core.ratings.finishing import finish
+from dmsc_core.ratings.fixed_calibration import calibrate
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.fixed_training import sentence_mentions
 from dmsc_core.runtime.checkpoint import read_manifest
@@ -89,7 +89,7 @@ def main(data: Path, name: str, out: Path, runs: Path) -> None:
     student.embedding.requires_grad_(False)
     _show_dev("the student", chances(student, lessons, lessons.dev), lessons)
     task = FedarTask(student, lessons.examples, lessons.train, lessons.dev)
-    finish(replace(model, network=student), task).save(out, card_in(read_manifest(name).folder))
+    calibrate(model, task).save(out, card_in(read_manifest(name).folder))
     _record_test(data, name, out)
 
 

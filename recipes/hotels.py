@@ -15,7 +15,7 @@ from dmsc_core.ratings import vectors
 from dmsc_core.ratings.domain import describe
 from dmsc_core.ratings.fedar import Fedar, FedarConfig
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
-from dmsc_core.ratings.finishing import finish
+from dmsc_core.ratings.fixed_calibration import calibrate
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.word_pieces import to_pieces
 from dmsc_core.schema import Aspect, Scale
@@ -81,12 +81,12 @@ def hotel_tasks(data: Path, words: vectors.Vectors, every: int = 1) -> tuple[Fed
 
 
 def with_mentions(model: FixedModel, data: Path) -> FixedModel:
-    """Train the mention output alone, in place, and calibrate it. No rating changes."""
+    """Train the mention output alone, and calibrate it. No rating changes."""
     task = replace(hotel_tasks(data, model.vectors, MENTION_EVERY)[1], network=model.network)
     model.network.requires_grad_(False).mention.requires_grad_(True)
     fit(task, MENTION_SCHEDULE, watch=report)
-    dev = read_evidence(data, "dev")
-    logits = model.encode([review.text for review in dev]).mention.clone()
+    model, dev = replace(model, weights=task.network.frozen()), read_evidence(data, "dev")
+    logits = torch.from_numpy(model.encode([review.text for review in dev]).mention)
     mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
     return replace(model, mention_scaling=calibration.fit_platt(logits, mentioned))
 
@@ -96,7 +96,7 @@ def main(data: Path, out: Path, state_file: Path) -> None:
     task, _ = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
-    model = finish(FixedModel(task.network, words.tokenizer, aspects, "trained"), task)
+    model = calibrate(FixedModel(task.network.frozen(), words.tokenizer, aspects, "trained"), task)
     domain = describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist())
     replace(with_mentions(model, data), domain=domain).save(out, card_in(out))
     record(out, held_out=dmsc_core.evaluate(data / "hotels/test.parquet", out))

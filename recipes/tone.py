@@ -13,10 +13,11 @@ from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
 from dmsc_core.ratings.fixed_model import FixedModel
-from dmsc_core.ratings.tone import WIDTH, Stream, Tone, ToneNetwork, to_stream
+from dmsc_core.ratings.tone import DILATIONS, WIDTH, Stream, Tone, to_stream, window
 from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.runtime.batching import ranges
 from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.runtime.weights import as_arrays
 from dmsc_core.schema import Array
 from dmsc_core.text import Tokens, clauses, tokenize
 from dmsc_core.training.loop import DevScore, Schedule, fit
@@ -25,6 +26,24 @@ from recipes.tone_data import Example, marked, oats, rated
 
 SCHEDULE = Schedule(epochs=3, learning_rate=4e-3, weight_decay=0.05)
 BATCH, WORD_DROPOUT, STARS_WEIGHT, RATED_SHARE = 160, 0.1, 1.0, 0.4
+
+
+class ToneNetwork(nn.Module):
+    """The network that `Tone` runs, for training."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
+        self.output = nn.Sequential(nn.Linear(2 * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 2))
+
+    def forward(self, states: Tensor, stream: Stream) -> Tensor:
+        """Return the (C, 2) logits of a complaint and of praise, from (T, D) vectors of pieces."""
+        for layer, step in zip(self.layers.children(), DILATIONS, strict=True):
+            near = F.pad(states, (0, 0, 0, 1))[window(stream.sentence, step)]
+            states = states + layer(near.flatten(1)).relu()
+        lengths = torch.from_numpy(np.bincount(stream.clause))
+        pooled = [torch.segment_reduce(states, how, lengths=lengths) for how in ("max", "mean")]
+        return self.output(torch.cat(pooled, 1))
 
 
 class Pupil(nn.Module):
@@ -44,7 +63,7 @@ class Pupil(nn.Module):
         return self.project(known) + F.embedding(pieces, self.change)
 
     def forward(self, stream: Stream) -> Tensor:
-        distinct, index = stream.pieces.unique(return_inverse=True)
+        distinct, index = torch.from_numpy(stream.pieces).long().unique(return_inverse=True)
         states = F.embedding(index, self.vectors(distinct))
         if self.training:
             states = states * (torch.rand(len(states), 1) > WORD_DROPOUT)
@@ -79,7 +98,7 @@ class ToneTask:
         self.network = Pupil(words.table)
         self.stream = to_stream(tokens, clause, words.tokenizer)
         self.first_clause = np.append(clause[tokens.bounds[:-1]], clause[-1] + 1)
-        self.first_piece = np.searchsorted(self.stream.clause.numpy(), self.first_clause)
+        self.first_piece = np.searchsorted(self.stream.clause, self.first_clause)
         self.targets = torch.from_numpy(clause_targets(examples, tokens, clause))
         self.sides = torch.tensor([example.sides for example in examples])
         self.liked = torch.tensor([float(example.liked) for example in examples])
@@ -104,7 +123,7 @@ class ToneTask:
         """Return the logits of these texts' clauses, and how many each text has."""
         at = ranges(self.first_piece[rows], np.diff(self.first_piece)[rows])
         pieces, sentence, clause = (of[at] for of in self.stream)
-        stream = Stream(pieces, sentence, clause.unique_consecutive(return_inverse=True)[1])
+        stream = Stream(pieces, sentence, np.cumsum(np.diff(clause, prepend=-1) != 0) - 1)
         return self.network(stream), torch.from_numpy(np.diff(self.first_clause)[rows]).long()
 
     def loss(self, rows: Array) -> Tensor:
@@ -135,7 +154,9 @@ def main(data: Path, out: Path) -> None:
     fit(task, SCHEDULE, watch=report)
     out.mkdir(exist_ok=True)
     table = task.network.vectors(torch.arange(len(words.table)))
-    Tone(task.network.tone, table, words.tokenizer).save(out)
+    Tone(as_arrays(task.network.tone.state_dict()), table.numpy(force=True), words.tokenizer).save(
+        out
+    )
 
 
 if __name__ == "__main__":

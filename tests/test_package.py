@@ -45,6 +45,14 @@ print("torch" in sys.modules)
     assert printed(code) == "False\n"
 
 
+def test_a_fixed_model_rates_without_torch():
+    code = """
+import sys, dmsc_core
+print(dmsc_core.analyze(["The staff were rude."]).pred_service[0] <= 2, "torch" in sys.modules)
+"""
+    assert printed(code) == "True False\n"
+
+
 @pytest.mark.parametrize("name", ["api", "intake.options", "intake.reviews", "models", "schema"])
 def test_the_docstrings_examples_hold(name):
     failed, tried = doctest.testmod(importlib.import_module(f"dmsc_core.{name}"))

@@ -11,6 +11,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.keywords.lexicon import tag_keywords
 from dmsc_core.keywords.tagger import load_tagger
 from dmsc_core.models import RatingModel
+from dmsc_core.ratings.tone import load_tone, to_stream
 from dmsc_core.results.analysis import Analysis, Words, concatenate
 from dmsc_core.results.ranking import at_random
 from dmsc_core.schema import Array, Progress, Reviews, Rows, within
@@ -60,8 +61,6 @@ def with_random_baseline(found: Analysis, reviews: Reviews, rows: Rows) -> Analy
 
 
 def _clause_tones(tokens: Tokens, clause: Array) -> Array:
-    from dmsc_core.ratings.tone import load_tone, to_stream  # it imports torch
-
     tone = load_tone()
     return tone.read(to_stream(tokens, clause, tone.tokenizer))
 

@@ -9,73 +9,21 @@ A mask is True on real positions and False on padding.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-OVERALL_KNOTS = 5
-NEVER = -1e4  # a logit whose probability is zero, yet finite in half precision
-
-
-@dataclass(frozen=True)
-class FedarConfig:
-    """FEDAR's sizes, and a switch for each of its parts.
-
-    Attributes:
-        attention_dim: None attends at the states' own width, as in the paper. With a number, the
-            deliberation query is projected down to it.
-        skip_function_words: Attend to content words only. The encoder still reads every token.
-    """
-
-    hidden_dim: int = 96
-    layers: int = 1
-    factors: int = 8
-    attention_dim: int | None = 32
-    classifier_dim: int = 64
-    dropout: float = 0.15
-    freeze_embeddings: bool = True
-    highway: bool = True
-    bidirectional: bool = True
-    max_feature: bool = True
-    mean_feature: bool = True
-    factorization: bool = True
-    global_attention: bool = True
-    deliberation: bool = True
-    overall: bool = True
-    mentions: bool = True
-    skip_function_words: bool = True
-
-    @property
-    def state_dim(self) -> int:
-        features = self.max_feature + self.mean_feature + self.factorization
-        return (1 + self.bidirectional) * (self.hidden_dim + features)
-
-
-PAPER_SIZE = FedarConfig(
-    hidden_dim=600, layers=4, attention_dim=None, classifier_dim=600, dropout=0.2
+from dmsc_core.ratings.fedar_weights import (
+    NEVER,
+    OVERALL_KNOTS,
+    Batch,
+    FedarConfig,
+    FedarWeights,
+    RatingHead,
+    Reading,
 )
-
-
-class Batch(NamedTuple):
-    pieces: Tensor  # (B, T)
-    lengths: Tensor  # (B,)
-    first: Tensor  # (B, W) position of each word's first piece
-    last: Tensor  # (B, W) and of its last
-    mask: Tensor  # (B, W)
-
-
-class Reading(NamedTuple):
-    summary: Tensor  # (B, K, H) s^k of equation 6
-    global_attention: Tensor  # (B, K, W)
-    deliberate_attention: Tensor  # (B, K, W)
-    mention: Tensor  # (B, K, W) logit that a word speaks of an aspect
-
-    @property
-    def attention(self) -> Tensor:
-        return (self.global_attention + self.deliberate_attention) / 2
+from dmsc_core.runtime.weights import as_arrays, as_tensors, best_device
+from dmsc_core.schema import Array
 
 
 def _weight(*shape: int, fan_in: int) -> nn.Parameter:
@@ -172,10 +120,7 @@ class Encoder(nn.Module):
 
 
 class Attention(nn.Module):
-    """Attention over words for all aspects (equations 4 and 5): softmax of query .
-
-    tanh(W h + b).
-    """
+    """Attention over words for all aspects (equations 4 and 5): softmax(q · tanh(W h + b))."""
 
     def __init__(self, aspects: int, state_dim: int, dim: int) -> None:
         super().__init__()
@@ -219,6 +164,9 @@ class Classifier(nn.Module):
         logits = torch.einsum("bkd,kdc->bkc", hidden.relu(), self.output) + self.output_bias
         return logits.masked_fill(self.unused, NEVER)
 
+    def frozen(self) -> RatingHead:
+        return RatingHead(as_arrays(self.state_dict()), self.unused.cpu().numpy())
+
 
 class Fedar(nn.Module):
     """The FEDAR network. `forward` reads a text once, and `classifier` rates its summaries."""
@@ -243,7 +191,26 @@ class Fedar(nn.Module):
                 nn.Linear(width + dim, 48), nn.ReLU(), nn.Linear(48, aspects)
             )
         self.classifier = Classifier(config, classes)
-        self.aspects = aspects
+        self.aspects, self.classes = aspects, classes
+
+    @classmethod
+    def from_weights(cls, weights: FedarWeights) -> Fedar:
+        state = as_tensors(weights.arrays)
+        network = cls(weights.config, state["embedding.weight"].clone(), list(weights.classes))
+        network.load_state_dict(state)
+        return network.to(best_device()).eval()
+
+    def frozen(self) -> FedarWeights:
+        return FedarWeights(self.config, as_arrays(self.state_dict()), self.classes)
+
+    @property
+    def device(self) -> torch.device:
+        return self.embedding.weight.device
+
+    @torch.inference_mode()
+    def predict(self, batch: Batch[Array]) -> Reading[Array]:
+        seen = self(Batch(*(torch.from_numpy(part).to(self.device) for part in batch)))
+        return Reading(*(part.cpu().numpy() for part in seen))
 
     def forward(self, batch: Batch) -> Reading:
         config, mask = self.config, batch.mask

@@ -108,7 +108,7 @@ class FedarTask:
 
     @property
     def device(self) -> torch.device:
-        return self.network.embedding.weight.device
+        return self.network.device
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
         trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
+from scipy.special import expit, softmax
 from tokenizers import Tokenizer
-from torch import Tensor
 
 from dmsc_core.errors import ModelError
 from dmsc_core.ratings import lead, quick_fedar
-from dmsc_core.ratings.fedar import Classifier, Fedar, FedarConfig, Reading
+from dmsc_core.ratings.fedar_weights import (
+    Batch,
+    FedarConfig,
+    FedarWeights,
+    RatingHead,
+    Reading,
+    under,
+)
 from dmsc_core.ratings.polarity import (
     COMPLAINT,
     PRAISE,
@@ -25,19 +31,22 @@ from dmsc_core.ratings.polarity import (
     PolarityWeights,
     load_combiner,
 )
-from dmsc_core.ratings.vectors import Vectors
 from dmsc_core.ratings.word_pieces import Pieces, to_pieces
 from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.batching import pad, ranges
+from dmsc_core.runtime.batching import ranges, run_max, run_starts
 from dmsc_core.runtime.checkpoint import Domain, Manifest
-from dmsc_core.runtime.cores import beside, infer
+from dmsc_core.runtime.cores import beside, in_parallel
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
-from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
+from dmsc_core.runtime.weights import as_tensors, load_arrays, load_tokenizer, save_model
 from dmsc_core.schema import Array, Aspect, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
+
+if TYPE_CHECKING:
+    from dmsc_core.ratings.fedar import Fedar
+    from dmsc_core.ratings.vectors import Vectors
 
 DROPOUT, TUNED = "dropout", "tuned"
 
@@ -64,21 +73,19 @@ class _Config:
 class EncoderOutput:
     """The encoder's output for N texts."""
 
-    summary: Tensor  # (N, K, H)
-    mention: Tensor  # (N, K) logits, not yet calibrated
+    summary: Array  # (N, K, H)
+    mention: Array  # (N, K) logits, not yet calibrated
     focus: Array  # (N, K) a word's offset in its text
     words: Words
     clauses: Clauses
 
 
-def _focus(reading: Reading, sentence: Tensor) -> Tensor:
-    """The strongest word of the sentence that best joins attention and being about the aspect."""
-    attention = reading.attention
-    index = (sentence - sentence[:, :1]).clamp(min=0)[:, None].expand_as(attention)
-    empty = attention.new_zeros(*attention.shape[:2], int(index.max()) + 1)
-    mass = empty.scatter_add(2, index, attention)
-    about = empty.scatter_reduce(2, index, reading.mention.sigmoid(), "amax")
-    return (attention * (index == (mass * about).argmax(-1, keepdim=True))).argmax(-1)
+def _focus(attention: Array, mention: Array, sentence: Array, text: Array) -> Array:
+    """Return each text's strongest word in the sentence that best joins attention and mention."""
+    first = run_starts(sentence)
+    strength = np.add.reduceat(attention, first) * expit(np.maximum.reduceat(mention, first))
+    chosen = sentence[first][run_max(strength, text[first])[1]]
+    return run_max(attention * (sentence[:, None] == chosen[text]), text)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,46 +99,50 @@ class FixedModel:
         polarity_weights: Its own weights for complaints and praise, in place of the default ones.
     """
 
-    network: Fedar
+    weights: FedarWeights
     tokenizer: Tokenizer
     aspects: tuple[Aspect, ...]
     mentions: str = "none"
     text_only: Scaling = Scaling()
     with_overall: Scaling = Scaling()
     mention_scaling: Platt = Platt()
-    tuned: tuple[Classifier, ...] = ()
+    tuned: tuple[RatingHead, ...] = ()
     audience: str = DROPOUT
     domain: Domain | None = None
     metrics: Metrics = field(default_factory=Metrics)
     polarity_weights: PolarityWeights | None = None
     kind = checkpoint.RATINGS
 
-    @property
-    def device(self) -> torch.device:
-        return self.network.embedding.weight.device
+    @cached_property
+    def network(self) -> Fedar:
+        """A copy in torch. Training it changes the model only through `Fedar.frozen`."""
+        from dmsc_core.ratings.fedar import Fedar
+
+        return Fedar.from_weights(self.weights)
 
     @property
     def vectors(self) -> Vectors:
-        """A copy of its word vectors."""
+        """A copy of its word vectors, for training."""
+        from dmsc_core.ratings.vectors import Vectors
+
         return Vectors(self.tokenizer, self.network.embedding.weight.detach().clone())
 
     def pieces(self, tokens: Tokens) -> Pieces:
-        skip = self.network.config.skip_function_words
+        skip = self.weights.config.skip_function_words
         return to_pieces(tokens, self.tokenizer, skip_function_words=skip)
 
-    def _calibrate(self, overall: Tensor | None, raw: Tensor) -> Tensor:
+    def _calibrate(self, overall: Array | None, raw: Array) -> Array:
         if overall is None:
             return self.text_only(raw)
-        unknown = overall.isnan()[:, None, None]
-        return torch.where(unknown, self.text_only(raw), self.with_overall(raw))
+        unknown = np.isnan(overall)[:, None, None]
+        return np.where(unknown, self.text_only(raw), self.with_overall(raw))
 
-    def logits(self, summary: Tensor, overall: Tensor | None = None) -> Tensor:
-        """(B, K, C), calibrated."""
-        return self._calibrate(overall, self.network.classifier(summary, overall))
+    def logits(self, summary: Array, overall: Array | None = None) -> Array:
+        """Return the calibrated (B, K, C) logits of the ratings."""
+        return self._calibrate(overall, self.weights.classifier(summary, overall))
 
-    @torch.inference_mode()
-    def chances(self, summary: Tensor, overall: Tensor | None = None) -> Array:
-        return self.logits(summary, overall).softmax(-1).cpu().numpy()
+    def chances(self, summary: Array, overall: Array | None = None) -> Array:
+        return softmax(self.logits(summary, overall), -1)
 
     def _polarity(self, found: EncoderOutput, mentioned: Array, text_only: Array) -> Polarity:
         if self.mentions == "none":
@@ -140,10 +151,10 @@ class FixedModel:
         return combiner.combine(found.clauses, mentioned, text_only, self.aspects)
 
     def assess(
-        self, summary: Tensor, overall: Tensor | None = None, *, uncertainty_baselines: bool = False
+        self, summary: Array, overall: Array | None = None, *, uncertainty_baselines: bool = False
     ) -> lead.Assessment:
         return lead.assess(
-            self.network.classifier,
+            self.weights.classifier,
             summary,
             overall=overall,
             calibrate=partial(self._calibrate, overall),
@@ -151,42 +162,40 @@ class FixedModel:
             uncertainty_baselines=uncertainty_baselines,
         )
 
-    @torch.inference_mode()
-    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> EncoderOutput:
-        tokens, device, shape = tokenize(texts), self.device, (len(texts), len(self.aspects))
-        pieces = self.pieces(tokens)
-        summary = torch.zeros(*shape, self.network.config.state_dim, device=device)
-        mention, focus = torch.zeros(shape, device=device), np.zeros(shape, dtype=np.int64)
-        attention = np.zeros((len(pieces.token), shape[1]), dtype=np.float16)
-        about = np.zeros(attention.shape, dtype=np.float32)
-        sentence = tokens.sentence[pieces.token].astype(np.int64)
+    def reader(self, pieces: Pieces) -> Callable[[Batch[Array]], Reading[Array]]:
+        """Return a function that reads a batch: the ONNX graph if it fits, or else torch."""
+        if quick_fedar.fits(self.weights.config):
+            return quick_fedar.reader(self.weights, pieces.ids)
+        return self.network.predict
 
-        network = quick_fedar.reader(self.network, pieces.ids)
-        combiner = load_combiner(self.polarity_weights)
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> EncoderOutput:
+        tokens, shape = tokenize(texts), (len(texts), len(self.aspects))
+        pieces = self.pieces(tokens)
+        summary = np.zeros((*shape, self.weights.config.state_dim), np.float32)
+        mention, focus = np.zeros(shape, np.float32), np.zeros(shape, np.int64)
+        attention = np.zeros((len(pieces.token), shape[1]), np.float16)
+        about, sentence = np.zeros(attention.shape, np.float32), tokens.sentence[pieces.token]
+        network, combiner = self.reader(pieces), load_combiner(self.polarity_weights)
 
         def read(rows: Rows) -> int:
-            batch, words = pieces.batch(rows, device), pieces.words_of(rows)
+            batch, words = pieces.padded(rows), ranges(*pieces.words_of(rows))
             seen = network(batch)
-            summary[rows], mention[rows] = seen.summary, seen.mention.amax(-1)
-            for into, values in ((attention, seen.attention), (about, seen.mention)):
-                into[ranges(*words)] = values.transpose(1, 2)[batch.mask].cpu().numpy()
-            focus[rows] = _focus(seen, torch.from_numpy(pad(sentence, *words)[0]).to(device)).cpu()
+            summary[rows], mention[rows] = seen.summary, seen.mention.max(-1)
+            flat = [of.swapaxes(1, 2)[batch.mask] for of in (seen.attention, seen.mention)]
+            attention[words], about[words] = flat
+            focus[rows] = words[_focus(flat[0], flat[1], sentence[words], batch.mask.nonzero()[0])]
             return int(batch.lengths.sum())
 
         batches = quick_fedar.batches(pieces.lengths)
         with beside(combiner.split, tokens) as split:
-            for done in accumulate(infer(read, batches, device)):
+            for done in accumulate(in_parallel(read, batches)):
                 if progress:
                     progress(len(texts) * done // len(pieces.ids), len(texts))
         row, start, end = (of[pieces.token] for of in (tokens.text, tokens.start, tokens.end))
         words = Words.untagged(row, start, end, attention)
-        logits = self.mention_scaling(torch.from_numpy(about)).numpy()
-        clauses = combiner.read(tokens, split.result(), pieces.token, logits)
-        return EncoderOutput(
-            summary, mention, start[pieces.word_bounds[:-1, None] + focus], words, clauses
-        )
+        clauses = combiner.read(tokens, split.result(), pieces.token, self.mention_scaling(about))
+        return EncoderOutput(summary, mention, start[focus], words, clauses)
 
-    @torch.inference_mode()
     def read(
         self,
         texts: Sequence[str],
@@ -195,16 +204,15 @@ class FixedModel:
         uncertainty_baselines: bool = False,
         progress: Progress | None = None,
     ) -> Analysis:
-        if overall is not None and not self.network.config.overall:
+        if overall is not None and not self.weights.config.overall:
             raise ModelError(
                 "This model was trained without the overall rating. Leave --overall out."
             )
-        given = None if overall is None else torch.from_numpy(overall).float().to(self.device)
         found = self.encode(texts, progress)
         text_only = self.chances(found.summary)
-        mentioned = self.mention_scaling(found.mention).sigmoid().cpu().numpy()
+        mentioned = expit(self.mention_scaling(found.mention))
         polarity = self._polarity(found, mentioned, text_only)
-        assessed = self.assess(found.summary, given, uncertainty_baselines=uncertainty_baselines)
+        assessed = self.assess(found.summary, overall, uncertainty_baselines=uncertainty_baselines)
         probabilities = polarity.constrain(assessed.probabilities, self.aspects)
         return Analysis(
             aspects=self.aspects,
@@ -219,20 +227,19 @@ class FixedModel:
             **vars(replace(assessed, probabilities=probabilities)),
         )
 
-    @torch.inference_mode()
     def explain(self, text: str, overall: float | None = None) -> Explanation:
         tokens = tokenize([text])
         pieces = self.pieces(tokens)
-        seen = self.network(pieces.batch(np.array([0]), self.device))
-        uses_overall = overall is not None and self.network.config.overall
+        seen = self.reader(pieces)(pieces.padded(np.array([0])))
+        uses_overall = overall is not None and self.weights.config.overall
         found = self.read([text], overall=np.array([overall]) if uses_overall else None)
         return Explanation(
             aspects=self.aspects,
             text=text,
             start=tokens.start[pieces.token],
             end=tokens.end[pieces.token],
-            global_attention=seen.global_attention[0].cpu().numpy(),
-            deliberate_attention=seen.deliberate_attention[0].cpu().numpy(),
+            global_attention=seen.global_attention[0],
+            deliberate_attention=seen.deliberate_attention[0],
             probabilities=found.probabilities[0],
             mentioned=found.mentioned[0],
             complaint=found.complaint[0],
@@ -240,13 +247,13 @@ class FixedModel:
         )
 
     def save(self, folder: Path, card: str) -> None:
-        state, own = dict(self.network.state_dict()), self.network.classifier.state_dict()
+        state, own = dict(self.weights.arrays), self.weights.classifier.weights
         for number, audience in enumerate(self.tuned):  # tiny differences, which fp16 keeps well
-            state |= {f"tuned.{number}.{n}": t - own[n] for n, t in audience.state_dict().items()}
+            state |= {f"tuned.{number}.{n}": t - own[n] for n, t in audience.weights.items()}
         config = _Config(
             kind=self.kind,
             aspects=[{"name": a.name, **vars(a.scale)} for a in self.aspects],
-            fedar=self.network.config,
+            fedar=self.weights.config,
             mentions=self.mentions,
             text_only=self.text_only,
             with_overall=self.with_overall,
@@ -257,28 +264,29 @@ class FixedModel:
             metrics=self.metrics,
             joining=self.polarity_weights,
         )
-        save_model(folder, state, self.tokenizer, config, card)
+        save_model(folder, as_tensors(state), self.tokenizer, config, card)
 
     @classmethod
     def load(cls, manifest: Manifest) -> FixedModel:
         with checkpoint.loading(manifest, rates=True):
-            config, state = from_data(_Config, manifest.config), load_weights(manifest.folder)
+            config, state = from_data(_Config, manifest.config), load_arrays(manifest.folder)
             classes = [aspect.scale.size for aspect in manifest.aspects]
-            network = Fedar(config.fedar, state["embedding.weight"], classes)
-            network.load_state_dict({n: t for n, t in state.items() if not n.startswith("tuned.")})
-            own, device = network.classifier.state_dict(), best_device()
-            tuned = [copy.deepcopy(network.classifier) for _ in range(config.tuned_audiences)]
-            for at, audience in enumerate(tuned):
-                audience.load_state_dict({n: t + state[f"tuned.{at}.{n}"] for n, t in own.items()})
+            arrays = {name: own for name, own in state.items() if not name.startswith("tuned.")}
+            weights = FedarWeights(config.fedar, arrays, classes)
+            own = weights.classifier
+            changes = (under(f"tuned.{at}.", state) for at in range(config.tuned_audiences))
+            tuned = [
+                {name: change[name] + w for name, w in own.weights.items()} for change in changes
+            ]
             return cls(
-                network=network.to(device).eval(),
+                weights=weights,
                 tokenizer=load_tokenizer(manifest.folder),
                 aspects=manifest.aspects,
                 mentions=config.mentions,
                 text_only=config.text_only,
                 with_overall=config.with_overall,
                 mention_scaling=config.mention_scaling,
-                tuned=tuple(audience.to(device) for audience in tuned),
+                tuned=tuple(replace(own, weights=audience) for audience in tuned),
                 audience=config.audience,
                 domain=config.domain,
                 metrics=config.metrics,

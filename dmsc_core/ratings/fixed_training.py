@@ -8,13 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.special import expit
 
 from dmsc_core.ratings import mention_targets
-from dmsc_core.ratings.appraisal import appraise, card_ending
 from dmsc_core.ratings.domain import describe
-from dmsc_core.ratings.fedar import PAPER_SIZE, Fedar
+from dmsc_core.ratings.evaluation import card_ending, training_metrics
+from dmsc_core.ratings.fedar import Fedar
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
-from dmsc_core.ratings.finishing import finish
+from dmsc_core.ratings.fedar_weights import PAPER_SIZE
+from dmsc_core.ratings.fixed_calibration import calibrate
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, RatedTexts
 from dmsc_core.ratings.vectors import from_glove
@@ -23,7 +25,6 @@ from dmsc_core.results.verdicts import name_words
 from dmsc_core.runtime.batching import by_length, pad
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Metrics
-from dmsc_core.runtime.weights import best_device
 from dmsc_core.schema import Array, Aspect, Progress
 from dmsc_core.text import Tokens, tokenize
 from dmsc_core.training.loop import Schedule, Watcher, fit
@@ -42,7 +43,7 @@ def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> Fedar:
         start.aspects.index(aspect) if aspect in start.aspects else int(row.argmax())
         for aspect, row in zip(aspects, alike, strict=True)
     ]
-    network = Fedar(old.config, table, [aspect.scale.size for aspect in aspects]).to(start.device)
+    network = Fedar(old.config, table, [aspect.scale.size for aspect in aspects]).to(old.device)
     state = {n: t[parents] if n.startswith(_PER_ASPECT) else t for n, t in old.state_dict().items()}
     for name in ("classifier.output", "classifier.output_bias"):
         stretched = torch.zeros_like(network.state_dict()[name])
@@ -65,27 +66,31 @@ def _untrained(
     torch.manual_seed(settings.seed)
     if not settings.afresh:
         fresh = replace(
-            start, network=inherit(start, aspects), aspects=aspects, tuned=(), metrics=Metrics()
+            start,
+            weights=inherit(start, aspects).frozen(),
+            aspects=aspects,
+            tuned=(),
+            metrics=Metrics(),
         )
         if aspects == start.aspects:
             return fresh
-        return FixedModel(fresh.network, start.tokenizer, aspects)
+        return FixedModel(fresh.weights, start.tokenizer, aspects)
     words = start.vectors
     if settings.vectors:
         words = from_glove(Path(settings.vectors))
-    config = PAPER_SIZE if settings.paper_size else start.network.config
+    config = PAPER_SIZE if settings.paper_size else start.weights.config
     network = Fedar(config, words.table, [aspect.scale.size for aspect in aspects])
-    return FixedModel(network.to(best_device()), words.tokenizer, aspects)
+    return FixedModel(network.frozen(), words.tokenizer, aspects)
 
 
-@torch.inference_mode()
 def sentence_mentions(model: FixedModel, tokens: Tokens, pieces: Pieces) -> Array:
     """Return (sentences, K): the model's chance that each sentence mentions each aspect."""
     about = np.zeros((tokens.sentence.max() + 1, len(model.aspects)), dtype=np.float32)
+    read = model.reader(pieces)
     for rows in by_length(pieces.lengths, budget=12_000, most=256):
-        words = model.network(pieces.batch(rows, model.device)).mention.sigmoid().transpose(1, 2)
+        words = expit(read(pieces.padded(rows)).mention).swapaxes(1, 2)
         sentence, mask = pad(tokens.sentence[pieces.token], *pieces.words_of(rows))
-        np.maximum.at(about, sentence[mask], words.cpu().numpy()[mask])
+        np.maximum.at(about, sentence[mask], words[mask])
     return about
 
 
@@ -187,16 +192,16 @@ def train_fixed(
 
     same = data.aspects == start.aspects and start.domain is not None
     model = replace(
-        finish(model, task),
+        calibrate(model, task),
         mentions=start.mentions if _knows(start, data.aspects) else "estimated",
         polarity_weights=start.polarity_weights if _knows(start, data.aspects) else None,
         domain=start.domain if same else describe(seen.texts),
     )
-    if not model.network.config.mentions:
+    if not model.weights.config.mentions:
         model = replace(model, mentions="none")
     sample = data.texts[:: max(len(data.texts) // 1000, 1)]
     on_test = model.read(data.part(TEST).texts).probabilities
-    found = appraise(data, on_test, model.read(sample).ratings)
+    found = training_metrics(data, on_test, model.read(sample).ratings)
     metrics = replace(model.metrics, held_out=found.held_out, warnings=found.warnings)
     model = replace(model, metrics=metrics)
     return Trained(model, _card(model, start, settings))

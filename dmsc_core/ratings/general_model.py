@@ -11,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+from scipy.special import log_softmax
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_folder
@@ -34,11 +33,11 @@ from dmsc_core.ratings.teaching import SURE, LogisticAdapter, fit_adapter_to_tex
 from dmsc_core.records import from_data, to_data
 from dmsc_core.results.analysis import Analysis, Explanation, Words, concatenate
 from dmsc_core.runtime import checkpoint
-from dmsc_core.runtime.bert import Bert, BertShape
+from dmsc_core.runtime.bert import Bert, BertShape, PackedEmbedding
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
-from dmsc_core.runtime.weights import PackedEmbedding, best_device, load_tokenizer, load_weights
+from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
 from dmsc_core.text.kinds import PASSAGE_KINDS
 
@@ -255,13 +254,16 @@ class GeneralModel:
         first, second = ((of * share[passage]).cpu().numpy() for of in seen[3:])
         attention, row, start = (first + second) / 2, passages.row[passage], tokens.start[token]
 
-        def outcomes(logits: Tensor) -> Tensor:
+        def outcomes(logits: Array) -> Array:
             """Return logits that include "not mentioned", so LEAD doubts only real ratings."""
-            rated = scaling(logits).log_softmax(-1)
-            return F.pad(rated + mention[..., None], (0, 1))
+            rated = log_softmax(scaling(logits), -1) + mention.cpu().numpy()[..., None]
+            return np.pad(rated, ((0, 0), (0, 0), (0, 1)))
 
         found = lead.assess(
-            classifier, summary, calibrate=outcomes, uncertainty_baselines=uncertainty_baselines
+            classifier.frozen(),
+            summary.cpu().numpy(),
+            calibrate=outcomes,
+            uncertainty_baselines=uncertainty_baselines,
         )
         chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
         matches = self._matches(passages, seen)

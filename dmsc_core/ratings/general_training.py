@@ -19,8 +19,8 @@ from torch.nn.utils import parametrize
 from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.appraisal import appraise, card_ending
 from dmsc_core.ratings.aspect_heads import HeadInputs, Heads, calibrated
+from dmsc_core.ratings.evaluation import card_ending, training_metrics
 from dmsc_core.ratings.fedar_task import rating_loss
 from dmsc_core.ratings.general_model import GeneralModel, blocks
 from dmsc_core.ratings.passages import Encoding
@@ -207,7 +207,10 @@ def train_heads(
     logits = replace(task, network=model.new_heads()).logits(np.arange(len(data.texts)))
     chances = logits.softmax(-1).cpu().numpy()
     return replace(
-        model, metrics=appraise(data, chances[data.split == TEST], likeliest(chances, data.aspects))
+        model,
+        metrics=training_metrics(
+            data, chances[data.split == TEST], likeliest(chances, data.aspects)
+        ),
     )
 
 

@@ -6,15 +6,14 @@ they are the same for every review, so a score does not depend on what else is i
 
 from __future__ import annotations
 
-import copy
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
-import torch
-from torch import Tensor
+import numpy as np
+from scipy.special import entr, log_softmax, softmax
 
-from dmsc_core.ratings.fedar import Classifier
+from dmsc_core.ratings.fedar_weights import RatingHead
 from dmsc_core.results.analysis import AUDIENCES
 from dmsc_core.schema import Array
 
@@ -34,51 +33,50 @@ class Assessment:
     uncertainty_baselines: dict[str, Array]
 
 
-@lru_cache(maxsize=6)
-def pruned(classifier: Classifier, count: int, rate: float) -> tuple[Classifier, ...]:
+def pruned(classifier: RatingHead, count: int, rate: float) -> tuple[RatingHead, ...]:
     """Return copies of a classifier that each lack a seeded random share of their inputs."""
-    generator = torch.Generator().manual_seed(0)
-    copies = tuple(copy.deepcopy(classifier) for _ in range(count))
-    for audience in copies:
-        keep = torch.rand(*audience.hidden.shape[:2], 1, generator=generator) >= rate
-        audience.hidden.data = audience.hidden.data * keep.to(audience.hidden.device) / (1 - rate)
-    return copies
+    hidden = classifier.weights["hidden"]
+    # The numbers of `torch.rand` with this seed, so that stored models keep their scores.
+    bits = np.random.RandomState(0).randint(2**32, size=(count, *hidden.shape[:2], 1), dtype="u4")
+    return tuple(
+        replace(classifier, weights={**classifier.weights, "hidden": hidden * keep / (1 - rate)})
+        for keep in bits % 2**24 / 2**24 >= rate
+    )
 
 
-def cross_entropy(lecturer: Tensor, audiences: Tensor) -> Tensor:
+def cross_entropy(lecturer: Array, audiences: Array) -> Array:
     """Return (audiences, B, K): each audience's cross-entropy with the lecturer (equation 12)."""
-    return -audiences.take_along_dim(lecturer.argmax(-1)[None, ..., None], -1)[..., 0]
+    return -np.take_along_axis(audiences, lecturer.argmax(-1)[None, ..., None], -1)[..., 0]
 
 
-def lead_score(psi: Tensor) -> Tensor:
+def lead_score(psi: Array) -> Array:
     """Return the logarithm of equation 13, which itself overflows float32."""
-    over_aspects = (psi + LAMBDA).log().sum(-1)
-    return ZETA * torch.logaddexp(over_aspects, psi.new_tensor(ETA).log()).sum(0)
+    over_aspects = np.log(psi + LAMBDA).sum(-1)
+    return ZETA * np.logaddexp(over_aspects, math.log(ETA)).sum(0)
 
 
-def max_margin(logits: Tensor) -> Tensor:
+def max_margin(logits: Array) -> Array:
     """Return one minus the top probability, also known as least confidence."""
-    return 1 - logits.softmax(-1).amax(-1).mean(-1)
+    return 1 - softmax(logits, -1).max(-1).mean(-1)
 
 
-def pl_variance(logits: Tensor, classes: Sequence[int]) -> Tensor:
+def pl_variance(logits: Array, classes: Sequence[int]) -> Array:
     """Return minus the variance of the logits: flat logits mean doubt."""
-    return -torch.stack([logits[:, k, :n].var(-1) for k, n in enumerate(classes)]).mean(0)
+    return -np.mean([logits[:, k, :n].var(-1, ddof=1) for k, n in enumerate(classes)], 0)
 
 
-def mc_dropout(samples: Tensor) -> Tensor:
+def mc_dropout(samples: Array) -> Array:
     """Return the entropy of the mean prediction under heavy dropout."""
-    return torch.special.entr(samples.exp().mean(0)).sum(-1).mean(-1)
+    return entr(np.exp(samples).mean(0)).sum(-1).mean(-1)
 
 
-@torch.no_grad()
 def assess(
-    classifier: Classifier,
-    summary: Tensor,
+    classifier: RatingHead,
+    summary: Array,
     *,
-    overall: Tensor | None = None,
-    calibrate: Callable[[Tensor], Tensor] = lambda logits: logits,
-    audiences: Sequence[Classifier] = (),
+    overall: Array | None = None,
+    calibrate: Callable[[Array], Array] = lambda logits: logits,
+    audiences: Sequence[RatingHead] = (),
     uncertainty_baselines: bool = False,
 ) -> Assessment:
     """Return the ratings of (N, K, H) summaries and their uncertainty, by default from dropout.
@@ -86,25 +84,25 @@ def assess(
     A classifier made for one aspect serves all K.
     """
 
-    def log_chances(by: Sequence[Classifier]) -> Tensor:
-        return torch.stack([calibrate(one(summary, overall)) for one in by]).log_softmax(-1)
+    def log_chances(by: Sequence[RatingHead]) -> Array:
+        return np.stack([log_softmax(calibrate(one(summary, overall)), -1) for one in by])
 
     logits = calibrate(classifier(summary, overall))
     chances = log_chances(audiences or pruned(classifier, AUDIENCES, AUDIENCE_DROPOUT))
     psi = cross_entropy(logits, chances)
-    votes = chances.argmax(-1, keepdim=True) == torch.arange(logits.shape[-1], device=logits.device)
+    votes = chances.argmax(-1, keepdims=True) == np.arange(logits.shape[-1])
     others = {}
     if uncertainty_baselines:
-        classes = (~classifier.unused).sum(-1).expand(logits.shape[1]).tolist()
+        classes = np.broadcast_to((~classifier.unused).sum(-1), logits.shape[1]).tolist()
         others = {
             "Max-Margin": max_margin(logits),
             "PL-Variance": pl_variance(logits, classes),
             "MC dropout": mc_dropout(log_chances(pruned(classifier, MC_SAMPLES, MC_DROPOUT))),
         }
     return Assessment(
-        probabilities=logits.softmax(-1).cpu().numpy(),
-        uncertainty=lead_score(psi).cpu().numpy(),
-        doubt=psi.mean(0).cpu().numpy(),
-        votes=votes.sum(0).to(torch.uint8).cpu().numpy(),
-        uncertainty_baselines={name: score.cpu().numpy() for name, score in others.items()},
+        probabilities=softmax(logits, -1),
+        uncertainty=lead_score(psi),
+        doubt=psi.mean(0),
+        votes=votes.sum(0).astype(np.uint8),
+        uncertainty_baselines=others,
     )

@@ -21,6 +21,7 @@ from dmsc_core.ratings.tone import SHIPPED, Stream, Tone, load_tone, to_stream
 from dmsc_core.records import from_data
 from dmsc_core.results.analysis import sides, voiced
 from dmsc_core.runtime import checkpoint
+from dmsc_core.runtime.batching import run_max, run_starts
 from dmsc_core.schema import Array, Aspect, Mask
 from dmsc_core.text import Tokens, clauses
 
@@ -28,19 +29,6 @@ DEFAULT_WEIGHTS = SHIPPED / "joining.json"
 COMPLAINT, PRAISE = 0, 1
 COUNTED = 3  # of a review's clauses, the strongest: a thousand faint ones must not add up
 _SURE = 1 - 1e-4
-
-
-def _firsts(numbers: Array) -> Array:
-    return np.flatnonzero(np.diff(numbers, prepend=-1))
-
-
-def _strongest(values: Array, group: Array) -> tuple[Array, Array]:
-    """Return each column's greatest value, and its first row, for each run of rows in one group."""
-    first = _firsts(group)
-    best = np.maximum.reduceat(values, first)
-    reached = values == np.repeat(best, np.diff(first, append=len(group)), axis=0)
-    rows = np.where(reached, np.arange(len(values), dtype=np.int32)[:, None], len(values) - 1)
-    return best, np.minimum.reduceat(rows, first)
 
 
 def _at_ends(probabilities: Array, aspects: Sequence[Aspect]) -> Mask:
@@ -75,7 +63,7 @@ class Clauses:
     def stated(self) -> Mask:
         """Return (N, K, 2): whether some clause about an aspect takes a side by its own words."""
         takes_side = (self.mention > 0)[..., None] & (self.tone > 0)[:, None]
-        return np.asarray(np.logical_or.reduceat(takes_side, _firsts(self.row)))
+        return np.asarray(np.logical_or.reduceat(takes_side, run_starts(self.row)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +131,7 @@ class SideWeights:
         chances, places = self._of_clauses(found, side, stars), []
         none = np.zeros(stars.shape, chances.dtype)  # the log of the chance that no clause does
         for _ in range(COUNTED):
-            best, clause = _strongest(chances, found.row)
+            best, clause = run_max(chances, found.row)
             np.put_along_axis(chances, clause, 0, axis=0)
             none += np.log1p(-_SURE * best)
             places.append(clause)
@@ -176,8 +164,8 @@ class PolarityCombiner:
     ) -> Clauses:
         """Return the clauses, given the (W, K) mention logits of the `attended` tokens."""
         clause, stream = split
-        first = attended[_firsts(clause[attended])]
-        strongest, word = _strongest(mention, clause[attended])
+        first = attended[run_starts(clause[attended])]
+        strongest, word = run_max(mention, clause[attended])
         tones = self.tone.read(stream)[clause[first]]
         return Clauses(tokens.text[first], strongest, tokens.start[attended][word], tones)
 

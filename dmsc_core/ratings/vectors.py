@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from torch import Tensor
 
 from dmsc_core.errors import InputError
-from dmsc_core.runtime.weights import dequantize, quantize
+from dmsc_core.runtime.weights import quantize
 
 SPREAD = 0.6  # the standard deviation that tables are scaled to, to suit the LSTM's start
 MOST_WORDS = 200_000
@@ -26,7 +26,8 @@ class Vectors:
 
 def _as_stored(table: Tensor) -> Tensor:
     """Return a table scaled and rounded as a checkpoint will be, so training sees what is saved."""
-    return dequantize(*quantize(table * SPREAD / table.std()))
+    numbers, scale = quantize((table * SPREAD / table.std()).numpy())
+    return torch.from_numpy(numbers * scale)
 
 
 def from_encoder(name: str, dim: int) -> Vectors:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 
-from dmsc_core.ratings.fedar import Batch
+from dmsc_core.ratings.fedar_weights import Batch
 from dmsc_core.runtime.batching import pad, piece_ids, ranges
 from dmsc_core.schema import Array
 from dmsc_core.text import FUNCTION_WORDS, Tokens, is_word
+
+if TYPE_CHECKING:
+    import torch
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +43,19 @@ class Pieces:
         """Return the index of each text's first attended word, and its number of them."""
         return self.word_bounds[rows], self.word_bounds[rows + 1] - self.word_bounds[rows]
 
-    def batch(self, rows: Array, device: torch.device) -> Batch:
+    def padded(self, rows: Array) -> Batch[Array]:
         lengths = self.bounds[rows + 1] - self.bounds[rows]
         ids, _ = pad(self.ids, self.bounds[rows], lengths)
         first, mask = pad(self.first, *self.words_of(rows))
         last, _ = pad(self.last, *self.words_of(rows))
-        arrays = *(a.astype(np.int64) for a in (ids, lengths, first, last)), mask
-        return Batch(*(torch.from_numpy(a).to(device, non_blocking=True) for a in arrays))
+        return Batch._make([*(a.astype(np.int64) for a in (ids, lengths, first, last)), mask])
+
+    def batch(self, rows: Array, device: torch.device) -> Batch[torch.Tensor]:
+        import torch
+
+        return Batch(
+            *(torch.from_numpy(a).to(device, non_blocking=True) for a in self.padded(rows))
+        )
 
 
 def spell(tokens: Tokens, tokenizer: Tokenizer) -> tuple[Array, Array]:

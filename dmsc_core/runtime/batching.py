@@ -26,6 +26,20 @@ def pad(values: Array, starts: Array, lengths: Array) -> tuple[Array, Array]:
     return rows, mask
 
 
+def run_starts(numbers: Array) -> Array:
+    """Return where each run of equal numbers starts. None of them may be negative."""
+    return np.flatnonzero(np.diff(numbers, prepend=-1))
+
+
+def run_max(values: Array, group: Array) -> tuple[Array, Array]:
+    """Return each column's greatest value, and its first row, for each run of rows in one group."""
+    first = run_starts(group)
+    best = np.maximum.reduceat(values, first)
+    reached = values == np.repeat(best, np.diff(first, append=len(group)), axis=0)
+    rows = np.where(reached, np.arange(len(values), dtype=np.int32)[:, None], len(values) - 1)
+    return best, np.minimum.reduceat(rows, first)
+
+
 def by_length(lengths: Array, *, budget: int, most: int, fill: float = 0) -> list[Array]:
     """Group positions by length, with at most `most` rows and `budget` padded tokens a group.
 

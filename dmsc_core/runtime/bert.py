@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -14,6 +15,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dmsc_core.runtime import graphs
+from dmsc_core.runtime.weights import as_arrays, load_table
 from dmsc_core.schema import Array
 
 EPSILON = 1e-12
@@ -89,7 +91,7 @@ class Int8Layer(nn.Module):
                 found[f"{name}_step"] = step
         scale = torch.where(torch.arange(3 * width) < width, (width // self.heads) ** -0.5, 1)
         found |= {name: found[name] * scale for name in ("qkv_proj_step", "qkv_proj_bias")}
-        self.weights = graphs.as_inputs(found)
+        self.weights = as_arrays(found)
 
     def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
         given: dict[str, Array] = {
@@ -99,6 +101,20 @@ class Int8Layer(nn.Module):
         }
         (output,) = graphs.run("int8_layer", self.weights | given)
         return torch.from_numpy(output.reshape(states.shape))
+
+
+class PackedEmbedding(nn.Embedding):
+    """A model's word table, left as it is stored. In float32 it would be most of the model."""
+
+    scale: Tensor
+
+    def __init__(self, folder: Path) -> None:
+        table, scale = map(torch.from_numpy, load_table(folder))
+        super().__init__(len(table), table.shape[1], _weight=table, _freeze=True)
+        self.register_buffer("scale", scale)
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        return self.weight[pieces].float().mul_(self.scale[pieces])
 
 
 class Bert(nn.Module):

@@ -9,9 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import torch
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    import torch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,6 +22,8 @@ MOST_THREADS = 8  # each holds a batch in memory, and they share Python's lock b
 
 
 def use_one_thread() -> None:
+    import torch
+
     torch.get_num_threads()  # a thread's first call takes the process's setting, so it goes first
     torch.set_num_threads(1)
 
@@ -30,10 +35,18 @@ def beside(work: Callable[[Item], Result], item: Item) -> Iterator[Future[Result
         yield pool.submit(work, item)
 
 
+def in_parallel(work: Callable[[Item], Result], batches: Sequence[Item]) -> Iterator[Result]:
+    """Do `work` on each batch, in order, on as many threads as `OMP_NUM_THREADS` allows."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
+        yield from pool.map(work, batches)
+
+
 def infer(
     work: Callable[[Item], Result], batches: Sequence[Item], device: torch.device
 ) -> Iterator[Result]:
     """Do `work` on each batch without gradients, in order, on as many threads as torch may use."""
+    import torch
+
     work, allowed = torch.inference_mode()(work), torch.get_num_threads()
     if device.type != "cpu" or min(allowed, len(batches)) < 2:
         yield from map(work, batches)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-import torch
-from torch import Tensor
+import numpy as np
+
+Values = TypeVar("Values", bound=Any)  # arrays or tensors
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,11 @@ class Scaling:
     temperature: float = 1.0
     tilt: float = 0.0
 
-    def __call__(self, logits: Tensor) -> Tensor:
-        classes = torch.arange(logits.shape[-1], device=logits.device)
-        return logits / self.temperature + self.tilt * classes
+    def __call__(self, logits: Values) -> Values:
+        tilts = self.tilt * np.arange(logits.shape[-1], dtype=np.float32)
+        return logits / self.temperature + (
+            tilts if isinstance(logits, np.ndarray) else logits.new_tensor(tilts)
+        )
 
 
 @dataclass(frozen=True)
@@ -27,5 +31,5 @@ class Platt:
     slope: float = 1.0
     shift: float = 0.0
 
-    def __call__(self, logits: Tensor) -> Tensor:
+    def __call__(self, logits: Values) -> Values:
         return self.slope * logits + self.shift

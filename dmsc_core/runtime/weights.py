@@ -1,44 +1,59 @@
-"""Weights on disk: large matrices as int8 with a scale a row, the rest as fp16."""
+"""Weights on disk: large matrices as int8 with a scale a row, the rest as fp16.
+
+Only the functions that return tensors or a device import torch.
+"""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
-from safetensors.torch import load_file, save
+import numpy as np
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
-from torch import Tensor, nn
 
 from dmsc_core.errors import DmscWarning
 from dmsc_core.files import whole_folder
 from dmsc_core.records import to_data
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import EMBEDDINGS, WEIGHTS
+from dmsc_core.schema import Array
+
+if TYPE_CHECKING:
+    import torch
+    from torch import Tensor
 
 LARGE = 100_000
 _SCALE = ".int8_scale"
 
 
-def quantize(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    scale = matrix.abs().amax(-1, keepdim=True).clamp(min=1e-8) / 127
-    return (matrix / scale).round().to(torch.int8), scale
+def as_arrays(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
+    """Return a copy of a state dict, which further training leaves alone."""
+    return {name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()}
 
 
-def dequantize(numbers: Tensor, scale: Tensor) -> Tensor:
-    return numbers.float().mul_(scale)
+def as_tensors(arrays: Mapping[str, Array]) -> dict[str, Tensor]:
+    import torch
+
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
-def _pack(tensors: dict[str, Tensor]) -> bytes:
+def quantize(matrix: Array) -> tuple[Array, Array]:
+    """Return a matrix as int8, and the scale of each row that restores it."""
+    scale = np.abs(matrix).max(-1, keepdims=True).clip(min=1e-8) / 127
+    return (matrix / scale).round().astype(np.int8), scale
+
+
+def _pack(tensors: Mapping[str, Tensor]) -> bytes:
     packed = {}
-    for name, tensor in tensors.items():
-        tensor = tensor.detach().cpu().contiguous()
-        if tensor.ndim == 2 and tensor.numel() >= LARGE:
-            packed[name], packed[name + _SCALE] = quantize(tensor)
+    for name, array in as_arrays(tensors).items():
+        if array.ndim == 2 and array.size >= LARGE:
+            packed[name], packed[name + _SCALE] = quantize(array)
         else:
-            packed[name] = tensor.half()
+            packed[name] = array.astype(np.float16)
     return save(packed)
 
 
@@ -62,34 +77,31 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return Tokenizer.from_file(str(folder / checkpoint.TOKENIZER))
 
 
-class PackedEmbedding(nn.Embedding):
-    """A model's word table, left as it is stored. In float32 it would be most of the model."""
+def load_table(folder: Path) -> tuple[Array, Array]:
+    """Return a model's word table as it is stored, and the scale of each row."""
+    packed = load_file(folder / EMBEDDINGS)
+    name = min(packed, key=len)
+    return packed[name], packed.get(name + _SCALE, np.ones((len(packed[name]), 1), np.float32))
 
-    scale: Tensor
 
-    def __init__(self, folder: Path) -> None:
-        packed = load_file(folder / EMBEDDINGS)
-        name = min(packed, key=len)
-        rows, width = packed[name].shape
-        super().__init__(rows, width, _weight=packed[name], _freeze=True)
-        self.register_buffer("scale", packed.get(name + _SCALE, torch.ones(rows, 1)))
-
-    def forward(self, pieces: Tensor) -> Tensor:
-        return dequantize(self.weight[pieces], self.scale[pieces])
+def load_arrays(folder: Path, files: Sequence[str] = (EMBEDDINGS, WEIGHTS)) -> dict[str, Array]:
+    packed = {name: own for file in files for name, own in load_file(folder / file).items()}
+    return {
+        name: array * packed[name + _SCALE] if array.dtype == np.int8 else array.astype(np.float32)
+        for name, array in packed.items()
+        if not name.endswith(_SCALE)
+    }
 
 
 def load_weights(folder: Path, files: Sequence[str] = (EMBEDDINGS, WEIGHTS)) -> dict[str, Tensor]:
-    packed = {name: own for file in files for name, own in load_file(folder / file).items()}
-    return {
-        name: dequantize(t, packed[name + _SCALE]) if t.dtype == torch.int8 else t.float()
-        for name, t in packed.items()
-        if not name.endswith(_SCALE)
-    }
+    return as_tensors(load_arrays(folder, files))
 
 
 @cache
 def best_device() -> torch.device:
     """Return the GPU if it works. torch also sees one that is too old, full, or in use."""
+    import torch
+
     if not torch.cuda.is_available():
         return torch.device("cpu")
     try:

@@ -6,7 +6,6 @@ import torch
 from makers import tiny_model
 
 from dmsc_core.ratings.fedar import (
-    PAPER_SIZE,
     Attention,
     Enrichment,
     Factorization,
@@ -14,6 +13,7 @@ from dmsc_core.ratings.fedar import (
     Highway,
 )
 from dmsc_core.ratings.fedar_task import rating_loss
+from dmsc_core.ratings.fedar_weights import PAPER_SIZE
 from dmsc_core.text import tokenize
 
 TEXTS = ["The rooms was very good , but the staff was not good .", "bad", "food was badly good"]
@@ -24,7 +24,7 @@ SWITCHES = [
 
 
 def batch_of(model, texts):
-    return model.pieces(tokenize(texts)).batch(np.arange(len(texts)), model.device)
+    return model.pieces(tokenize(texts)).batch(np.arange(len(texts)), model.network.device)
 
 
 def assign(parameter, values):
@@ -123,12 +123,22 @@ def test_attention_rests_on_whole_content_words_unless_switched():
 
 def test_each_aspect_has_its_own_scale_and_the_overall_rating_is_optional():
     model = tiny_model()
-    summary = model.network(batch_of(model, TEXTS)).summary
-    alone = model.logits(summary).softmax(-1)
-    informed = model.logits(summary, torch.tensor([1.0, math.nan, 0.3])).softmax(-1)
+    summary = model.encode(TEXTS).summary
+    alone, informed = model.chances(summary), model.chances(summary, np.array([1.0, math.nan, 0.3]))
     assert (alone[:, 1, 2:] == 0).all()
-    assert torch.equal(informed[1], alone[1])
-    assert not torch.allclose(informed[0], alone[0])
+    assert np.array_equal(informed[1], alone[1])
+    assert not np.allclose(informed[0], alone[0])
+
+
+@pytest.mark.parametrize("overall", [None, np.array([1.0, math.nan, 0.3], np.float32)])
+def test_a_frozen_classifier_gives_what_the_trained_one_gives(overall):
+    model = tiny_model()
+    classifier, summary = model.network.classifier, model.encode(TEXTS).summary
+    for weight in classifier.parameters():
+        weight.data += torch.randn_like(weight)
+    given = None if overall is None else torch.from_numpy(overall)
+    expected = classifier(torch.from_numpy(summary), given).detach()
+    assert np.allclose(classifier.frozen()(summary, overall), expected, atol=1e-5)
 
 
 def test_missing_ratings_are_left_out_of_equation_8():

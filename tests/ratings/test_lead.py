@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from makers import tiny_model
+from scipy.special import log_softmax
 
 from dmsc_core.errors import InputError
 from dmsc_core.labelling import queue
@@ -15,20 +16,20 @@ from dmsc_core.results import ranking
 
 
 def test_equation_12_on_the_papers_example():
-    heard = torch.tensor([[[[0.9, 0.1]]], [[[0.2, 0.8]]], [[[0.5, 0.5]]]]).log()
-    psi = lead.cross_entropy(torch.tensor([[[0.0, 1.0]]]), heard)
+    heard = np.log([[[[0.9, 0.1]]], [[[0.2, 0.8]]], [[[0.5, 0.5]]]])
+    psi = lead.cross_entropy(np.array([[[0.0, 1.0]]]), heard)
     assert psi.flatten().tolist() == pytest.approx([2.30, 0.22, 0.69], abs=0.005)
 
 
 def test_equation_13():
-    psi = torch.tensor([[[1.0, 2.0]], [[0.0, 3.0]]])
+    psi = np.array([[[1.0, 2.0]], [[0.0, 3.0]]])
     assert lead.lead_score(psi).item() == pytest.approx(math.log((2 * 3 + 1) * (1 * 4 + 1)))
-    assert lead.lead_score(torch.full((20, 1, 7), 50.0)).isfinite()
+    assert np.isfinite(lead.lead_score(np.full((20, 1, 7), 50, np.float32)))
 
 
 def test_every_score_is_higher_when_less_sure():
-    logits = torch.tensor([[[5.0, 0.0, 0.0]], [[0.1, 0.0, 0.0]]])
-    heard = logits.log_softmax(-1)[None]
+    logits = np.array([[[5.0, 0.0, 0.0]], [[0.1, 0.0, 0.0]]])
+    heard = log_softmax(logits, -1)[None]
     scores = (
         lead.lead_score(lead.cross_entropy(logits, heard)),
         lead.max_margin(logits),
@@ -39,19 +40,20 @@ def test_every_score_is_higher_when_less_sure():
 
 
 def test_audiences_are_seeded_differ_and_leave_the_model_alone():
-    model = tiny_model()
-    before = model.network.classifier.hidden.clone()
-    first, again = (lead.pruned(m.network.classifier, 20, 0.1) for m in (model, tiny_model()))
-    assert len(first) == 20
-    assert torch.equal(first[3].hidden, again[3].hidden)
-    assert not torch.equal(first[3].hidden, first[4].hidden)
-    assert torch.equal(model.network.classifier.hidden, before)
+    classifier = tiny_model().weights.classifier
+    hidden = classifier.weights["hidden"].copy()
+    audiences, generator = lead.pruned(classifier, 20, 0.1), torch.Generator().manual_seed(0)
+    assert len(audiences) == 20
+    for audience in audiences:  # as earlier releases drew them
+        keep = torch.rand(*hidden.shape[:2], 1, generator=generator).numpy() >= 0.1
+        assert np.allclose(audience.weights["hidden"], hidden * keep / 0.9)
+    assert np.array_equal(classifier.weights["hidden"], hidden)
 
 
 def test_a_classifier_for_one_aspect_serves_any_number():
     torch.manual_seed(0)
     config = FedarConfig(hidden_dim=4)
-    shared, summary = Classifier(config, [3]), torch.randn(5, 4, config.state_dim)
+    shared, summary = Classifier(config, [3]).frozen(), torch.randn(5, 4, config.state_dim).numpy()
     found, alone = (
         lead.assess(shared, s, uncertainty_baselines=True) for s in (summary, summary[:, 2:3])
     )

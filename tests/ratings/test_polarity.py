@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import logit
 
 from dmsc_core.models import load_rating_model
@@ -16,9 +17,11 @@ from dmsc_core.ratings.polarity import (
     rating_logits,
 )
 from dmsc_core.results.analysis import voiced
+from dmsc_core.runtime.weights import as_tensors
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import sentence_at, tokenize
 from dmsc_core.ui.reviews.page import EXAMPLE
+from recipes.tone import ToneNetwork
 
 MIXED = "Great location but the room was dirty and the staff were rude."
 ROOM, TOP = [Aspect("room", Scale(1, 5))], [0, 0.1, 0.1, 0.2, 0.6]
@@ -101,10 +104,10 @@ def test_a_clauses_tone_depends_on_its_sentence_alone(monkeypatch):
 
 
 def test_the_tone_graph_is_the_network_that_was_trained():
-    shipped = tone.load_tone.__wrapped__()  # the shared one may be for inference only
+    shipped, network = tone.load_tone(), ToneNetwork()
+    network.load_state_dict(as_tensors(shipped.weights))
     _, stream = load_combiner().split(tokenize(["Awful", MIXED]))
-    trained = shipped.network(shipped.table[stream.pieces], stream)
-    assert trained.requires_grad
+    trained = network(torch.from_numpy(shipped.table[stream.pieces]), stream)
     assert np.allclose(shipped.read(stream), trained.detach(), atol=1e-4)
 
 

@@ -3,17 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from makers import tiny_model
 
 from dmsc_core.ratings import quick_fedar
 from dmsc_core.ratings.fedar import Batch, Fedar, FedarConfig
+from dmsc_core.text import tokenize
 
 CONFIG = FedarConfig(hidden_dim=5, factors=3, attention_dim=4)
 BATCH = Batch(
-    pieces=torch.tensor([[3, 8, 8, 2, 6], [7, 0, 0, 0, 0], [2, 3, 9, 0, 0]]),
-    lengths=torch.tensor([5, 1, 3]),
-    first=torch.tensor([[0, 1, 4], [0, 0, 0], [0, 2, 0]]),
-    last=torch.tensor([[0, 3, 4], [0, 0, 0], [1, 2, 0]]),
-    mask=torch.tensor([[1, 1, 1], [1, 0, 0], [1, 1, 0]], dtype=torch.bool),
+    pieces=np.array([[3, 8, 8, 2, 6], [7, 0, 0, 0, 0], [2, 3, 9, 0, 0]]),
+    lengths=np.array([5, 1, 3]),
+    first=np.array([[0, 1, 4], [0, 0, 0], [0, 2, 0]]),
+    last=np.array([[0, 3, 4], [0, 0, 0], [1, 2, 0]]),
+    mask=np.array([[1, 1, 1], [1, 0, 0], [1, 1, 0]], dtype=bool),
 )
 PIECES = np.array([2, 3, 6, 7, 8, 9])
 
@@ -34,10 +36,10 @@ def random_network(aspects=2, **changes):
 @pytest.mark.parametrize(("aspects", "highway"), [(1, True), (3, True), (3, False)])
 def test_the_graph_gives_what_the_network_gives(aspects, highway):
     network = random_network(aspects, highway=highway)
-    quick = quick_fedar.reader(network, PIECES)
-    assert quick is not network
-    for found, expected in zip(quick(BATCH), network(BATCH), strict=True):
-        assert torch.allclose(found, expected, atol=1e-4, rtol=1e-3)
+    assert quick_fedar.fits(network.config)
+    quick = quick_fedar.reader(network.frozen(), PIECES)
+    for found, expected in zip(quick(BATCH), network.predict(BATCH), strict=True):
+        assert np.allclose(found, expected, atol=1e-4, rtol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -52,5 +54,6 @@ def test_the_graph_gives_what_the_network_gives(aspects, highway):
     ],
 )
 def test_a_network_of_another_form_reads_by_itself(changes):
-    network = random_network(**changes)
-    assert quick_fedar.reader(network, PIECES) is network
+    model = tiny_model(**changes)
+    assert model.reader(model.pieces(tokenize(["good"]))) == model.network.predict
+    assert model.read(["good room"]).probabilities.sum() == pytest.approx(2)

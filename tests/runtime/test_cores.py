@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import torch
 
@@ -15,10 +16,12 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(autouse=True)
 def two_threads():
-    before = torch.get_num_threads()
+    before, cores = torch.get_num_threads(), pa.cpu_count()
+    pa.set_cpu_count(2)
     torch.set_num_threads(2)
     yield
     torch.set_num_threads(before)
+    pa.set_cpu_count(cores)
 
 
 def test_batches_run_side_by_side_on_a_core_each_and_come_back_in_order():
@@ -46,6 +49,7 @@ def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sam
 
     analysis, terms = results()
     torch.set_num_threads(1)
+    pa.set_cpu_count(1)
     same_analysis, same_terms = results()
     assert np.array_equal(analysis.words.attention, same_analysis.words.attention)
     assert np.allclose(analysis.probabilities, same_analysis.probabilities, atol=1e-5)

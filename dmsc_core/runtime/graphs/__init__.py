@@ -12,8 +12,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
-
 from dmsc_core.schema import Array
 
 FOLDER = Path(__file__).parent
@@ -31,10 +29,6 @@ def _session(name: str) -> Any:
     options.enable_mem_pattern = False  # batches differ in shape
     file = FOLDER / f"{name}.onnx"
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-
-
-def as_inputs(tensors: Mapping[str, Tensor]) -> dict[str, Array]:
-    return {name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()}
 
 
 def run(name: str, inputs: Mapping[str, Array]) -> list[Array]:

@@ -24,7 +24,7 @@ def _held_out(data: RatedTexts, probabilities: Array) -> Evaluation | None:
     return evaluate(test.ratings, probabilities, data.aspects, simple)
 
 
-def appraise(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
+def training_metrics(data: RatedTexts, on_test: Array, predicted: Array) -> Metrics:
     """Return a model's metrics, from its test probabilities and its ratings of sample texts."""
     held_out, warnings = _held_out(data, on_test), list(data.notes)
     counted = zip(data.aspects, data.counts, strict=True)

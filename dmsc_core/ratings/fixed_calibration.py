@@ -1,15 +1,13 @@
 """The steps that follow FEDAR's training: calibration on dev data, and LEAD's tuned audiences."""
 
-from __future__ import annotations
-
 import copy
 from dataclasses import replace
 
 import numpy as np
 import torch
 
-from dmsc_core.ratings.fedar import Classifier
 from dmsc_core.ratings.fedar_task import FedarTask
+from dmsc_core.ratings.fedar_weights import RatingHead
 from dmsc_core.ratings.fixed_model import DROPOUT, TUNED, FixedModel
 from dmsc_core.results.analysis import AUDIENCES
 from dmsc_core.results.ranking import error_curves
@@ -18,7 +16,7 @@ from dmsc_core.training.calibration import fit_scaling
 TUNING_BATCHES, TUNING_RATE = 5, 2e-4
 
 
-def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
+def tune_audiences(task: FedarTask) -> tuple[RatingHead, ...]:
     """Train copies of the classifier on a few more batches each, at a tiny learning rate."""
     rng = np.random.default_rng(0)
     rated = task.train[task.examples.rated[task.train]]
@@ -32,16 +30,16 @@ def tune_audiences(task: FedarTask) -> tuple[Classifier, ...]:
             optimizer.zero_grad()
             task.ratings_loss(audience, summaries[batch], rows[batch]).backward()
             optimizer.step()
-    return audiences
+    return tuple(audience.frozen() for audience in audiences)
 
 
-def finish(model: FixedModel, task: FedarTask) -> FixedModel:
-    """Calibrate on dev, add tuned audiences, and default to the kind that ranks dev errors best."""
-    model = replace(model, tuned=tune_audiences(task))
+def calibrate(model: FixedModel, task: FedarTask) -> FixedModel:
+    """Return the model with the task's weights, calibrated on dev, with the better audiences."""
+    model = replace(model, weights=task.network.frozen(), tuned=tune_audiences(task))
     if not len(task.dev):
         return model
     with torch.no_grad():
-        summary, classifier = task.summaries(task.dev), model.network.classifier
+        summary, classifier = task.summaries(task.dev), task.network.classifier
         classes = task.tensor(task.examples.classes[task.dev])
         overall = task.tensor(task.examples.overall[task.dev])
         known = ~overall.isnan()
@@ -50,7 +48,8 @@ def finish(model: FixedModel, task: FedarTask) -> FixedModel:
             text_only=fit_scaling(classifier(summary), classes),
             with_overall=fit_scaling(classifier(summary, overall)[known], classes[known]),
         )
-    found = {kind: replace(model, audience=kind).assess(summary) for kind in (DROPOUT, TUNED)}
+    encoded = summary.cpu().numpy()
+    found = {kind: replace(model, audience=kind).assess(encoded) for kind in (DROPOUT, TUNED)}
     scores = {kind: own.uncertainty for kind, own in found.items()}
     truth = np.where(classes.cpu() < 0, np.nan, classes.cpu())
     curves = error_curves(scores, found[TUNED].probabilities.argmax(-1).astype(float), truth)
