@@ -23,7 +23,7 @@ from dmsc_core.models import load_general_model
 from dmsc_core.pipeline.topic_pass import passages_of
 from dmsc_core.records import to_data
 from dmsc_core.schema import Array
-from dmsc_core.topics.catalogue import Statement, read_catalogue
+from dmsc_core.topics.catalogue import Statement, read_catalogue, read_urgent
 from dmsc_core.topics.finder import INDEX, WEIGHTS, StatementList, TopicFinder
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.judge import FEATURES, JudgeWeights
@@ -120,7 +120,9 @@ def untrained(index: WordingIndex) -> TopicFinder:
 def main(data: str, folder: str, model_folder: str = "general") -> None:
     model, out = load_general_model(model_folder), Path(folder)
     finder = untrained(WordingIndex(model.reader.embed))
-    lines = (line for part in finder.catalogue.values() for line in part.statements)
+    lines = (
+        line for part in (*finder.catalogue.values(), read_urgent()) for line in part.statements
+    )
     finder.index([wording for line in lines for wording in line.wordings])
     out.mkdir(exist_ok=True)
     finder.index.save(out / INDEX)

@@ -244,6 +244,17 @@ def topics(options: "ReadOptions", file: Files, output: Out, scheduler: Schedule
 
 @app.command()
 @reads_a_file
+def urgent(options: "ReadOptions", file: File, output: Out) -> None:
+    """List the reviews that need an answer, such as those that tell of injury or fraud."""
+    from dmsc_core.results.writers import format_of, write_table
+
+    format_of(output)
+    with running(file, options, output) as run:
+        write_table([run.urgent()], output)
+
+
+@app.command()
+@reads_a_file
 def train(
     options: "ReadOptions",
     file: File,

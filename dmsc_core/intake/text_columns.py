@@ -87,9 +87,14 @@ def text_doubts(profiles: Sequence[Profile], text: Sequence[str]) -> Iterator[Do
         )
 
 
+def holds_replies(profile: Profile) -> bool:
+    """Return whether most of a column's cells read like a firm's reply."""
+    return profile.share(lambda cell: _REPLY.search(names.fold(cell))) > 0.5
+
+
 def _is_written_by_customer(profile: Profile) -> bool:
     """Return whether a column is the customer's words, not a reply or a description."""
-    if profile.share(lambda cell: _REPLY.search(names.fold(cell))) > 0.5:
+    if holds_replies(profile):
         return False
     if profile.is_question:
         return True

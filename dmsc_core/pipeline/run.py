@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import trust
+from dmsc_core.insights import trust, urgent_list
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.hiding import hide
 from dmsc_core.labelling import queue
@@ -27,7 +27,7 @@ from dmsc_core.models import (
     takes_names,
 )
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
-from dmsc_core.pipeline import passes
+from dmsc_core.pipeline import passes, stages
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.steps import temporary_pipeline
 from dmsc_core.pipeline.term_pass import find_terms
@@ -220,3 +220,13 @@ class Run:
         with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
             found = pipeline.run(self.progress).load_topics()
         return (found or Topics.none(np.zeros(len(reviews), dtype=bool))).table()
+
+    def urgent(self) -> pd.DataFrame:
+        reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)
+        with temporary_pipeline(
+            reviews, general, about=(), topics="all", tables=(stages.URGENT,)
+        ) as pipeline:
+            found = pipeline.run(self.progress).load_urgent()
+        if unread := urgent_list.coverage(reviews, found, np.ones(len(reviews), dtype=bool)):
+            self.warn(unread)
+        return urgent_list.table(reviews, found.listed)

@@ -51,10 +51,24 @@ PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
 TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
+URGENT = Stage("urgent", 1, (PASSAGES,))
+"""The reason for an answer that each passage gives, for a whole dataset."""
 TERMS = Stage("terms", 2)
 """Each review's terms, and the sentiment toward them."""
 TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
 """The tables that `dmsc analyze` and `dmsc terms` write in parts, for many files."""
 
-ALL = (READING, DOMAIN, RATINGS, ENCODING, KEYWORDS, NAMED_RATINGS, PASSAGES, TOPICS, TERMS, TABLES)
+ALL = (
+    READING,
+    DOMAIN,
+    RATINGS,
+    ENCODING,
+    KEYWORDS,
+    NAMED_RATINGS,
+    PASSAGES,
+    TOPICS,
+    URGENT,
+    TERMS,
+    TABLES,
+)
 VERSIONS = " ".join(stage.tag for stage in ALL)

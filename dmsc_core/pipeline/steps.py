@@ -2,7 +2,7 @@
 
     text -> a fixed model -----------------------> ratings
     text -> encoder -> encoding -> named aspects -> ratings
-                               \\-> passages -----> topics, for the whole dataset
+                               \\-> passages -----> topics and urgent reviews, for the whole dataset
 
 `Pipeline.step` does the next piece of work and caches it. The dashboard's worker calls it on a
 dataset's folder, and the commands on a temporary one. Pages only load what it has cached.
@@ -45,6 +45,7 @@ from dmsc_core.topics.finder import files_version
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topics
 from dmsc_core.topics.state import TopicState, describe, with_answers
+from dmsc_core.topics.urgent import UrgentReviews, judge_urgency
 
 TopicDepth = Literal["sample", "all", "none"]
 StepProgress = Callable[[str, int, int], None]
@@ -63,7 +64,9 @@ class Pipeline:
         topics: How much is encoded for topics alone. Named aspects encode every review anyway.
         topic_pool: The reviews that a sample for topics is drawn from, if not all of them.
         draft_topics: Whether `topic_state` comes from an unfinished reading, and so gives way.
-        interactive: Keep the encodings for other aspects, and find topics as the reading goes.
+        interactive: Keep the encodings for other aspects, and fill the `tables` as reading goes.
+        tables: Which of the stages `TOPICS` and `URGENT` are made from the passages.
+        first_added: The row from which the reviews came with later exports.
     """
 
     folder: Path
@@ -77,6 +80,8 @@ class Pipeline:
     topic_state: TopicState = field(default_factory=TopicState)
     draft_topics: bool = True
     interactive: bool = False
+    tables: tuple[Stage, ...] = (stages.TOPICS,)
+    first_added: int | None = None
 
     @cached_property
     def general(self) -> Manifest:
@@ -154,6 +159,23 @@ class Pipeline:
         inputs = [self.general.weights_version, files_version(), self.topic_state.mark]
         return self._cache(stages.TOPICS, inputs, self.passages.wanted)
 
+    @cached_property
+    def screened(self) -> ShardCache:
+        """The passages that urgent reviews are looked for in.
+
+        Where topics come from a sample, that is the first upload's sample and all later reviews.
+        """
+        if not self._samples_topics or self.first_added is None:
+            return self.passages
+        added = np.arange(len(self.reviews)) >= self.first_added
+        first = self._order.sample(self._topic_pool & ~added, characters=sampling.TOPIC_CHARACTERS)
+        return replace(self.passages, wanted=first | (self._topic_pool & added))
+
+    @cached_property
+    def urgent_table(self) -> ShardCache:
+        inputs = [self.general.weights_version, files_version()]
+        return self._cache(stages.URGENT, inputs, self.screened.wanted)
+
     def sample(self, rows: int) -> ShardCache:
         """Return the model's encodings of a random sample of about so many reviews."""
         wanted = self._order.sample(self.reviews.readable, rows=rows)
@@ -175,11 +197,15 @@ class Pipeline:
                 return replace(self, about=suggested)
             unencoded = self.encodings(self.model).waiting()
             return self._encode(self.model, unencoded, models, progress)
-        if not unrated[self.passages.wanted & ~unsplit].any() and self._topics_are_due(unsplit):
-            return self._find_topics(unsplit, models, progress)
-        needs = [(self.model, unrated), (self.general, unsplit)]
+        unscreened = self.screened.waiting()
+        if not unrated[self.passages.wanted & ~unsplit].any():
+            if self._is_due(self.topic_table, unsplit):
+                return self._find_topics(unsplit, models, progress)
+            if self._is_due(self.urgent_table, unscreened):
+                return self._find_urgent(models, progress)
+        needs = [(self.model, unrated), (self.general, unscreened)]
         if self._one_encoder:
-            needs = [(self.model, unrated | unsplit)]
+            needs = [(self.model, unrated | unscreened)]
         if self.interactive and self._rates_encodings:  # the Aspects page tries names on these
             needs.append((self.model, self.sample(sampling.PREVIEW_ROWS).waiting()))
         for encoder, waiting in needs:
@@ -219,7 +245,7 @@ class Pipeline:
     def _count(self, encoder: Manifest, waiting: Mask) -> tuple[int, int]:
         """Return how many of the reviews that need an encoder are done, and their total."""
         total = int(
-            (self.reviews.readable if encoder is self.model else self.passages.wanted).sum()
+            (self.reviews.readable if encoder is self.model else self.screened.wanted).sum()
         )
         return total - int(waiting.sum()), total
 
@@ -264,7 +290,7 @@ class Pipeline:
         self, encoder: Manifest, rows: Rows, encoding: Encoding, models: ModelLoader
     ) -> None:
         model, for_topics = models.general(encoder), self._one_encoder or encoder is self.general
-        if for_topics and self.passages.waiting()[rows].any():
+        if for_topics and self.screened.waiting()[rows].any():
             storage.save_passages(topic_pass.passages_of(encoding, model), self.passages, rows)
         if encoder is self.model and self.about and self.ratings.waiting()[rows].any():
             found = model.about(self.about).rate(
@@ -287,8 +313,11 @@ class Pipeline:
             storage.save_keywords(tagged, store, rows)
         return tagged
 
-    def _topics_are_due(self, unsplit: Mask) -> bool:
-        read, grouped = self.passages.wanted & ~unsplit, self.topic_table.done()
+    def _is_due(self, table: ShardCache, unsplit: Mask) -> bool:
+        """Return whether a table of the whole dataset should be made again now."""
+        if table.stage not in self.tables:
+            return False
+        read, grouped = table.wanted & ~unsplit, table.done()
         if not (read & ~grouped).any():
             return False
         return not unsplit.any() or (self.interactive and read.sum() >= REGROUP_AT * grouped.sum())
@@ -306,7 +335,19 @@ class Pipeline:
         storage.save_topics(table, after.topic_table, np.flatnonzero(self.passages.done()))
         return after
 
+    def _find_urgent(self, models: ModelLoader, progress: StepProgress) -> Pipeline:
+        progress("Finding what needs an answer", 0, 0)
+        if (passages := storage.load_passages(self.screened)) is not None:
+            finder = topic_pass.finder_of(models.general(self.general))
+            table = judge_urgency(Corpus(passages, self.reviews), finder)
+            storage.save_topics(table, self.urgent_table, np.flatnonzero(self.screened.done()))
+        return self
+
     # What has been cached so far.
+
+    def load_urgent(self) -> UrgentReviews:
+        found = storage.load_topics(self.urgent_table)
+        return UrgentReviews.of(*found) if found else UrgentReviews.none(len(self.reviews))
 
     def load_analysis(self, words_every: int = 1) -> Analysis | None:
         return storage.load_analysis(self.ratings, self.aspects, words_every=words_every)

@@ -15,6 +15,7 @@ OWN_FOLDER = "DMSC_CATALOGUE"  # the environment variable that names a folder of
 PROBLEM, REQUEST, PRAISE, OTHER = KINDS = ("problem", "request", "praise", "other")
 NONE = "none"  # the kind of a line whose phrasings state nothing
 COMMON = "common"  # the part that applies to every file
+URGENT = "urgent"  # the part whose statements make a review urgent, and are no topics
 FOUND = "found"  # stands for the part in the key of a statement that was found in a file
 
 
@@ -25,8 +26,6 @@ class Statement:
     Attributes:
         key: `part/name` for a line of the catalogue. It stays the same when the text is reworded.
         phrasings: Other ways in which reviews put it.
-        vouched: Whether its wordings come from an edit by the user. A passage that is one of them
-            is counted however unsure the judge is, unless another statement suits it better.
     """
 
     key: str
@@ -34,7 +33,6 @@ class Statement:
     aspect: str
     text: str
     phrasings: tuple[str, ...] = ()
-    vouched: bool = False
 
     @property
     def wordings(self) -> tuple[str, ...]:
@@ -106,5 +104,11 @@ def catalogue_files() -> list[Path]:
 
 
 def read_catalogue(files: Iterable[Path] | None = None) -> dict[str, Part]:
-    """Returns the parts by name. A later file replaces an earlier one of the same name."""
-    return {path.stem: read_part(path) for path in (catalogue_files() if files is None else files)}
+    """Returns the parts for topics, by name. A later file replaces an earlier one of its name."""
+    paths = catalogue_files() if files is None else files
+    return {path.stem: read_part(path) for path in paths if path.stem != URGENT}
+
+
+def read_urgent() -> Part:
+    """Returns the reasons for which a review needs an answer: the user's, if there are any."""
+    return read_part([path for path in catalogue_files() if path.stem == URGENT][-1])

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dmsc_core.paths import GENERAL_MODEL
+from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.steps import Pipeline, TopicDepth
 from dmsc_core.pipeline.term_pass import TermPipeline
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Reviews
-from dmsc_core.workspace import aspect_lists, datasets, versions
+from dmsc_core.workspace import additions, aspect_lists, datasets, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 from dmsc_core.workspace.topic_store import TopicStore
@@ -26,6 +27,7 @@ def analysis(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: 
     chosen = dataset.about or aspect_lists.was_saved(workspace, dataset.id)
     depth: TopicDepth = "all" if store.wants_all else "sample" if store.wanted else "none"
     state, draft = store.load()
+    added = additions.history(workspace, dataset)
     return Pipeline(
         datasets.folder(workspace, dataset.id),
         reviews,
@@ -37,6 +39,8 @@ def analysis(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: 
         topic_state=state,
         draft_topics=draft,
         interactive=True,
+        tables=(stages.TOPICS, stages.URGENT),
+        first_added=added[0].first if added else None,
     )
 
 
