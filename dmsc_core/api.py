@@ -249,6 +249,7 @@ def summary(
     period: str | None = None,
     where: Several = None,
     search: str = "",
+    ours: str | None = None,
     overall: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -259,13 +260,15 @@ def summary(
         period: Only this one: "2024", "2024-Q2", "2024-03", "2024-03-31" or "FIRST..LAST".
         where: Only these groups, each "COLUMN=VALUE".
         search: Only the reviews that hold all these words.
+        ours: Your own reviews, as "COLUMN=VALUE". A report sets them beside the other values'.
 
     >>> stays = pd.DataFrame({"review": ["A lovely room.", "A filthy room."], "room": [5, 2]})
     >>> print(*summary(stays, "hotels").set_index("aspect").loc["room", ["mean", "source"]])
     3.5 file
     """
     model = resolve_model(model, named := _named(about))
-    run, scope_options = _run(reviews, progress, named), ScopeOptions(by, period, where, search)
+    run = _run(reviews, progress, named)
+    scope_options = ScopeOptions(by, period, where, search, ours=ours)
     with summarize(run, model, _name(reviews), scope_options, overall=overall) as found:
         return aspect_table(found, found.scope.size, found.scope.segment)
 
@@ -285,6 +288,9 @@ def report(
     where: Several = None,
     search: str = "",
     compare: Sequence[str] | None = None,
+    since: str | None = None,
+    outcome: str | None = None,
+    ours: str | None = None,
     topics: str = "sample",
     overall: bool = False,
     progress: Progress | None = None,
@@ -293,6 +299,8 @@ def report(
 
     Args:
         compare: Two periods, or two groups of a column. By default, the latest periods.
+        since: Compare the reviews from this period on with all those before it.
+        outcome: What problems are costed in: "overall", "recommend" or "nps".
         topics: Find them in a "sample" of a large file, in "all" of it, or in "none".
 
     >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
@@ -303,7 +311,7 @@ def report(
     model = resolve_model(model, named := _named(about))
     run, scope_options = (
         _run(reviews, progress, named),
-        ScopeOptions(by, period, where, search, compare),
+        ScopeOptions(by, period, where, search, compare, since, outcome, ours),
     )
     name = title or _name(reviews)
     with summarize(

@@ -34,6 +34,16 @@ Compare = Annotated[
     tuple[str, str] | None,
     _option("A B", "Two periods, or two groups as COL=VALUE. By default, the latest periods."),
 ]
+Since = Annotated[
+    str | None, _option("WHEN", "Compare the reviews from this period on with all before it.")
+]
+Outcome = Annotated[
+    str | None,
+    _option("overall|recommend|nps", "What to cost problems in. By default, the first there is."),
+]
+Ours = Annotated[
+    str | None, _option("COL=VALUE", "Your own reviews. The column's other values are competitors.")
+]
 Topics = Annotated[
     Literal["sample", "all", "none"],
     typer.Option(
@@ -60,6 +70,9 @@ def summary(
     where: Where = None,
     search: Search = "",
     compare: Compare = None,
+    since: Since = None,
+    outcome: Outcome = None,
+    ours: Ours = None,
     topics: Topics = "sample",
     all_columns: AllColumns = False,
 ) -> None:
@@ -71,10 +84,10 @@ def summary(
     from dmsc_core.results.writers import format_of, write_table
 
     scope_options, is_workbook = (
-        ScopeOptions(by, period, where, search, compare),
+        ScopeOptions(by, period, where, search, compare, since, outcome, ours),
         format_of(output) == "xlsx",
     )
-    if compare and not is_workbook:
+    if (compare or since) and not is_workbook:
         raise InputError("A comparison is a sheet of the workbook. End -o in .xlsx, or use --by.")
     model = resolve_model(model, named := named_aspects(about, about_file))
     overall, topics = bool(options.overall), topics if is_workbook else "none"
@@ -103,6 +116,9 @@ def report(
     where: Where = None,
     search: Search = "",
     compare: Compare = None,
+    since: Since = None,
+    outcome: Outcome = None,
+    ours: Ours = None,
     topics: Topics = "sample",
 ) -> None:
     """Write a one-page brief and the full report after it, as one HTML file."""
@@ -114,7 +130,7 @@ def report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End '{output.name}' in .html.")
     scope_options, named = (
-        ScopeOptions(by, period, where, search, compare),
+        ScopeOptions(by, period, where, search, compare, since, outcome, ours),
         named_aspects(about, about_file),
     )
     model = resolve_model(model, named)

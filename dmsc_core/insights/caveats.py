@@ -81,7 +81,7 @@ def _assumptions(reviews: Reviews) -> list[str]:
 
 def of(summary: Summary) -> list[str]:
     """Returns every caveat, as the Overview, the brief and the workbook all show them."""
-    compared = (summary.change, summary.pair if summary.scope.pair else None, summary.segments)
+    compared = (*summary.changes, summary.pair if summary.scope.pair else None, summary.segments)
     coverages = [uneven(one.coverage) for one in compared if one]
     found = [
         *summary.warnings,

@@ -1,36 +1,28 @@
-"""The gap between two sets of reviews, and what accounts for it."""
+"""Two sets of reviews side by side: periods, versions, groups, or ours and a competitor's."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights import groups, intervals, measures
+from dmsc_core.insights import costs, groups, intervals, measures
 from dmsc_core.insights.breakdown import Coverage
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.groups import Groups
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Gap
+from dmsc_core.insights.groups import Groups, Side
+from dmsc_core.insights.intervals import ALPHA, FEWEST_TO_JUDGE, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.rankings import Ranking
-from dmsc_core.insights.shifts import keyword_shifts
-from dmsc_core.insights.sides import Side, Sides
-from dmsc_core.schema import Mask
+from dmsc_core.insights.mentions import MentionMatrix
+from dmsc_core.insights.shifts import Shift, find_shifts, keyword_shifts, widest_first
+from dmsc_core.schema import Mask, Reviews
+from dmsc_core.topics.catalogue import PROBLEM
 
-LEAST_PART, MOST_DRIVERS = 0.1, 3
+RATE_ONCE_MOVED = 0.1
+"""The false discovery rate once the outcome differs, and the question is what changed, not if."""
 MOST_SHIFTS = 10
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Driver:
-    """A complaint whose `change` accounts for this much of the change in the overall rating."""
-
-    change: Change
-    part: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,75 +42,116 @@ class Mix:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A summary's figures on two sides.
+    """A summary's figures on two sides. Every gap is `after` less `before`.
 
     Attributes:
         over_time: Whether `after` is later than `before`, and not just another group.
-        aspect_problems: The complaints by aspect, which may move when no one of `problems` does.
+        mentions: For each kind of topic, what reviews say by aspect, with the topics under each.
         segment: The column in whose groups the first headline figure is also compared.
         left_out: (N,) the reviews that no model could read.
+        among: How many comparisons are shown together. They share one error rate.
     """
 
-    sides: Sides
+    before: Side
+    after: Side
     over_time: bool
     headline_measures: list[Measure]
     aspect_measures: list[Measure]
-    problems: Ranking
-    aspect_problems: Ranking
+    mentions: Mapping[str, MentionMatrix]
     findings: Findings
     segment: str | None
     left_out: Mask
+    among: int = 1
 
     @property
-    def before(self) -> Side:
-        return self.sides.before
+    def reviews(self) -> Reviews:
+        return self.after.reviews
 
-    @property
-    def after(self) -> Side:
-        return self.sides.after
+    @cached_property
+    def rows(self) -> Mask:
+        return self.before.rows | self.after.rows
 
     def in_order(self, before: T, after: T) -> tuple[T, T]:
         """Returns the two as they are shown: the earlier period first, or the chosen group."""
         return (before, after) if self.over_time else (after, before)
 
+    def changes(self, together: list[Measure]) -> list[Change]:
+        """Returns each measure's change. The list is tested as one family."""
+        return measures.changes(together, self.before.group, self.after.group, self.among)
+
     @cached_property
     def headline(self) -> list[Change]:
-        return self.sides.changes(self.headline_measures)
+        return self.changes(self.headline_measures)
 
     @cached_property
     def aspects(self) -> list[Change]:
-        return self.sides.changes(self.aspect_measures)
+        """The change in each aspect's rating."""
+        return self.changes(self.aspect_measures)
+
+    @property
+    def outcome_differs(self) -> bool:
+        lead = self.headline[:1]
+        return any(one.gap.differs and one.measure.source == measures.FILE for one in lead)
 
     @cached_property
-    def complaints(self) -> dict[int, Change]:
-        return self.problems.changes_between(self.sides)
+    def shifts(self) -> Callable[[str], list[Shift]]:
+        """A function from a kind of topic to its shifts by aspect, those beyond chance first."""
+        rate = (RATE_ONCE_MOVED if self.outcome_differs else ALPHA) / self.among
+        return cache(lambda kind: find_shifts(self.mentions[kind], self.before, self.after, rate))
+
+    @property
+    def by_aspect(self) -> list[Shift]:
+        """The shifts in complaints."""
+        return self.shifts(PROBLEM)
+
+    def change_of(self, mentions: MentionMatrix, k: int) -> Change:
+        """Returns the change in an aspect or topic of `self.mentions`, even an untested one."""
+        kind = next(kind for kind, own in self.mentions.items() if mentions in (own, own.topics))
+        for shift in self.shifts(kind):
+            for one in (shift, *shift.topics):
+                if one.mentions is mentions and one.k == k:
+                    return one.change
+        (change,) = self.changes([mentions.measure(k)])
+        return replace(change, gap=replace(change.gap, judged=False, differs=False))
 
     @cached_property
-    def drivers(self) -> list[Driver]:
-        """The complaints whose change in share, times their cost, is a tenth of the gap."""
-        lead = self.headline[0] if self.headline else None
-        if lead is None or lead.measure.name != measures.OVERALL or not lead.gap.differs:
-            return []
-        costs = self.problems.costs_among(self.sides.rows)
-        found = [
-            Driver(change, -cost.mean * change.gap.size)
-            for k, change in self.complaints.items()
-            if (cost := costs[k]) and change.gap.judged
-        ]
-        found = [driver for driver in found if driver.part / lead.gap.size >= LEAST_PART]
-        return sorted(found, key=lambda driver: -abs(driver.part))[:MOST_DRIVERS]
+    def movers(self) -> list[Shift]:
+        """The complaints that differ beyond chance: aspects, and topics whose aspect does not.
+
+        Each one's `part` is its change in share times its slope, in a regression of the outcome on
+        every aspect's complaints and on the side. The widest gap is first.
+        """
+        still = [shift for shift in self.by_aspect if not shift.change.gap.differs]
+        alone = [topic for shift in still for topic in shift.topics if topic.change.gap.differs]
+        fitted = [*self.by_aspect, *alone]
+        if self.outcome_differs and fitted:
+            outcome = self.headline_measures[0]
+            rows = self.before.distinct | self.after.distinct
+            rows = rows & outcome.known & self.mentions[PROBLEM].read
+            marks = np.column_stack([shift.hits[rows] for shift in fitted])
+            slopes = costs.plain_slopes(outcome.values[rows], marks, self.after.rows[rows])
+            fitted = [
+                shift if np.isnan(slope) else replace(shift, part=-slope * shift.change.gap.size)
+                for shift, slope in zip(fitted, slopes, strict=True)
+            ]
+        return widest_first([shift for shift in fitted if shift.change.gap.differs])
+
+    @property
+    def has_news(self) -> bool:
+        return self.outcome_differs or bool(self.movers)
 
     @cached_property
     def split(self) -> Groups:
         """The reviews of both sides, grouped by `segment`."""
-        return groups.by_segment(self.sides.reviews, str(self.segment), self.sides.rows)
+        return groups.by_segment(self.reviews, str(self.segment), self.rows)
 
     @cached_property
     def by_group(self) -> dict[str, Change]:
         """The first headline figure's change in each group that is on both sides."""
         if self.segment is None or not self.headline:
             return {}
-        lead, split = self.headline[0].measure, self.sides.split(self.split)
+        lead = self.headline[0].measure
+        split = self.before.split(self.split), self.after.split(self.split)
         sums = lead.sums(split[0]), lead.sums(split[1])
         gaps = intervals.gaps(*sums, int(intervals.can_judge(*sums).sum()))
         found = zip(split[0].names, lead.means(split[0]), lead.means(split[1]), gaps, strict=True)
@@ -126,10 +159,8 @@ class Comparison:
 
     def _mix(self, lead: Change, column: str, tests: int) -> Mix | None:
         """Returns the groups' own gaps, averaged by precision, if the sides share groups."""
-        split = self.sides.split(
-            groups.by_segment(self.sides.reviews, column, self.sides.rows, None)
-        )
-        a, b = map(lead.measure.sums, split)
+        split = groups.by_segment(self.reviews, column, self.rows, None)
+        a, b = (lead.measure.sums(side.split(split)) for side in (self.before, self.after))
         shared = (a.count > 0) & (b.count > 0)
         freedom = (a.distinct + b.distinct - 2)[shared].sum()
         if len(shared) < 2 or freedom < FEWEST_TO_JUDGE:
@@ -146,22 +177,16 @@ class Comparison:
         level = (a.total + b.total) / np.maximum(a.count + b.count, 1)
         moved = (after - before) * (level - np.average(level, weights=a.count + b.count))
         at = int(np.argmax(moved * np.sign(moved.sum())))
-        within = Gap(size, size - reach, size + reach, judged=True)
-        return Mix(
-            column,
-            within,
-            abs(lead.gap.size - size) > slack,
-            split[0].names[at],
-            before[at],
-            after[at],
-        )
+        within = Gap(size, size - reach, size + reach, judged=True, differs=abs(size) > reach)
+        matters = abs(lead.gap.size - size) > slack
+        return Mix(column, within, matters, split.names[at], before[at], after[at])
 
     @cached_property
     def mixes(self) -> list[Mix]:
         """The first headline figure's like-for-like gap, by each segment that both sides have."""
         if not self.headline or not self.headline[0].gap.judged:
             return []
-        lead, reviews = self.headline[0], self.sides.reviews
+        lead, reviews = self.headline[0], self.reviews
         columns = groups.explanatory(reviews, [self.segment, *groups.segment_columns(reviews)])
         return [mix for column in columns if (mix := self._mix(lead, column, len(columns)))]
 

@@ -1,16 +1,18 @@
-"""How much of the overall rating each complaint costs, all of them estimated together."""
+"""How much of the outcome each complaint, or each low rating, costs. All are fitted together."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse, special
 
 from dmsc_core.insights.intervals import ALPHA, Estimate, t_factor
+from dmsc_core.insights.measures import Measure
 from dmsc_core.schema import Array, Mask
 
-FEWEST_RATED, FEWEST_TO_COST = 30, 5
+FEWEST_RATED, FEWEST_TO_COST, MOST_COSTED = 30, 5, 60
 RIDGE, CONTROL_RIDGE = 0.01, 2.0
 """In reviews, so they matter only where marks cannot be told apart. If all who do not complain of
 something praise it, the larger one leaves the whole gap to the complaint."""
@@ -53,6 +55,30 @@ def _shrink(alone: Array, covariance: Array) -> tuple[Array, Array]:
     return mean, weights @ (variances + (means - mean) ** 2)
 
 
+def _commonest(marks: Mask) -> Array:
+    """Returns the columns that enough reviews have, and enough lack, to be given a slope."""
+    counts = marks.sum(0)
+    order = np.argsort(-counts, kind="stable")
+    return order[np.minimum(counts, len(marks) - counts)[order] >= FEWEST_TO_COST][:MOST_COSTED]
+
+
+def _is_positive(slopes: Array, covariance: Array) -> Mask:
+    return np.asarray(slopes > special.ndtri(1 - ALPHA) * np.sqrt(covariance.diagonal()))
+
+
+def plain_slopes(outcome: Array, complaints: Mask, side: Mask) -> Array:
+    """Returns (K,) how much lower a review with each complaint rates than others on its side.
+
+    These are least-squares slopes, not shrunk, and NaN unless clearly above zero.
+    """
+    found, fitted = np.full(complaints.shape[1], np.nan), _commonest(complaints)
+    if len(outcome) >= FEWEST_RATED and len(fitted):
+        marks = np.column_stack([complaints[:, fitted], side])
+        slopes, covariance = _regress(outcome.mean() - outcome, marks, marks[:, :0])
+        found[fitted] = np.where(_is_positive(slopes, covariance), slopes, np.nan)[:-1]
+    return found
+
+
 def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimate | None]:
     """Returns how much lower a review with each complaint rates than one otherwise alike.
 
@@ -60,29 +86,71 @@ def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimat
     interval holds zero. The intervals hold together, so noise shows a cost in under 5% of files.
 
     Args:
-        overall: (N,) of distinct reviews, with no NaN.
+        overall: (N,) the outcome of distinct reviews, with no NaN.
         complaints: (N, K)
         praise: (N, P) held equal too, so that a cost is against silence and not against praise.
     """
     found: list[Estimate | None] = [None] * complaints.shape[1]
-    counts = complaints.sum(0)
-    costed = np.flatnonzero(np.minimum(counts, len(overall) - counts) >= FEWEST_TO_COST)
+    counts, costed = complaints.sum(0), _commonest(complaints)
     if len(overall) < FEWEST_RATED or not len(costed) or not (spread := overall.std()):
         return found
     others = np.column_stack([np.delete(complaints, costed, 1).any(1), praise])
-    controls = others[:, others.sum(0) >= FEWEST_TO_COST]
+    controls = others[:, _commonest(others)]
     alone, covariance = _regress(
         (overall.mean() - overall) / spread, complaints[:, costed], controls
     )
     mean, variance = _shrink(alone, covariance)
     freedom = max(len(overall) - len(costed) - controls.shape[1] - 1, 1)
     reach = t_factor(freedom, len(costed)) * np.sqrt(variance)
-    shown = (mean > reach) & (alone > special.ndtri(1 - ALPHA) * np.sqrt(covariance.diagonal()))
+    shown = (mean > reach) & _is_positive(alone, covariance)
     for k, cost, margin in zip(
         costed[shown], mean[shown] * spread, reach[shown] * spread, strict=True
     ):
         found[k] = Estimate(cost, cost - margin, cost + margin, int(counts[k]))
     return found
+
+
+def in_all(each: Estimate | None, share: float) -> Estimate | None:
+    """Returns what a cost to each of a share of the reviews takes off the mean of them all."""
+    return each and Estimate(each.mean * share, each.low * share, each.high * share, each.count)
+
+
+@dataclass(frozen=True, eq=False)
+class RatingDriver:
+    """How one of the file's own aspect ratings goes with the outcome.
+
+    Attributes:
+        count: The reviews that give both.
+        low_share: The share of those that rate it below the middle of its scale.
+        gain: What those low ratings take off the outcome, with the other ratings held equal.
+    """
+
+    measure: Measure
+    count: int
+    correlation: float
+    low_share: float
+    gain: Estimate | None
+
+
+def rating_drivers(outcome: Measure, ratings: Sequence[Measure], rows: Mask) -> list[RatingDriver]:
+    """Returns the ratings that vary among enough of these rows, the largest `gain` first."""
+    rows = rows & outcome.known
+    ratings = [
+        one
+        for one in ratings
+        if (both := rows & one.known).sum() >= FEWEST_RATED
+        if np.ptp(one.values[both]) and np.ptp(outcome.values[both])
+    ]
+    if not ratings:
+        return []
+    values, found = outcome.values[rows], []
+    low = np.column_stack([one.scale.side(one.values[rows]) < 0 for one in ratings])
+    rated = np.column_stack([one.known[rows] for one in ratings])
+    for k, (one, each) in enumerate(zip(ratings, rating_costs(values, low, ~rated), strict=True)):
+        both, gain = rated[:, k], in_all(each, low[:, k].mean())
+        correlation = np.corrcoef(one.values[rows][both], values[both])[0, 1]
+        found.append(RatingDriver(one, int(both.sum()), correlation, low[both, k].mean(), gain))
+    return sorted(found, key=lambda one: (-one.gain.mean if one.gain else 0, -one.correlation))
 
 
 def fix_first(counts: Array, costs: Sequence[Estimate | None]) -> list[int]:

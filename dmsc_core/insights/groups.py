@@ -22,6 +22,8 @@ MOST_PERIODS, REVIEWS_A_PERIOD = 24, 25
 MOST_GROUPS = 30
 BLANK, OTHERS = "(blank)", "(all others)"
 TRUE, FALSE = ("true", "yes", "y"), ("false", "no", "n")
+VERSION_NAME = re.compile(r"\b(version|release|build|firmware|generation)\b", re.IGNORECASE)
+PRODUCT_NAME = re.compile(r"\b(product|model|edition)\b", re.IGNORECASE)
 SHORTEST_REPEAT = 20
 """Different people write the same shorter text, such as "Great app"."""
 
@@ -102,6 +104,27 @@ class Groups:
 
 def as_one(reviews: Reviews, rows: Mask) -> Groups:
     return Groups.of(reviews, [""], np.where(rows, 0, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One of two sets of reviews that are compared: a period, a version, a group or an addition."""
+
+    reviews: Reviews
+    name: str
+    rows: Mask
+
+    @cached_property
+    def group(self) -> Groups:
+        return as_one(self.reviews, self.rows)
+
+    @cached_property
+    def distinct(self) -> Mask:
+        return distinct_texts(self.reviews, self.rows)
+
+    def split(self, both: Groups) -> Groups:
+        """Returns the same groups, with only this side's reviews."""
+        return Groups.of(self.reviews, both.names, np.where(self.rows, both.code, -1))
 
 
 def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Array, Array]:
@@ -200,11 +223,56 @@ def renamed_values(reviews: Reviews, column: str) -> dict[str, str]:
 
 
 @cached_per_reviews
+def version_column(reviews: Reviews) -> str | None:
+    """Returns the column of app versions, or of numbered products such as "Pixel 9", if any."""
+    for column in explanatory(reviews, reviews.table):
+        title = style.title(column)
+        if column in reviews.columns.text or column == reviews.columns.date:
+            continue
+        if VERSION_NAME.search(title) or (
+            PRODUCT_NAME.search(title) and column in reviews.segments
+        ):
+            cells = _cells(reviews, column)
+            values = pd.Series(cells[cells != ""].unique(), dtype="str")
+            stems = values.str.extract(r"^(\D*)\d")[0].str.strip().str.lower()
+            one_line = stems.nunique() == 1 and stems.notna().all() and stems.iloc[0] != ""
+            if stems.count() > 1 and (VERSION_NAME.search(title) or one_line):
+                return column
+    return None
+
+
+def _version_order(name: str) -> tuple[bool, list[int]]:
+    """Returns a key by which 1.10 follows 1.9, and names without a number come last."""
+    numbers = [int(digits) for digits in re.findall(r"\d{1,18}", name)]
+    return not numbers, numbers
+
+
+@cached_per_reviews
 def segment(reviews: Reviews, column: str) -> pd.Categorical:
     """Returns each review's group. Numbers are in order, and other groups the commonest first."""
     names = _cells(reviews, column).replace(renamed_values(reviews, column))
     order = segment_order(names)
+    if column == version_column(reviews):
+        order.sort(key=_version_order)
     return pd.Categorical(names.replace("", BLANK), list(dict.fromkeys([*order, BLANK])))
+
+
+def by_version(reviews: Reviews, column: str, rows: Mask, fewest: int) -> list[Side]:
+    """Returns the versions in order. Small ones are joined until each side has `fewest` reviews."""
+    versions = segment(reviews, column)
+    sizes = versions[rows].value_counts()
+    runs: list[list[str]] = [[]]
+    for name in reversed(sizes.index[(sizes > 0) & sizes.index.str.contains(r"\d")]):
+        if sizes[runs[0]].sum() >= fewest:
+            runs.insert(0, [])
+        runs[0].insert(0, name)
+    if len(runs) > 1 and sizes[runs[0]].sum() < fewest:
+        runs[:2] = [runs[0] + runs[1]]
+    return [
+        Side(reviews, "–".join(dict.fromkeys([run[0], run[-1]])), rows & versions.isin(run))
+        for run in runs
+        if run
+    ]
 
 
 def by_segment(reviews: Reviews, column: str, rows: Mask, most: int | None = MOST_GROUPS) -> Groups:

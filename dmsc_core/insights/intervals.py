@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -29,16 +30,16 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Gap:
-    """A difference of two means. It is not `judged` if either side has too few reviews."""
+    """A difference of two means. It is not `judged` if either side has too few reviews.
+
+    It `differs` if it is beyond chance, allowing for all the gaps that were tested with it.
+    """
 
     size: float
     low: float
     high: float
     judged: bool
-
-    @property
-    def differs(self) -> bool:
-        return self.judged and (self.low > 0 or self.high < 0)
+    differs: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,20 +114,43 @@ def gaps(first: Sums, second: Sums, tests: int = 1) -> list[Gap]:
     """Returns `second` less `first`. Chance marks any of `tests` such gaps in 5% of samples."""
     size, freedom = second.mean - first.mean, np.maximum(first.distinct + second.distinct - 2, 1)
     reach = t_factor(freedom, tests) * np.sqrt(gap_variance(first, second) + 1e-12)
-    columns = (size, size - reach, size + reach, can_judge(first, second))
+    judged = can_judge(first, second)
+    columns = (size, size - reach, size + reach, judged, judged & (np.abs(size) > reach))
     return [Gap(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def discoveries(p_values: Array) -> Mask:
-    """Returns which tests pass at a false discovery rate of 5% (Benjamini and Hochberg).
+def share_gap(first: Estimate, second: Estimate, judged: bool, differs: bool) -> Gap:
+    """Returns one share less another, with Newcombe's interval from their Wilson intervals."""
+    size = second.mean - first.mean
+    below = np.hypot(second.mean - second.low, first.high - first.mean)
+    above = np.hypot(second.high - second.mean, first.mean - first.low)
+    return Gap(size, float(size - below), float(size + above), judged, differs)
+
+
+def exact_p(hits: Sequence[int], sizes: Sequence[int]) -> float:
+    """Returns the two-sided mid-p value of Fisher's exact test, for hits on two sides.
+
+    >>> round(exact_p([0, 3], [3, 3]), 3)
+    0.05
+    """
+    first = np.arange(max(0, sum(hits) - sizes[1]), min(sum(hits), sizes[0]) + 1)
+    cells = (first, sizes[0] - first, sum(hits) - first, sizes[1] - sum(hits) + first)
+    chances = special.softmax(-special.gammaln(np.array(cells) + 1).sum(0))
+    seen = chances[hits[0] - first[0]]
+    ties = np.isclose(chances, seen, rtol=1e-7, atol=0)
+    return float(chances[~ties & (chances < seen)].sum() + chances[ties].sum() / 2)
+
+
+def discoveries(p_values: Array, rate: float = ALPHA) -> Mask:
+    """Returns which tests pass at a false discovery rate (Benjamini and Hochberg). NaN is no test.
 
     SciPy has this in `scipy.stats`, whose import takes longer than a small report does.
 
     >>> discoveries(np.array([0.03, 0.2, 0.02, 0.035])).tolist()
     [True, False, True, True]
     """
-    ordered = np.sort(p_values)
-    passing = ordered[ordered * len(ordered) <= ALPHA * np.arange(1, len(ordered) + 1)]
+    ordered = np.sort(p_values[~np.isnan(p_values)])
+    passing = ordered[ordered * len(ordered) <= rate * np.arange(1, len(ordered) + 1)]
     return np.asarray(p_values <= passing.max(initial=-1))
 
 

@@ -60,6 +60,11 @@ class Measure:
             return style.signed(100 * size, 0 if abs(size) >= 0.01 else 1)
         return style.signed(size, 0 if self.scale == PROMOTER else 2)
 
+    def amount(self, size: float) -> str:
+        """Returns the size of a cost or of a part of a change as text, in the units of a `step`."""
+        size = abs(size) * (100 if self.is_share else 1)
+        return f"{size:.1f}" if self.unit else f"{size:.{2 if size >= 0.01 else 3}f}"
+
     @property
     def unit(self) -> str:
         """What follows a `step`."""
@@ -108,11 +113,22 @@ class Change:
     after: Estimate
     gap: Gap
 
+    @property
+    def is_better(self) -> bool:
+        return self.gap.size * self.measure.polarity > 0
 
-def changes(measures: Sequence[Measure], before: Groups, after: Groups) -> list[Change]:
-    """Returns each measure's change between two sides. Chance marks any in 5% of samples."""
+    @property
+    def width(self) -> float:
+        """The size of the gap, as a share of the measure's scale."""
+        return abs(self.gap.size) / (self.measure.scale.high - self.measure.scale.low)
+
+
+def changes(
+    measures: Sequence[Measure], before: Groups, after: Groups, among: int = 1
+) -> list[Change]:
+    """Returns each measure's change. Chance marks any in `among` such lists in 5% of samples."""
     sums = [(measure.sums(before), measure.sums(after)) for measure in measures]
-    tests = sum(int(intervals.can_judge(*pair).sum()) for pair in sums)
+    tests = among * sum(int(intervals.can_judge(*pair).sum()) for pair in sums)
     return [
         Change(one, one.means_from(a)[0], one.means_from(b)[0], intervals.gaps(a, b, tests)[0])
         for one, (a, b) in zip(measures, sums, strict=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,7 +27,6 @@ POLARITY_OF_KIND = {
     catalogue.PRAISE: PRAISE,
     catalogue.OTHER: NEITHER,
 }
-MOST_TOPICS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +44,7 @@ class MentionMatrix:
         sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
         quoted: The keys whose title is a passage of the file.
         new: The keys that came with the latest addition.
+        topics: For aspects, the topics of the same kind, if topics were looked for.
     """
 
     kind: str
@@ -58,6 +58,7 @@ class MentionMatrix:
     sampled_from: Mask | None = None
     quoted: Collection[str | int] = ()
     new: Collection[str | int] = ()
+    topics: MentionMatrix | None = None
 
     def shown_title(self, k: int) -> str:
         return quotation(self.titles[k]) if self.keys[k] in self.quoted else self.titles[k]
@@ -110,8 +111,9 @@ def of_aspects(
 
 
 def of_topics(view: TopicView, kind: str) -> MentionMatrix:
-    """Returns the `MOST_TOPICS` topics of this kind that are largest among the reviews in view."""
-    ids = view.topics.listed(kind, view.rows).topic.head(MOST_TOPICS).tolist()
+    """Returns the topics of this kind, those that are largest among the reviews in view first."""
+    in_view, every = (view.topics.listed(kind, rows).topic.tolist() for rows in (view.rows, None))
+    ids = list(dict.fromkeys(in_view + every))
     shown = [view.by_id[number] for number in ids]
 
     def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
@@ -129,4 +131,42 @@ def of_topics(view: TopicView, kind: str) -> MentionMatrix:
         sampled_from=view.topics.sampled_from,
         quoted={topic.id for topic in shown if topic.quoted},
         new=view.new,
+    )
+
+
+def with_topics(rated: MentionMatrix, topics: MentionMatrix) -> MentionMatrix:
+    """Returns aspects that also count the reviews of the topics under them.
+
+    An aspect that only topics lie under comes after the rated ones.
+    """
+    places = {title.casefold(): k for k, title in enumerate(rated.titles)}
+    more = [
+        name for name in dict.fromkeys(topics.parents) if name and name.casefold() not in places
+    ]
+    titles, own = [*rated.titles, *more], len(rated.keys)
+    shown = {title.casefold(): title for title in titles}
+    topics = replace(topics, parents=[shown.get(name.casefold(), "") for name in topics.parents])
+    under = [[t for t, name in enumerate(topics.parents) if name == title] for title in titles]
+    read = topics.read & rated.read if own else topics.read
+    hits = np.zeros((len(read), len(titles)), dtype=bool, order="F")
+    hits[:, :own] = rated.hits
+    for k, columns in enumerate(under):
+        hits[:, k] = (hits[:, k] | topics.hits[:, columns].any(1)) & read
+
+    def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
+        found = [topics.quotes(reviews, t, among & read) for t in under[k]]
+        rest = [rated.quotes(reviews, k, among & read)] if k < own else []
+        return quotes.joined([quotes.joined(found, in_turn=True), *rest])
+
+    return replace(
+        rated,
+        polarity=topics.polarity,
+        keys=[*rated.keys, *more],
+        titles=titles,
+        parents=[""] * len(titles),
+        read=read,
+        hits=hits,
+        quotes=find_quotes,
+        sampled_from=topics.sampled_from,
+        topics=topics,
     )

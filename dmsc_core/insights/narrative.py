@@ -1,28 +1,57 @@
-"""What changed and who differs, in plain sentences filled from the figures."""
+"""What changed, what to fix and how we compare, in the sentences of the page, report and slides."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from dmsc_core.insights import groups, measures
 from dmsc_core.insights.comparison import Comparison, Mix
+from dmsc_core.insights.costs import RatingDriver
+from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import TOPIC
+from dmsc_core.insights.mentions import ASPECT, TOPIC
+from dmsc_core.insights.rankings import RankedItem
+from dmsc_core.insights.rivals import Opening, Rivals
+from dmsc_core.insights.shifts import Shift
 from dmsc_core.insights.summary import Summary
-from dmsc_core.insights.wording import count, gap_interval, listing, named, shortened
+from dmsc_core.insights.wording import (
+    OUTCOMES,
+    cost_in,
+    count,
+    gap_interval,
+    listing,
+    named,
+    shortened,
+)
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
+from dmsc_core.topics.catalogue import PRAISE
 
-SUBJECTS = {
-    measures.OVERALL: "The overall rating",
-    measures.RECOMMEND: "The share who would recommend",
-    measures.NPS: "The net promoter score",
-}
+MOST_NAMED = 3
+ABOUT_RATINGS = (
+    "A low rating is one below the middle of its scale. Its cost is what goes with those ratings, "
+    "with the other ratings held equal."
+)
+ABOUT_RIVALS = "▲ and ▼ mark a figure that is above or below yours beyond chance."
+ASSOCIATION = "These are associations, not proof of cause."
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A title that states what was found, with no full stop, and the sentences that support it."""
+
+    title: str
+    sentences: list[str]
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences)
+
+
+def _finding(title: str, *sentences: str) -> Finding:
+    return Finding(style.capital(title), list(filter(None, sentences)))
 
 
 def _subject(measure: Measure) -> str:
-    return SUBJECTS.get(measure.name, f"The {measure.title.lower()}")
+    return style.capital(OUTCOMES.get(measure.name, f"the {measure.title.lower()}"))
 
 
 def _on_each_side(comparison: Comparison, before: str, after: str) -> str:
@@ -51,33 +80,41 @@ def _gap(change: Change, comparison: Comparison) -> str:
     return f"{subject} is {after}, {'above' if gap.size > 0 else 'below'} the {before} ({size})."
 
 
-def _complaints(comparison: Comparison) -> str:
-    """Names the complaints that account for the gap, or else those that moved.
+def _from_to(change: Change) -> str:
+    return " to ".join(change.measure.figure(own.mean) for own in (change.before, change.after))
 
-    If no topic does either, it looks at the aspects, each of which gathers several topics.
-    """
-    kind = comparison.problems.mentions.kind
 
-    def moved(change: Change) -> str:
-        ends = _on_each_side(comparison, percent(change.before.mean), percent(change.after.mean))
-        return f"{named(change.measure.title, kind)} ({ends})"
+def _against(change: Change) -> str:
+    ours, theirs = (change.measure.figure(own.mean) for own in (change.after, change.before))
+    return f"{ours} against {theirs}"
 
-    if drivers := comparison.drivers:
-        more = "More" if drivers[0].part < 0 else "Fewer"
-        where = "" if comparison.over_time else f" in {shortened(comparison.after.name)}"
-        parts = listing([moved(driver.change) for driver in drivers])
-        total = abs(sum(driver.part for driver in drivers))
-        if total >= abs(comparison.headline[0].gap.size):
-            return f"{more} complaints{where} about {parts} are enough to account for it."
-        return f"{more} complaints{where} about {parts} account for about {total:.2f} of it."
-    found = [change for change in comparison.complaints.values() if change.gap.differs]
-    found.sort(key=lambda change: -abs(change.gap.size))
-    if found:
-        return f"Complaints differ beyond chance about {listing(list(map(moved, found[:2])))}."
-    if kind == TOPIC and comparison.aspect_problems.commonest:
-        return _complaints(replace(comparison, problems=comparison.aspect_problems))
-    lead = comparison.headline[0].gap if comparison.headline else None
-    return "No one complaint stands out." * bool(lead and lead.differs and comparison.complaints)
+
+def _way(change: Change) -> str:
+    return "rose" if change.gap.size > 0 else "fell"
+
+
+def _name(shift: Shift) -> str:
+    return named(shift.title, shift.kind)
+
+
+def _mover(shift: Shift, comparison: Comparison) -> str:
+    """Says how a complaint differs, its part of the outcome's gap, and its chief topic."""
+    change, lead = shift.change, comparison.headline[:1]
+    before, after = percent(change.before.mean), percent(change.after.mean)
+    if comparison.over_time:
+        said = f"Complaints about {_name(shift)} {_way(change)} from {before} of reviews to {after}"
+    else:
+        said = f"Complaints about {_name(shift)} are at {_on_each_side(comparison, before, after)}"
+    if shift.part and shift.part * lead[0].gap.size > 0:
+        outcome, whole = lead[0].measure, lead[0].gap.size
+        part = f"{outcome.amount(shift.part)}{outcome.unit}" if shift.part / whole < 1 else "all"
+        gap = "gap" if not comparison.over_time else "rise" if whole > 0 else "fall"
+        said += f", which goes with {part} of the {gap}"
+    chief = next((t for t in shift.topics if t.change.gap.size / change.gap.size >= 0.2), None)
+    if chief is None:
+        return f"{said}."
+    ends = (_from_to if comparison.over_time else _against)(chief.change)
+    return f"{said}; the largest part is {_name(chief)} ({ends})."
 
 
 def _mix(comparison: Comparison) -> str:
@@ -106,98 +143,259 @@ def _mix(comparison: Comparison) -> str:
     kept = [mix for mix in mixes if mix.within.size / whole >= 0.5]
     if holding := [column(mix) for mix in kept if mix.within.differs]:
         return f"The gap holds like for like, by {listing(holding[:3])}."
-    by = listing([column(mix) for mix in kept or mixes][:3])
-    if kept:
-        return f"A different mix by {by} does not explain the gap."
-    return f"There are too few reviews to tell whether it holds by {by}." * bool(mixes)
+    return ""
 
 
-def explain(comparison: Comparison) -> list[str]:
-    """Returns sentences on the first headline figure's gap, and on what lies behind it."""
-    if not comparison.headline:
-        return []
-    lead = comparison.headline[0]
-    found = [_gap(lead, comparison), _complaints(comparison), _mix(comparison)]
-    return list(filter(None, found))
-
-
-def _moved(named_changes: Iterable[tuple[str, Change]], most: int) -> list[str]:
-    """Returns phrases for the widest gaps beyond chance: those that rose, and those that fell."""
-
-    def width(pair: tuple[str, Change]) -> float:
-        return abs(pair[1].gap.size) / (pair[1].measure.scale.high - pair[1].measure.scale.low)
-
-    found = sorted((pair for pair in named_changes if pair[1].gap.differs), key=width, reverse=True)
+def _moved(what: str, changes: Iterable[tuple[str, Change]], comparison: Comparison) -> str:
+    """Names the widest gaps beyond chance: those that rose, and those that fell."""
+    found = sorted((one for one in changes if one[1].gap.differs), key=lambda one: -one[1].width)
     ways: dict[str, list[str]] = {}
-    for name, change in found[:most]:
-        ends = (change.measure.figure(side.mean) for side in (change.before, change.after))
-        way = "rose" if change.gap.size > 0 else "fell"
-        ways.setdefault(way, []).append(f"{name} ({' to '.join(ends)})")
-    return [f"{way} {listing(parts)}" for way, parts in ways.items()]
+    for name, change in found[:MOST_NAMED]:
+        if comparison.over_time:
+            ways.setdefault(_way(change), []).append(f"{name} ({_from_to(change)})")
+        else:
+            way = f"{'higher' if change.gap.size > 0 else 'lower'} in {comparison.after.name}"
+            ways.setdefault(f"is {way}", []).append(f"{name} ({_against(change)})")
+    parts = [f"{way} {listing(names)}" for way, names in ways.items()]
+    return f"{what} {', and '.join(parts)}." if parts else ""
 
 
-def _where_it_moved(change: Comparison) -> list[str]:
-    within = _moved(((f"in {shortened(name)}", c) for name, c in change.by_group.items()), 2)
-    rated = _moved(((f"for {shortened(c.measure.title).lower()}", c) for c in change.aspects), 3)
-    lead = _subject(change.headline[0].measure) if within else ""
-    return [
-        f"{what} {', and '.join(parts)}."
-        for what, parts in ((lead, within), ("Scores", rated))
-        if parts
+def _title(comparison: Comparison) -> str:
+    before, after = (shortened(side.name, 30) for side in (comparison.before, comparison.after))
+    movers = comparison.movers
+    if comparison.outcome_differs:
+        lead = comparison.headline[0]
+        behind = [one for one in movers if one.change.is_better == lead.is_better][:2]
+        names = listing([_name(one) for one in behind if one.kind == ASPECT or one is behind[0]])
+        why = f", with {'fewer' if lead.is_better else 'more'} complaints about {names}" * bool(
+            names
+        )
+        if comparison.over_time:
+            return f"{_subject(lead.measure)} {_way(lead)} from {_from_to(lead)} in {after}{why}"
+        return f"{after} scores {_against(lead)} for {before}{why}"
+    if not movers:
+        return (
+            f"No clear {'change' if comparison.over_time else 'gap'} between {before} and {after}"
+        )
+    change, name = movers[0].change, _name(movers[0])
+    if comparison.over_time:
+        return f"Complaints about {name} {_way(change)} from {_from_to(change)} in {after}"
+    fewer = "fewer" if change.is_better else "more"
+    return f"{after} has {fewer} complaints about {name} than {before}"
+
+
+def compared(comparison: Comparison) -> Finding:
+    """Returns the outcome's gap, the biggest movers, and what else lies behind it.
+
+    Praise, ratings and groups are told only once the outcome or a complaint differs, so that chance
+    does not get a try at each of them.
+    """
+    found = [_gap(lead, comparison) for lead in comparison.headline[:1]]
+    found += [_mover(shift, comparison) for shift in comparison.movers[:MOST_NAMED]]
+    if comparison.has_news:
+        own = [one for one in comparison.aspects if one.measure.source == measures.FILE]
+        rated = ((f"for {named(one.measure.title, ASPECT)}", one) for one in own)
+        praised = ((f"for {_name(one)}", one.change) for one in comparison.shifts(PRAISE))
+        found += [
+            _moved("The reviewers' own rating", rated, comparison),
+            _moved("Praise", praised, comparison),
+        ]
+    if comparison.outcome_differs and comparison.over_time:
+        whole = comparison.headline[0].gap.size
+        within = (
+            (f"in {shortened(name)}", one)
+            for name, one in comparison.by_group.items()
+            if abs(one.gap.size / whole - 1) > 0.5 and name not in (groups.BLANK, groups.OTHERS)
+        )
+        found.append(_moved(_subject(comparison.headline[0].measure), within, comparison))
+    return _finding(_title(comparison), *found, _mix(comparison) if comparison.headline else "")
+
+
+def what_changed(summary: Summary) -> Finding | None:
+    """Returns the first of the summary's changes in full, and the title of any other with news."""
+    if not summary.changes:
+        return None
+    first, *others = map(compared, summary.changes)
+    more = (
+        f"{one.title}."
+        for one, own in zip(others, summary.changes[1:], strict=True)
+        if own.has_news
+    )
+    new = [
+        f"{named(item.title, TOPIC)} ({count(item)})" for item in summary.new_topics[:MOST_NAMED]
     ]
+    arrived = f"New topics: {listing(new)}." if new and summary.added is not None else ""
+    return _finding(first.title, *first.sentences, *more, arrived)
 
 
-def new_topics(summary: Summary) -> str:
-    if summary.added is None or summary.topics is None:
-        return ""
-    parts = [f"{named(item.title, TOPIC)} ({count(item)})" for item in summary.new_topics[:3]]
-    return f"New topics: {listing(parts)}." if parts else "No new topic came with it."
+def _cost(outcome: Measure, cost: Estimate | None) -> str:
+    figure, interval = cost_in(outcome, cost)
+    return f"{figure}{outcome.unit} ({interval})"
 
 
-def standouts(summary: Summary) -> str:
-    """Names the best and the worst group by the first headline figure, if beyond chance."""
+def _first_fix(item: RankedItem, outcome: Measure) -> str:
+    says, others = map(outcome.figure, item.outcome_means)
+    name = named(item.title, item.ranking.mentions.kind)
+    return (
+        f"{_subject(outcome)} is {says} in the {percent(item.share)} of reviews that complain of "
+        f"{name}, and {others} in the others. Other things equal, it would be "
+        f"{_cost(outcome, item.cost)} higher without that complaint."
+    )
+
+
+def _first_rating(driver: RatingDriver, outcome: Measure) -> str:
+    said = f"Of the reviewers' own ratings, {named(driver.measure.title, ASPECT)}"
+    if driver.gain is None:
+        return f"{said} follows it most closely (correlation {driver.correlation:.2f})."
+    return (
+        f"{said} weighs most: {percent(driver.low_share)} rate it low, which goes with "
+        f"{_cost(outcome, driver.gain)}."
+    )
+
+
+def what_to_fix(summary: Summary) -> Finding | None:
+    """Returns the costliest problems in the outcome's points, and the weightiest aspect rating."""
+    outcome, drivers = summary.outcome, summary.rating_drivers
+    costed = ([item for item in ranking.costliest if item.cost] for ranking in summary.priorities)
+    items = next(filter(None, costed), [])[:MOST_NAMED]
+    if outcome is None or not (items or drivers):
+        return None
+    subject = _subject(outcome).lower()
+    rated = _first_rating(drivers[0], outcome) if drivers else ""
+    if not items or items[0].cost is None:
+        name = named(drivers[0].measure.title, ASPECT)
+        return _finding(f"{name} is the rating that goes most with {subject}", rated, ASSOCIATION)
+    names = [named(item.title, item.ranking.mentions.kind) for item in items]
+    rest = [f"{names[at]} at {_cost(outcome, items[at].cost)}" for at in range(1, len(items))]
+    gain = f"{outcome.amount(items[0].cost.mean)}{outcome.unit}"
+    return _finding(
+        f"Fix {names[0]} first: it goes with {gain} off {subject}",
+        _first_fix(items[0], outcome),
+        f"Next {'are' if rest[1:] else 'is'} {listing(rest)}." if rest else "",
+        rated,
+        ASSOCIATION,
+    )
+
+
+def _standing(verb: str, changes: Sequence[Change], rivals: Rivals) -> str:
+    """Says where we lead or lag: in the reviewers' own ratings, and then in complaints."""
+    rated = [one for one in changes if not one.measure.is_share][:MOST_NAMED]
+    movers = [one for one in rivals.rest.movers if one.change in changes][:MOST_NAMED]
+    ratings = listing([f"{named(one.measure.title, ASPECT)} ({_against(one)})" for one in rated])
+    complaints = listing([f"{_name(one)} ({_against(one.change)})" for one in movers])
+    parts = [f"in the ratings for {ratings}"] * bool(rated)
+    parts += [f"in complaints about {complaints}"] * bool(movers)
+    return f"{shortened(rivals.ours)} {verb} {', and '.join(parts)}." if parts else ""
+
+
+def opening(found: Opening, ours: str) -> str:
+    """Says what our reviews want, and how much more a competitor is praised under that aspect."""
+    asked, change = found.asked, found.praised.change
+    verb = "complain of" if asked.ranking.mentions.polarity else "ask for"
+    return (
+        f"{style.capital(count(asked))} of {shortened(ours)}'s reviews {verb} "
+        f"{named(asked.title, TOPIC)}, while {_name(found.praised)} is praised in "
+        f"{percent(change.before.mean)} of the reviews of {shortened(found.rival)}, against "
+        f"{percent(change.after.mean)} of its own."
+    )
+
+
+def how_we_compare(summary: Summary) -> Finding | None:
+    """Returns where our reviews lead and lag the rest beyond chance, and what others do better."""
+    if (rivals := summary.rivals) is None:
+        return None
+    rest, names = rivals.rest, {one.change: _name(one) for one in rivals.rest.movers}
+    standing = [
+        f"{verb} on {names.get(own[0]) or named(own[0].measure.title, ASPECT)}"
+        for verb, own in (("leads", rivals.leads), ("lags", rivals.lags))
+        if own
+    ]
+    ours, theirs = shortened(rivals.ours, 30), shortened(rest.before.name, 30)
+    title = f"Against {theirs}, {ours} {listing(standing) or 'shows no clear lead or lag'}"
+    if rest.outcome_differs:
+        lead = rest.headline[0]
+        place = f"{ours} {'leads' if lead.is_better else 'trails'} {theirs}, {_against(lead)}"
+        title = ", and ".join([place, *filter(None, [listing(standing)])])
+    return _finding(
+        title,
+        *(_gap(lead, rest) for lead in rest.headline[:1]),
+        _standing("leads", rivals.leads, rivals),
+        _standing("lags", rivals.lags, rivals),
+        *(opening(one, rivals.ours) for one in rivals.openings[:2]),
+    )
+
+
+def who_differs(summary: Summary) -> Finding | None:
+    """Returns the two groups that the user chose, or else the best and the worst beyond chance."""
+    if summary.scope.pair and summary.pair:
+        return None if summary.pair.over_time else compared(summary.pair)
     table = summary.segments
     if table is None or not summary.headline:
-        return ""
+        return None
     lead, names, gaps = table.measures[0], table.groups.names, table.gaps[0]
     unnamed = (groups.BLANK, groups.OTHERS)
     marked = [at for at, name in enumerate(names) if gaps[at].differs and name not in unnamed]
-    parts = []
+    ends = {}
     for word, sign in (("highest", 1), ("lowest", -1)):
         if found := [(sign * gaps[at].size, at) for at in marked if sign * gaps[at].size > 0]:
             name, mean = shortened(names[max(found)[1]]), table.means[0][max(found)[1]]
-            parts.append(f"{word} in {name} ({lead.figure(mean.mean)}, {mean.count:,} reviews)")
-    by = f"By {style.title(str(summary.segment)).lower()}"
-    subject = _subject(lead).lower()
-    return f"{by}, {subject} stands out as {listing(parts)}." if parts else ""
+            ends[f"{word} in {name}"] = f"{lead.figure(mean.mean)}, {mean.count:,} reviews"
+    if not ends:
+        return None
+    said = f"By {style.title(str(summary.segment)).lower()}, {_subject(lead).lower()} is"
+    figures = listing([f"{end} ({figure})" for end, figure in ends.items()])
+    return _finding(f"{said} {listing(list(ends))}", f"{said} {figures}.")
 
 
-def _long_run(summary: Summary) -> str:
-    """Reports a slow drift, which shows only against all the earlier reviews together."""
-    if summary.long_run is None or summary.change is None or not summary.headline:
-        return ""
-    step, drift = summary.change.headline[0], summary.long_run.headline[0]
-    if step.gap.differs or not drift.gap.differs:
-        return ""
-    way, before = (
-        "above" if drift.gap.size > 0 else "below",
-        drift.measure.figure(drift.before.mean),
-    )
-    sides = summary.long_run
-    return (
-        f"But {sides.after.name} is clearly {way} the {before} of {sides.before.name} as a whole."
-    )
+def missing(summary: Summary) -> str:
+    """Says in one line what would bring in the parts that these reviews leave out."""
+    needs = []
+    if not summary.changes:
+        dated = summary.reviews.dates is not None
+        need = "reviews from a longer time" if dated else "a column of dates or versions"
+        needs.append(f"{need} would show what changed")
+    if summary.outcome is None:
+        needs.append("an overall rating, a recommendation or NPS would show what to fix first")
+    if summary.rivals is None:
+        splits = summary.segments and not summary.scope.ours
+        need = (
+            "saying which group is yours" if splits else "competitors' reviews, named in a column,"
+        )
+        needs.append(f"{need} would show how you compare")
+    return f"{style.capital('; '.join(needs))}." if needs else ""
 
 
 def news(summary: Summary) -> list[str]:
-    """Returns a short paragraph each on what changed, where it did, and who differs."""
-    change, pair = summary.change, summary.pair if summary.scope.pair else None
-    found = []
-    if change:
-        first, *rest = explain(change) or [""]
-        found = [
-            [first, _long_run(summary), *rest],
-            [*_where_it_moved(change), new_topics(summary)],
-        ]
-    found.append(explain(pair) if pair else [standouts(summary)])
-    return [" ".join(filter(None, sentences)) for sentences in found if any(sentences)]
+    """Returns a paragraph each on what changed, how we compare and who differs."""
+    found = (what_changed(summary), how_we_compare(summary), who_differs(summary))
+    return [str(one) for one in found if one]
+
+
+def explain(comparison: Comparison) -> list[str]:
+    return compared(comparison).sentences
+
+
+def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]:
+    """Returns a comparison's tables, each a heading and named rows. None is empty."""
+    figures = [
+        c for c in (*comparison.headline, *comparison.aspects) if c.before.count + c.after.count
+    ]
+    complaints = []
+    for shift in comparison.by_aspect[: style.FEW]:
+        topics = (
+            shift.topics[:MOST_NAMED]
+            if any(s.change.gap.differs for s in (shift, *shift.topics))
+            else ()
+        )
+        complaints += [(shift.title, shift.change)]
+        complaints += [(f"{shift.title} › {topic.title}", topic.change) for topic in topics]
+    found = [
+        ("Share who complain of", complaints),
+        ("Figure (source)", [(f"{c.measure.title} ({c.measure.source})", c) for c in figures]),
+    ]
+    if by_group := comparison.by_group:
+        column = style.title(str(comparison.segment)).lower()
+        by = f"{comparison.headline[0].measure.title} by {column}"
+        few = len(by_group) <= style.FEW
+        found.append((by, [(name, c) for name, c in by_group.items() if few or c.gap.judged]))
+    return [(heading, rows) for heading, rows in found if rows]

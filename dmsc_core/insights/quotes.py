@@ -46,6 +46,16 @@ class Quotes:
     at: Callable[[int], Quote]
 
 
+def joined(lists: Sequence[Quotes], *, in_turn: bool = False) -> Quotes:
+    """Returns the lists end to end, or taking from each `in_turn`, with one quote a review."""
+    places = [(one, at) for one in lists for at in range(len(one.rows))]
+    if in_turn:
+        places.sort(key=lambda place: place[1])
+    rows = np.array([one.rows[at] for one, at in places], dtype=np.intp)
+    first = np.sort(np.unique(rows, return_index=True)[1])
+    return Quotes(rows[first], lambda n: places[first[n]][0].at(places[first[n]][1]))
+
+
 def of_span(reviews: Reviews, row: int, span: Span, highlights: Sequence[Highlight] = ()) -> Quote:
     """Returns a quote of these characters. A highlight inside a personal detail is dropped."""
     text, (at, stop) = reviews.texts[row], span

@@ -10,12 +10,12 @@ from itertools import chain, islice
 import numpy as np
 
 from dmsc_core.insights import costs, groups, quotes, shares
+from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
-from dmsc_core.insights.measures import Change
+from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import TOPIC, MentionMatrix, sample_scale
 from dmsc_core.insights.quotes import Quote, Quotes
-from dmsc_core.insights.sides import Sides
 from dmsc_core.schema import Array, Mask, Reviews
 
 QUOTE_CANDIDATES, SUREST = 20, 4
@@ -66,20 +66,27 @@ class RankedItem:
 
     @property
     def cost_per_review(self) -> Estimate | None:
-        """How much lower a review with this complaint rates."""
+        """How much lower the outcome is in a review with this complaint, other things equal."""
         return self.ranking.costs[self.k]
 
     @property
     def cost(self) -> Estimate | None:
-        """How much the complaint takes off the mean overall rating."""
-        if (each := self.cost_per_review) is None:
-            return None
-        share = self.ranking.rated_shares[self.k]
-        return Estimate(each.mean * share, each.low * share, each.high * share, each.count)
+        """How much the complaint takes off the mean outcome."""
+        return costs.in_all(self.cost_per_review, self.ranking.rated_shares[self.k])
+
+    @property
+    def outcome_means(self) -> tuple[float, float]:
+        """The mean outcome of the reviews that say it, and of the others. It must have a cost."""
+        ranking = self.ranking
+        says, values = ranking.mentions.hits[ranking.rated, self.k], ranking.outcomes[ranking.rated]
+        return float(values[says].mean()), float(values[~says].mean())
 
     @property
     def change(self) -> Change | None:
-        return self.ranking.changes.get(self.k)
+        """Its share on both sides of the ranking's comparison, if that could be tested."""
+        comparison = self.ranking.comparison
+        found = comparison and comparison.change_of(self.ranking.mentions, self.k)
+        return found if found and found.gap.judged else None
 
     @cached_property
     def trend(self) -> Array:
@@ -111,7 +118,8 @@ class Ranking:
 
     Attributes:
         periods: The steps of each item's trend.
-        sides: What each item's change is measured between.
+        comparison: What each item's change is measured in.
+        outcome: What complaints are costed in.
         praise: Given for complaints, whose costs are estimated with the praise held equal.
     """
 
@@ -119,7 +127,8 @@ class Ranking:
     rows: Mask
     mentions: MentionMatrix
     periods: Groups | None = None
-    sides: Sides | None = None
+    comparison: Comparison | None = None
+    outcome: Measure | None = None
     praise: MentionMatrix | None = None
 
     @cached_property
@@ -135,12 +144,20 @@ class Ranking:
         return self.mentions.counts(self.rows)
 
     @cached_property
+    def outcomes(self) -> Array:
+        """(N,) each review's outcome, NaN where it has none."""
+        return self.outcome.values if self.outcome else np.full(len(self.rows), np.nan)
+
+    @cached_property
+    def rated(self) -> Mask:
+        return self.rows & self.mentions.read & ~np.isnan(self.outcomes)
+
+    @cached_property
     def contradicted(self) -> Mask:
-        """(N,) the reviews rated above the mean, for complaints; or below it, for praise."""
-        overall, rated = self.reviews.overall, self._rated(self.rows)
-        if overall is None or not rated.any():
-            return np.zeros(len(rated), dtype=bool)
-        above_mean = overall.values - overall.values[rated].mean()
+        """(N,) the reviews with an outcome above the mean, for complaints; or below, for praise."""
+        if not self.rated.any():
+            return self.rated
+        above_mean = self.outcomes - self.outcomes[self.rated].mean()
         return np.asarray(above_mean * self.mentions.polarity < 0)
 
     def quotes(self, k: int, rows: Mask) -> Quotes:
@@ -167,40 +184,22 @@ class Ranking:
         stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.mentions.kind == TOPIC)
         return np.asarray(self._listed & ~stray)
 
-    def _rated(self, rows: Mask) -> Mask:
-        overall = self.reviews.overall
-        return rows & self.mentions.read & (overall is not None and ~np.isnan(overall.values))
-
     @cached_property
     def rated_shares(self) -> Array:
-        """(K,) each item's share of the reviews that have an overall rating."""
-        rated = self._rated(self.rows)
-        return self.mentions.counts(rated) / max(rated.sum(), 1)
-
-    def costs_among(self, rows: Mask) -> list[Estimate | None]:
-        if self.praise is None or self.reviews.overall is None:
-            return [None] * len(self.mentions.keys)
-        rows = groups.distinct_texts(self.reviews, self._rated(rows))
-        hits = self.mentions.hits[rows], self.praise.hits[rows]
-        return costs.rating_costs(self.reviews.overall.values[rows], *hits)
+        """(K,) each item's share of the reviews that have an outcome."""
+        return self.mentions.counts(self.rated) / max(self.rated.sum(), 1)
 
     @cached_property
     def costs(self) -> list[Estimate | None]:
-        return self.costs_among(self.rows)
+        if self.praise is None:
+            return [None] * len(self.mentions.keys)
+        rows = groups.distinct_texts(self.reviews, self.rated)
+        hits = self.mentions.hits[rows], self.praise.hits[rows]
+        return costs.rating_costs(self.outcomes[rows], *hits)
 
     @property
     def has_costs(self) -> bool:
         return any(self.costs)
-
-    def changes_between(self, sides: Sides) -> dict[int, Change]:
-        """Returns, by `k`, the change in the share of each item that is common enough to test."""
-        enough = np.flatnonzero(self.mentions.counts(sides.rows) >= FEWEST_TO_JUDGE).tolist()
-        changes = sides.changes([self.mentions.measure(k) for k in enough])
-        return dict(zip(enough, changes, strict=True))
-
-    @cached_property
-    def changes(self) -> dict[int, Change]:
-        return self.changes_between(self.sides) if self.sides else {}
 
     @cached_property
     def commonest(self) -> list[RankedItem]:

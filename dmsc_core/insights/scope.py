@@ -105,6 +105,8 @@ class Scope:
         pair: Two groups of `segment`: one, and the one that it is set against.
         first_added: In place of `periods`, compare the rows from this one on with those before.
         first_new: Where the latest addition starts. A topic that came with it is marked as new.
+        outcome: What problems are costed in, and changes told in: a key of `measures.TITLES`.
+        ours: A column and the user's own group in it. The other groups are competitors.
     """
 
     filter: Filter = field(default_factory=Filter)
@@ -114,6 +116,14 @@ class Scope:
     pair: tuple[str, str] | None = None
     first_added: int | None = None
     first_new: int | None = None
+    outcome: str | None = None
+    ours: tuple[str, str] | None = None
+
+    @property
+    def own_filter(self) -> Filter:
+        """The filter, narrowed to our own reviews."""
+        own = {self.ours[0]: [self.ours[1]]} if self.ours else {}
+        return replace(self.filter, segments={**self.filter.segments, **own})
 
 
 def span(reviews: Reviews, rows: Mask | slice = slice(None)) -> DateRange | None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.insights import groups
-from dmsc_core.insights.scope import DateRange, Filter, Scope
+from dmsc_core.insights import groups, measures
+from dmsc_core.insights.scope import DateRange, Filter, Scope, span
 from dmsc_core.schema import LANGUAGE, Reviews
 
 Several = Sequence[str] | str | None
@@ -61,7 +62,7 @@ def _comparing(reviews: Reviews, scope: Scope, typed: Sequence[str]) -> Scope:
         if earlier.last >= later.first:
             raise InputError(f"{earlier} and {later} overlap. Compare two separate periods.")
         for days in (earlier, later):
-            if not replace(scope.filter, days=days).rows(reviews).any():
+            if not replace(scope.own_filter, days=days).rows(reviews).any():
                 raise InputError(f"There is no review from {days} to compare. Choose another.")
         return replace(scope, periods=(earlier, later))
     columns, names = zip(*(_group(reviews, side) for side in typed), strict=True)
@@ -71,6 +72,33 @@ def _comparing(reviews: Reviews, scope: Scope, typed: Sequence[str]) -> Scope:
             "reviews are split by, such as cabin=Economy and cabin=Business."
         )
     return replace(scope, segment=columns[0], pair=(names[0], names[1]))
+
+
+def _since(reviews: Reviews, scope: Scope, typed: str) -> Scope:
+    """Returns the scope that sets the reviews from a period on against all those before it."""
+    first, rows = _days(typed).first, scope.own_filter.rows(reviews)
+    _days(typed).rows(reviews)  # says so if there are no dates
+    whole = span(reviews, rows)
+    if whole is None or not whole.first < first <= whole.last:
+        raise InputError(
+            f"The reviews are from {whole or 'no known date'}, so there are none on one side of "
+            f"{typed}. Choose a period that starts between those dates."
+        )
+    whole = DateRange.of(*whole.periods("year" if f"{first:%m%d}" == "0101" else "month"))
+    earlier = DateRange(whole.first, first - timedelta(days=1))
+    return replace(scope, periods=(earlier, DateRange(first, whole.last)))
+
+
+def _outcome(reviews: Reviews, typed: str) -> str:
+    known = [measure.name for measure in measures.headline(reviews)]
+    if typed not in measures.TITLES:
+        raise InputError(f"The outcome is one of {', '.join(measures.TITLES)}, not '{typed}'.")
+    if typed not in known:
+        other = f", or choose {' or '.join(known)}" * bool(known)
+        raise InputError(
+            f"No column gives the outcome '{typed}'. Name its column with --{typed}{other}."
+        )
+    return typed
 
 
 def _split_by(reviews: Reviews, scope: Scope, by: Sequence[str]) -> Scope:
@@ -98,6 +126,9 @@ class ScopeOptions:
     where: Several = None
     search: str = ""
     compare: Several = None
+    since: str | None = None
+    outcome: str | None = None
+    ours: str | None = None
 
     def scope(self, reviews: Reviews) -> Scope:
         segments: dict[str, list[str]] = {}
@@ -107,5 +138,16 @@ class ScopeOptions:
         chosen = Filter(self.search.strip(), segments, days)
         if chosen != Filter() and not chosen.rows(reviews).any():
             raise InputError(f"No review passes the filters ({chosen}). Widen them.")
-        scope = _split_by(reviews, Scope(chosen), _each(self.by))
-        return _comparing(reviews, scope, _each(self.compare)) if self.compare else scope
+        outcome = _outcome(reviews, self.outcome) if self.outcome else None
+        ours = _group(reviews, self.ours) if self.ours else None
+        if (
+            ours
+            and not (chosen.rows(reviews) & (groups.segment(reviews, ours[0]) == ours[1])).any()
+        ):
+            raise InputError(f"No review of {ours[1]} passes the filters ({chosen}). Widen them.")
+        scope = _split_by(reviews, Scope(chosen, outcome=outcome, ours=ours), _each(self.by))
+        scope = _since(reviews, scope, str(self.since)) if self.since else scope
+        compared = _comparing(reviews, scope, _each(self.compare)) if self.compare else scope
+        if self.since and compared.periods != scope.periods:
+            raise InputError("--since and --compare both choose the periods. Give only one.")
+        return compared

@@ -126,7 +126,10 @@ def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
 
 def _changes(comparison: Comparison) -> list[dict[str, Any]]:
     named = [(c.measure.title, c) for c in (*comparison.headline, *comparison.aspects)]
-    named += [(f"Complaints: {c.measure.title}", c) for c in comparison.complaints.values()]
+    for shift in comparison.by_aspect:
+        named.append((f"Complaints: {shift.title}", shift.change))
+        named += [(f"Complaints: {shift.title} › {t.title}", t.change) for t in shift.topics]
+    parts = {shift.change: shift.part for shift in comparison.movers}
     named += [(f"{c.measure.title}: {name}", c) for name, c in comparison.by_group.items()]
     return [
         {
@@ -142,6 +145,7 @@ def _changes(comparison: Comparison) -> list[dict[str, Any]]:
             "low": change.gap.low if change.gap.judged else np.nan,
             "high": change.gap.high if change.gap.judged else np.nan,
             "beyond_chance": change.gap.differs,
+            "part_of_outcome_gap": parts.get(change),
         }
         for name, change in named
     ]
@@ -209,8 +213,9 @@ def workbook(
     """
     reviews, compared = (
         _reviews(summary, all_columns),
-        [c for c in (summary.change, summary.pair) if c],
+        list(dict.fromkeys(filter(None, [*summary.changes, summary.change, summary.pair]))),
     )
+    compared += [summary.rivals.rest, *summary.rivals.each] if summary.rivals else []
     found = [row for kind, own in summary.by_kind.items() for row in _ranked(own.commonest, kind)]
     notes = [summary.name, mask(str(summary.scope.filter)), *caveats.of(summary), *summary.notes]
     notes += [wording.ABOUT_COUNTS, wording.coverage(summary.topic_view)] if found else []

@@ -5,28 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights import groups, measures, mentions, scorecard
+from dmsc_core.insights import costs, groups, measures, mentions, scorecard
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.groups import Groups, Side
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Estimate
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import MentionMatrix
+from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import RankedItem, Ranking
-from dmsc_core.insights.scope import DateRange, Scope, recent_periods, span
+from dmsc_core.insights.rivals import MOST_RIVALS, Rivals
+from dmsc_core.insights.scope import ENOUGH_A_SIDE, DateRange, Scope, recent_periods, span
 from dmsc_core.insights.scorecard import AspectMeasures, AspectScore
-from dmsc_core.insights.sides import Side, Sides
+from dmsc_core.insights.shifts import Shift
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
 from dmsc_core.schema import OK, Mask, Reviews
 from dmsc_core.topics.catalogue import KINDS, PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.results import Topics
+
+MOST_VERSIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,12 @@ class Rankings:
 
     complaints: Ranking
     praise: Ranking
+
+
+def _first_with_news(comparisons: Sequence[Comparison | None]) -> Comparison | None:
+    """Returns the first that has news, or else the first."""
+    found = [one for one in comparisons if one]
+    return next((one for one in found if one.has_news), next(iter(found), None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +70,8 @@ class Summary:
 
     @cached_property
     def rows(self) -> Mask:
-        return self.scope.filter.rows(self.reviews)
+        """(N,) the reviews that pass the filters and, if the user has competitors, are theirs."""
+        return self.scope.own_filter.rows(self.reviews)
 
     @cached_property
     def count(self) -> int:
@@ -87,12 +99,18 @@ class Summary:
 
     @cached_property
     def headline(self) -> list[Measure]:
-        """The file's own measures or, if it has none, the share of reviews that complain."""
+        """The file's own measures with the outcome first, or else the share who complain."""
         found, findings = measures.headline(self.reviews), self.findings
+        found.sort(key=lambda measure: measure.name != self.scope.outcome)
         if found or not findings.aspects:
             return found
         complains = np.asarray(findings.complaints.hits.any(1))
         return [measures.share("Share with a complaint", complains, findings.read)]
+
+    @property
+    def outcome(self) -> Measure | None:
+        """What problems are costed in: the overall rating, the share who recommend, or NPS."""
+        return next((one for one in self.headline if one.source == measures.FILE), None)
 
     @cached_property
     def figures(self) -> list[Estimate]:
@@ -115,12 +133,25 @@ class Summary:
     def scores(self) -> list[AspectScore]:
         return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
 
+    @cached_property
+    def _mentions(self) -> dict[str, MentionMatrix]:
+        """For each kind of topic, what reviews say by aspect, with the topics under each."""
+        rated = {PROBLEM: self.findings.complaints, PRAISE: self.findings.praise}
+        if (view := self.topic_view) is None:
+            return rated
+        unrated = Findings.none(len(self.reviews)).praise
+        return {
+            kind: mentions.with_topics(rated.get(kind, unrated), mentions.of_topics(view, kind))
+            for kind in KINDS
+        }
+
     def _ranking(self, found: MentionMatrix, praise: MentionMatrix | None = None) -> Ranking:
-        return Ranking(self.reviews, self.rows, found, self.period_groups, self._time_sides, praise)
+        periods = self.period_groups
+        return Ranking(self.reviews, self.rows, found, periods, self.change, self.outcome, praise)
 
     @cached_property
     def of_aspects(self) -> Rankings:
-        complaints, praise = self.findings.complaints, self.findings.praise
+        complaints, praise = self._mentions[PROBLEM], self._mentions[PRAISE]
         return Rankings(self._ranking(complaints, praise), self._ranking(praise))
 
     @cached_property
@@ -133,9 +164,7 @@ class Summary:
     @cached_property
     def by_kind(self) -> dict[str, Ranking]:
         """The ranking of each kind of topic. It is empty if topics were not looked for."""
-        if (view := self.topic_view) is None:
-            return {}
-        found = {kind: mentions.of_topics(view, kind) for kind in KINDS}
+        found = {kind: own.topics for kind, own in self._mentions.items() if own.topics}
         return {
             kind: self._ranking(own, found[PRAISE] if kind == PROBLEM else None)
             for kind, own in found.items()
@@ -166,6 +195,13 @@ class Summary:
         both = [one.complaints for one in (self.of_topics, self.of_aspects) if one]
         both.sort(key=lambda ranking: ranking is not self.problems)
         return [ranking for ranking in both if ranking.costliest]
+
+    @cached_property
+    def rating_drivers(self) -> list[costs.RatingDriver]:
+        """The file's own aspect ratings, by how much of the outcome goes with the low ones."""
+        own = [one.measure for one in self.subjects if one.measure.source == measures.FILE]
+        rows = groups.distinct_texts(self.reviews, self.rows)
+        return costs.rating_drivers(self.outcome, own, rows) if self.outcome else []
 
     @cached_property
     def praise(self) -> Ranking:
@@ -204,24 +240,34 @@ class Summary:
         return self.scope.segment or next(splits, None)
 
     @cached_property
+    def _segment_rows(self) -> Mask:
+        """(N,) the reviews to split by `segment`: competitors' too, if that is their column."""
+        is_market = self.scope.ours and self.scope.ours[0] == self.segment
+        return self.scope.filter.rows(self.reviews) if is_market else self.rows
+
+    @cached_property
     def segments(self) -> Breakdown | None:
         """The figures by the groups of `segment`, if there are two groups or more."""
-        found = groups.by_segment(self.reviews, self.segment, self.rows) if self.segment else None
+        found = self.segment and groups.by_segment(self.reviews, self.segment, self._segment_rows)
         return self._breakdown(found) if found and len(found.names) > 1 else None
 
     @cached_property
     def compared_days(self) -> tuple[DateRange, DateRange] | None:
         if self.scope.periods or self.size is None:
             return self.scope.periods
-        return recent_periods(self.reviews, self.scope.filter, self.size)
+        return recent_periods(self.reviews, self.scope.own_filter, self.size)
+
+    def _side(self, name: str, rows: Mask) -> Side:
+        return Side(self.reviews, name, rows)
 
     def _period(self, days: DateRange) -> Side:
         """Returns a period as a side. If the reviews stop well short of it, so does its name."""
-        whole, rows = span(self.reviews), replace(self.scope.filter, days=days).rows(self.reviews)
+        rows = replace(self.scope.own_filter, days=days).rows(self.reviews)
+        whole = span(self.reviews)
         if whole and days.first <= whole.last < days.last - (days.last - days.first) / 10:
             month_end = DateRange.of(*whole.periods("month")).last
             days = replace(days, last=month_end if month_end < days.last else whole.last)
-        return Side(str(days), rows)
+        return self._side(str(days), rows)
 
     def _rows_from(self, first: int | None) -> Mask | None:
         return None if first is None else np.arange(len(self.reviews)) >= first
@@ -230,31 +276,29 @@ class Summary:
     def added(self) -> Mask | None:
         return self._rows_from(self.scope.first_added)
 
-    def _comparison(self, sides: Sides, *, over_time: bool) -> Comparison:
+    def _compare(self, before: Side, after: Side, *, over_time: bool, among: int = 1) -> Comparison:
         return Comparison(
-            sides=sides,
+            before=before,
+            after=after,
             over_time=over_time,
             headline_measures=self.headline,
             aspect_measures=[subject.measure for subject in self.subjects],
-            problems=self.problems,
-            aspect_problems=self.of_aspects.complaints,
+            mentions=self._mentions,
             findings=self.findings,
             segment=self.segment,
             left_out=self.left_out,
+            among=among,
         )
-
-    @cached_property
-    def _time_sides(self) -> Sides | None:
-        if self.added is not None:
-            before = Side("the earlier reviews", self.rows & ~self.added)
-            return Sides(self.reviews, before, Side("the latest addition", self.rows & self.added))
-        days = self.compared_days
-        return Sides(self.reviews, *map(self._period, days)) if days else None
 
     @cached_property
     def change(self) -> Comparison | None:
         """The comparison of two periods, or of the latest addition with the earlier reviews."""
-        return self._comparison(self._time_sides, over_time=True) if self._time_sides else None
+        if self.added is not None:
+            before = self._side("the earlier reviews", self.rows & ~self.added)
+            after = self._side("the latest addition", self.rows & self.added)
+            return self._compare(before, after, over_time=True)
+        days = self.compared_days
+        return days and self._compare(*map(self._period, days), over_time=True)
 
     @cached_property
     def long_run(self) -> Comparison | None:
@@ -265,29 +309,47 @@ class Summary:
         if whole.first >= days[0].first:
             return None
         earlier = DateRange(DateRange.of(*whole.periods(str(self.size))).first, days[0].last)
-        before = Side(str(earlier), self.rows & earlier.rows(self.reviews))
-        return self._comparison(Sides(self.reviews, before, self.change.after), over_time=True)
+        before = self._side(str(earlier), self.rows & earlier.rows(self.reviews))
+        return self._compare(before, self.change.after, over_time=True, among=2)
+
+    @cached_property
+    def versions(self) -> list[Comparison]:
+        """The latest versions, each against the one before it, the newest first."""
+        if (column := groups.version_column(self.reviews)) is None:
+            return []
+        fewest = min(ENOUGH_A_SIDE, max(self.count // 4, FEWEST_TO_JUDGE))
+        sides = groups.by_version(self.reviews, column, self.rows, fewest)[-MOST_VERSIONS:]
+        steps = list(pairwise(sides))[::-1]
+        return [self._compare(*step, over_time=True, among=len(steps)) for step in steps]
+
+    @cached_property
+    def period_change(self) -> Comparison | None:
+        """`change`, or `long_run` if only that has news: a slow drift shows in no one step."""
+        return _first_with_news([self.change, self.long_run])
+
+    @cached_property
+    def changes(self) -> list[Comparison]:
+        """What changed between periods and between versions: the user's choice, or news, first."""
+        chosen = self.pair if self.scope.pair and self.pair and self.pair.over_time else None
+        found = [c for c in (self.period_change, chosen or _first_with_news(self.versions)) if c]
+        if self.scope.periods or self.added is not None:
+            return found
+        return sorted(found, key=lambda one: (one is not chosen, not one.has_news))
+
+    def quotes(self, shift: Shift, count: int) -> list[Quote]:
+        """Returns a shift's surest quotes, from the side that says it more often."""
+        ranking = Ranking(self.reviews, shift.rows, shift.mentions, outcome=self.outcome)
+        return RankedItem(ranking, shift.k).quotes(count)
 
     @cached_property
     def ranked_topics(self) -> dict[str | int, RankedItem]:
-        """The topics that are in a ranking, by their ids."""
+        """The topics that are not hidden, by their ids."""
         each = ((own, k) for own in self.by_kind.values() for k in range(len(own.counts)))
         return {own.mentions.keys[k]: RankedItem(own, k) for own, k in each}
 
-    @cached_property
-    def _unranked_changes(self) -> dict[int, Change]:
-        if (topics := self.topics) is None or self.change is None:
-            return {}
-        found = topics.counts(self.change.sides.rows)
-        enough = found.topic[found.reviews >= FEWEST_TO_JUDGE].tolist()
-        ids = [topic for topic in enough if topic not in self.ranked_topics]
-        shares = [measures.share("", hit, topics.read) for hit in topics.members(ids).T]
-        return dict(zip(ids, self.change.sides.changes(shares), strict=True))
-
     def topic_change(self, topic: int) -> Change | None:
-        """Returns a topic's change. The topics in no ranking are tested as one more family."""
         item = self.ranked_topics.get(topic)
-        return item.change if item else self._unranked_changes.get(topic)
+        return item.change if item else None
 
     @cached_property
     def new_topics(self) -> list[RankedItem]:
@@ -296,16 +358,50 @@ class Summary:
         return sorted(found, key=lambda item: -item.hits)
 
     @cached_property
+    def rising_topics(self) -> list[RankedItem]:
+        """The problems and requests that rose beyond chance and are not new, the steepest first."""
+        items = [*self.by_kind[PROBLEM].commonest, *self.requests] if self.by_kind else []
+        rises = {
+            item: change.gap.size
+            for item in items
+            if (change := item.change) and change.gap.differs and change.gap.size > 0
+        }
+        return sorted((item for item in rises if not item.is_new), key=lambda item: -rises[item])
+
+    def _groups_by_size(self, column: str, rows: Mask) -> list[str]:
+        sizes = groups.segment(self.reviews, column)[rows].value_counts().drop(groups.BLANK)
+        return list(sizes[sizes > 0].sort_values(ascending=False, kind="stable").index)
+
+    @cached_property
     def pair(self) -> Comparison | None:
-        """The comparison of the chosen groups, or of the two largest. The first is `after`."""
+        """The comparison of the chosen groups, or of the two largest.
+
+        The first is `after`, unless they are versions, which keep their own order.
+        """
         if self.segment is None or (self.segments is None and self.scope.pair is None):
             return None
-        names = groups.segment(self.reviews, self.segment)
-        sizes = names[self.rows].value_counts().drop(groups.BLANK)
-        largest = [
-            *sizes[sizes > 0].sort_values(ascending=False, kind="stable").index,
-            groups.BLANK,
-        ]
-        one, other = self.scope.pair or largest[:2]
-        before, after = (Side(name, self.rows & (names == name)) for name in (other, one))
-        return self._comparison(Sides(self.reviews, before, after), over_time=False)
+        names, rows = groups.segment(self.reviews, self.segment), self._segment_rows
+        largest = [*self._groups_by_size(self.segment, rows), groups.BLANK]
+        chosen = list(self.scope.pair or largest[:2])[::-1]
+        if ordered := self.segment == groups.version_column(self.reviews):
+            chosen.sort(key=list(names.categories).index)
+        before, after = (self._side(name, rows & (names == name)) for name in chosen)
+        return self._compare(before, after, over_time=ordered)
+
+    @cached_property
+    def rivals(self) -> Rivals | None:
+        """Our reviews against the competitors', if the user said which are theirs."""
+        if self.scope.ours is None:
+            return None
+        column, ours = self.scope.ours[0], self._side(self.scope.ours[1], self.rows)
+        names = groups.segment(self.reviews, column)
+        others = self.scope.filter.rows(self.reviews) & ~self.rows & (names != groups.BLANK)
+        largest = self._groups_by_size(column, others)
+        if not largest:
+            return None
+        sides = [self._side(name, others & (names == name)) for name in largest[:MOST_RIVALS]]
+        rest = self._side("all the rest", others) if len(sides) > 1 else sides.pop()
+        sides = [side for side in sides if side.rows.sum() >= FEWEST_TO_JUDGE]
+        each = [self._compare(side, ours, over_time=False, among=len(sides)) for side in sides]
+        whole = self._compare(rest, ours, over_time=False)
+        return Rivals(column, whole, each, self.requests, self.problems.commonest)

@@ -6,8 +6,6 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-import numpy as np
-
 from dmsc_core.insights import count_ranges, measures, trust
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate, Gap
@@ -22,13 +20,18 @@ from dmsc_core.results.style import percent
 from dmsc_core.schema import SENTIMENT
 
 SOURCES = {measures.FILE: "the file", measures.LABELS: "labels", measures.MODEL: "the model"}
+OUTCOMES = {
+    measures.OVERALL: "the overall rating",
+    measures.RECOMMEND: "the share who would recommend",
+    measures.NPS: "the net promoter score",
+}
 ABOUT_SEGMENTS = (
     "Only ▲ and ▼ differ from the other groups beyond chance. "
     f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
 )
 ABOUT_GAPS = (
     "Counts are in brackets. Only ▲ and ▼ are beyond chance, and a dash has too few reviews to "
-    "judge. Intervals widen with the number of gaps tested."
+    "judge. The marks allow for the number of gaps tested."
 )
 ABOUT_COUNTS = (
     "A topic's count is a model's reading of the text. The true count lies in the range beside it "
@@ -163,25 +166,36 @@ def has_trends(items: Sequence[RankedItem]) -> bool:
 
 
 def cost(item: RankedItem) -> tuple[str, str]:
-    """Returns a cost and its interval, to as many digits as the others in its ranking."""
-    if (found := item.cost) is None:
+    return cost_in(item.ranking.outcome, item.cost)
+
+
+def cost_in(outcome: Measure | None, found: Estimate | None) -> tuple[str, str]:
+    """Returns a cost and its interval, in the outcome's own points."""
+    if found is None or outcome is None:
         return "", "–"
-    first = item.ranking.costliest[0].cost or found
-    digits = 2 if first.mean >= 0.03 else 3
-    return f"{found.mean:.{digits}f}", f"{found.low:.{digits}f} to {found.high:.{digits}f}"
+    mean, low, high = map(outcome.amount, (found.mean, found.low, found.high))
+    return mean, f"{low} to {high}"
+
+
+def cost_heading(outcome: Measure | None) -> str:
+    if outcome is None or outcome.name == measures.OVERALL:
+        return "Rating cost"
+    return "NPS points" if outcome.name == measures.NPS else "Recommend points"
 
 
 def how_ranked(ranking: Ranking) -> str:
     rare = f"Those in under {FEWEST_TO_LIST} reviews are not listed."
-    if ranking.has_costs:
+    if ranking.outcome is None:
+        why = "The file has no overall rating, recommendation or NPS to cost them by."
+    elif ranking.has_costs:
         return (
-            "Ranked by cost: how much higher the mean overall rating would be if these reviews "
-            "rated like others that are otherwise alike. This is association, not proof of cause. "
+            f"Ranked by cost: how much higher {OUTCOMES[ranking.outcome.name]} would be if these "
+            "reviews were like others that are otherwise alike. This is association, not "
+            "proof of cause. "
             f"Where intervals overlap, or no cost is clear, the commoner comes first. {rare}"
         )
-    why = "None shows a cost to the overall rating beyond chance."
-    if ranking.reviews.overall is None:
-        why = "The file has no overall rating to cost them by."
+    else:
+        why = f"None shows a cost to {OUTCOMES[ranking.outcome.name]} beyond chance."
     return f"Ranked by the number of reviews that complain. {why} {rare}"
 
 
@@ -209,10 +223,10 @@ def small_print(summary: Summary) -> str:
         ABOUT_COUNTS
         if summary.topics
         else "Problems and praise are a model's reading of the text.",
-        "Cost is how much higher the mean overall rating would be without the problem, other "
-        "things equal: an association, not proof of cause. "
+        f"Cost is how much higher {OUTCOMES[summary.outcome.name]} would be without the problem, "
+        "other things equal: an association, not proof of cause. "
         "Where costs are close, the commoner is first."
-        if summary.problems.has_costs
+        if summary.outcome and summary.problems.has_costs
         else "Problems are ranked by count.",
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
         "Scores with a sign run from −1, all negative, to +1."
@@ -220,22 +234,3 @@ def small_print(summary: Summary) -> str:
         "Ratings have 95% intervals, and only gaps beyond chance are called changes.",
     ]
     return " ".join(filter(None, found))
-
-
-def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]:
-    """Returns a comparison's tables, each a heading and named rows. None is empty."""
-    moved = list(comparison.complaints.values())
-    moved.sort(key=lambda change: (not change.gap.differs, -abs(np.nan_to_num(change.gap.size))))
-    figures = [
-        c for c in (*comparison.headline, *comparison.aspects) if c.before.count + c.after.count
-    ]
-    found = [
-        ("Figure (source)", [(f"{c.measure.title} ({c.measure.source})", c) for c in figures]),
-        ("Share who complain of", [(c.measure.title, c) for c in moved[: style.FEW]]),
-    ]
-    if by_group := comparison.by_group:
-        column = style.title(str(comparison.segment)).lower()
-        by = f"{comparison.headline[0].measure.title} by {column}"
-        few = len(by_group) <= style.FEW
-        found.append((by, [(name, c) for name, c in by_group.items() if few or c.gap.judged]))
-    return [(heading, rows) for heading, rows in found if rows]

@@ -43,8 +43,8 @@ def build_summary(
 def _in_view(reviews: Reviews, scope: Scope) -> Mask:
     """Return the reviews that pass the filters, and those that they are compared with."""
     blank = Summary("", reviews, Findings.none(len(reviews)), None, scope)
-    change = blank.change
-    return blank.rows | change.before.rows | change.after.rows if change else blank.rows
+    rows = scope.filter.rows(reviews)
+    return rows | blank.change.rows if blank.change else rows
 
 
 @contextmanager

@@ -45,6 +45,7 @@ class Dataset:
         listed_terms: Terms to judge in place of those that the tagger finds.
         audit_drawn: How many reviews version 1 handed out, until `audits.adopt` lists them.
         edition: Names the table as the latest addition left it; "" for the first upload.
+        ours: A column and the user's own group in it, if its other groups are competitors.
         deleted: When it was put in the bin.
     """
 
@@ -66,9 +67,10 @@ class Dataset:
     audit_drawn: int = 0
     edition: str = ""
     deleted: str | None = None
+    ours: tuple[str, ...] = ()
 
 
-_AS_JSON = ("options", "notes", "about", "previous_about", "label_scale", "listed_terms")
+_AS_JSON = ("options", "notes", "about", "previous_about", "label_scale", "listed_terms", "ours")
 
 
 def _to_row(dataset: Dataset) -> dict[str, Any]:

@@ -58,6 +58,7 @@ _TO_VERSION_3 = (
     f"CREATE TABLE earlier_models ({_OF_DATASET}, model TEXT NOT NULL, about TEXT NOT NULL)",
     # The import that brought a review into the audit, so that undoing it takes the review out.
     "ALTER TABLE audit ADD COLUMN save INTEGER REFERENCES saves ON DELETE CASCADE",
+    "ALTER TABLE datasets ADD COLUMN ours TEXT NOT NULL DEFAULT '[]'",
 )
 _STEPS = (_TO_VERSION_1, _TO_VERSION_2, _TO_VERSION_3)
 FORMAT_VERSION = len(_STEPS)

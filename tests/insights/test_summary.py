@@ -127,13 +127,13 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
     reviews = reviews_of(600, 4.5 + NOISE - 2 * login - slow, YEARS, shop=list("xxyyy") * 120)
     topics = topics_of(reviews, {"Cannot log in": login, "It is slow": slow})
     summary = summary_of(reviews, topics=topics)
-    (driver,) = summary.change.drivers
+    (driver,) = summary.change.movers
     assert driver.part == pytest.approx(-2 * 0.2, abs=0.02)
-    assert narrative.explain(summary.change) == [
+    assert narrative.what_changed(summary).sentences == [
         "The overall rating fell from 4.26 in 2023 to 3.86 in 2024 "
         "(−0.40; 95% interval −0.55 to −0.25).",
-        "More complaints about “Cannot log in” (5.0% in 2023, 25% in 2024) "
-        "account for about 0.40 of it.",
+        "Complaints about “Cannot log in” rose from 5.0% of reviews to 25%, "
+        "which goes with 0.40 of the fall.",
         "The gap holds like for like, by shop.",
     ]
     assert [wording.movement(item.change) for item in summary.problems.costliest] == [
@@ -143,11 +143,10 @@ def test_a_change_names_the_complaint_that_accounts_for_it_and_holds_within_segm
     assert shares.trend(summary.period_groups, topics.read, login)["count"].tolist() == [15, 75]
 
 
-def test_a_topic_has_its_rankings_change_and_one_in_no_ranking_is_still_tested(monkeypatch):
-    monkeypatch.setattr("dmsc_core.insights.mentions.MOST_TOPICS", 1)
+def test_a_topic_has_its_rankings_change_unless_it_is_too_rare_to_test():
     reviews = reviews_of(600, 4 + NOISE, YEARS)
     made = {"It is slow": every(3), "No login": np.where(LATER, every(4), every(20))}
-    topics = topics_of(reviews, made | {"It is pink": every(100)})
+    topics = topics_of(reviews, made | {"It is pink": every(200)})
     summary = summary_of(reviews, topics=topics)
     slow, login, pink = (summary.topic_change(topic.id) for topic in topics.topics)
     assert slow is summary.problems.commonest[0].change
@@ -158,9 +157,10 @@ def test_a_topic_has_its_rankings_change_and_one_in_no_ranking_is_still_tested(m
 def test_a_slow_drift_is_told_though_the_last_step_is_within_chance():
     year = np.arange(600) // 100
     reviews = reviews_of(600, 4 + NOISE - 0.08 * year, [f"{2019 + n}-12-15" for n in year])
-    assert narrative.news(summary_of(reviews))[0].partition("). ")[2] == (
-        "But 2024 is clearly below the 3.84 of 2019–2023 as a whole."
-    )
+    summary = summary_of(reviews)
+    assert not summary.change.has_news
+    told = narrative.what_changed(summary).sentences[0]
+    assert told.startswith("The overall rating fell from 3.84 in 2019–2023 to 3.61 in 2024")
 
 
 def test_a_change_of_mix_is_told_from_a_real_one():
@@ -168,9 +168,8 @@ def test_a_change_of_mix_is_told_from_a_real_one():
     cabin = np.where(economy, "Economy", "Business")
 
     def told(overall):
-        return narrative.explain(summary_of(reviews_of(600, overall, YEARS, cabin=cabin)).change)[
-            -1
-        ]
+        summary = summary_of(reviews_of(600, overall, YEARS, cabin=cabin))
+        return narrative.what_changed(summary).sentences[-1]
 
     assert told(4 + NOISE - economy) == (
         "Most of the gap comes from a different mix by cabin: Economy makes up 20% in 2023, "
@@ -229,9 +228,10 @@ def test_language_is_a_segment():
 def test_the_latest_addition_is_compared_with_the_rest_and_its_new_topics_are_named():
     reviews = reviews_of(600, 4.5 + NOISE - LATER)
     topics = topics_of(reviews, {"Crashes": LATER & every(10), "Slow": every(7)})
-    news = narrative.news(summary_of(reviews, topics=topics, scope=Scope(first_added=300)))
+    summary = summary_of(reviews, topics=topics, scope=Scope(first_added=300))
+    news = narrative.what_changed(summary).sentences
     assert news[0].startswith("The overall rating fell from 4.50 in the earlier reviews to 3.50")
-    assert news[1] == "New topics: “Crashes” (about 30)."
+    assert news[-1] == "New topics: “Crashes” (about 30)."
 
 
 def test_topics_from_a_sample_or_from_none_are_said_to_be():
@@ -261,7 +261,7 @@ def test_the_report_and_the_workbook_exist_for_the_least_of_files(count, read):
 
 def test_a_gap_that_rounds_to_nothing_keeps_its_digits():
     overall = measures.rating("overall", np.zeros(0), Scale(1, 5), measures.FILE)
-    said = [wording.verdict(overall, Gap(size, size, size, True)) for size in (0.004, -0.25)]
+    said = [wording.verdict(overall, Gap(size, size, size, True, True)) for size in (0.004, -0.25)]
     assert said == ["▲ 0.00", "▼ 0.25"]
 
 
@@ -284,14 +284,12 @@ def test_two_groups_shares_are_each_named_with_their_group():
     topics = topics_of(reviews, {"Slow": slow})
 
     def told(*pair):
-        return narrative.explain(summary_of(reviews, topics=topics, scope=Scope(pair=pair)).pair)[1]
+        return str(
+            narrative.who_differs(summary_of(reviews, topics=topics, scope=Scope(pair=pair)))
+        )
 
-    assert "More complaints in South about “Slow” (25% in South, 5.0% in North)" in told(
-        "South", "North"
-    )
-    assert "Fewer complaints in North about “Slow” (5.0% in North, 25% in South)" in told(
-        "North", "South"
-    )
+    assert "“Slow” are at 25% in South, 5.0% in North" in told("South", "North")
+    assert "“Slow” are at 5.0% in North, 25% in South" in told("North", "South")
 
 
 def test_the_workbook_ranks_what_to_fix_as_the_page_and_the_brief_do():

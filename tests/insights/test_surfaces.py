@@ -146,11 +146,11 @@ def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, 
 
 
 def test_a_moved_period_stays_and_reaches_the_report(table, overview):
-    app, downloads = overview("Trends", period="quarter")
+    app, downloads = overview("What changed", period="quarter")
     wanted = {"Earlier, to": "Q1 2025", "Later, from": "Q2 2025", "Later, to": "Q3 2025"}
     for label, period in wanted.items():
         app.selectbox(key=label).select(period).run()
-    app, _ = overview("Trends")
+    app, _ = overview("What changed")
     shown = [app.selectbox(key=label).value for label in ("Earlier, from", *wanted)]
     assert shown == ["Q1 2025", *wanted.values()]
     earlier = f"{table.overall[table.date < '2025-04'].mean():.2f} in Q1 2025"

@@ -110,4 +110,4 @@ def test_a_change_that_no_one_topic_shows_is_put_down_to_its_aspect():
     findings = findings_of(np.where(locked_out, 1, 4), names=["sign-in"])
     summary = summary_of(reviews, findings, topics=topics_of(reviews, {"Slow": row % 7 == 1}))
     assert summary.problems.mentions.kind == "topic"
-    assert "More complaints about sign-in (0% in 2023, 20% in 2024)" in brief_of(summary)
+    assert "Complaints about sign-in rose from 0% of reviews to 20%" in brief_of(summary)

@@ -27,7 +27,7 @@ VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Net sentiment"),
     ("overview", {"overview:view": "What to fix first"}, "By aspect"),
-    ("overview", {"overview:view": "Trends"}, "What changed"),
+    ("overview", {"overview:view": "What changed"}, "Share who complain of"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:aspect": "staff", "reviews:order": "Highest rated first"}, "Positive"),
     ("reviews", {"reviews:aspect": "room", "reviews:detail": "Removal check"}, "Without them"),

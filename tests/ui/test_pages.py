@@ -23,7 +23,7 @@ VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Mentioned by"),
     ("overview", {"overview:view": "What to fix first"}, "not proof of cause"),
-    ("overview", {"overview:view": "Trends"}, "No keyword rose or fell beyond chance"),
+    ("overview", {"overview:view": "What changed"}, "No keyword rose or fell beyond chance"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:order": "Lowest rated first"}, "Share of attention"),
     ("reviews", {"reviews:detail": "Removal check", "reviews:attention": "Global"}, "Without them"),
@@ -104,7 +104,7 @@ def test_every_view_full_then_filtered_to_one_review_then_to_none(
 
 def test_keywords_that_moved_are_listed_under_trends(workspace, dataset, monkeypatch):
     monkeypatch.setattr("dmsc_core.insights.shifts.discoveries", lambda chances: chances < 0.5)
-    workspace.remember("overview:view", "Trends")
+    workspace.remember("overview:view", "What changed")
     shown = content(opened("overview"))
     assert "Keywords that rose" in shown and "No keyword rose" not in shown
 

@@ -1,4 +1,4 @@
-"""Two periods, two groups, or the latest addition and the reviews before it, side by side."""
+"""Two periods, versions or groups, or the latest addition and the earlier reviews, side by side."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from dmsc_core.results import style
 from dmsc_core.schema import Mask
 from dmsc_core.ui import components
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.overview.context import Click, OverviewContext, Subsets, item_click
+from dmsc_core.ui.overview.context import Click, OverviewContext, Subsets, item_click, tell
 from dmsc_core.ui.widgets import as_text
 
 
@@ -32,11 +32,22 @@ def subsets(comparison: Comparison | None) -> Subsets:
     return found
 
 
+def first_click(comparison: Comparison) -> Click:
+    """Returns the click on the biggest mover, or else on the first figure of the later side."""
+    for shift in comparison.movers:
+        side = comparison.after if shift.change.gap.size > 0 else comparison.before
+        return item_click(shift.mentions, shift.k) | {"within": side.name}
+    figures = [*comparison.headline_measures, *comparison.aspect_measures]
+    return {"figure": figures[0].name, "within": comparison.after.name} if figures else {}
+
+
 def _line(comparison: Comparison, name: str, change: Change) -> Node:
-    measure, mentions = change.measure, comparison.problems.mentions
-    click: Click = {"figure": measure.name}
-    for k, complaint in comparison.complaints.items():
-        click = item_click(mentions, k) if complaint is change else click
+    measure, shifts = (
+        change.measure,
+        (s for own in comparison.by_aspect for s in (own, *own.topics)),
+    )
+    shift = next((one for one in shifts if one.change is change), None)
+    click = item_click(shift.mentions, shift.k) if shift else {"figure": measure.name}
     group = f"{name}, " * (comparison.by_group.get(name) is change)
     cells = [
         el(
@@ -49,7 +60,7 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
             (change.before, comparison.before), (change.after, comparison.after)
         )
     ]
-    reach = el("div.quiet", wording.gap_interval(measure, change.gap))
+    reach = el("div.quiet", wording.gap_interval(measure, change.gap) * change.gap.differs)
     return components.row(
         el("span.clip", name),
         *cells,
@@ -59,19 +70,22 @@ def _line(comparison: Comparison, name: str, change: Change) -> Node:
 
 
 def draw(context: OverviewContext, comparison: Comparison) -> None:
+    tell(narrative.compared(comparison))
+    draw_tables(context, comparison)
+
+
+def draw_tables(context: OverviewContext, comparison: Comparison) -> None:
     context.warn_if_uneven(comparison.coverage)
-    sentences = [*narrative.explain(comparison), caveats.by_side(comparison.coverage)]
-    st.markdown(as_text(" ".join(sentences)))
     sides = [
         style.capital(side.name)
         for side in comparison.in_order(comparison.before, comparison.after)
     ]
-    for at, (heading, rows) in enumerate(wording.tables(comparison)):
+    for at, (heading, rows) in enumerate(narrative.tables(comparison)):
         lines = [_line(comparison, name, change) for name, change in rows]
         context.show(
             components.table("2fr 1fr 1fr 1.2fr", [heading, *sides, "Gap"], lines), f"sides {at}"
         )
-    st.caption(wording.ABOUT_GAPS)
+    st.caption(as_text(f"{wording.ABOUT_GAPS} {caveats.by_side(comparison.coverage)}"))
 
 
 def draw_keywords(context: OverviewContext, comparison: Comparison) -> None:
@@ -97,7 +111,6 @@ def draw_addition(context: OverviewContext) -> None:
     summary, addition = context.summary, context.current.latest_addition
     if summary.change is None or addition is None:
         return
-    added = summary.change.after.name
     left, right = st.columns([2, 1], gap="large")
     with left:
         brought = f"{style.count(addition.new, 'new review')} and {addition.edited:,} edited"
@@ -117,5 +130,4 @@ def draw_addition(context: OverviewContext) -> None:
         draw(context, summary.change)
         draw_keywords(context, summary.change)
     with right:
-        figures = [{"figure": name, "within": added} for name in summary.figure_names]
-        context.quotes(context.picked(next(iter(figures), {})), subsets(summary.change))
+        context.quotes(context.picked(first_click(summary.change)), subsets(summary.change))

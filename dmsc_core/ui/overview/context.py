@@ -18,6 +18,7 @@ from dmsc_core.insights import caveats, measures, quotes, wording
 from dmsc_core.insights.breakdown import Coverage
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.mentions import PRAISE, TOPIC, MentionMatrix, sample_scale
+from dmsc_core.insights.narrative import Finding
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.summary import Summary
@@ -32,6 +33,8 @@ from dmsc_core.ui.widgets import as_text
 Click = dict[str, Any]
 Subsets = Mapping[str, Callable[[], Mask]]
 """The reviews that a click can be `within`, by name."""
+VIEW = "overview:view"
+CHANGED, FIX, COMPARE = "What changed", "What to fix first", "How we compare"
 QUOTES_HEIGHT = 560
 REST_CLICK: Click = {"rest": True}
 """The click on the complaints that no problem covers."""
@@ -45,6 +48,12 @@ def warn(*sentences: str) -> None:
     if any(sentences):
         lines = (f":small[{as_text(sentence)}]" for sentence in sentences if sentence)
         st.warning("  \n".join(lines), icon=":material/info:")
+
+
+def tell(finding: Finding | None) -> None:
+    if finding:
+        st.markdown(f"#### {as_text(finding.title)}")
+        st.markdown("\n".join(f"- {as_text(sentence)}" for sentence in finding.sentences))
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +147,7 @@ class OverviewContext:
                 lambda at: (found.at(at), colour),
                 sample_scale(mentions, rows),
                 subject=click,
-                aspect=None if mentions.kind == TOPIC else click["key"],
+                aspect=click["key"] if click["key"] in self.summary.findings.names else None,
             )
 
     def _sentence_about(self, k: int, row: int) -> Quote:

@@ -1,4 +1,4 @@
-"""Overview: the summary of the filtered reviews, in four views, and its report and workbook."""
+"""Overview: the summary of the filtered reviews, in its views, and its report and workbook."""
 
 from __future__ import annotations
 
@@ -14,15 +14,23 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.ui import filters, markup, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.overview import comparison_view, segments_view, summary_view, trends_view
-from dmsc_core.ui.overview.context import OverviewContext, warn
+from dmsc_core.ui.overview import (
+    comparison_view,
+    fix_view,
+    rivals_view,
+    segments_view,
+    summary_view,
+    trends_view,
+)
+from dmsc_core.ui.overview.context import CHANGED, COMPARE, FIX, VIEW, OverviewContext, warn
 from dmsc_core.ui.widgets import as_text
 
-VIEW, ADDITION = "overview:view", "Latest addition"
+ADDITION = "Latest addition"
 VIEWS = {
     "Summary": summary_view.draw_summary,
-    "What to fix first": summary_view.draw_priorities,
-    "Trends": trends_view.draw,
+    CHANGED: trends_view.draw,
+    FIX: fix_view.draw,
+    COMPARE: rivals_view.draw,
     "Segments": segments_view.draw,
     ADDITION: comparison_view.draw_addition,
 }
@@ -36,6 +44,8 @@ def _scope(current: Current, chosen: Filter) -> Scope:
         segment=segments_view.chosen_column(current),
         pair=segments_view.chosen_pair(current),
         first_added=addition.first if addition else None,
+        outcome=state.get(current.key(fix_view.OUTCOME)),
+        ours=rivals_view.chosen(current, chosen),
     )
 
 

@@ -17,17 +17,18 @@ from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.overview import comparison_view
 from dmsc_core.ui.overview.context import Click, OverviewContext
 
+NEEDS_A_COLUMN = "Comparing needs a column besides the text, such as the hotel, product or country."
 SIDES = ("This group", "Against")
 
 
-def _columns(reviews: Reviews) -> list[str]:
+def columns_of(reviews: Reviews) -> list[str]:
     either = dict.fromkeys([*groups.segment_columns(reviews), *reviews.table])
     return [name for name in either if name not in reviews.columns.text]
 
 
 def chosen_column(current: Current) -> str | None:
     column = state.get(current.key("segment"))
-    return column if column in _columns(current.reviews) else None
+    return column if column in columns_of(current.reviews) else None
 
 
 def chosen_pair(current: Current) -> tuple[str, str] | None:
@@ -39,7 +40,7 @@ def chosen_pair(current: Current) -> tuple[str, str] | None:
 
 
 def choose_column(context: OverviewContext, label: str) -> None:
-    columns = _columns(context.current.reviews)
+    columns = columns_of(context.current.reviews)
     kept = state.kept(context.current.key("segment"), context.summary.segment, columns)
     st.selectbox(
         label, columns, format_func=style.title, width=280, placeholder="Choose a column", **kept
@@ -119,8 +120,8 @@ def _side_by_side(context: OverviewContext, table: Breakdown, pair: Comparison) 
 
 def draw(context: OverviewContext) -> None:
     summary, table = context.summary, context.summary.segments
-    if not _columns(summary.reviews):
-        st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
+    if not columns_of(summary.reviews):
+        st.info(NEEDS_A_COLUMN)
         return
     left, right = st.columns([5, 2], gap="large")
     with left:

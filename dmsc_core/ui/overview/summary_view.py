@@ -1,27 +1,34 @@
-"""The Overview's first two views: how things stand, and what to fix first."""
+"""The Overview's headline and first view: how things stand."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
-from dmsc_core.insights import wording
+from dmsc_core.insights import narrative, wording
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Measure
-from dmsc_core.insights.mentions import ASPECT
 from dmsc_core.insights.rankings import RankedItem
 from dmsc_core.insights.scorecard import AspectScore
 from dmsc_core.insights.summary import Summary
-from dmsc_core.keywords.tagger import COMPLAINT
 from dmsc_core.results import style
-from dmsc_core.schema import Mask
-from dmsc_core.ui import components
+from dmsc_core.ui import components, markup, state
 from dmsc_core.ui.markup import Child, Node, el
-from dmsc_core.ui.overview.context import REST_CLICK, Click, OverviewContext, item_click
+from dmsc_core.ui.overview.context import (
+    CHANGED,
+    COMPARE,
+    FIX,
+    REST_CLICK,
+    VIEW,
+    Click,
+    OverviewContext,
+    item_click,
+)
 from dmsc_core.ui.widgets import as_text
 
-SHOWN_PROBLEMS, SHOWN_OTHERS, SHOWN_WORDS = 5, 3, 5
+SHOWN_PROBLEMS, SHOWN_OTHERS = 5, 3
 
 
 def _figure(measure: Measure, found: Estimate, note: str) -> Node:
@@ -30,10 +37,11 @@ def _figure(measure: Measure, found: Estimate, note: str) -> Node:
 
 
 def headline(summary: Summary) -> Node:
+    ours = summary.scope.ours
     tiles = [
         el(
             "div.card",
-            el("div.name", "Reviews"),
+            el("div.name", f"Reviews of {wording.shortened(ours[1], 30)}" if ours else "Reviews"),
             el("div.big", f"{summary.count:,}"),
             el("div.quiet", str(summary.span or "")),
         )
@@ -50,7 +58,12 @@ def headline(summary: Summary) -> Node:
     return el("div", *tiles, style=widths)
 
 
-def _ranked_table(
+def _cost(item: RankedItem) -> Node:
+    figure, interval = wording.cost(item)
+    return el("div", el("div.big", figure), el("div.quiet", interval))
+
+
+def ranked_table(
     items: Sequence[RankedItem], heading: str, picked: Click, *, names: Sequence[Node], costs: bool
 ) -> Node:
     """Returns a table of one ranking's items, without the columns that would be empty."""
@@ -70,19 +83,19 @@ def _ranked_table(
             cells.append(_cost(item))
         click = item_click(ranking.mentions, item.k)
         lines.append(components.row(*cells, chosen=click == picked, click=click))
-    rest = ["Trend"] * trends + ["Rating cost"] * costs
+    rest = ["Trend"] * trends + [wording.cost_heading(ranking.outcome)] * costs
     return components.table(
         "1fr 9.6rem 2.7rem" + " 5.8rem" * len(rest), [heading, "Reviews", "Share", *rest], lines
     )
 
 
-def _name(item: RankedItem) -> Node:
+def item_name(item: RankedItem) -> Node:
     under = el("span.quiet", f"{item.parent} › ") if item.parent else None
     title = style.readable(item.shown_title)
     return el("span.name", under, title, el("span.chip.new", "New") if item.is_new else None)
 
 
-def _coverage(context: OverviewContext, shown: Sequence[RankedItem]) -> None:
+def draw_coverage(context: OverviewContext, shown: Sequence[RankedItem]) -> None:
     """Draws the share of complaints that the problems cover, with a way to read the rest."""
     summary = context.summary
     if summary.topics and (sentence := wording.coverage(summary.topic_view, shown)):
@@ -134,6 +147,27 @@ def _scorecard(context: OverviewContext, picked: Click) -> None:
     st.caption(as_text(wording.about_scorecard(summary)))
 
 
+def _findings(summary: Summary) -> None:
+    """Draws each finding's title as a card that opens its view, and says what is missing."""
+    found = {
+        CHANGED: narrative.what_changed(summary),
+        FIX: narrative.what_to_fix(summary),
+        COMPARE: narrative.how_we_compare(summary),
+    }
+    cards = [
+        el("div.card", el("div.quiet", f"{view} ›"), el("div.name", finding.title), click=view)
+        for view, finding in found.items()
+        if finding
+    ]
+    if cards:
+        look = f"display:grid;gap:.6rem;grid-template-columns:repeat({len(cards)}, 1fr)"
+        markup.show(
+            el("div", *cards, style=look), key="findings", on_click=partial(state.put, VIEW)
+        )
+    if missing := narrative.missing(summary):
+        st.caption(missing)
+
+
 def draw_summary(context: OverviewContext) -> None:
     summary = context.summary
     problems, praise = summary.problems, summary.praise
@@ -143,6 +177,7 @@ def draw_summary(context: OverviewContext) -> None:
     firsts += [{"figure": one.name} for one in summary.subjects]
     firsts += [{"figure": one.name} for one in summary.headline]
     picked = context.picked(next(iter(firsts), {}))
+    _findings(summary)
     left, right = st.columns([2, 1], gap="large")
     with left:
         for heading, items, ranking in (
@@ -151,14 +186,14 @@ def draw_summary(context: OverviewContext) -> None:
             ("The commonest praise", praise.commonest[:SHOWN_OTHERS], praise),
         ):
             if items:
-                names = list(map(_name, items))
+                names = list(map(item_name, items))
                 context.show(
-                    _ranked_table(items, heading, picked, names=names, costs=False), heading
+                    ranked_table(items, heading, picked, names=names, costs=False), heading
                 )
             elif ranking and ranking.read:
                 st.caption(wording.nothing_listed(ranking))
             if ranking is problems:
-                _coverage(context, items)
+                draw_coverage(context, items)
         if any(own.commonest for own in summary.by_kind.values()):
             st.caption(wording.ABOUT_COUNTS)
         if summary.scores:
@@ -166,49 +201,3 @@ def draw_summary(context: OverviewContext) -> None:
             _scorecard(context, picked)
     with right:
         context.quotes(picked)
-
-
-def _cost(item: RankedItem) -> Node:
-    figure, interval = wording.cost(item)
-    each = item.cost_per_review
-    tip = f"A review with this complaint rates {each.mean:.2f} lower." if each else ""
-    return el("div", el("div.big", figure), el("div.quiet", interval), title=tip)
-
-
-def _words(summary: Summary, item: RankedItem) -> Node:
-    _, ranked = summary.opinion_words(item.k)
-    click = {"figure": item.key, "as": COMPLAINT, "within": "complaints"}
-    chips = (el("span.chip", w, click=click | {"word": w}) for w in ranked.word.head(SHOWN_WORDS))
-    return el("div", *chips, style=components.ink(style.NEGATIVE))
-
-
-def _name_with_words(summary: Summary, item: RankedItem) -> Node:
-    is_aspect = item.ranking.mentions.kind == ASPECT
-    return el("div", _name(item), _words(summary, item) if is_aspect else None)
-
-
-def draw_priorities(context: OverviewContext) -> None:
-    summary, findings = context.summary, context.summary.findings
-    if not summary.priorities:
-        st.info(wording.nothing_listed(summary.problems))
-        return
-    first = summary.priorities[0]
-    picked = context.picked(item_click(first.mentions, first.costliest[0].k))
-    left, right = st.columns([2, 1], gap="large")
-    with left:
-        for ranking in summary.priorities:
-            items, heading = ranking.costliest[: style.MOST_LISTED], f"By {ranking.mentions.kind}"
-            names = [_name_with_words(summary, item) for item in items]
-            table = _ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
-            context.show(table, heading)
-            if ranking.mentions.kind != ASPECT:
-                _coverage(context, items)
-                st.caption(wording.ABOUT_COUNTS)
-            if ranking is first or ranking.has_costs != first.has_costs:
-                st.caption(wording.how_ranked(ranking))
-
-    def complaining() -> Mask:
-        return summary.rows & findings.complaints.hits[:, findings.names.index(picked["figure"])]
-
-    with right:
-        context.quotes(picked, {"complaints": complaining})

@@ -1,23 +1,25 @@
-"""The Overview's trends, and its comparison of two periods."""
+"""What changed: between two periods, with the trends behind it, or from one version to the next."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import groups
+from dmsc_core.insights import groups, narrative
+from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.scope import DateRange, Filter, Scope, span
 from dmsc_core.schema import Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.overview import comparison_view, segments_view
-from dmsc_core.ui.overview.context import OverviewContext
+from dmsc_core.ui.overview.context import OverviewContext, Subsets, tell
 
 ENDS = ("Earlier, from", "Earlier, to", "Later, from", "Later, to")
-MOST_STEPS = 400
+PERIODS, MOST_STEPS = "Periods", 400
 
 
 def _sizes(reviews: Reviews) -> list[str]:
@@ -82,46 +84,71 @@ def _choose_periods(
     return days[0].last < days[1].first
 
 
-def draw(context: OverviewContext) -> None:
+def _draw_trends(context: OverviewContext, table: Breakdown, size: str) -> None:
     from dmsc_core.ui.overview import trend_charts  # altair would delay the first view
 
+    titles = {measure.name: measure.title for measure in table.measures}
+    kept = state.kept(context.current.key("trends:figures"), list(titles)[:1], titles)
+    names = st.multiselect(
+        "Figures", titles, format_func=titles.__getitem__, label_visibility="collapsed", **kept
+    )
+    shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
+    trend_charts.draw(context, table, size, shown)
+    st.caption("Bands are 95% intervals, and bars count reviews. A very thin period has no point.")
+    context.warn_if_uneven(table.coverage)
+
+
+def _draw_periods(context: OverviewContext) -> Subsets:
+    """Draws two periods side by side and the trends, and returns each period's reviews."""
     current, summary = context.current, context.summary
-    if current.reviews.dates is None:
-        widgets.empty("Trends need a date column.", "data", "Choose columns")
+    size, table, change = summary.size, summary.periods, summary.period_change
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    if size:
+        sizes = [one for one in groups.SIZES if one in (size, *_sizes(current.reviews))]
+        with controls:
+            widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
+    if size is None or table is None or not table.measures:
+        st.info(f"These reviews do not span two {size or 'period'}s, so there is no trend.")
+        return {}
+    if change and summary.compared_days:
+        earlier, later = summary.compared_days
+        if change is summary.long_run and summary.span:
+            earlier = replace(earlier, first=summary.span.first)
+        if summary.segment:
+            with controls:
+                segments_view.choose_column(context, "Also by")
+        if _choose_periods(context, size, (earlier, later)):
+            tell(narrative.compared(change))
+        else:
+            st.info("Choose an earlier period that ends before the later one starts.")
+            change = None
+    _draw_trends(context, table, size)
+    if change:
+        comparison_view.draw_tables(context, change)
+        comparison_view.draw_keywords(context, change)
+    periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
+    return {**periods, **comparison_view.subsets(change)}
+
+
+def draw(context: OverviewContext) -> None:
+    current, summary = context.current, context.summary
+    steps = {f"{one.before.name} → {one.after.name}": one for one in summary.versions}
+    if current.reviews.dates is None and not steps:
+        widgets.empty("This needs a column of dates, or of versions.", "data", "Choose columns")
         return
+    options = [PERIODS] * (current.reviews.dates is not None) + list(steps)[::-1]
+    chosen = next((name for name, one in steps.items() if one is summary.changes[0]), options[0])
+    if len(options) > 1:
+        key = current.key("changed between")
+        chosen = widgets.choose("Between", options, key, show=widgets.as_text, default=chosen)
     left, right = st.columns([2, 1], gap="large")
     with left:
-        controls, size, table = st.container(horizontal=True), summary.size, summary.periods
-        if size:
-            sizes = [one for one in groups.SIZES if one in (size, *_sizes(current.reviews))]
-            with controls:
-                widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
-        if size is None or table is None or not table.measures:
-            st.info(f"These reviews do not span two {size or 'period'}s, so there is no trend.")
-            return
-        titles = {measure.name: measure.title for measure in table.measures}
-        kept = state.kept(current.key("trends:figures"), list(titles)[:1], titles)
-        names = controls.multiselect(
-            "Figures", titles, format_func=titles.__getitem__, label_visibility="collapsed", **kept
-        )
-        shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
-        trend_charts.draw(context, table, size, shown)
-        st.caption(
-            "Bands are 95% intervals, and bars count reviews. A very thin period has no point."
-        )
-        context.warn_if_uneven(table.coverage)
-        st.subheader("What changed", anchor=False)
-        if summary.change and summary.compared_days:
-            if _choose_periods(context, size, summary.compared_days):
-                if summary.segment:
-                    segments_view.choose_column(context, "Also by")
-                comparison_view.draw(context, summary.change)
-                comparison_view.draw_keywords(context, summary.change)
-            else:
-                st.info("Choose an earlier period that ends before the later one starts.")
+        if shown := steps.get(chosen):
+            comparison_view.draw(context, shown)
+            comparison_view.draw_keywords(context, shown)
+            subsets = comparison_view.subsets(shown)
+        else:
+            subsets, shown = _draw_periods(context), summary.period_change
     with right:
-        periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
-        default = {"figure": table.measures[shown[0]].name, "within": table.groups.names[-1]}
-        context.quotes(
-            context.picked(default), {**periods, **comparison_view.subsets(summary.change)}
-        )
+        if shown:
+            context.quotes(context.picked(comparison_view.first_click(shown)), subsets)

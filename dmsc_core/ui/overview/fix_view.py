@@ -1,0 +1,123 @@
+"""What to fix first: each problem's cost in the outcome, and the file's own ratings ranked."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dmsc_core.insights import measures, narrative, wording
+from dmsc_core.insights.measures import Measure
+from dmsc_core.insights.mentions import ASPECT
+from dmsc_core.insights.rankings import RankedItem
+from dmsc_core.insights.summary import Summary
+from dmsc_core.keywords.tagger import COMPLAINT
+from dmsc_core.results import style
+from dmsc_core.schema import Mask
+from dmsc_core.ui import components, widgets
+from dmsc_core.ui.markup import Node, el
+from dmsc_core.ui.overview.context import Click, OverviewContext, item_click, tell
+from dmsc_core.ui.overview.summary_view import draw_coverage, item_name, ranked_table
+
+OUTCOME, SHOWN_WORDS = "outcome", 5
+
+
+def _name_with_words(summary: Summary, item: RankedItem) -> Node:
+    """Returns an item's name and, for an aspect that the model rates, its words of complaint."""
+    if item.key not in summary.findings.names:
+        return item_name(item)
+    _, ranked = summary.opinion_words(item.k)
+    click = {"figure": item.key, "as": COMPLAINT, "within": "complaints"}
+    chips = (el("span.chip", w, click=click | {"word": w}) for w in ranked.word.head(SHOWN_WORDS))
+    return el("div", item_name(item), el("div", *chips, style=components.ink(style.NEGATIVE)))
+
+
+def _draw_chart(context: OverviewContext, items: Sequence[RankedItem], outcome: Measure) -> None:
+    """Draws each problem's cost in one review against its frequency, numbered as in the table."""
+    import altair as alt  # it would delay the first view
+
+    from dmsc_core.ui import charts
+
+    scale = 100 if outcome.is_share else 1
+    points = [
+        {"index": at, "rank": at + 1, "Problem": item.shown_title, "share": item.share}
+        | {end: scale * getattr(each, end) for end in ("mean", "low", "high")}
+        for at, item in enumerate(items)
+        if (each := item.cost_per_review)
+    ]
+    if len(points) < 2:
+        return
+    x = alt.X("share:Q", title="Share of reviews that complain of it", axis=alt.Axis(format="%"))
+    base = alt.Chart(alt.Data(values=points), height=280).encode(x.scale(padding=20))
+    title = f"Cost in each such review{', in points' * bool(outcome.unit)}"
+    y = alt.Y("mean:Q", title=title)
+    ranges = base.mark_rule(color=style.NEGATIVE, opacity=0.5)
+    dots = base.mark_circle(color=style.NEGATIVE, opacity=1, size=420, cursor="pointer")
+    chart = (
+        ranges.encode(alt.Y("low:Q", title=title), alt.Y2("high:Q"))
+        + dots.encode(y, tooltip=["Problem:N"]).add_params(charts.picker())
+        + base.mark_text(color="white", fontWeight=600).encode(
+            y, text="rank:Q", tooltip=["Problem:N"]
+        )
+    )
+    charts.pick(
+        chart, "costs", lambda at: context.pick(item_click(items[at].ranking.mentions, items[at].k))
+    )
+
+
+def _ratings_table(summary: Summary, outcome: Measure, picked: Click) -> Node:
+    lines = []
+    for driver in summary.rating_drivers:
+        figure, interval = wording.cost_in(outcome, driver.gain)
+        click = {"figure": driver.measure.name}
+        cells = (
+            el("span.name", driver.measure.title),
+            components.noted(f"{style.percent(driver.low_share)} ", f"of {driver.count:,}"),
+            el("div", f"{driver.correlation:.2f}"),
+            el("div", el("div.big", figure), el("div.quiet", interval)),
+        )
+        lines.append(components.row(*cells, chosen=click == picked, click=click))
+    header = ["By their own rating", "Rate it low", "Correlation", wording.cost_heading(outcome)]
+    return components.table("1fr 7.5rem 5.8rem 5.8rem", header, lines)
+
+
+def draw(context: OverviewContext) -> None:
+    summary, findings, outcome = context.summary, context.summary.findings, context.summary.outcome
+    if len(outcomes := [one.name for one in measures.headline(summary.reviews)]) > 1:
+        widgets.choose(
+            "Outcome", outcomes, context.current.key(OUTCOME), show=measures.TITLES.__getitem__
+        )
+    firsts = [item_click(own.mentions, own.costliest[0].k) for own in summary.priorities]
+    firsts += [{"figure": driver.measure.name} for driver in summary.rating_drivers]
+    if not firsts:
+        st.info(wording.nothing_listed(summary.problems))
+        return
+    picked = context.picked(firsts[0])
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        tell(narrative.what_to_fix(summary))
+        charted = next((own for own in summary.priorities if sum(map(bool, own.costs)) > 1), None)
+        for ranking in summary.priorities:
+            items, heading = ranking.costliest[: style.MOST_LISTED], f"By {ranking.mentions.kind}"
+            names = [_name_with_words(summary, item) for item in items]
+            if ranking is charted and outcome:
+                _draw_chart(context, items, outcome)
+                names = [
+                    el("div", el("span.quiet", f"{at}."), name, style="display:flex;gap:.5rem")
+                    for at, name in enumerate(names, 1)
+                ]
+            table = ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
+            context.show(table, heading)
+            if ranking.mentions.kind != ASPECT:
+                draw_coverage(context, items)
+                st.caption(wording.ABOUT_COUNTS)
+            first = summary.priorities[0]
+            if ranking is first or ranking.has_costs != first.has_costs:
+                st.caption(wording.how_ranked(ranking))
+        if outcome and summary.rating_drivers:
+            context.show(_ratings_table(summary, outcome, picked), "ratings")
+            st.caption(narrative.ABOUT_RATINGS)
+
+    def complaining() -> Mask:
+        return summary.rows & findings.complaints.hits[:, findings.names.index(picked["figure"])]
+
+    with right:
+        context.quotes(picked, {"complaints": complaining})
