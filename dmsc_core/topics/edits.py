@@ -8,18 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
+from dmsc_core.results.style import capital
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.text import tokenize
 from dmsc_core.text.masking import mask
-from dmsc_core.topics.catalogue import PRAISE, Statement
-from dmsc_core.topics.discovery import NAME_LENGTH, SAMPLE, Namer
+from dmsc_core.topics.ask import ASKED
+from dmsc_core.topics.catalogue import PRAISE, PROBLEM, Statement
+from dmsc_core.topics.discovery import NAME_LENGTH, NO_ASPECT, SAMPLE, Namer
 from dmsc_core.topics.passages import Corpus, text_key, wordings_of
-from dmsc_core.topics.results import Topic, Topics
+from dmsc_core.topics.results import UNPLACED, Topic, Topics
 from dmsc_core.topics.state import Answer, TopicState, topic_of
 
 LONGEST = NAME_LENGTH  # characters in a name
@@ -32,6 +35,10 @@ class NameTakenError(InputError):
     def __init__(self, other: Topic) -> None:
         super().__init__(f"A topic is already called “{other.name}”. Merge the two, or rename it.")
         self.other = other
+
+
+def is_question(statement: Statement) -> bool:
+    return statement.key.startswith(f"{ASKED}/")
 
 
 def can_merge(one: Topic, other: Topic) -> bool:
@@ -68,7 +75,9 @@ def _restate(state: TopicState, topic: Topic, new: Sequence[Statement]) -> Topic
     """Have these statements judged in the place of the topic's own, whose answers go."""
     keys = [old.key for old in topic.statements]
     kept = tuple(answer for answer in state.answers if answer.statement not in keys)
-    return replace(state, statements=state.statements.replacing(keys, new), answers=kept)
+    asked = [statement for statement in new if is_question(statement)]
+    listed = state.statements.replacing(keys, [own for own in new if own not in asked])
+    return replace(state, statements=replace(listed, asked=(*listed.asked, *asked)), answers=kept)
 
 
 def set_hidden(state: TopicState, topic: Topic, hidden: bool) -> TopicState:
@@ -94,13 +103,38 @@ def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] 
     """Have the topic count the reviews that say `text`, which also becomes its name."""
     topic = replace(_named(state, _present(state, topic), text), quoted=False)
     others = tuple(" ".join(line.split()) for line in phrasings if line.strip())
-    key = f"{WRITTEN}/{topic.id}-{text_key(repr((topic.name, others))) % 16**12:012x}"
+    part = ASKED if all(map(is_question, topic.statements)) else WRITTEN
+    key = f"{part}/{topic.id}-{text_key(repr((topic.name, others))) % 16**12:012x}"
     if [statement.key for statement in topic.statements] == [key]:
         return state
     new = Statement(key, topic.kind, topic.aspect, topic.name, others)
     reworded = replace(topic, statements=topic_of(new, topic.id).statements)
+    state = _swap(_restate(state, topic, [new]), [], reworded)
     keys = wordings_of(new.wordings, tokenize(new.wordings)).key  # a passage may be pasted in
-    return _swap(_restate(state, topic, [new]).with_passages_under(new, keys), [], reworded)
+    return state if part == ASKED else state.with_passages_under(new, keys)
+
+
+def question_topic(question: str, said: pd.DataFrame, topics: Topics) -> Topic:
+    """Return the topic that a question would be, with the kind and aspect of what it finds."""
+    own = topics.passages.merge(said[["row", "start"]])
+    aspects = [topics.by_id[number].aspect for number in own.topic if number != UNPLACED]
+    statement = Statement(
+        f"{ASKED}/{text_key(question) % 16**12:012x}",
+        mode(own.kind) if len(own) else PROBLEM,
+        mode(aspects) if 2 * len(aspects) > len(own) else NO_ASPECT,
+        question,
+    )
+    name = question if len(question) <= LONGEST else question[: LONGEST - 1] + "…"
+    return replace(topic_of(statement, UNPLACED), name=capital(name))
+
+
+def save_question(state: TopicState, topic: Topic) -> TopicState:
+    """Add a `question_topic` to the list. It takes no passage from the other topics."""
+    if topic.statements[0].key in state.owners:
+        return state
+    taken = topic.name.casefold() in (other.name.casefold() for other in state.topics)
+    saved = replace(topic, id=state.next_id, name=topic.name + " (asked)" * taken)
+    return replace(_restate(state, saved, saved.statements), topics=(*state.topics, saved))
 
 
 def answer(state: TopicState, topic: Topic, given: Answer) -> TopicState:

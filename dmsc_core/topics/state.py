@@ -123,21 +123,26 @@ def extend(state: TopicState, corpus: Corpus, finder: TopicFinder) -> TopicState
     return state.with_topics_for(finder.statements(state.statements))
 
 
+def passage_table(corpus: Corpus) -> pd.DataFrame:
+    """Return the columns of `tabulate` that no statement changes, with a row for each passage."""
+    passages = corpus.passages
+    chances = np.column_stack([passages.chance_of(kind) for kind in KINDS])
+    kind = np.where(chances.max(1) >= 0.5, chances.argmax(1), KINDS.index(OTHER))
+    own = pd.DataFrame({name: getattr(passages, name) for name in ("row", "start", "end", "key")})
+    return own.assign(
+        polarity=pd.Categorical.from_codes(passages.side + 1, POLARITIES),
+        kind=pd.Categorical.from_codes(kind, KINDS),
+        ignored=corpus.copied | corpus.advertising,
+    )
+
+
 def tabulate(state: TopicState, corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
     """Return all that `describe` needs of the passages. It holds for any state with this `mark`.
 
     Each passage has a row with its likeliest `statement`, and one more for each saved question
     that it may answer.
     """
-    passages, listed = corpus.passages, state.statements
-    chances = np.column_stack([passages.chance_of(kind) for kind in KINDS])
-    kind = np.where(chances.max(1) >= 0.5, chances.argmax(1), KINDS.index(OTHER))
-    own = pd.DataFrame({name: getattr(passages, name) for name in ("row", "start", "end", "key")})
-    own = own.assign(
-        polarity=pd.Categorical.from_codes(passages.side + 1, POLARITIES),
-        kind=pd.Categorical.from_codes(kind, KINDS),
-        ignored=corpus.copied | corpus.advertising,
-    )
+    own, listed = passage_table(corpus), state.statements
     tables = [own.join(finder.assign(corpus, listed))]
     for question in listed.asked:
         chance = ask(corpus, finder, listed, question.text).chance

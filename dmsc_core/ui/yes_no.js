@@ -16,7 +16,7 @@ function make(tag, className, ...children) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const old = parentElement.querySelector(".root");
-  const form = old?.form_.aspect === data.aspect ? old.form_ : { aspect: data.aspect, waiting: [], sent: null };
+  const form = old?.form_.subject === data.subject ? old.form_ : { subject: data.subject, waiting: [], sent: null };
   const root = make("div", "root form");
   root.form_ = form;
   root.dataset.turn = data.turn;
@@ -53,7 +53,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const quiet = (text) => make("span", "quiet", text);
   const text =
     data.sentence === null
-      ? make("div", "text", "No sentence is left to ask about.")
+      ? make("div", "text", "Nothing is left to ask about.")
       : make("div", "text", quiet(data.before), make("mark", "", data.sentence), quiet(data.after));
   text.dir = "auto";
   text.style.cssText = `--ink:${data.colour};--strength:.2;min-height:8.5rem`;

@@ -4,10 +4,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from topic_makers import FILLING, corpus, found, passages, said, sizes, topic, vector
+from topic_makers import FILLING, found, passages, said, sizes, topic
 
 from dmsc_core.schema import Aspect
-from dmsc_core.topics.search import search
 
 BASE = [*said("battery", 60), *said("delivery", 40), *said("refund", 20)]
 WEAK, LATE, REFUND = "The battery is weak", "The delivery is late", "No refund comes"
@@ -96,12 +95,6 @@ def test_a_topic_is_linked_to_the_rated_aspect_of_its_name_or_whose_word_lies_in
     )
     linked = [(own.aspect, own.rated_aspect) for own in topics.under(analysis).topics[:3]]
     assert linked == [("Power", "charge"), ("Delivery", None), ("Money", "money")]
-
-
-def test_search_gives_the_nearest_first():
-    hits = search(corpus(BASE), vector(BASE[70]))
-    assert hits.row[0] == 70
-    assert sorted(hits.row) == list(range(60, 100))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ui import progress, topic_source, widgets
+from dmsc_core.ui import markup, progress, topic_source, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets
 
@@ -113,9 +113,51 @@ def test_rewording_changes_what_is_counted_and_a_statement_nobody_makes_stays_in
     assert sizes(workspace, dataset) == [3, 2]
 
 
-def test_search_finds_a_problem_in_other_words(workspace, dataset):
-    workspace.remember(f"{dataset.id}:topics:search", "my order arrived late")
-    assert "3 passages in 3 reviews" in content(opened("topics"))
+def asked(question):
+    app = opened("topics")
+    widget(app.text_input, "Ask").set_value(question).run()
+    assert not app.exception
+    return app
+
+
+def test_an_answer_is_exported_and_saved_as_a_topic_of_the_same_reviews(
+    workspace, dataset, monkeypatch
+):
+    downloads = {}
+    monkeypatch.setattr(
+        widgets, "download", lambda label, build, *_, **__: downloads.update({label: build})
+    )
+    app = asked("my order was delivered late")
+    assert "About 3 reviews" in content(app)
+    table = pd.read_csv(io.BytesIO(downloads["Export"]()))
+    assert sorted(table.review[table.counted]) == sorted(REVIEWS[:3])
+    click(app, "Save as a topic")
+    app.run()
+    assert app.subheader[0].value == "My order was delivered late"
+    assert sizes(workspace, dataset) == [3, 3, 2]
+    assert "Open its topic" in [one.label for one in asked("my order was delivered late").button]
+
+
+def test_nobody_says_that_and_a_bad_question_gets_its_reason(workspace, dataset):
+    assert "Nobody says that" in asked("The soup tastes of soap").info[0].value
+    app = asked("late " * 2000)
+    assert "999 characters" in app.warning[0].value
+    click(app, "Close")
+    assert "About 3 reviews" in content(app)
+
+
+def test_a_topic_read_to_the_end_is_marked_as_checked(workspace, dataset, monkeypatch):
+    forms = []
+    monkeypatch.setattr(markup, "yes_no", lambda *given: forms.append(given))
+    app = opened("topics")
+    click(app, "Check")
+    while (form := forms[-1][0])["sentence"]:
+        action = "Yes" if form["sentence"] in REVIEWS[:2] else "No"
+        forms[-1][1]({"turn": form["turn"], "action": action})
+        app.run()
+    click(app, "Done")
+    assert sizes(workspace, dataset) == [2, 2]
+    assert "2, checked" in content(app)
 
 
 def test_a_topic_becomes_an_aspect(workspace, dataset, monkeypatch):

@@ -1,4 +1,4 @@
-"""The panel for a topic, a search or the uncovered complaints: count, trend, groups and quotes."""
+"""The panel for a topic, an answer or uncovered complaints: count, trend, groups and quotes."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def _trend(trend: pd.DataFrame, colour: str) -> None:
     )
 
 
-def draw(
+def figures(
     current: Current,
     summary: Summary,
     topics: Topics,
@@ -63,7 +63,7 @@ def draw(
     colour: str,
     topic: Topic | None = None,
 ) -> None:
-    """Draws the panel. `passages` has each review's `row`, `start` and `end`, the best first."""
+    """Draws the count, the trend and the groups of the reviews that have these passages."""
     reviews, among = current.reviews, summary.rows & topics.read
     hit, scale = np.zeros(len(among), dtype=bool), sample_scale(topics, summary.rows)
     hit[passages.row] = True
@@ -87,8 +87,14 @@ def draw(
             f"**Commonest {as_text(where)}:** "
             f"{style.percent(at.share)}, against {style.percent(at.elsewhere)} elsewhere"
         )
-    found, subject = of_passages(reviews, passages), (len(passages), passages.row.head(3).tolist())
-    aspect = topic.rated_aspect if topic else None
+
+
+def listing(
+    current: Current, passages: pd.DataFrame, colour: str, aspect: str | None = None
+) -> None:
+    """Draws the quotes. `passages` has each review's `row`, `start` and `end`, the best first."""
+    found = of_passages(current.reviews, passages)
+    subject = len(passages), passages.row.head(3).tolist()
     st.caption("Click a quote to open its review.")
     quotes.listing(
         current, len(passages), lambda at: (found.at(at), colour), subject=subject, aspect=aspect

@@ -12,6 +12,7 @@ from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.ratings import about
 from dmsc_core.text.masking import mask
 from dmsc_core.topics import edits
+from dmsc_core.topics.catalogue import OTHER, PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.discovery import as_name
 from dmsc_core.topics.results import Topic
 from dmsc_core.topics.state import TopicState
@@ -21,7 +22,10 @@ from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets
 
 PHRASES = 3
-CHOSEN = "topics:chosen"
+CHOSEN, VIEW, ASPECT = "topics:chosen", "topics:view", "topics:aspect"
+HIDDEN = "hidden"
+LISTS = {"Problems": PROBLEM, "Requests": REQUEST, "Praise": PRAISE, "Other": OTHER}
+LISTS |= {"Hidden": HIDDEN}
 _MERGE_OFFER = "topic merge offer"
 # An edit moves the page, so the second click of a double click would land on another topic's
 # button. While the container `topic_edits` is on screen, the browser drops that click.
@@ -31,6 +35,17 @@ window.dropSecondClick ??= event => {
 };
 window.addEventListener("click", window.dropSecondClick, true);
 </script>"""
+
+
+def list_of(topic: Topic) -> str:
+    return HIDDEN if topic.hidden else topic.kind
+
+
+def show(current: Current, topic: Topic) -> None:
+    """Has the page open at this topic."""
+    state.put(current.key(VIEW), next(name for name in LISTS if LISTS[name] == list_of(topic)))
+    state.put(current.key(ASPECT), "")
+    state.put(current.key(CHOSEN), topic.id)
 
 
 def _edit(current: Current, words: str, change: Callable[[TopicState], TopicState]) -> None:
@@ -60,7 +75,7 @@ def _rename_or_merge(current: Current, view: TopicView, topic: Topic, key: str) 
 
 
 def _reword(current: Current, topic: Topic, key: str) -> None:
-    text, others = (st.session_state[f"{key}:{field}"] for field in ("says", "phrasings"))
+    text, others = (st.session_state.get(f"{key}:{field}", "") for field in ("says", "phrasings"))
     if text != topic.name or others.strip():
         change = partial(edits.reword, topic=topic, text=text, phrasings=others.splitlines())
         _name_or_offer_merge(current, topic, f"Reworded “{topic.name}” as “{text}”", change)
@@ -115,12 +130,13 @@ def _rename_form(current: Current, view: TopicView, topic: Topic, key: str) -> N
 
 def _reword_form(current: Current, topic: Topic, key: str) -> None:
     st.text_input("Count reviews that say", topic.name, max_chars=edits.LONGEST, key=f"{key}:says")
-    st.text_area(
-        "Other ways to say it, one a line",
-        placeholder="Optional. A few, in customers' words, make the count better.",
-        max_chars=2000,
-        key=f"{key}:phrasings",
-    )
+    if not all(map(edits.is_question, topic.statements)):
+        st.text_area(
+            "Other ways to say it, one a line",
+            placeholder="Optional. A few, in customers' words, make the count better.",
+            max_chars=2000,
+            key=f"{key}:phrasings",
+        )
     _submit("Count again", _reword, current, topic, key)
 
 
@@ -199,5 +215,5 @@ def history(current: Current) -> None:
             "Started afresh",
             lambda _: TopicState(),
             type="tertiary",
-            help="Drop every edit, and find the topics again. It can be undone.",
+            help="Drop every edit, answer and saved question. It can be undone.",
         )

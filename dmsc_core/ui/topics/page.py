@@ -1,54 +1,52 @@
-"""Topics: customers' problems, requests and praise, and search by meaning."""
+"""Topics: customers' problems, requests and praise, and the answers to questions."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import caveats, measures, wording
+from dmsc_core.insights import caveats, wording
+from dmsc_core.insights.count_ranges import estimate
+from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import Filter
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.text.masking import find_details, mask
-from dmsc_core.topics import search
-from dmsc_core.topics.catalogue import OTHER, PRAISE, PROBLEM, REQUEST
+from dmsc_core.topics.ask import ASKED
+from dmsc_core.topics.catalogue import PROBLEM
 from dmsc_core.topics.edits import WRITTEN
 from dmsc_core.topics.results import Topic, Topics
 from dmsc_core.ui import filters, markup, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.overview import trends_view
-from dmsc_core.ui.topics import detail, editing, topic_list
+from dmsc_core.ui.topics import asking, checking, detail, editing, topic_list
+from dmsc_core.ui.topics.editing import HIDDEN, LISTS, list_of
 from dmsc_core.ui.topics.topic_list import REST
 from dmsc_core.ui.widgets import as_text
 
-HIDDEN = "hidden"
-LISTS = {"Problems": PROBLEM, "Requests": REQUEST, "Praise": PRAISE, "Other": OTHER}
-LISTS |= {"Hidden": HIDDEN}
 EVERY_ASPECT = "=every"  # no aspect's name holds "="
-MATCHES = {"Close": search.CLOSE, "Related": search.RELATED}
-
-
-def _list_of(topic: Topic) -> str:
-    return HIDDEN if topic.hidden else topic.kind
 
 
 def _every_topic(view: TopicView) -> pd.DataFrame:
     """Returns each `topic` in view with its `reviews`, `aspect` and `list`, the largest first.
 
-    A statement that the user wrote stays on its list even if no review says it.
+    One that the user wrote, asked or checked stays on its list even if no review says it.
     """
-    sizes = view.topics.counts(view.rows).set_index("topic").reviews.to_dict()
-    for topic in view.topics.topics:
-        if any(statement.key.startswith(f"{WRITTEN}/") for statement in topic.statements):
+    topics, scale = view.topics, sample_scale(view.topics, view.rows)
+    sizes = topics.counts(view.rows).set_index("topic").reviews.to_dict()
+    for topic in topics.topics:
+        if any(own.key.partition("/")[0] in (WRITTEN, ASKED) for own in topic.statements):
             sizes.setdefault(topic.id, 0)
-    found = [(n, size, view.by_id[n].aspect, _list_of(view.by_id[n])) for n, size in sizes.items()]
-    return pd.DataFrame(found, columns=["topic", "reviews", "aspect", "list"])
+    for n, check in topics.checks.items():
+        sizes[n] = estimate(sizes.get(n, 0), view.read, scale, check).value / scale
+    found = [(n, size, view.by_id[n].aspect, list_of(view.by_id[n])) for n, size in sizes.items()]
+    table = pd.DataFrame(found, columns=["topic", "reviews", "aspect", "list"])
+    return table.sort_values("reviews", ascending=False, kind="stable")
 
 
 def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +59,7 @@ def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
         format_func=lambda name: f"{name.replace(EVERY_ASPECT, 'Every aspect')} ({counts[name]})",
         label_visibility="collapsed",
         width=220,
-        **state.kept(current.key("topics:aspect"), EVERY_ASPECT, counts),
+        **state.kept(current.key(editing.ASPECT), EVERY_ASPECT, counts),
     )
     return table if chosen == EVERY_ASPECT else table[table.aspect == chosen]
 
@@ -71,37 +69,6 @@ def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
     scope = trends_view.scope(current, chosen)
     key = topic_source.revision(current), scope
     return latest("topic summary", key, lambda: current.summary(None, topics, scope))
-
-
-def _search(current: Current, summary: Summary, view: TopicView, words: str, praise: bool) -> None:
-    def build() -> pd.DataFrame:
-        query = current.general_model.reader.embed([words])[0]
-        return search.search(topic_source.corpus(current), query)
-
-    found = latest("topic search", (topic_source.revision(current), words), build, "Searching")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(f"“{as_text(words)}”", anchor=False)
-        match = widgets.choose(
-            "Match", list(MATCHES), current.key("topics:match"), default="Related"
-        )
-    found = found[found.cosine >= MATCHES[match]]
-    on_side, in_view = (found.side > 0) == praise, view.read[found.row]
-    own, others = found[on_side & in_view], found[~on_side & in_view]
-    elsewhere = f" {others.row.nunique():,} more under {'Problems' if praise else 'Praise'}."
-    st.caption(
-        f"{widgets.count(len(own), 'passage')} in {widgets.count(own.row.nunique(), 'review')}, "
-        f"the nearest first.{elsewhere * bool(len(others))}"
-    )
-    if own.empty:
-        st.info(
-            "Nothing says that. Try other words, or a whole sentence as a customer would put it."
-        )
-        return
-    hit = np.isin(np.arange(len(view.read)), found.row[on_side])  # the earlier period's too
-    share = measures.share("", hit, view.topics.read)
-    change = summary.change.sides.changes([share])[0] if summary.change else None
-    colour = style.POSITIVE if praise else style.NEGATIVE
-    detail.draw(current, summary, view.topics, own.drop_duplicates("row"), change, colour)
 
 
 def _sample_note(current: Current, view: TopicView) -> None:
@@ -141,14 +108,19 @@ def _coverage(current: Current, view: TopicView, has_rest: bool) -> None:
 
 
 def _topic(current: Current, summary: Summary, view: TopicView, topic: Topic) -> None:
-    st.subheader(as_text(topic_list.title(topic)), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(as_text(topic_list.title(topic)), anchor=False)
+        if topic.id in view.topics.checks or len(view.topics.quotes(topic.id)):
+            tip = "Answer yes or no on its passages, to correct the count."
+            widgets.action("Check", checking.start, current, [topic.id], type="primary", help=tip)
     editing.controls(current, view, topic)
     passages, change = view.passages(topic.id, view.read), summary.topic_change(topic.id)
     if passages.empty:
         st.info("No review in view says this. Reword it, with other ways to say it, or undo.")
     else:
         colour = topic_list.colour(topic)
-        detail.draw(current, summary, view.topics, passages, change, colour, topic)
+        detail.figures(current, summary, view.topics, passages, change, colour, topic)
+        detail.listing(current, passages, colour, topic.rated_aspect)
 
 
 def _lists(
@@ -175,7 +147,8 @@ def _lists(
         if chosen == REST:
             st.subheader(wording.REST, anchor=False)
             rest = view.topics.rest(view.rows)
-            detail.draw(current, summary, view.topics, rest, None, style.NEGATIVE)
+            detail.figures(current, summary, view.topics, rest, None, style.NEGATIVE)
+            detail.listing(current, rest, style.NEGATIVE)
         else:
             _topic(current, summary, view, view.by_id[chosen])
 
@@ -198,19 +171,13 @@ def draw() -> None:
     table = _every_topic(view)
     lists = [name for name, kind in LISTS.items() if kind != HIDDEN or HIDDEN in set(table.list)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        kind = LISTS[widgets.choose("View", lists, current.key("topics:view"))]
-        words = st.text_input(
-            "Search by meaning",
-            placeholder="Search by meaning: describe a problem",
-            icon=":material/search:",
-            label_visibility="collapsed",
-            max_chars=300,
-            **state.kept(current.key("topics:search"), ""),
-        ).strip()
-        if not (searching := any(map(str.isalnum, words))):
+        if not state.get(current.key(asking.QUESTION)):
+            kind = LISTS[widgets.choose("View", lists, current.key(editing.VIEW))]
+        if not (typed := asking.box(current)):
             table = _by_aspect(current, table[table.list == kind])
-    if searching:
-        _search(current, summary, view, words, kind == PRAISE)
+    if typed:
+        asking.draw(current, summary, view, typed)
     else:
         editing.history(current)
         _lists(current, summary, view, table, kind)
+    checking.draw(current, view.topics)
