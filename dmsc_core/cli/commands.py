@@ -255,6 +255,28 @@ def urgent(options: "ReadOptions", file: File, output: Out) -> None:
 
 @app.command()
 @reads_a_file
+def find(
+    options: "ReadOptions",
+    file: File,
+    output: Out,
+    says: Annotated[list[str], typer.Option(help="A statement or a question. It can be repeated.")],
+) -> None:
+    """Find the reviews that say something, such as "I was charged twice"."""
+    from dmsc_core.results.style import count
+    from dmsc_core.results.writers import format_of, write_table
+    from dmsc_core.topics.ask import SAYS
+
+    format_of(output)
+    with running(file, options, output) as run:
+        write_table([table := run.find(says)], output)
+    for statement, chances in table.groupby("statement", sort=False).chance:
+        hits = int((chances >= SAYS).sum())
+        found = f"about {hits:,}" if hits else "none"
+        printing.say(f"{statement}: {found} of {count(len(chances), 'review')}")
+
+
+@app.command()
+@reads_a_file
 def train(
     options: "ReadOptions",
     file: File,

@@ -27,10 +27,11 @@ from dmsc_core.models import (
     takes_names,
 )
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
-from dmsc_core.pipeline import passes, stages
+from dmsc_core.pipeline import passes, stages, storage
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.steps import temporary_pipeline
 from dmsc_core.pipeline.term_pass import find_terms
+from dmsc_core.pipeline.topic_pass import finder_of
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
@@ -41,6 +42,9 @@ from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import skipped
+from dmsc_core.topics.ask import ask
+from dmsc_core.topics.passages import Corpus
+from dmsc_core.topics.questions import by_review, clean_question
 from dmsc_core.topics.results import Topics
 
 ROWS_A_TABLE, EVIDENCE_A_TABLE = 500, 3500  # rows of terms; reviews times aspects, with evidence
@@ -220,6 +224,28 @@ class Run:
         with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
             found = pipeline.run(self.progress).load_topics()
         return (found or Topics.none(np.zeros(len(reviews), dtype=bool))).table()
+
+    def find(self, says: Sequence[str]) -> pd.DataFrame:
+        """Return each review's likeliest passage for each of these statements, the surest first."""
+        general = read_manifest(GENERAL_MODEL)
+        questions = {typed: clean_question(typed, general.languages) for typed in says}
+        if not questions:
+            raise InputError('Give a statement to find, such as "I was charged twice".')
+        reviews, models = join_reviews(list(self.chunks)), ModelLoader()
+        with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
+            pipeline = pipeline.run(self.progress, models)
+            passages = storage.load_passages(pipeline.passages)
+        if passages is None:
+            raise InputError("No review has words in a language that is read. Check --text.")
+        corpus, finder = Corpus(passages, pipeline.reviews), finder_of(models.general(general))
+        table = pd.concat(
+            by_review(ask(corpus, finder, pipeline.topic_state.statements, question)).assign(
+                statement=typed
+            )
+            for typed, question in questions.items()
+        )
+        table = table.assign(chance=np.floor(table.chance.astype(float) * 1000) / 1000)
+        return table[["statement", "row", "start", "end", "chance"]].reset_index(drop=True)
 
     def urgent(self) -> pd.DataFrame:
         reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)

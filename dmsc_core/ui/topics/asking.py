@@ -159,5 +159,5 @@ def draw(current: Current, summary: Summary, view: TopicView, typed: str) -> Non
     with right:
         hit = np.isin(np.arange(len(view.read)), every.row[every.chance >= SAYS])
         share = measures.share("", hit, view.topics.read)  # it holds the earlier period's too
-        change = summary.change.sides.changes([share])[0] if summary.change else None
+        change = summary.change.changes([share])[0] if summary.change else None
         detail.figures(current, summary, view.topics, said, change, colour, topic)
