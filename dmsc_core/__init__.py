@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         terms,
         topics,
         train,
+        urgent,
     )
     from dmsc_core.intake import ReadOptions, read_reviews
     from dmsc_core.models import load_model
@@ -45,6 +46,7 @@ __all__ = [
     "terms",
     "topics",
     "train",
+    "urgent",
 ]
 _HOMES = {
     "ReadOptions": "intake",

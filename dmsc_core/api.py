@@ -195,6 +195,15 @@ def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame
     return _run(reviews, progress).topics()
 
 
+def urgent(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
+    """Return the reviews that need an answer, with `reason`, `quote` and `chance`, gravest first.
+
+    >>> urgent(["A lovely kettle.", "It caught fire on the second day."]).reason.tolist()
+    ['Danger or injury']
+    """
+    return _run(reviews, progress).urgent()
+
+
 def evaluate(
     reviews: Source,
     model: AnyModel | None = None,

@@ -28,6 +28,7 @@ ROW_COLUMNS = (
     ("saves", "skipped_row", _OWN),
     ("audit", "row", _OWN),
     ("edits", "row", _OWN),
+    ("ticks", "row", _OWN),
 )
 """Each table that refers to a review's row: its name, the column, and its dataset's records."""
 

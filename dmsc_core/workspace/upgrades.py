@@ -56,6 +56,9 @@ _TO_VERSION_2 = (
 _TO_VERSION_3 = (
     "CREATE TABLE tabs (id TEXT PRIMARY KEY, view TEXT NOT NULL)",
     f"CREATE TABLE earlier_models ({_OF_DATASET}, model TEXT NOT NULL, about TEXT NOT NULL)",
+    f"""CREATE TABLE ticks (
+        {_OF_DATASET}, row INTEGER NOT NULL, text_key INTEGER NOT NULL,
+        PRIMARY KEY (dataset, row))""",
     # The import that brought a review into the audit, so that undoing it takes the review out.
     "ALTER TABLE audit ADD COLUMN save INTEGER REFERENCES saves ON DELETE CASCADE",
     "ALTER TABLE datasets ADD COLUMN ours TEXT NOT NULL DEFAULT '[]'",

@@ -150,7 +150,10 @@ def test_the_command_adds_by_the_name_that_the_dashboard_shows(workspace, datase
     EDITED.rename(columns={"review": "Comment"}).to_csv("later.csv", index=False)
     assert "Choose one of 'Our cafés'" in dmsc("add", "later.csv", "--to", "cafes", code=2).err
     printed = dmsc("add", "later.csv", "--to", "Our cafés", "--workspace", workspace.folder)
-    assert printed.out == "20 new, 19 already there, 1 edited. Our cafés has 40 reviews.\n"
+    assert printed.out.splitlines()[:2] == [
+        "20 new, 19 already there, 1 edited. Our cafés has 40 reviews.",
+        "Needs an answer: 0 new, 0 open in all.",
+    ]
     assert "'Comment' is taken as 'review'" in printed.err
     assert Current(workspace, datasets.get(workspace, dataset.id)).analysis.read.all()
     assert dmsc("add", "later.csv", "--to", "Our cafés").out.startswith("0 new, 40 already there")
