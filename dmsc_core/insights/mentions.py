@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from dmsc_core.results import style
 from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
 from dmsc_core.topics import catalogue
+from dmsc_core.topics.check import Check
 from dmsc_core.topics.discovery import NO_ASPECT
 from dmsc_core.topics.results import Topics
 
@@ -44,6 +45,7 @@ class MentionMatrix:
         sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
         quoted: The keys whose title is a passage of the file.
         new: The keys that came with the latest addition.
+        checks: A person's answers on a topic, by its key.
         topics: For aspects, the topics of the same kind, if topics were looked for.
     """
 
@@ -58,6 +60,7 @@ class MentionMatrix:
     sampled_from: Mask | None = None
     quoted: Collection[str | int] = ()
     new: Collection[str | int] = ()
+    checks: Mapping[str | int, Check] = field(default_factory=dict)
     topics: MentionMatrix | None = None
 
     def shown_title(self, k: int) -> str:
@@ -131,6 +134,7 @@ def of_topics(view: TopicView, kind: str) -> MentionMatrix:
         sampled_from=view.topics.sampled_from,
         quoted={topic.id for topic in shown if topic.quoted},
         new=view.new,
+        checks={n: check for n, check in view.topics.checks.items() if n in ids},
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from dmsc_core.insights import costs, groups, quotes, shares
 from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.count_ranges import Count, estimate
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change, Measure
@@ -56,13 +57,17 @@ class RankedItem:
         return int(self.ranking.counts[self.k])
 
     @property
+    def estimate(self) -> Count:
+        return self.ranking.estimates[self.k]
+
+    @property
     def count(self) -> int:
-        """The number of reviews that say it, scaled up if only a sample was read."""
-        return round(self.hits * self.ranking.scale)
+        """The number of reviews that say it: scaled up from a sample, and corrected by a check."""
+        return self.estimate.value
 
     @property
     def share(self) -> float:
-        return self.hits / self.ranking.read
+        return self.estimate.share if self.estimate.answers else self.hits / self.ranking.read
 
     @property
     def cost_per_review(self) -> Estimate | None:
@@ -144,6 +149,17 @@ class Ranking:
         return self.mentions.counts(self.rows)
 
     @cached_property
+    def estimates(self) -> list[Count]:
+        read, checks = self.rows & self.mentions.read, self.mentions.checks
+        pairs = zip(self.counts.tolist(), self.mentions.keys, strict=True)
+        return [estimate(hits, read, self.scale, checks.get(key)) for hits, key in pairs]
+
+    @cached_property
+    def sizes(self) -> Array:
+        """(K,) each item's `count`, by which they are put in order."""
+        return np.array([found.value for found in self.estimates], dtype=int)
+
+    @cached_property
     def outcomes(self) -> Array:
         """(N,) each review's outcome, NaN where it has none."""
         return self.outcome.values if self.outcome else np.full(len(self.rows), np.nan)
@@ -203,13 +219,13 @@ class Ranking:
 
     @cached_property
     def commonest(self) -> list[RankedItem]:
-        order = np.argsort(-self.counts, kind="stable").tolist()
+        order = np.argsort(-self.sizes, kind="stable").tolist()
         return [RankedItem(self, k) for k in order if self._listed[k]]
 
     @cached_property
     def costliest(self) -> list[RankedItem]:
         items = [RankedItem(self, k) for k in range(len(self.counts))]
-        order = costs.fix_first(self.counts, [item.cost for item in items])
+        order = costs.fix_first(self.sizes, [item.cost for item in items])
         return [items[k] for k in order if self.credible[k]]
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 
 from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
-from dmsc_core.insights.count_ranges import count_range
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.mentions import TOPIC
@@ -109,8 +108,9 @@ def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
             "reviews": item.count,
         }
         if ranking.mentions.kind == TOPIC:
-            low, high = count_range(item.hits, ranking.scale, ranking.read)
+            low, high = item.estimate.low, item.estimate.high
             row |= {"reviews_low": low, "reviews_high": high, "aspect": item.parent}
+            row["answers_checked"] = item.estimate.answers
         row |= {
             "of": round(ranking.read * ranking.scale),
             "share": item.share,

@@ -35,7 +35,8 @@ ABOUT_GAPS = (
 )
 ABOUT_COUNTS = (
     "A topic's count is a model's reading of the text. The true count lies in the range beside it "
-    f"about {count_ranges.COVERAGE * 10:.0f} times in 10."
+    f"about {count_ranges.COVERAGE * 10:.0f} times in 10. “Checked” means that a person read its "
+    "reviews, or a random sample of them if it says “about”."
 )
 BRIEF_PROBLEMS = 5
 REST = "Complaints that no problem covers"
@@ -98,39 +99,14 @@ def table_gap(measure: Measure, gap: Gap) -> str:
     return verdict(measure, gap) if gap.judged else "–"
 
 
-def _two_digits(number: float) -> int:
-    return round(float(f"{number:.2g}"))
-
-
-def _shown_count(hits: int, scale: float) -> int:
-    return hits if scale == 1 else _two_digits(hits * scale)
-
-
-def review_count(hits: int, scale: float) -> str:
-    """Returns a number of reviews that a model counted. One scaled up from a sample is rounded.
-
-    >>> review_count(1234, 1), review_count(51, 26)
-    ('about 1,234', 'about 1,300')
-    """
-    return f"about {_shown_count(hits, scale):,}" if hits else "0"
-
-
-def review_range(hits: int, scale: float, read: int) -> str:
-    """Returns the range around a topic's `review_count`, with its ends rounded to two digits."""
-    low, high = map(_two_digits, count_ranges.count_range(hits, scale, read))
-    shown, high = _shown_count(hits, scale), min(high, round(read * scale))
-    return f"{min(low, shown):,} to {max(high, shown):,}" if hits else ""
-
-
 def count(item: RankedItem) -> str:
-    return review_count(item.hits, item.ranking.scale)
+    return item.estimate.shown
 
 
 def count_range(item: RankedItem) -> str:
     """Returns a topic's range in brackets. An aspect has none: its counts were not calibrated."""
-    ranking = item.ranking
-    reach = review_range(item.hits, ranking.scale, ranking.read)
-    return f"({reach})" if ranking.mentions.kind == TOPIC else ""
+    reach = item.estimate.shown_range
+    return f"({reach})" if reach and item.ranking.mentions.kind == TOPIC else ""
 
 
 def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:

@@ -71,7 +71,7 @@ def ranked_table(
     colour = style.side_colour(ranking.mentions.polarity)
     for item, name in zip(items, names, strict=True):
         count = components.noted(f"{wording.count(item)} ", wording.count_range(item))
-        size = components.track(item.hits / ranking.counts.max(), colour)
+        size = components.track(item.count / max(ranking.sizes.max(), 1), colour)
         cells = [name, el("div", count, size), el("div", style.percent(item.share))]
         if trends:
             shares = item.trend
