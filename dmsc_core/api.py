@@ -29,6 +29,7 @@ from dmsc_core.models import (
 )
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL
 from dmsc_core.pipeline.build_summary import summarize
+from dmsc_core.pipeline.reader_pass import ChatReader
 from dmsc_core.pipeline.run import Run
 from dmsc_core.ratings.about import AspectSpec, parse_list
 from dmsc_core.ratings.rated_texts import from_files, with_sentiment_labels
@@ -74,9 +75,14 @@ def _named(about: About) -> tuple[AspectSpec, ...]:
     return () if about is None else parse_list(about)
 
 
-def _run(source: Source, progress: Progress | None, about: Sequence[AspectSpec] = ()) -> Run:
+def _run(
+    source: Source,
+    progress: Progress | None,
+    about: Sequence[AspectSpec] = (),
+    reader: ChatReader | None = None,
+) -> Run:
     reviews = _reviews(source)
-    return Run([reviews], len(reviews), progress, _warn, about)
+    return Run([reviews], len(reviews), progress, _warn, about, reader)
 
 
 def analyze(
@@ -183,8 +189,20 @@ def terms(
     return pd.concat(_run(reviews, progress).terms(model, targets), ignore_index=True)
 
 
-def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
+def topics(
+    reviews: Source,
+    *,
+    reader: str | None = None,
+    reader_model: str | None = None,
+    reader_budget: int | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
     """Return one row a passage, with its polarity, its kind and the topic that it says.
+
+    Args:
+        reader, reader_model: The address and name of a chat model, to read in the place of the
+            built-in reader. The reviews' text is sent to it.
+        reader_budget: The most reviews that it reads. Past that, it reads a random sample.
 
     >>> found = topics(["The app is terribly slow. I love the dark theme."])
     >>> found[["row", "start", "end", "polarity"]]
@@ -192,7 +210,8 @@ def topics(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame
     0    0      0   25  negative
     1    0     26   48  positive
     """
-    return _run(reviews, progress).topics()
+    chat = ChatReader.of(reader, reader_model, reader_budget, _warn)
+    return _run(reviews, progress, reader=chat).topics()
 
 
 def urgent(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame:
@@ -301,6 +320,9 @@ def report(
     outcome: str | None = None,
     ours: str | None = None,
     topics: str = "sample",
+    reader: str | None = None,
+    reader_model: str | None = None,
+    reader_budget: int | None = None,
     overall: bool = False,
     progress: Progress | None = None,
 ) -> str:
@@ -311,6 +333,7 @@ def report(
         since: Compare the reviews from this period on with all those before it.
         outcome: What problems are costed in: "overall", "recommend" or "nps".
         topics: Find them in a "sample" of a large file, in "all" of it, or in "none".
+        reader, reader_model, reader_budget: A chat model that reads for topics, as in `topics`.
 
     >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
     True
@@ -319,7 +342,7 @@ def report(
 
     model = resolve_model(model, named := _named(about))
     run, scope_options = (
-        _run(reviews, progress, named),
+        _run(reviews, progress, named, ChatReader.of(reader, reader_model, reader_budget, _warn)),
         ScopeOptions(by, period, where, search, compare, since, outcome, ours),
     )
     name = title or _name(reviews)

@@ -19,6 +19,9 @@ from dmsc_core.cli.arguments import (
     Model,
     Out,
     Rater,
+    Reader,
+    ReaderBudget,
+    ReaderModel,
     Scheduler,
 )
 from dmsc_core.cli.reading import reads_a_file
@@ -226,19 +229,31 @@ def terms(
 
 @app.command()
 @reads_a_file
-def topics(options: "ReadOptions", file: Files, output: Out, scheduler: Scheduler = None) -> None:
+def topics(
+    options: "ReadOptions",
+    file: Files,
+    output: Out,
+    scheduler: Scheduler = None,
+    reader: Reader = None,
+    reader_model: ReaderModel = None,
+    reader_budget: ReaderBudget = None,
+) -> None:
     """Split reviews into passages, and find the problems, requests and praise that they state."""
     from dmsc_core.pipeline.partitions import TOPICS, Task
     from dmsc_core.pipeline.topic_batch import write_topics
     from dmsc_core.results.writers import format_of, write_table
 
     if in_parts(file, scheduler):
+        if reader or reader_model:
+            raise InputError(
+                "A chat model reads one file at a time. Name one, without --scheduler."
+            )
         with batch(file, options, scheduler, Task(TOPICS, GENERAL_MODEL)) as parts:
             read, kept = write_topics(parts, output)
         printing.say(f"Wrote {read + kept} Parquet parts to {output}; {kept} were read already.")
         return
     format_of(output)
-    with running(file, options, output) as run:
+    with running(file, options, output, (), (reader, reader_model, reader_budget)) as run:
         write_table([run.topics()], output)
 
 
@@ -260,6 +275,9 @@ def find(
     file: File,
     output: Out,
     says: Annotated[list[str], typer.Option(help="A statement or a question. It can be repeated.")],
+    reader: Reader = None,
+    reader_model: ReaderModel = None,
+    reader_budget: ReaderBudget = None,
 ) -> None:
     """Find the reviews that say something, such as "I was charged twice"."""
     from dmsc_core.results.style import count
@@ -267,7 +285,7 @@ def find(
     from dmsc_core.topics.ask import SAYS
 
     format_of(output)
-    with running(file, options, output) as run:
+    with running(file, options, output, (), (reader, reader_model, reader_budget)) as run:
         write_table([table := run.find(says)], output)
     for statement, chances in table.groupby("statement", sort=False).chance:
         hits = int((chances >= SAYS).sum())

@@ -43,17 +43,24 @@ def check_output(file: Path, output: Path) -> None:
 
 @contextmanager
 def running(
-    file: Path, options: ReadOptions, output: Path, about: Sequence[AspectSpec] = ()
+    file: Path,
+    options: ReadOptions,
+    output: Path,
+    about: Sequence[AspectSpec] = (),
+    reader: tuple[str | None, str | None, int | None] = (None, None, None),
 ) -> Iterator[Run]:
+    """Yield the run. `reader` is the values of the three flags for a chat model."""
     from dmsc_core.intake import stream_reviews
+    from dmsc_core.pipeline.reader_pass import ChatReader
     from dmsc_core.pipeline.run import Run
 
     check_output(file, output)
+    chat = ChatReader.of(*reader, printing.warn)
     stream = stream_reviews(file, options=options)
     for warning in stream.warnings:
         printing.warn(warning)
     with printing.progress_bar("Reading reviews") as progress:
-        yield Run(stream, stream.total, progress, printing.warn, about)
+        yield Run(stream, stream.total, progress, printing.warn, about, chat)
     printing.say(f"Wrote {output}")
 
 

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from dmsc_core.cli.arguments import About, AboutFile, AllColumns, AnyModel, File
+from dmsc_core.cli.arguments import (
+    About,
+    AboutFile,
+    AllColumns,
+    AnyModel,
+    File,
+    Reader,
+    ReaderBudget,
+    ReaderModel,
+)
 from dmsc_core.cli.reading import reads_a_file
 from dmsc_core.cli.running import named_aspects, running
 from dmsc_core.errors import InputError
@@ -74,6 +83,9 @@ def summary(
     outcome: Outcome = None,
     ours: Ours = None,
     topics: Topics = "sample",
+    reader: Reader = None,
+    reader_model: ReaderModel = None,
+    reader_budget: ReaderBudget = None,
     all_columns: AllColumns = False,
 ) -> None:
     """Write each aspect's mean, mentions, complaints and praise."""
@@ -92,7 +104,7 @@ def summary(
     model = resolve_model(model, named := named_aspects(about, about_file))
     overall, topics = bool(options.overall), topics if is_workbook else "none"
     with (
-        running(file, options, output, named) as run,
+        running(file, options, output, named, (reader, reader_model, reader_budget)) as run,
         summarize(run, model, file.name, scope_options, overall=overall, topics=topics) as found,
     ):
         split = found.scope.size, found.scope.segment
@@ -120,6 +132,9 @@ def report(
     outcome: Outcome = None,
     ours: Ours = None,
     topics: Topics = "sample",
+    reader: Reader = None,
+    reader_model: ReaderModel = None,
+    reader_budget: ReaderBudget = None,
 ) -> None:
     """Write a one-page brief and the full report after it, as one HTML file."""
     from dmsc_core.insights.report import render
@@ -136,7 +151,7 @@ def report(
     model = resolve_model(model, named)
     overall = bool(options.overall)
     with (
-        running(file, options, output, named) as run,
+        running(file, options, output, named, (reader, reader_model, reader_budget)) as run,
         whole_file(output) as draft,
         summarize(
             run, model, file.name, scope_options, overall=overall, topics=topics, keywords=True

@@ -68,6 +68,8 @@ def summarize(
     """
     if topics not in (depths := get_args(TopicDepth)):
         raise InputError(f"Topics are found in one of {', '.join(depths)}, not '{topics}'.")
+    if run.reader and topics == "none":
+        run.warn("The chat model is not used: it reads for topics, and this output has none.")
     reviews, about = join_reviews(list(run.chunks)), tuple(run.about)
     if model and not read_manifest(model).rates:
         run.warn("A summary is of aspects and topics, so the term model is not used.")
@@ -89,6 +91,7 @@ def summarize(
         options=AnalyzeOptions(overall and manifest.takes_overall, SHIPPED if keywords else None),
         topics=cast(TopicDepth, topics),
         topic_pool=_in_view(reviews, scope),
+        reader=run.reader,
     ) as pipeline:
         if pipeline.domain_warning:
             run.warn(f"{pipeline.domain_warning} {OTHER_ASPECTS}")

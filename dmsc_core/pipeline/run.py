@@ -29,6 +29,7 @@ from dmsc_core.models import (
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
 from dmsc_core.pipeline import passes, stages, storage
 from dmsc_core.pipeline.passes import AnalyzeOptions
+from dmsc_core.pipeline.reader_pass import ChatReader, Reading
 from dmsc_core.pipeline.steps import temporary_pipeline
 from dmsc_core.pipeline.term_pass import find_terms
 from dmsc_core.pipeline.topic_pass import finder_of
@@ -83,6 +84,7 @@ class Run:
     progress: Progress | None
     warn: Callable[[str], None]
     about: Sequence[AspectSpec] = ()
+    reader: ChatReader | None = None
 
     def _load(self, model: AnyModel | None) -> RatingModel:
         return load_rating_model(model or DEFAULT_MODEL, self.about)
@@ -221,7 +223,9 @@ class Run:
 
     def topics(self) -> pd.DataFrame:
         reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)
-        with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
+        with temporary_pipeline(
+            reviews, general, about=(), topics="all", reader=self.reader
+        ) as pipeline:
             found = pipeline.run(self.progress).load_topics()
         return (found or Topics.none(np.zeros(len(reviews), dtype=bool))).table()
 
@@ -238,11 +242,16 @@ class Run:
         if passages is None:
             raise InputError("No review has words in a language that is read. Check --text.")
         corpus, finder = Corpus(passages, pipeline.reviews), finder_of(models.general(general))
+        chat = self.reader and Reading(self.reader, corpus.reviews, passages.row)
+
+        def answer(question: str) -> pd.DataFrame:
+            if not chat:
+                return ask(corpus, finder, pipeline.topic_state.statements, question)
+            self.warn(chat.notice_of(question, corpus, finder) or f"{chat.model} answered before.")
+            return chat.ask(question, corpus, finder)
+
         table = pd.concat(
-            by_review(ask(corpus, finder, pipeline.topic_state.statements, question)).assign(
-                statement=typed
-            )
-            for typed, question in questions.items()
+            by_review(answer(own)).assign(statement=typed) for typed, own in questions.items()
         )
         table = table.assign(chance=np.floor(table.chance.astype(float) * 1000) / 1000)
         return table[["statement", "row", "start", "end", "chance"]].reset_index(drop=True)

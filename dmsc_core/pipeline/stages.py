@@ -53,6 +53,8 @@ TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
 URGENT = Stage("urgent", 1, (PASSAGES,))
 """The reason for an answer that each passage gives, for a whole dataset."""
+VERDICTS = Stage("verdicts", 1)
+"""A chat model's replies. They were paid for, so they depend on its prompts alone."""
 TERMS = Stage("terms", 2)
 """Each review's terms, and the sentiment toward them."""
 TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
@@ -68,6 +70,7 @@ ALL = (
     PASSAGES,
     TOPICS,
     URGENT,
+    VERDICTS,
     TERMS,
     TABLES,
 )

@@ -32,6 +32,7 @@ from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.pipeline import cache, passes, sampling, stages, storage, topic_pass
 from dmsc_core.pipeline.cache import ShardCache
 from dmsc_core.pipeline.passes import RATINGS_ONLY, AnalyzeOptions
+from dmsc_core.pipeline.reader_pass import ChatReader
 from dmsc_core.pipeline.sampling import RandomOrder
 from dmsc_core.pipeline.stages import Stage
 from dmsc_core.ratings.about import AspectSpec
@@ -65,6 +66,7 @@ class Pipeline:
         topic_pool: The reviews that a sample for topics is drawn from, if not all of them.
         draft_topics: Whether `topic_state` comes from an unfinished reading, and so gives way.
         interactive: Keep the encodings for other aspects, and fill the `tables` as reading goes.
+        reader: The chat model that reads for topics, if the built-in judge does not.
         tables: Which of the stages `TOPICS` and `URGENT` are made from the passages.
         first_added: The row from which the reviews came with later exports.
     """
@@ -80,6 +82,7 @@ class Pipeline:
     topic_state: TopicState = field(default_factory=TopicState)
     draft_topics: bool = True
     interactive: bool = False
+    reader: ChatReader | None = None
     tables: tuple[Stage, ...] = (stages.TOPICS,)
     first_added: int | None = None
 
@@ -157,6 +160,7 @@ class Pipeline:
     @cached_property
     def topic_table(self) -> ShardCache:
         inputs = [self.general.weights_version, files_version(), self.topic_state.mark]
+        inputs += [repr(self.reader.model), stages.VERDICTS.tag] if self.reader else []
         return self._cache(stages.TOPICS, inputs, self.passages.wanted)
 
     @cached_property
@@ -320,7 +324,8 @@ class Pipeline:
         read, grouped = table.wanted & ~unsplit, table.done()
         if not (read & ~grouped).any():
             return False
-        return not unsplit.any() or (self.interactive and read.sum() >= REGROUP_AT * grouped.sum())
+        drafts = self.interactive and not self.reader  # a chat model is paid, so it reads once
+        return not unsplit.any() or (drafts and read.sum() >= REGROUP_AT * grouped.sum())
 
     def _find_topics(self, unsplit: Mask, models: ModelLoader, progress: StepProgress) -> Pipeline:
         progress("Finding topics", 0, 0)
@@ -330,7 +335,10 @@ class Pipeline:
         if self.draft_topics:
             state = TopicState(earlier=state.earlier)
         general = models.general(self.general)
-        table, state = topic_pass.find_topics(corpus, state, general, whole=whole)
+        advance = partial(progress, "The chat model is reading")
+        table, state = topic_pass.find_topics(
+            corpus, state, general, whole=whole, reader=self.reader, progress=advance
+        )
         after = replace(self, topic_state=state, draft_topics=self.draft_topics and not whole)
         storage.save_topics(table, after.topic_table, np.flatnonzero(self.passages.done()))
         return after
@@ -357,6 +365,8 @@ class Pipeline:
         if (found := storage.load_topics(self.topic_table)) is None:
             return None
         topics = describe(found[0], self.topic_state, found[1])
+        if self.reader:
+            topics = self.reader.credited(topics)
         if self.topic_state.checked and (passages := storage.load_passages(self.passages)):
             topics = with_answers(topics, self.topic_state, Corpus(passages, self.reviews))
         if (self._topic_pool & ~topics.read).any():

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from dmsc_core.pipeline.reader_pass import ChatReader, Reading
 from dmsc_core.ratings.passages import Encoding, split
-from dmsc_core.schema import Array
+from dmsc_core.schema import Array, Progress
 from dmsc_core.topics.carry_over import carry_over
 from dmsc_core.topics.finder import TopicFinder, files_version
 from dmsc_core.topics.passages import Corpus, Passages, to_passages, wordings_of
@@ -48,7 +49,13 @@ def sentence_keys(corpus: Corpus) -> Array:
 
 
 def find_topics(
-    corpus: Corpus, state: TopicState, model: GeneralModel, *, whole: bool = True
+    corpus: Corpus,
+    state: TopicState,
+    model: GeneralModel,
+    *,
+    whole: bool = True,
+    reader: ChatReader | None = None,
+    progress: Progress = lambda *_: None,
 ) -> tuple[pd.DataFrame, TopicState]:
     """Return a table of the passages' statements, and the state with the topics that are new.
 
@@ -58,4 +65,7 @@ def find_topics(
     if whole and state.earlier:
         state = carry_over(state, corpus, sentence_keys(corpus), finder)
     state = extend(state, corpus, finder)
+    if reader:
+        work = Reading(reader, corpus.reviews, corpus.passages.row)
+        return work.tabulate(state, corpus, finder, progress)
     return tabulate(state, corpus, finder), state

@@ -59,6 +59,8 @@ class Topics:
         read: (N,) the reviews that were split into passages.
         sampled_from: (N,) if `read` is only a sample, all the reviews that could have been read.
         checks: By topic, the answers that a person gave. `passages` follow them.
+        reader: The chat model that read the reviews, if the built-in reader did not.
+        unread: How many reviews it was sent, and could not read. They are not in `read`.
     """
 
     passages: pd.DataFrame
@@ -66,6 +68,8 @@ class Topics:
     read: Mask
     sampled_from: Mask | None = None
     checks: Mapping[int, Check] = field(default_factory=dict)
+    reader: str = ""
+    unread: int = 0
 
     @classmethod
     def none(cls, read: Mask) -> Topics:
@@ -208,4 +212,5 @@ class Topics:
             aspect=own.topic.map({topic.id: topic.aspect for topic in self.topics}).astype("str"),
             chance=own.chance.astype(float).round(3),
         )
+        table = table.assign(reader=self.reader) if self.reader else table
         return table.sort_values(["row", "start"], ignore_index=True)

@@ -8,7 +8,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.pipeline import storage
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topics
-from dmsc_core.ui import progress, widgets
+from dmsc_core.ui import progress, reader, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.workspace.topic_store import TopicStore
 
@@ -31,7 +31,8 @@ def load(current: Current) -> Topics | None:
 
 def offer_to_read_all(current: Current, topics: Topics) -> None:
     """Draw the button that reads the rest, if reading has ended with only a sample read."""
-    if topics.sampled_from is not None and not current.pipeline.topic_table.waiting().any():
+    sampled = topics.sampled_from is not None and not topics.reader  # which has its own budget
+    if sampled and not current.pipeline.topic_table.waiting().any():
         widgets.action("Read them all", store(current).want_all, type="tertiary")
 
 
@@ -54,7 +55,8 @@ def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
     found, wanted = load(current), current.pipeline.passages.wanted
     if alone and not wanted.any():
         st.info("None of these reviews has words in a language that can be read.")
-    shown = 0 if found is None else int(found.read.sum())
+    reader.ask_again(current)
+    shown = 0 if found is None else int(current.pipeline.topic_table.done().sum())
     progress.follow_analysis(current, shown, int(wanted.sum()))
     if alone:  # the ratings say which aspect a topic is under
         progress.follow_analysis(current, 0, int(current.pipeline.ratings.waiting().sum()))

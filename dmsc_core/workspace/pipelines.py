@@ -9,7 +9,7 @@ from dmsc_core.pipeline.steps import Pipeline, TopicDepth
 from dmsc_core.pipeline.term_pass import TermPipeline
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Reviews
-from dmsc_core.workspace import additions, aspect_lists, datasets, versions
+from dmsc_core.workspace import additions, aspect_lists, consent, datasets, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.store import Workspace
 from dmsc_core.workspace.topic_store import TopicStore
@@ -28,7 +28,7 @@ def analysis(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: 
     depth: TopicDepth = "all" if store.wants_all else "sample" if store.wanted else "none"
     state, draft = store.load()
     added = additions.history(workspace, dataset)
-    return Pipeline(
+    pipeline = Pipeline(
         datasets.folder(workspace, dataset.id),
         reviews,
         digests,
@@ -42,6 +42,7 @@ def analysis(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: 
         tables=(stages.TOPICS, stages.URGENT),
         first_added=added[0].first if added else None,
     )
+    return consent.applied(consent.load(store), pipeline)
 
 
 def terms(workspace: Workspace, dataset: Dataset, reviews: Reviews, digests: Array) -> TermPipeline:

@@ -23,6 +23,7 @@ from dmsc_core.workspace.store import Workspace
 
 FORMAT_VERSION = 1
 KEPT_STATES = 50
+CONSENT = "reader.json"  # see `consent`
 _ALL = "read-all"
 
 
@@ -80,7 +81,8 @@ class TopicStore:
 
     def stamp(self) -> tuple[object, ...]:
         """Return a value that changes with the newest state, and with what is wanted."""
-        newest = [(path.name, path.stat().st_mtime_ns) for path in self._files()[-1:]]
+        files = [*self._files()[-1:], *self.folder.glob(CONSENT)]
+        newest = [(path.name, path.stat().st_mtime_ns) for path in files]
         return newest, self.wanted, self.wants_all
 
     def _first(self) -> Revision:

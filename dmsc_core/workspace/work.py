@@ -11,7 +11,7 @@ from dmsc_core.models import ModelLoader, aspects_of
 from dmsc_core.pipeline import cache, stages
 from dmsc_core.runtime.scores import Origin
 from dmsc_core.schema import Array, Reviews
-from dmsc_core.workspace import aspect_lists, datasets, jobs, learning, pipelines, versions
+from dmsc_core.workspace import aspect_lists, consent, datasets, jobs, learning, pipelines, versions
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import TrainRequest
 from dmsc_core.workspace.reporter import Reporter
@@ -60,16 +60,31 @@ def _as_it_stands(report: Reporter) -> Iterator[tuple[Dataset, Reviews, Array]]:
         yield dataset, reviews, digests
 
 
+class _ConsentChangedError(Exception):
+    """Stops a step, so that nothing more goes to a chat model once the yes is taken back."""
+
+
 def _analyze(report: Reporter) -> None:
     workspace, models = report.workspace, ModelLoader()
+    store = TopicStore.of(workspace, report.job.dataset)
+
+    def progress(message: str, done: int, total: int) -> None:
+        report.step(message, done, total)
+        if consent.load(store) != given:
+            raise _ConsentChangedError
+
     for dataset, reviews, digests in _as_it_stands(report):
+        given = consent.load(store)
         before = pipelines.analysis(workspace, dataset, reviews, digests)
-        if (after := before.step(models, report.step)) is None:
+        try:
+            after = before.step(models, progress)
+        except _ConsentChangedError:
+            continue
+        if after is None:
             return
         if after.about and before.about is None:
             aspect_lists.save_suggested(workspace, dataset.id, after.about)
         elif after is not before:
-            store = TopicStore.of(workspace, dataset.id)
             store.save_found(before.topic_state, after.topic_state, draft=after.draft_topics)
 
 

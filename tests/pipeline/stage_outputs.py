@@ -20,6 +20,7 @@ from dmsc_core.models import ModelLoader, load_general_model, load_term_model, s
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.pipeline import cache, stages
 from dmsc_core.ratings.about import parse_list
+from dmsc_core.reader import prompts
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.checkpoint import shared_version
 from dmsc_core.workspace import datasets, pipelines
@@ -95,9 +96,10 @@ def compute(folder):
         | columns("named", dmsc_core.analyze(reviews, general, about=ABOUT))
         | columns("terms", dmsc_core.terms(reviews, judge))
     )
+    outputs[stages.VERDICTS] = {"prompts": described([cache.key([prompts.PROPOSE, prompts.JUDGE])])}
     versions = {name: shipped[name].version for name in ("general", "hotels", "terms")}
     used = {stages.READING: [], stages.DOMAIN: ["hotels"], stages.RATINGS: ["hotels"]}
-    used |= {stages.TERMS: ["terms"], stages.TABLES: list(versions)}
+    used |= {stages.TERMS: ["terms"], stages.TABLES: list(versions), stages.VERDICTS: []}
     return {
         stage.name: {
             "tag": stage.tag,

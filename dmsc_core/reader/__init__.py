@@ -1,0 +1,1 @@
+"""A chat model of the user's choice, which proposes statements and judges reviews."""
