@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dmsc_core.api import (
         analyze,
         evaluate,
+        find,
         keywords,
         queue,
         report,
@@ -37,6 +38,7 @@ __all__ = [
     "Scale",
     "analyze",
     "evaluate",
+    "find",
     "keywords",
     "load_model",
     "queue",

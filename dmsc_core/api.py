@@ -223,6 +223,25 @@ def urgent(reviews: Source, *, progress: Progress | None = None) -> pd.DataFrame
     return _run(reviews, progress).urgent()
 
 
+def find(
+    reviews: Source,
+    says: str | Sequence[str],
+    *,
+    reader: str | None = None,
+    reader_model: str | None = None,
+    reader_budget: int | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Return one row a review and statement, with its likeliest passage. It counts from 0.5 up.
+
+    >>> found = find(["A fine app.", "They billed my card two times."], "I was charged twice")
+    >>> found.row[found.chance >= 0.5].tolist()
+    [1]
+    """
+    chat = ChatReader.of(reader, reader_model, reader_budget, _warn)
+    return _run(reviews, progress, reader=chat).find([says] if isinstance(says, str) else says)
+
+
 def evaluate(
     reviews: Source,
     model: AnyModel | None = None,

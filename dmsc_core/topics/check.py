@@ -106,4 +106,5 @@ class Check:
         chance = np.where(np.isnan(says), special.expit(logits + adapter(vectors)), says)
         stays = STAYS * min(len(taught) / ENOUGH, 1)  # so that one answer does not empty a topic
         counts = chance > np.where(pool.stratum <= UNSURE, stays, ENTERS)
+        chance = np.where(says == 1, 0.99 + pool.chance / 100, chance)  # quotes keep their order
         return pool.assign(chance=chance.astype(np.float32))[counts]

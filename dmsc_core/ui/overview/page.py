@@ -23,6 +23,7 @@ from dmsc_core.ui.overview import (
     trends_view,
 )
 from dmsc_core.ui.overview.context import CHANGED, COMPARE, FIX, VIEW, OverviewContext, warn
+from dmsc_core.ui.topics import asking, checking
 from dmsc_core.ui.widgets import as_text
 
 ADDITION = "Latest addition"
@@ -91,6 +92,9 @@ def draw() -> None:
     if summary.topics:
         topic_source.offer_to_read_all(current, summary.topics)
     markup.show(summary_view.headline(summary), key="headline")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        asking.box_elsewhere(current)
+        checking.offer_top_five(current, summary)
     views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
     view = widgets.choose("View", views, VIEW)
     VIEWS[view](OverviewContext(current, summary, view))

@@ -21,7 +21,7 @@ from dmsc_core.topics import edits
 from dmsc_core.topics.ask import DOUBTFUL, SAYS, ask
 from dmsc_core.topics.questions import by_review, clean_question
 from dmsc_core.topics.results import Topic
-from dmsc_core.ui import quotes, state, topic_source, widgets
+from dmsc_core.ui import quotes, reader, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.topics import detail, editing, topic_list
 from dmsc_core.ui.widgets import as_text
@@ -54,6 +54,9 @@ def box_elsewhere(current: Current) -> None:
 
 def _matches(current: Current, question: str) -> pd.DataFrame:
     """Returns the best passage of each review that says it or may do so, whatever the filters."""
+    if chat := current.pipeline.reader:
+        found = reader.answer(current, chat, topic_source.corpus(current), question)
+        return by_review(found[found.chance >= DOUBTFUL])
     listed = current.pipeline.topic_state.statements
 
     def build() -> pd.DataFrame:

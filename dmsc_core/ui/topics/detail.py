@@ -33,7 +33,7 @@ def _figures(reviews: Reviews, among: Mask, hit: Mask, count: Count, ranged: boo
     size = f"{style.capital(count.number)} review" + "s" * (count.value != 1)
     share = f"{style.percent(count.share)} of {among.sum():,}" + " sampled" * count.scaled
     note = " · ".join(filter(None, [count.shown_range * ranged, share]))
-    found = [(size + ", checked" * bool(count.answers), note)]
+    found = [(count.shown.capitalize() if count.answers else size, note)]
     if reviews.overall is not None:
         note = f"mean overall, against {mean_overall(reviews, among)} in all"
         found.append((mean_overall(reviews, hit) + style.out_of(reviews.overall.scale), note))

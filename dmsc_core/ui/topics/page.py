@@ -20,7 +20,7 @@ from dmsc_core.topics.ask import ASKED
 from dmsc_core.topics.catalogue import PROBLEM
 from dmsc_core.topics.edits import WRITTEN
 from dmsc_core.topics.results import Topic, Topics
-from dmsc_core.ui import filters, markup, progress, state, topic_source, widgets
+from dmsc_core.ui import filters, markup, progress, reader, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.overview import trends_view
@@ -159,6 +159,8 @@ def draw() -> None:
     if current is None:
         return
     selection, topics = filters.sidebar(current), topic_source.need_topics(current, alone=True)
+    with actions:
+        reader.button(current)
     summary = _summary(current, topics, selection.filter) if topics else None
     if summary is None or (view := summary.topic_view) is None:
         return
