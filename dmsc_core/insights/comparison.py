@@ -137,6 +137,10 @@ class Comparison:
         return widest_first([shift for shift in fitted if shift.change.gap.differs])
 
     @property
+    def can_judge(self) -> bool:
+        return min(self.before.distinct.sum(), self.after.distinct.sum()) >= FEWEST_TO_JUDGE
+
+    @property
     def has_news(self) -> bool:
         return self.outcome_differs or bool(self.movers)
 

@@ -16,6 +16,8 @@ FEWEST_RATED, FEWEST_TO_COST, MOST_COSTED = 30, 5, 60
 RIDGE, CONTROL_RIDGE = 0.01, 2.0
 """In reviews, so they matter only where marks cannot be told apart. If all who do not complain of
 something praise it, the larger one leaves the whole gap to the complaint."""
+TOGETHER = 2.58
+"""The standard errors by which the mean slope must be above zero: one-sided, 0.5%."""
 SPREADS = np.linspace(0.02, 1.5, 40)
 """How much the true costs may differ from each other, in standard deviations of the rating."""
 
@@ -79,11 +81,12 @@ def plain_slopes(outcome: Array, complaints: Mask, side: Mask) -> Array:
     return found
 
 
-def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimate | None]:
+def cost_ranges(overall: Array, complaints: Mask, praise: Mask) -> list[Estimate | None]:
     """Returns how much lower a review with each complaint rates than one otherwise alike.
 
-    None where no cost is shown: the complaint is rare, its own reviews do not rate lower, or its
-    interval holds zero. The intervals hold together, so noise shows a cost in under 5% of files.
+    A cost's interval starts at zero unless it is clear: the complaints together cost something
+    beyond chance, its own reviews rate lower, and its 95% interval is above zero. A rare complaint
+    has None.
 
     Args:
         overall: (N,) the outcome of distinct reviews, with no NaN.
@@ -101,13 +104,20 @@ def rating_costs(overall: Array, complaints: Mask, praise: Mask) -> list[Estimat
     )
     mean, variance = _shrink(alone, covariance)
     freedom = max(len(overall) - len(costed) - controls.shape[1] - 1, 1)
-    reach = t_factor(freedom, len(costed)) * np.sqrt(variance)
-    shown = (mean > reach) & _is_positive(alone, covariance)
-    for k, cost, margin in zip(
-        costed[shown], mean[shown] * spread, reach[shown] * spread, strict=True
-    ):
-        found[k] = Estimate(cost, cost - margin, cost + margin, int(counts[k]))
+    error, weights = np.sqrt(variance), 1 / covariance.diagonal()
+    together = weights @ alone > TOGETHER * np.sqrt(weights @ covariance @ weights)
+    one_stands_out = (mean > t_factor(freedom, len(costed)) * error) & _is_positive(
+        alone, covariance
+    )
+    low, high = (mean + side * t_factor(freedom) * error for side in (-1, 1))
+    low *= _is_positive(alone, covariance) & (together or one_stands_out.any())
+    for k, *ends in zip(costed, *(np.array([mean, low, high]).clip(min=0) * spread), strict=True):
+        found[k] = Estimate(ends[0], ends[1], ends[2], int(counts[k]))
     return found
+
+
+def if_clear(cost: Estimate | None) -> Estimate | None:
+    return cost if cost and cost.low > 0 else None
 
 
 def in_all(each: Estimate | None, share: float) -> Estimate | None:
@@ -146,8 +156,8 @@ def rating_drivers(outcome: Measure, ratings: Sequence[Measure], rows: Mask) -> 
     values, found = outcome.values[rows], []
     low = np.column_stack([one.scale.side(one.values[rows]) < 0 for one in ratings])
     rated = np.column_stack([one.known[rows] for one in ratings])
-    for k, (one, each) in enumerate(zip(ratings, rating_costs(values, low, ~rated), strict=True)):
-        both, gain = rated[:, k], in_all(each, low[:, k].mean())
+    for k, (one, each) in enumerate(zip(ratings, cost_ranges(values, low, ~rated), strict=True)):
+        both, gain = rated[:, k], in_all(if_clear(each), low[:, k].mean())
         correlation = np.corrcoef(one.values[rows][both], values[both])[0, 1]
         found.append(RatingDriver(one, int(both.sum()), correlation, low[both, k].mean(), gain))
     return sorted(found, key=lambda one: (-one.gain.mean if one.gain else 0, -one.correlation))

@@ -23,6 +23,7 @@ MOST_GROUPS = 30
 BLANK, OTHERS = "(blank)", "(all others)"
 TRUE, FALSE = ("true", "yes", "y"), ("false", "no", "n")
 VERSION_NAME = re.compile(r"\b(version|release|build|firmware|generation)\b", re.IGNORECASE)
+VERDICT_NAME = re.compile(r"\b(outlook|approv|sentiment|satisf|feedback)", re.IGNORECASE)
 PRODUCT_NAME = re.compile(r"\b(product|model|edition)\b", re.IGNORECASE)
 SHORTEST_REPEAT = 20
 """Different people write the same shorter text, such as "Great app"."""
@@ -184,7 +185,8 @@ def explanatory(reviews: Reviews, columns: Iterable[str | None]) -> list[str]:
     """Returns the columns that could explain a rating: all but the reviewers' own verdicts."""
     roles = reviews.columns
     verdicts = (roles.overall, roles.recommend, roles.nps, *roles.aspects)
-    return [column for column in dict.fromkeys(columns) if column and column not in verdicts]
+    named = (column for column in dict.fromkeys(columns) if column and column not in verdicts)
+    return [column for column in named if not VERDICT_NAME.search(style.title(column))]
 
 
 @cached_per_reviews

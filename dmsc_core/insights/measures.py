@@ -60,10 +60,11 @@ class Measure:
             return style.signed(100 * size, 0 if abs(size) >= 0.01 else 1)
         return style.signed(size, 0 if self.scale == PROMOTER else 2)
 
-    def amount(self, size: float) -> str:
-        """Returns the size of a cost or of a part of a change as text, in the units of a `step`."""
-        size = abs(size) * (100 if self.is_share else 1)
-        return f"{size:.1f}" if self.unit else f"{size:.{2 if size >= 0.01 else 3}f}"
+    def amount(self, size: float, beside: float = 0) -> str:
+        """Returns an unsigned size in the units of a `step`, to the digits that `beside` needs."""
+        if self.unit:
+            return f"{abs(size) * (100 if self.is_share else 1):.1f}"
+        return f"{abs(size):.{2 if abs(beside or size) >= 0.02 else 3}f}"
 
     @property
     def unit(self) -> str:

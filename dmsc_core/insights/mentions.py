@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +19,7 @@ from dmsc_core.schema import Array, Aspect, Mask, Reviews
 from dmsc_core.topics import catalogue
 from dmsc_core.topics.check import Check
 from dmsc_core.topics.discovery import NO_ASPECT
-from dmsc_core.topics.results import Topics
+from dmsc_core.topics.results import Topic, Topics
 
 ASPECT, TOPIC = "aspect", "topic"
 COMPLAINT, NEITHER, PRAISE = -1, 0, 1
@@ -113,11 +114,40 @@ def of_aspects(
     return MentionMatrix(ASPECT, polarity, names, titles, parents, read, hits, find_quotes)
 
 
-def of_topics(view: TopicView, kind: str) -> MentionMatrix:
-    """Returns the topics of this kind, those that are largest among the reviews in view first."""
-    in_view, every = (view.topics.listed(kind, rows).topic.tolist() for rows in (view.rows, None))
-    ids = list(dict.fromkeys(in_view + every))
-    shown = [view.by_id[number] for number in ids]
+def _rated_names(topics: Sequence[Topic], sizes: Array) -> dict[str, str]:
+    """Returns the rated aspect that stands for an aspect of topics, as Catering does for Food.
+
+    It holds most of that aspect's reviews, and has no topics under its own name.
+    """
+    held: dict[str, Counter[str]] = defaultdict(Counter)
+    for topic, size in zip(topics, sizes.tolist(), strict=True):
+        held[topic.aspect][style.title(topic.rated_aspect or "")] += size
+    named = {"", *(aspect.casefold() for aspect in held)}
+    return {
+        aspect: rated
+        for aspect, own in held.items()
+        for rated, size in own.items()
+        if aspect != NO_ASPECT and 2 * size > own.total() and rated.casefold() not in named
+    }
+
+
+def of_topics(view: TopicView) -> dict[str, MentionMatrix]:
+    """Returns each kind's topics that are not hidden, the largest in view first."""
+    topics = [topic for topic in view.by_id.values() if not topic.hidden]
+    hits = view.topics.members([topic.id for topic in topics])
+    sizes, found = hits.sum(0), {}
+    parents = {NO_ASPECT: ""} | _rated_names(topics, sizes)
+    order = np.argsort(-hits[view.rows].sum(0), kind="stable")
+    for kind in catalogue.KINDS:
+        own = [at for at in order.tolist() if topics[at].kind == kind and sizes[at]]
+        found[kind] = _of_kind(view, kind, [topics[at] for at in own], hits[:, own], parents)
+    return found
+
+
+def _of_kind(
+    view: TopicView, kind: str, shown: Sequence[Topic], hits: Mask, parents: Mapping[str, str]
+) -> MentionMatrix:
+    ids = [topic.id for topic in shown]
 
     def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
         return quotes.of_passages(reviews, view.passages(ids[k], among))
@@ -127,9 +157,9 @@ def of_topics(view: TopicView, kind: str) -> MentionMatrix:
         polarity=POLARITY_OF_KIND[kind],
         keys=ids,
         titles=[topic.name for topic in shown],
-        parents=[topic.aspect * (topic.aspect != NO_ASPECT) for topic in shown],
+        parents=[parents.get(topic.aspect, topic.aspect) for topic in shown],
         read=view.topics.read,
-        hits=np.asfortranarray(view.topics.members(ids)),
+        hits=np.asfortranarray(hits),
         quotes=find_quotes,
         sampled_from=view.topics.sampled_from,
         quoted={topic.id for topic in shown if topic.quoted},

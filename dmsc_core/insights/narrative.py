@@ -173,6 +173,8 @@ def _title(comparison: Comparison) -> str:
         if comparison.over_time:
             return f"{_subject(lead.measure)} {_way(lead)} from {_from_to(lead)} in {after}{why}"
         return f"{after} scores {_against(lead)} for {before}{why}"
+    if not comparison.can_judge:
+        return f"Too few reviews to compare {after} with {before}"
     if not movers:
         return (
             f"No clear {'change' if comparison.over_time else 'gap'} between {before} and {after}"
@@ -248,30 +250,36 @@ def _first_rating(driver: RatingDriver, outcome: Measure) -> str:
     if driver.gain is None:
         return f"{said} follows it most closely (correlation {driver.correlation:.2f})."
     return (
-        f"{said} weighs most: {percent(driver.low_share)} rate it low, which goes with "
-        f"{_cost(outcome, driver.gain)}."
+        f"{said} weighs most: {percent(driver.low_share)} rate it low, which goes with a "
+        f"loss of {_cost(outcome, driver.gain)}."
     )
 
 
 def what_to_fix(summary: Summary) -> Finding | None:
     """Returns the costliest problems in the outcome's points, and the weightiest aspect rating."""
     outcome, drivers = summary.outcome, summary.rating_drivers
-    costed = ([item for item in ranking.costliest if item.cost] for ranking in summary.priorities)
-    items = next(filter(None, costed), [])[:MOST_NAMED]
-    if outcome is None or not (items or drivers):
+    rankings = [ranking for ranking in summary.priorities if ranking.has_costs]
+    rankings.sort(key=lambda ranking: ranking.costliest[0].cost is None)
+    costs = {item: item.cost for own in rankings[:1] for item in own.costliest if item.cost}
+    if outcome is None or not (costs or drivers):
         return None
-    subject = _subject(outcome).lower()
+    subject = OUTCOMES[outcome.name]
     rated = _first_rating(drivers[0], outcome) if drivers else ""
-    if not items or items[0].cost is None:
+    if not costs:
         name = named(drivers[0].measure.title, ASPECT)
         return _finding(f"{name} is the rating that goes most with {subject}", rated, ASSOCIATION)
-    names = [named(item.title, item.ranking.mentions.kind) for item in items]
-    rest = [f"{names[at]} at {_cost(outcome, items[at].cost)}" for at in range(1, len(items))]
-    gain = f"{outcome.amount(items[0].cost.mean)}{outcome.unit}"
+    (first, *others), kind = costs, rankings[0].mentions.kind
+    others = sorted(others, key=lambda item: -costs[item].mean)[: MOST_NAMED - 1]
+    rest = [f"{named(item.title, kind)} costs {_cost(outcome, costs[item])}" for item in others]
+    under = (item for item in summary.problems.commonest if item.parent == first.title)
+    chief = [f"{named(item.title, TOPIC)} ({count(item)})" for item in under][:2]
+    name, size = named(first.title, kind), f"{outcome.amount(costs[first].mean)}{outcome.unit}"
+    lead = f"Fix {name} first: it" if first is rankings[0].costliest[0] else name
     return _finding(
-        f"Fix {names[0]} first: it goes with {gain} off {subject}",
-        _first_fix(items[0], outcome),
-        f"Next {'are' if rest[1:] else 'is'} {listing(rest)}." if rest else "",
+        f"{lead} costs {subject} about {size}",
+        _first_fix(first, outcome),
+        f"Under it, reviews most often say {listing(chief)}." if chief else "",
+        f"{style.capital(listing(rest))}." if rest else "",
         rated,
         ASSOCIATION,
     )
@@ -283,9 +291,11 @@ def _standing(verb: str, changes: Sequence[Change], rivals: Rivals) -> str:
     movers = [one for one in rivals.rest.movers if one.change in changes][:MOST_NAMED]
     ratings = listing([f"{named(one.measure.title, ASPECT)} ({_against(one)})" for one in rated])
     complaints = listing([f"{_name(one)} ({_against(one.change)})" for one in movers])
-    parts = [f"in the ratings for {ratings}"] * bool(rated)
-    parts += [f"in complaints about {complaints}"] * bool(movers)
-    return f"{shortened(rivals.ours)} {verb} {', and '.join(parts)}." if parts else ""
+    parts = [f"{'higher' if verb == 'leads' else 'lower'} ratings for {ratings}"] * bool(rated)
+    parts += [f"{'fewer' if verb == 'leads' else 'more'} complaints about {complaints}"] * bool(
+        movers
+    )
+    return f"{shortened(rivals.ours)} {verb} with {', and '.join(parts)}." if parts else ""
 
 
 def opening(found: Opening, ours: str) -> str:
@@ -293,10 +303,9 @@ def opening(found: Opening, ours: str) -> str:
     asked, change = found.asked, found.praised.change
     verb = "complain of" if asked.ranking.mentions.polarity else "ask for"
     return (
-        f"{style.capital(count(asked))} of {shortened(ours)}'s reviews {verb} "
-        f"{named(asked.title, TOPIC)}, while {_name(found.praised)} is praised in "
-        f"{percent(change.before.mean)} of the reviews of {shortened(found.rival)}, against "
-        f"{percent(change.after.mean)} of its own."
+        f"{found.praised.title} is praised in {percent(change.before.mean)} of reviews for "
+        f"{shortened(found.rival)} and {percent(change.after.mean)} for {shortened(ours)}, where "
+        f"{asked.estimate.number} {verb} {named(asked.title, TOPIC)}."
     )
 
 
@@ -305,17 +314,19 @@ def how_we_compare(summary: Summary) -> Finding | None:
     if (rivals := summary.rivals) is None:
         return None
     rest, names = rivals.rest, {one.change: _name(one) for one in rivals.rest.movers}
-    standing = [
-        f"{verb} on {names.get(own[0]) or named(own[0].measure.title, ASPECT)}"
+    firsts = {
+        verb: names.get(own[0]) or named(own[0].measure.title, ASPECT)
         for verb, own in (("leads", rivals.leads), ("lags", rivals.lags))
         if own
-    ]
+    }
     ours, theirs = shortened(rivals.ours, 30), shortened(rest.before.name, 30)
-    title = f"Against {theirs}, {ours} {listing(standing) or 'shows no clear lead or lag'}"
+    standing = listing([f"{verb} on {name}" for verb, name in firsts.items()])
+    title = f"Against {theirs}, {ours} {standing or 'shows no clear lead or lag'}"
     if rest.outcome_differs:
         lead = rest.headline[0]
-        place = f"{ours} {'leads' if lead.is_better else 'trails'} {theirs}, {_against(lead)}"
-        title = ", and ".join([place, *filter(None, [listing(standing)])])
+        verb = "leads" if lead.is_better else "lags"
+        most = f", most of all on {firsts[verb]}" if verb in firsts else ""
+        title = f"{ours} {verb} {theirs}, {_against(lead)}{most}"
     return _finding(
         title,
         *(_gap(lead, rest) for lead in rest.headline[:1]),

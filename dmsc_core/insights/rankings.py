@@ -80,6 +80,11 @@ class RankedItem:
         return costs.in_all(self.cost_per_review, self.ranking.rated_shares[self.k])
 
     @property
+    def cost_range(self) -> Estimate | None:
+        """`cost`, or if that is not clear, a range from zero."""
+        return costs.in_all(self.ranking.cost_ranges[self.k], self.ranking.rated_shares[self.k])
+
+    @property
     def outcome_means(self) -> tuple[float, float]:
         """The mean outcome of the reviews that say it, and of the others. It must have a cost."""
         ranking = self.ranking
@@ -206,12 +211,17 @@ class Ranking:
         return self.mentions.counts(self.rated) / max(self.rated.sum(), 1)
 
     @cached_property
-    def costs(self) -> list[Estimate | None]:
+    def cost_ranges(self) -> list[Estimate | None]:
         if self.praise is None:
             return [None] * len(self.mentions.keys)
         rows = groups.distinct_texts(self.reviews, self.rated)
         hits = self.mentions.hits[rows], self.praise.hits[rows]
-        return costs.rating_costs(self.outcomes[rows], *hits)
+        return costs.cost_ranges(self.outcomes[rows], *hits)
+
+    @cached_property
+    def costs(self) -> list[Estimate | None]:
+        """The costs that are clearly above zero."""
+        return list(map(costs.if_clear, self.cost_ranges))
 
     @property
     def has_costs(self) -> bool:
@@ -225,7 +235,9 @@ class Ranking:
     @cached_property
     def costliest(self) -> list[RankedItem]:
         items = [RankedItem(self, k) for k in range(len(self.counts))]
-        order = costs.fix_first(self.sizes, [item.cost for item in items])
+        order = costs.fix_first(
+            self.sizes, [item.cost_range if self.has_costs else None for item in items]
+        )
         return [items[k] for k in order if self.credible[k]]
 
 

@@ -28,7 +28,7 @@ from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
 from dmsc_core.schema import OK, Mask, Reviews
-from dmsc_core.topics.catalogue import KINDS, PRAISE, PROBLEM, REQUEST
+from dmsc_core.topics.catalogue import PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.results import Topics
 
 MOST_VERSIONS = 6
@@ -141,8 +141,8 @@ class Summary:
             return rated
         unrated = Findings.none(len(self.reviews)).praise
         return {
-            kind: mentions.with_topics(rated.get(kind, unrated), mentions.of_topics(view, kind))
-            for kind in KINDS
+            kind: mentions.with_topics(rated.get(kind, unrated), topics)
+            for kind, topics in mentions.of_topics(view).items()
         }
 
     def _ranking(self, found: MentionMatrix, praise: MentionMatrix | None = None) -> Ranking:
@@ -325,7 +325,8 @@ class Summary:
     @cached_property
     def period_change(self) -> Comparison | None:
         """`change`, or `long_run` if only that has news: a slow drift shows in no one step."""
-        return _first_with_news([self.change, self.long_run])
+        drift = self.long_run if self.long_run and self.long_run.outcome_differs else None
+        return _first_with_news([self.change, drift])
 
     @cached_property
     def changes(self) -> list[Comparison]:
@@ -334,6 +335,7 @@ class Summary:
         found = [c for c in (self.period_change, chosen or _first_with_news(self.versions)) if c]
         if self.scope.periods or self.added is not None:
             return found
+        found = [one for one in found if one is chosen or one.can_judge]
         return sorted(found, key=lambda one: (one is not chosen, not one.has_news))
 
     def quotes(self, shift: Shift, count: int) -> list[Quote]:

@@ -142,15 +142,17 @@ def has_trends(items: Sequence[RankedItem]) -> bool:
 
 
 def cost(item: RankedItem) -> tuple[str, str]:
-    return cost_in(item.ranking.outcome, item.cost)
+    return cost_in(item.ranking.outcome, item.cost_range)
 
 
 def cost_in(outcome: Measure | None, found: Estimate | None) -> tuple[str, str]:
-    """Returns a cost and its interval, in the outcome's own points."""
+    """Returns a cost and its interval, in the outcome's own points. An unclear one has no figure."""
     if found is None or outcome is None:
         return "", "–"
-    mean, low, high = map(outcome.amount, (found.mean, found.low, found.high))
-    return mean, f"{low} to {high}"
+    mean, low, high = (
+        outcome.amount(end, found.high) for end in (found.mean, found.low, found.high)
+    )
+    return (mean, f"{low} to {high}") if found.low > 0 else ("", f"0 to {high}")
 
 
 def cost_heading(outcome: Measure | None) -> str:
@@ -168,7 +170,8 @@ def how_ranked(ranking: Ranking) -> str:
             f"Ranked by cost: how much higher {OUTCOMES[ranking.outcome.name]} would be if these "
             "reviews were like others that are otherwise alike. This is association, not "
             "proof of cause. "
-            f"Where intervals overlap, or no cost is clear, the commoner comes first. {rare}"
+            f"A range from 0 is a cost that is not clear. Where ranges overlap, the commoner "
+            f"comes first. {rare}"
         )
     else:
         why = f"None shows a cost to {OUTCOMES[ranking.outcome.name]} beyond chance."

@@ -6,7 +6,7 @@ from made_up import STARS, reviews_of
 from scipy import stats
 
 from dmsc_core.insights import groups, measures
-from dmsc_core.insights.costs import fix_first, rating_costs
+from dmsc_core.insights.costs import cost_ranges, fix_first, if_clear
 from dmsc_core.insights.intervals import Estimate, corrected_mean
 
 NAN = np.nan
@@ -14,6 +14,10 @@ NAN = np.nan
 
 def stars(values):
     return measures.rating("a", np.array(values, dtype=float), STARS, "model")
+
+
+def rating_costs(*given):
+    return list(map(if_clear, cost_ranges(*given)))
 
 
 def everyone(count, texts=None):

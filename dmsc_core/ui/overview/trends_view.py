@@ -137,7 +137,7 @@ def draw(context: OverviewContext) -> None:
         widgets.empty("This needs a column of dates, or of versions.", "data", "Choose columns")
         return
     options = [PERIODS] * (current.reviews.dates is not None) + list(steps)[::-1]
-    chosen = next((name for name, one in steps.items() if one is summary.changes[0]), options[0])
+    chosen = next((name for name, one in steps.items() if one in summary.changes[:1]), options[0])
     if len(options) > 1:
         key = current.key("changed between")
         chosen = widgets.choose("Between", options, key, show=widgets.as_text, default=chosen)
