@@ -146,7 +146,7 @@ def cost(item: RankedItem) -> tuple[str, str]:
 
 
 def cost_in(outcome: Measure | None, found: Estimate | None) -> tuple[str, str]:
-    """Returns a cost and its interval, in the outcome's own points. An unclear one has no figure."""
+    """Returns a cost and its interval in the outcome's points. An unclear one has no figure."""
     if found is None or outcome is None:
         return "", "–"
     mean, low, high = (
