@@ -32,7 +32,11 @@ _STEPS = (
         "Battery, delivery, fees: each is found and rated, with no training.",
     ),
     ("ink_highlighter", "See the evidence", "Every rating and number opens the words behind it."),
-    ("lock", "Keep it private", "It all runs on this computer, and nothing is sent anywhere."),
+    (
+        "lock",
+        "Keep it private",
+        "It all runs on this computer, and sends nothing unless you say so.",
+    ),
 )
 
 

@@ -72,8 +72,9 @@ def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
 
 
 def _sample_note(current: Current, view: TopicView) -> None:
-    """Says that the counts come from a sample, and offers to read the rest."""
-    if note := caveats.topic_sample(view.topics, view.rows):
+    """Says who read, and whether the counts come from a sample, and offers to read the rest."""
+    notes = caveats.who_read(view.topics), caveats.topic_sample(view.topics, view.rows)
+    if note := as_text(" ".join(notes)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(note, width="content")
             topic_source.offer_to_read_all(current, view.topics)
