@@ -11,12 +11,20 @@ import pandas as pd
 from dmsc_core.schema import Mask
 from dmsc_core.topics.catalogue import COMMON, NONE, read_urgent
 from dmsc_core.topics.finder import StatementList, TopicFinder
+from dmsc_core.topics.judge import FEATURES, JudgeWeights
 from dmsc_core.topics.passages import Corpus
 
-LISTED = 0.2  # the chance from which a review is listed, chosen on the dev reviews
-SURE = 0.5
+# The chances from which a review is listed, and is not marked doubtful, chosen on the dev reviews.
+LISTED, SURE = 0.2, 0.4
 NEAR_MISS = "-"  # in place of a reason: the statement competes with the others, and is not listed
 _NEXT_STEPS = f"{COMMON}/next_steps"  # threats to leave or to sue, which state no topic
+
+
+def _without_prevalence(weights: JudgeWeights) -> JudgeWeights:
+    """Holds that feature at its mean, since one fire in a large file is as urgent as in a small."""
+    scale = list(weights.scale)
+    scale[FEATURES.index("prevalence")] = np.inf
+    return replace(weights, scale=scale)
 
 
 def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
@@ -29,7 +37,8 @@ def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
     ranks = {name: n for n, name in enumerate(dict.fromkeys(line.aspect for line in lines))}
     reasons, chance = np.full(len(passages), "", object), np.zeros(len(passages), np.float32)
     if len(at := corpus.distinct) and any(line.kind != NONE for line in lines):
-        alone = replace(finder, catalogue={COMMON: finder.catalogue[COMMON]})
+        common = {COMMON: finder.catalogue[COMMON]}
+        alone = replace(finder, catalogue=common, weights=_without_prevalence(finder.weights))
         judge = alone.judge(corpus, StatementList((COMMON,), lines, dropped=(_NEXT_STEPS,)))
         best, chance[at] = judge(at)
         reasons[at] = np.array([statement.aspect for statement in judge.statements])[best]

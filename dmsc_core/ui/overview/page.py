@@ -21,6 +21,7 @@ from dmsc_core.ui.overview import (
     segments_view,
     summary_view,
     trends_view,
+    urgent_view,
 )
 from dmsc_core.ui.overview.context import CHANGED, COMPARE, FIX, VIEW, OverviewContext, warn
 from dmsc_core.ui.topics import asking, checking
@@ -29,6 +30,7 @@ from dmsc_core.ui.widgets import as_text
 ADDITION = "Latest addition"
 VIEWS = {
     "Summary": summary_view.draw_summary,
+    "Needs an answer": urgent_view.draw,
     CHANGED: trends_view.draw,
     FIX: fix_view.draw,
     COMPARE: rivals_view.draw,
