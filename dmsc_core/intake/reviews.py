@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import identity, limits, names
+from dmsc_core.intake import limits, names, repeats
 from dmsc_core.intake.cells import STRING, as_text, count_rows
 from dmsc_core.intake.columns import guess_roles
 from dmsc_core.intake.dates import date_unit, read_dates
@@ -205,7 +205,7 @@ def _repeats(survey: _Survey, digests: Array, origins: Origins) -> Mask:
     """Return which rows are the same review as another."""
     frame, name = survey.frame, survey.columns.id
     repeat, files = np.zeros(len(frame), dtype=bool), origins.cells.iloc[:, 0].to_numpy()
-    if _lists_terms(frame):
+    if repeats.lists_terms(frame):
         return repeat
     texts = pd.Series(digests)
     suspect, has_ids = texts.duplicated(keep=False).to_numpy(), False
@@ -220,14 +220,8 @@ def _repeats(survey: _Survey, digests: Array, origins: Origins) -> Mask:
                 "their text. Choose another column with --id."
             )
     if len(rows := np.flatnonzero(suspect | (len(origins.uploads) > 1))):
-        repeat[rows] = identity.find_repeats(survey.reviews(rows), files[rows], ids=has_ids)
+        repeat[rows] = repeats.find_repeats(survey.reviews(rows), files[rows], ids=has_ids)
     return repeat
-
-
-def _lists_terms(frame: pd.DataFrame) -> bool:
-    """Whether the table has a row for each term of a text, with the term's offsets."""
-    offsets = [name for name in frame if name.lower() in ("start", "end")]
-    return len(offsets) == 2 and bool(as_text(frame[offsets[0]]).str.fullmatch(r"\d{0,6}").all())
 
 
 def _lengths(frame: pd.DataFrame, text: Sequence[str]) -> Array:

@@ -116,6 +116,17 @@ class _JoiningFile:
         own = join_texts(self.frame, self.joined.columns.text)
         return identity.same_texts(own, self.joined.texts, identity.UNCOMMON)
 
+    @cached_property
+    def _numbers(self) -> dict[str, Array]:
+        """Each rating column's numbers as they are written."""
+        return {name: ratings.numbers_in(self.frame[name]) for name in self.joined.rating_columns}
+
+    def _given(self, name: str, usual: Scale) -> Array:
+        """Return a column's numbers, without the codes that surveys use for no answer."""
+        numbers = self._numbers[name]
+        given = numbers[(numbers >= 0) & ((usual.high > 20) | ~np.isin(numbers, ratings.NO_ANSWER))]
+        return given if given.size else np.zeros(1)
+
     def _borne_out(
         self, choices: Iterable[Choice], read: Callable[[Choice, Rows], Array], theirs: Array
     ) -> Choice | None:
@@ -158,7 +169,7 @@ class _JoiningFile:
         if isinstance(answer := self.answers.get(name), Scale):
             return answer
         own, usual = ratings.read_ratings(column, wordings=wordings)[0], theirs.scale
-        if np.isnan(own.values).all() and not (ratings.numbers_in(column) == 0).any():
+        if np.isnan(own.values).all() and 0 not in self._numbers[name]:
             return None
         if np.isnan(theirs.values).all():
             return own.scale
@@ -183,12 +194,12 @@ class _JoiningFile:
     def _scale_in_header(self, name: str, usual: Scale) -> Scale | None:
         """Return the scale in this file's name for a column, if the others name it otherwise."""
         header = self.headers.get(name, name)
-        numbers = _given_numbers(self.frame[name], usual)
+        numbers = self._given(name, usual)
         return None if header == name else ratings.scale_in_name(numbers, header)
 
     def _possible_scales(self, name: str, own: Scale, usual: Scale) -> tuple[list[Scale], bool]:
         """Return the scales that plain numbers may be on, and whether the first is beyond doubt."""
-        numbers = _given_numbers(self.frame[name], usual)
+        numbers = self._given(name, usual)
         over, highest = (numbers > usual.high).mean(), numbers.max()
         if ratings.is_in_tenths(numbers, usual) and ratings.is_in_tenths(self._theirs(name), usual):
             return [usual], True
@@ -216,11 +227,11 @@ class _JoiningFile:
     def _highest_beside(self, name: str, usual: Scale) -> Iterable[float]:
         for other, theirs in self.joined.rating_columns.items():
             if other != name and theirs.scale.high == usual.high:
-                yield _given_numbers(self.frame[other], usual).max(initial=0)
+                yield self._given(other, usual).max(initial=0)
 
     def _scale_question(self, name: str, choices: list[Scale]) -> Question:
         usual = self.joined.rating_columns[name].scale
-        numbers = _given_numbers(self.frame[name], usual)
+        numbers = self._given(name, usual)
         text = (
             f"The ratings in '{name}' go up to {numbers.max():g}, and the other reviews' are on "
             f"{usual}. Which scale are these on?"
@@ -229,22 +240,17 @@ class _JoiningFile:
 
     def _scale_with_zero(self, name: str, usual: Scale) -> Scale | None:
         """Return the scale from 0, if the column's zeros are ratings. Ask where they may be."""
-        if usual.low == 0 and (ratings.numbers_in(self.frame[name]) == 0).any():
+        if usual.low == 0 and 0 in self._numbers[name]:
             return usual
+        if name != self.joined.columns.overall:
+            return None
         question = zero_question(self.frame[name], usual, self.number)
-        if not question or name != self.joined.columns.overall or (self._theirs(name) == 0).any():
+        if not question or 0 in self._theirs(name):
             return None
         if usual.high >= ratings.TOP_WITH_ZERO:
             return Scale(0, usual.high)
         self.questions.append(question)
         return None
-
-
-def _given_numbers(column: pd.Series, usual: Scale) -> Array:
-    """Return a column's numbers, without the codes that surveys use for no answer."""
-    numbers = ratings.numbers_in(column)
-    given = numbers[(numbers >= 0) & ((usual.high > 20) | ~np.isin(numbers, ratings.NO_ANSWER))]
-    return given if given.size else np.zeros(1)
 
 
 def _is_one_day_a_month(days: Array) -> bool:

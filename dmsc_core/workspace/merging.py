@@ -12,7 +12,16 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, Table, identity, limits, names, to_reviews, uploads
+from dmsc_core.intake import (
+    ReadOptions,
+    Table,
+    identity,
+    limits,
+    matching,
+    names,
+    to_reviews,
+    uploads,
+)
 from dmsc_core.intake.cells import STRING, as_text, quoted
 from dmsc_core.intake.merge import files_of
 from dmsc_core.intake.texts import join_texts
@@ -60,7 +69,7 @@ class Merge:
 
     @property
     def new(self) -> Mask:
-        return np.asarray(self.rows == identity.NEW)
+        return np.asarray(self.rows == matching.NEW)
 
     @property
     def known(self) -> Mask:
@@ -210,10 +219,11 @@ def _match(
         if len(text) >= identity.UNCOMMON
     }
     rows = np.full(len(fresh), _REPEATED)
-    rows[new.index] = identity.match(old, new)
-    if current and (rows == identity.NEW).any():
-        again = identity.match(old, identity.with_texts(new, current))
-        found = (rows[new.index] == identity.NEW) & ~np.isin(again, rows)
+    rows[new.index] = matching.match(old, new)
+    if current and (rows == matching.NEW).any():
+        texts = (current.get(identity.plain(text), text) for text in new[identity.WRITTEN])
+        again = matching.match(old, new.assign(**{identity.WRITTEN: list(texts)}))
+        found = (rows[new.index] == matching.NEW) & ~np.isin(again, rows)
         rows[new.index[found]] = again[found]
     return rows
 

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from dmsc_core.intake import identity
+from dmsc_core.intake import identity, matching
 from dmsc_core.schema import Reviews
 from dmsc_core.workspace.merging import Merge
 from dmsc_core.workspace.store import OF_SAVES
@@ -54,13 +54,13 @@ def unpark(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
         return
     described = {n: json.loads(review) for n, review in parked.items() if review.startswith("{")}
     waiting = pd.DataFrame.from_dict(described, orient="index").fillna("").astype("str")
-    numbers = np.full(len(new), identity.NEW)
+    numbers = np.full(len(new), matching.NEW)
     if described:
-        numbers = identity.match(waiting, identity.facts(merge.fresh).iloc[new])
+        numbers = matching.match(waiting, identity.facts(merge.fresh).iloc[new])
     hashed = defaultdict(list)
     for number in sorted(parked.keys() - described.keys()):
         hashed[parked[number]].append(number)
-    for place in np.flatnonzero(numbers == identity.NEW) if hashed else ():
+    for place in np.flatnonzero(numbers == matching.NEW) if hashed else ():
         if same := hashed.get(_version_2_key(merge.fresh, new[place])):
             numbers[place] = same.pop(0)
 
@@ -69,7 +69,7 @@ def unpark(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
     for number, row, at in found:
         db.execute("DELETE FROM parked WHERE number = ?", (number,))
         now = merge.fresh.texts[at]
-        then = identity.text_of(waiting, number) if number in described else now
+        then = described[number][identity.WRITTEN] if number in described else now
         if identity.plain(then) != identity.plain(now):  # so that its label gets a second look
             edit = f"INSERT INTO edits VALUES (?, ?, {LAST_SAVE}, ?, ?, '', NULL)"
             db.execute(edit, (dataset_id, row, then, now))
