@@ -14,7 +14,7 @@ import torch
 
 from benchmarks.common import Results, hotel_reviews, main, seconds
 from dmsc_core.models import load_general_model, load_term_model
-from dmsc_core.ratings import quick_fedar
+from dmsc_core.ratings import fedar_graph
 from dmsc_core.ratings.fedar_weights import under
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.polarity import load_combiner
@@ -57,8 +57,8 @@ def fedar_rates(texts: list[str]) -> Results:
     model, tokens = FixedModel.load(read_manifest("hotels")), tokenize(texts)
     combiner, pieces, config = load_combiner(), model.pieces(tokens), model.network.config
     _, stream = combiner.split(tokens)
-    read = quick_fedar.reader(model.weights, pieces.ids)
-    groups = quick_fedar.batches(pieces.lengths)
+    read = fedar_graph.reader(model.weights, pieces.ids)
+    groups = fedar_graph.batches(pieces.lengths)
     batches = [pieces.padded(rows) for rows in groups]
     per_word = 2 * model.network.attend.weight.numel() + 48 * config.state_dim
     products = len(pieces.ids) * 8 * config.hidden_dim**2 + len(pieces.token) * per_word

@@ -23,18 +23,18 @@ TEACHERS = "w/o OR", "w/o OR, DA", "w/o OR, FE"  # the first is the whole of FED
 
 def measure(data: Path, runs: str = "runs") -> Results:
     trial, folder = paper_hotels(data), Path(runs)
-    lessons, every = trial.lessons, np.arange(len(trial.data.texts))
+    training_set, every = trial.training_set, np.arange(len(trial.data.texts))
     networks = {name: trial.run(folder, name, NETWORKS[name]).network for name in TEACHERS}
     said = {
-        name: kept(folder, f"{name} chances", partial(chances, network, lessons, every))
+        name: kept(folder, f"{name} chances", partial(chances, network, training_set, every))
         for name, network in networks.items()
     }
     said["together"] = np.mean(list(said.values()), axis=0)
-    taught = replace(lessons, taught=said["together"])
+    taught = replace(training_set, taught=said["together"])
     student = kept(folder, "student", partial(learn, taught, STUDENT, networks[TEACHERS[0]]))
     ratings = {name: trial.likeliest(found[trial.rows(TEST)]) for name, found in said.items()}
     ratings["distilled"] = trial.ratings(student.network)
-    classes = lessons.examples.classes[trial.rows(DEV)]
+    classes = training_set.examples.classes[trial.rows(DEV)]
     return {name: trial.score_both(both) for name, both in ratings.items()} | {
         "reviews": len(trial.rows(TEST)),
         "distilled over one network": trial.gain(ratings["distilled"][0], ratings[TEACHERS[0]][0]),

@@ -18,12 +18,12 @@ ROWS, BATCH_SIZE, DEV_ROWS = 160, 8, 48
 
 
 def measure(data: Path) -> Results:
-    lessons = paper_hotels(data).lessons
+    training_set = paper_hotels(data).training_set
     torch.manual_seed(0)
-    network = untrained(lessons, Plan(replace(PAPER_SIZE, mentions=False))).eval()
-    rows, lengths = lessons.train[:ROWS], lessons.examples.pieces.lengths
-    parts = rows, lessons.dev[:DEV_ROWS], BATCH_SIZE
-    task = LongTask(network, lessons.examples, *parts, lessons=lessons)
+    network = untrained(training_set, Plan(replace(PAPER_SIZE, mentions=False))).eval()
+    rows, lengths = training_set.train[:ROWS], training_set.examples.pieces.lengths
+    parts = rows, training_set.dev[:DEV_ROWS], BATCH_SIZE
+    task = LongTask(network, training_set.examples, *parts, training_set=training_set)
     with torch.no_grad():
         before = task.check()
     began = time.perf_counter()
@@ -33,7 +33,7 @@ def measure(data: Path) -> Results:
         "parameters": sum(p.numel() for p in network.parameters() if p.requires_grad),
         "dev_loss": [before and before.loss, after.dev_loss],
         "pieces_a_second": rate,
-        "hours_an_epoch": lengths[lessons.train].sum() / rate / 3600,
+        "hours_an_epoch": lengths[training_set.train].sum() / rate / 3600,
     }
 
 

@@ -105,7 +105,7 @@ def _standard(trial: Trial, features: Array) -> Array:
 
 def glvl(trial: Trial) -> Array:
     """Return LIBLINEAR's ratings from the mean vector of a review's content words."""
-    pieces = trial.lessons.examples.pieces
+    pieces = trial.training_set.examples.pieces
     text = np.repeat(np.arange(len(pieces.lengths)), np.diff(pieces.word_bounds))
     ids = torch.from_numpy(pieces.ids[pieces.bounds[text] + pieces.first]).long()
     means = F.embedding_bag(ids, word_table(), torch.from_numpy(pieces.word_bounds[:-1]))
@@ -128,7 +128,7 @@ def mbert(trial: Trial) -> Array:
     from transformers import AutoModel
 
     trial = Trial(trial.data.take(np.append(_like_the_test(trial), trial.rows(DEV, TEST))))
-    theirs, pieces = AutoModel.from_pretrained(VECTORS[0]), trial.lessons.examples.pieces
+    theirs, pieces = AutoModel.from_pretrained(VECTORS[0]), trial.training_set.examples.pieces
     sizes = theirs.config.num_hidden_layers, theirs.config.num_attention_heads
     (bert := from_hugging_face(theirs.state_dict(), *sizes)).to_int8()
     lengths = pieces.lengths.clip(max=MBERT_PIECES)

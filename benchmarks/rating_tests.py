@@ -22,7 +22,7 @@ from dmsc_core.runtime.weights import load_tokenizer
 from dmsc_core.schema import Array, Aspect
 from dmsc_core.text import tokenize
 from dmsc_core.training import metrics
-from recipes.long_training import Lessons, Plan, Run, chances, learn
+from recipes.long_training import Plan, Run, TrainingSet, chances, learn
 from recipes.runs import kept
 
 FEDAR = FedarConfig(mentions=False)
@@ -64,7 +64,7 @@ def unlike_the_papers(data: RatedTexts) -> Array:
 class Trial:
     """Train, dev and test reviews, made ready once for all the models that are tried on them.
 
-    `unlike` is as in `Lessons`.
+    `unlike` is as in `TrainingSet`.
     """
 
     data: RatedTexts
@@ -74,7 +74,7 @@ class Trial:
         return np.flatnonzero(np.isin(self.data.split, splits))
 
     @cached_property
-    def lessons(self) -> Lessons:
+    def training_set(self) -> TrainingSet:
         data, tokenizer = self.data, load_tokenizer(read_manifest("hotels").folder)
         examples = Examples(
             to_pieces(tokenize(data.texts), tokenizer, skip_function_words=True),
@@ -85,14 +85,14 @@ class Trial:
             about=np.zeros(0),
         )
         sizes = [aspect.scale.size for aspect in data.aspects]
-        return Lessons(examples, sizes, self.rows(TRAIN), self.rows(DEV), self.unlike)
+        return TrainingSet(examples, sizes, self.rows(TRAIN), self.rows(DEV), self.unlike)
 
     def run(self, folder: Path, name: str, plan: Plan) -> Run:
-        return kept(folder, name, partial(learn, self.lessons, plan))
+        return kept(folder, name, partial(learn, self.training_set, plan))
 
     def ratings(self, network: Fedar) -> list[Array]:
         """Return the test's ratings from text alone, and with the overall rating."""
-        return self.likeliest(chances(network, self.lessons, self.rows(TEST)))
+        return self.likeliest(chances(network, self.training_set, self.rows(TEST)))
 
     def likeliest(self, found: Array) -> list[Array]:
         return [likeliest(found[:, use], self.data.aspects) for use in range(2)]

@@ -23,7 +23,7 @@ from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Array, Scale
 from dmsc_core.text import tokenize
 from recipes.common import card_in, record
-from recipes.long_training import STUDENT, Lessons, Plan, chances, learn
+from recipes.long_training import STUDENT, Plan, TrainingSet, chances, learn
 from recipes.runs import kept
 
 OVERALL = {"hotels": Scale(1, 5), "beer": Scale(1, 20)}
@@ -35,7 +35,7 @@ TEACHERS = {
 }
 
 
-def read_lessons(data: Path, name: str, model: FixedModel) -> Lessons:
+def read_training_set(data: Path, name: str, model: FixedModel) -> TrainingSet:
     train, dev = (pd.read_parquet(data / name / f"{part}.parquet") for part in ("train", "dev"))
     rated = pd.concat([train, dev], ignore_index=True)
 
@@ -53,11 +53,11 @@ def read_lessons(data: Path, name: str, model: FixedModel) -> Lessons:
         about=sentence_mentions(model, tokens, pieces),
     )
     rows, sizes = np.arange(len(rated)), [aspect.scale.size for aspect in model.aspects]
-    return Lessons(examples, sizes, rows[: len(train)], rows[len(train) :])
+    return TrainingSet(examples, sizes, rows[: len(train)], rows[len(train) :])
 
 
-def _show_dev(name: str, on_dev: Array, lessons: Lessons) -> None:
-    classes = lessons.examples.classes[lessons.dev]
+def _show_dev(name: str, on_dev: Array, training_set: TrainingSet) -> None:
+    classes = training_set.examples.classes[training_set.dev]
     right = (on_dev.argmax(-1) == classes[:, None]).sum((0, 2)) / (classes >= 0).sum()
     print(f"dev accuracy of {name}, from text and with the overall:", right, flush=True)
 
@@ -73,22 +73,22 @@ def _record_test(data: Path, name: str, out: Path) -> None:
 
 def main(data: Path, name: str, out: Path, runs: Path) -> None:
     model = FixedModel.load(read_manifest(name))
-    lessons = read_lessons(data, name, model)
+    training_set = read_training_set(data, name, model)
     teachers = {"the start": model.network}
     for plan in TEACHERS[name]:
         title = f"{name} {plan.seed}"
-        teachers[title] = kept(runs, title, partial(learn, lessons, plan)).network
-    every = np.concatenate([lessons.train, lessons.dev])
-    said = {teacher: chances(network, lessons, every) for teacher, network in teachers.items()}
+        teachers[title] = kept(runs, title, partial(learn, training_set, plan)).network
+    every = np.concatenate([training_set.train, training_set.dev])
+    said = {teacher: chances(network, training_set, every) for teacher, network in teachers.items()}
     said["them together"] = taught = np.mean(list(said.values()), axis=0)
     for teacher, found in said.items():
-        _show_dev(teacher, found[lessons.dev], lessons)
+        _show_dev(teacher, found[training_set.dev], training_set)
 
     model.network.embedding.requires_grad_(True)  # the best teachers tuned theirs
-    student = learn(replace(lessons, taught=taught), STUDENT, model.network).network
+    student = learn(replace(training_set, taught=taught), STUDENT, model.network).network
     student.embedding.requires_grad_(False)
-    _show_dev("the student", chances(student, lessons, lessons.dev), lessons)
-    task = FedarTask(student, lessons.examples, lessons.train, lessons.dev)
+    _show_dev("the student", chances(student, training_set, training_set.dev), training_set)
+    task = FedarTask(student, training_set.examples, training_set.train, training_set.dev)
     calibrate(model, task).save(out, card_in(read_manifest(name).folder))
     _record_test(data, name, out)
 

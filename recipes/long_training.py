@@ -47,7 +47,7 @@ STUDENT = Plan(FedarConfig(), seed=9, learning_rate=2e-3, decay=0.5, weight_deca
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
+class TrainingSet:
     """N examples, and the rows of each split.
 
     Attributes:
@@ -73,12 +73,14 @@ class Run:
 
 @dataclass(eq=False)
 class LongTask(FedarTask):
-    lessons: Lessons = field(kw_only=True)
+    training_set: TrainingSet = field(kw_only=True)
 
     @classmethod
-    def of(cls, network: Fedar, lessons: Lessons) -> LongTask:
-        rows = lessons.train, lessons.dev
-        return cls(network, lessons.examples, *rows, BATCH_SIZE, muon=True, lessons=lessons)
+    def of(cls, network: Fedar, training_set: TrainingSet) -> LongTask:
+        rows = training_set.train, training_set.dev
+        return cls(
+            network, training_set.examples, *rows, BATCH_SIZE, muon=True, training_set=training_set
+        )
 
     def logits(self, summary: Tensor, rows: Array) -> Tensor:
         """Return (rows, 2, K, C) logits: from text alone, and with the overall rating."""
@@ -86,11 +88,11 @@ class LongTask(FedarTask):
         return torch.stack([classifier(summary), classifier(summary, overall)], 1)
 
     def ratings_loss(self, classifier: nn.Module, summary: Tensor, rows: Array) -> Tensor:
-        if self.lessons.taught is not None:
+        if self.training_set.taught is not None:
             said = self.logits(summary, rows).float().log_softmax(-1)
-            return -(self.tensor(self.lessons.taught[rows]) * said).sum(-1).mean()
-        if self.lessons.unlike is not None:
-            unlike = self.tensor(self.lessons.unlike[rows])[:, None, None]
+            return -(self.tensor(self.training_set.taught[rows]) * said).sum(-1).mean()
+        if self.training_set.unlike is not None:
+            unlike = self.tensor(self.training_set.unlike[rows])[:, None, None]
             summary = summary + unlike * self.network.get_parameter("unlike")
         return super().ratings_loss(classifier, summary, rows)
 
@@ -100,9 +102,9 @@ class LongTask(FedarTask):
 
 
 @torch.no_grad()
-def chances(network: Fedar, lessons: Lessons, rows: Array) -> Array:
+def chances(network: Fedar, training_set: TrainingSet, rows: Array) -> Array:
     """Return the probabilities of `LongTask.logits`, calibrated on dev."""
-    task = LongTask.of(network, lessons)
+    task = LongTask.of(network, training_set)
     on_dev, asked = (task.logits(task.summaries(part), part) for part in (task.dev, rows))
     classes = task.tensor(task.examples.classes[task.dev])
     scaled = [fit_scaling(on_dev[:, use], classes)(asked[:, use]) for use in range(2)]
@@ -114,22 +116,22 @@ def word_table() -> Tensor:
     return load_weights(read_manifest("hotels").folder)["embedding.weight"]
 
 
-def untrained(lessons: Lessons, plan: Plan) -> Fedar:
-    network = plan.kind(plan.config, word_table(), lessons.sizes)
-    if lessons.unlike is not None:
+def untrained(training_set: TrainingSet, plan: Plan) -> Fedar:
+    network = plan.kind(plan.config, word_table(), training_set.sizes)
+    if training_set.unlike is not None:
         network.unlike = nn.Parameter(torch.zeros(plan.config.state_dim))
     return network.to(best_device())
 
 
-def learn(lessons: Lessons, plan: Plan, start: Fedar | None = None) -> Run:
+def learn(training_set: TrainingSet, plan: Plan, start: Fedar | None = None) -> Run:
     """Train a new network, or a copy of `start`, until an epoch gains less than `LEAST_GAIN`.
 
     No end is known for the rate to decay to, as it is in `fit`. So what dev judges, and what is
     kept, is a running mean of the weights over about half an epoch.
     """
     torch.manual_seed(plan.seed)
-    network = untrained(lessons, plan) if start is None else copy.deepcopy(start).train()
-    task, rng = LongTask.of(network, lessons), np.random.default_rng(plan.seed)
+    network = untrained(training_set, plan) if start is None else copy.deepcopy(start).train()
+    task, rng = LongTask.of(network, training_set), np.random.default_rng(plan.seed)
     steps, mean = len(task.batches(rng)), copy.deepcopy(network).eval()
 
     def share(step: int) -> float:
@@ -152,7 +154,7 @@ def learn(lessons: Lessons, plan: Plan, start: Fedar | None = None) -> Run:
             take_step(task, batch, rates)
             get_ema_multi_avg_fn(1 - 1 / min(1 + steps / 2, 1 + step / 4))(*weights, None)
         with torch.no_grad():
-            score = LongTask.of(mean, lessons).check()
+            score = LongTask.of(mean, training_set).check()
         assert score is not None
         print(f"epoch {number + 1}:", score, flush=True)
         gain = epochs[-1].loss - score.loss if epochs else np.inf

@@ -46,7 +46,7 @@ class ToneNetwork(nn.Module):
         return self.output(torch.cat(pooled, 1))
 
 
-class Pupil(nn.Module):
+class ProjectedTone(nn.Module):
     """Its table is a projection of pretrained vectors, plus a change of each that it learns."""
 
     def __init__(self, pretrained: Tensor) -> None:
@@ -95,7 +95,7 @@ class ToneTask:
         examples = train + dev
         tokens = tokenize([example.text for example in examples])
         clause = clauses(tokens)
-        self.network = Pupil(words.table)
+        self.network = ProjectedTone(words.table)
         self.stream = to_stream(tokens, clause, words.tokenizer)
         self.first_clause = np.append(clause[tokens.bounds[:-1]], clause[-1] + 1)
         self.first_piece = np.searchsorted(self.stream.clause, self.first_clause)

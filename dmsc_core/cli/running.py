@@ -65,7 +65,7 @@ def running(
 
 
 def in_parts(source: Path, scheduler: str | None) -> bool:
-    from dmsc_core.intake.many import is_many
+    from dmsc_core.intake.folders import is_many
 
     return scheduler is not None or is_many(source)
 
@@ -73,7 +73,7 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 @contextmanager
 def batch(source: Path, options: ReadOptions, scheduler: str | None, task: Task) -> Iterator[Batch]:
     from dmsc_core.intake import read_reviews
-    from dmsc_core.intake.many import files_in
+    from dmsc_core.intake.folders import files_in
     from dmsc_core.pipeline.partitions import TOPICS, Batch
     from dmsc_core.pipeline.run import suggested_aspects
     from dmsc_core.runtime.checkpoint import read_manifest

@@ -1,9 +1,9 @@
 """Files to tables, and tables to reviews. See docs/input.md."""
 
 from dmsc_core.intake.columns import Guess, guess_columns, guess_roles
-from dmsc_core.intake.controls import for_dashboard
+from dmsc_core.intake.dashboard_messages import for_dashboard
 from dmsc_core.intake.languages import language_name
-from dmsc_core.intake.merge import combine, read_files
+from dmsc_core.intake.multi_file import combine, read_files
 from dmsc_core.intake.options import ReadOptions, spelled_out
 from dmsc_core.intake.ordering import segment_order
 from dmsc_core.intake.reader import read_table

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits
 from dmsc_core.intake.cells import quoted
-from dmsc_core.intake.many import SUFFIXES, is_review_file
+from dmsc_core.intake.folders import SUFFIXES, is_review_file
 
 _DOCUMENT_PARTS = ("[Content_Types].xml", "mimetype", "xl/workbook.xml")
 _NOTES = re.compile(r"read[ _]?me|licen[sc]e", re.IGNORECASE)

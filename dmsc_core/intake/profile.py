@@ -16,7 +16,7 @@ from dmsc_core.intake.cells import as_text, is_missing
 from dmsc_core.intake.dates import is_date, is_relative, parse_number_date
 from dmsc_core.intake.ratings import parse_rating, parse_ratings, parse_with_unit
 from dmsc_core.intake.table import QUESTIONS
-from dmsc_core.intake.wordings import read_ladder, tone
+from dmsc_core.intake.worded_ratings import read_ladder, tone
 from dmsc_core.schema import Array
 from dmsc_core.text.masking import find_details
 

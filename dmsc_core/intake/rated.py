@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import quoted
-from dmsc_core.intake.changes import stretch_with
+from dmsc_core.intake.change_points import stretch_with
 from dmsc_core.intake.notes import Notes
 from dmsc_core.intake.options import ReadOptions
 from dmsc_core.intake.ratings import ENOUGH, convert, numbers_in, read_ratings, ten_point_days

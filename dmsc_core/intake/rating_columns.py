@@ -13,7 +13,7 @@ import numpy as np
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import quoted
 from dmsc_core.intake.profile import Doubt, Profile
-from dmsc_core.intake.wordings import tone
+from dmsc_core.intake.worded_ratings import tone
 from dmsc_core.schema import Array
 
 _OF_A_CROWD = names.folded_words(

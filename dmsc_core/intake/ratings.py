@@ -12,9 +12,9 @@ import pandas as pd
 from dmsc_core.errors import InputError
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import count_rows, distinct, is_missing
-from dmsc_core.intake.changes import Stretch, stretch_with
+from dmsc_core.intake.change_points import Stretch, stretch_with
 from dmsc_core.intake.notes import Notes
-from dmsc_core.intake.wordings import read_ladder
+from dmsc_core.intake.worded_ratings import read_ladder
 from dmsc_core.schema import Array, Mask, Ratings, Scale
 
 _NUMBER = r"\d{1,6}(?:[.,]\d+)?(?:e[-+]?0?[01])?"

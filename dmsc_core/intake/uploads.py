@@ -17,7 +17,7 @@ import pandas as pd
 from dmsc_core.intake import dates, identity, ratings
 from dmsc_core.intake.cells import distinct
 from dmsc_core.intake.texts import join_texts
-from dmsc_core.intake.wordings import read_ladder
+from dmsc_core.intake.worded_ratings import read_ladder
 from dmsc_core.schema import Array, Origins, Reviews, Rows, Scale, Upload
 
 Answer = bool | Scale

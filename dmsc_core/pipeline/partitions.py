@@ -22,7 +22,7 @@ from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_file
 from dmsc_core.intake import ReadOptions, read_table, stream_reviews
 from dmsc_core.intake.cells import STRING, as_text
-from dmsc_core.intake.many import files_in
+from dmsc_core.intake.folders import files_in
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import Model, languages_of, load_general_model, load_model

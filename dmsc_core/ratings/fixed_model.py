@@ -14,7 +14,7 @@ from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
 from dmsc_core.errors import ModelError
-from dmsc_core.ratings import lead, quick_fedar
+from dmsc_core.ratings import fedar_graph, lead
 from dmsc_core.ratings.fedar_weights import (
     Batch,
     FedarConfig,
@@ -164,8 +164,8 @@ class FixedModel:
 
     def reader(self, pieces: Pieces) -> Callable[[Batch[Array]], Reading[Array]]:
         """Return a function that reads a batch: the ONNX graph if it fits, or else torch."""
-        if quick_fedar.fits(self.weights.config):
-            return quick_fedar.reader(self.weights, pieces.ids)
+        if fedar_graph.fits(self.weights.config):
+            return fedar_graph.reader(self.weights, pieces.ids)
         return self.network.predict
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> EncoderOutput:
@@ -186,7 +186,7 @@ class FixedModel:
             focus[rows] = words[_focus(flat[0], flat[1], sentence[words], batch.mask.nonzero()[0])]
             return int(batch.lengths.sum())
 
-        batches = quick_fedar.batches(pieces.lengths)
+        batches = fedar_graph.batches(pieces.lengths)
         with beside(combiner.split, tokens) as split:
             for done in accumulate(in_parallel(read, batches)):
                 if progress:

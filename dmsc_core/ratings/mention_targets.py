@@ -96,9 +96,9 @@ def carry_over(about: Array, tokens: Tokens, names: Sequence[str], vectors: Vect
     twice, said = sparse.vstack([features[known]] * 2), np.repeat([1, 0], known.sum())
     filled, rest = about.copy(), features[~known]
     for column in filled.T:
-        pupil = LogisticRegression(C=LOOSENESS, solver="liblinear", intercept_scaling=10)
-        pupil.fit(twice, said, np.append(column[known], 1 - column[known]))
-        column[~known] = pupil.predict_proba(rest)[:, 1]
+        regression = LogisticRegression(C=LOOSENESS, solver="liblinear", intercept_scaling=10)
+        regression.fit(twice, said, np.append(column[known], 1 - column[known]))
+        column[~known] = regression.predict_proba(rest)[:, 1]
     return filled
 
 

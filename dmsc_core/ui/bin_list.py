@@ -8,7 +8,7 @@ import streamlit as st
 
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import recycling, versions
+from dmsc_core.workspace import recycle_bin, versions
 from dmsc_core.workspace.store import Workspace
 
 Step = Callable[[Workspace, str], None]
@@ -29,18 +29,18 @@ def _list(workspace: Workspace, entries: dict[str, str], restore: Step, purge: S
 
 
 def _reopen(workspace: Workspace, dataset_id: str) -> None:
-    recycling.restore_dataset(workspace, dataset_id)
+    recycle_bin.restore_dataset(workspace, dataset_id)
     state.put("dataset", dataset_id)
 
 
 def datasets(workspace: Workspace) -> None:
     entries = {
         dataset.id: f"{dataset.name}, with {widgets.count(dataset.rows, 'row')} and their labels"
-        for dataset in recycling.binned_datasets(workspace)
+        for dataset in recycle_bin.binned_datasets(workspace)
     }
-    _list(workspace, entries, _reopen, recycling.purge_dataset)
+    _list(workspace, entries, _reopen, recycle_bin.purge_dataset)
 
 
 def models(workspace: Workspace) -> None:
     entries = {name: name for name in versions.binned(workspace)}
-    _list(workspace, entries, recycling.restore_model, recycling.purge_model)
+    _list(workspace, entries, recycle_bin.restore_model, recycle_bin.purge_model)

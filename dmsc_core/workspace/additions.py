@@ -18,10 +18,10 @@ from dmsc_core.intake import ReadOptions, Table
 from dmsc_core.intake.options import GUESS
 from dmsc_core.intake.texts import join_texts
 from dmsc_core.intake.uploads import Answers, Question
-from dmsc_core.workspace import audits, datasets, merging, parking
+from dmsc_core.workspace import audits, datasets, merging, orphans
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.merging import FormerVersion, Merge
-from dmsc_core.workspace.parking import LAST_SAVE
+from dmsc_core.workspace.orphans import LAST_SAVE
 from dmsc_core.workspace.store import OF_SAVES, Workspace, now
 
 
@@ -131,7 +131,7 @@ def _save(workspace: Workspace, dataset: Dataset, merge: Merge, name: str) -> No
                 for row, text in zip(edited, texts, strict=True)
             ),
         )
-        parking.unpark(db, dataset.id, merge)
+        orphans.reattach(db, dataset.id, merge)
         datasets.write(db, dataset.id, edition=made.edition, rows=len(merge.table))
 
 
@@ -163,7 +163,7 @@ def undo(workspace: Workspace, dataset_id: str, addition: Addition) -> None:
         with suppress(StorageError):  # undoing is also the way out of a damaged table
             reviews = datasets.load_reviews(workspace, dataset)
         with workspace.database(write=True) as db:
-            parking.park(db, dataset_id, addition.first, reviews)
+            orphans.detach(db, dataset_id, addition.first, reviews)
             db.execute(
                 f"""INSERT INTO edits
                 SELECT dataset, row, {LAST_SAVE}, new_text, old_text, '', NULL

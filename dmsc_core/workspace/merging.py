@@ -23,11 +23,11 @@ from dmsc_core.intake import (
     uploads,
 )
 from dmsc_core.intake.cells import STRING, as_text, quoted
-from dmsc_core.intake.merge import files_of
+from dmsc_core.intake.multi_file import files_of
 from dmsc_core.intake.texts import join_texts
 from dmsc_core.intake.uploads import Answer, Answers, Question
 from dmsc_core.schema import ENGLISH, Mask, Origins, Reviews, Rows
-from dmsc_core.workspace import layouts
+from dmsc_core.workspace import column_matching
 
 _REPEATED = -2
 
@@ -242,7 +242,7 @@ def merge(
     of dates. With the `former` versions of edited reviews, an older export undoes no edit.
     """
     frame, files = table.frame, files_of(table)
-    columns = layouts.pair_columns(saved, frame, chosen)
+    columns = column_matching.pair_columns(saved, frame, chosen)
     shared = list(columns.values())
     for name in frame:
         columns.setdefault(name, names.free_name(name, {*saved.table, *columns.values()}))

@@ -11,7 +11,15 @@ from dmsc_core.models import ModelLoader, aspects_of
 from dmsc_core.pipeline import cache, stages
 from dmsc_core.runtime.scores import Origin
 from dmsc_core.schema import Array, Reviews
-from dmsc_core.workspace import aspect_lists, consent, datasets, jobs, learning, pipelines, versions
+from dmsc_core.workspace import (
+    aspect_lists,
+    consent,
+    datasets,
+    jobs,
+    pipelines,
+    training_data,
+    versions,
+)
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.jobs import TrainRequest
 from dmsc_core.workspace.reporter import Reporter
@@ -103,13 +111,13 @@ def _train(request: TrainRequest, report: Reporter) -> None:
     first = versions.manifest(workspace, start)
     dataset = replace(datasets.get(workspace, report.job.dataset), options=request.options)
     reviews = datasets.load_reviews(workspace, dataset).read_in(first.languages)
-    before = learning.seen_by(workspace, dataset, reviews, first)
-    data = learning.training_data(
+    before = training_data.seen_by(workspace, dataset, reviews, first)
+    data = training_data.load(
         workspace, dataset, reviews, aspects, first, up_to=request.labels_up_to
     )
     state_file = report.folder / f"state{dataset.edition}.pt"
     report.stage("Preparing")
-    source = learning.source(workspace, dataset, reviews, aspects)
+    source = training_data.describe(workspace, dataset, reviews, aspects)
     trained = fitting.train_ratings(
         data,
         replace(request.settings, start=str(first.folder), source=source),
@@ -124,7 +132,7 @@ def _train(request: TrainRequest, report: Reporter) -> None:
     in_use = versions.manifest(workspace, dataset.model) if dataset.model else None
     if in_use and aspects_of(in_use, about):
         old = ModelLoader().rating(in_use, about)
-        test = learning.fair_to(workspace, dataset, reviews, in_use, data.new_to(before))
+        test = training_data.unseen_test(workspace, dataset, reviews, in_use, data.new_to(before))
         audit = fitting.compare(test, old, trained.model)
     report.stage("Saving")
     origin = Origin(dataset.id, start, dataset.model, audit)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.intake import limits, read_reviews, read_table
-from dmsc_core.intake.many import files_in
+from dmsc_core.intake.folders import files_in
 
 CASES = Path(__file__).with_name("cases")
 CSV = b"text,rating\nThe room was clean.,5\nThe staff were rude.,1\n"

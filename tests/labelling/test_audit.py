@@ -12,7 +12,7 @@ from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.held_out import TrainedOn
 from dmsc_core.runtime.scores import Metrics, Origin
 from dmsc_core.schema import Aspect
-from dmsc_core.workspace import additions, audits, datasets, labels, learning
+from dmsc_core.workspace import additions, audits, datasets, labels, training_data
 
 ROOM = Aspect("room")
 TABLE = cafes(120)[["review"]].assign(review_id=[f"k{7 * n}x" for n in range(120)])
@@ -80,7 +80,7 @@ def test_a_model_has_seen_a_review_that_was_edited_since(workspace, dataset, tmp
         review=TABLE.review.where(~TABLE.index.isin([1, 2]), TABLE.review + " Ok.")
     )
     dataset, reviews, _ = grow(workspace, dataset, edited)
-    seen = learning.seen_by(workspace, dataset, reviews, read_manifest(tmp_path / "m"))
+    seen = training_data.seen_by(workspace, dataset, reviews, read_manifest(tmp_path / "m"))
     assert np.flatnonzero(seen.holds(reviews.texts)).tolist() == [0, 1]
 
 
@@ -90,7 +90,7 @@ def test_a_model_of_version_1_has_seen_its_upload_but_for_the_audit(workspace, d
     )
     pool = audits.version_1_pool(datasets.load_reviews(workspace, dataset))
     dataset, reviews, _ = grow(workspace, dataset)
-    seen = learning.seen_by(workspace, dataset, reviews, read_manifest(tmp_path / "m"))
+    seen = training_data.seen_by(workspace, dataset, reviews, read_manifest(tmp_path / "m"))
     assert set(np.flatnonzero(~seen.holds(reviews.texts))) == {*pool, *range(60, 120)}
 
 
@@ -102,5 +102,5 @@ def test_the_queue_the_audit_and_training_take_every_language_of_the_model(works
     for name, reads in (("hotels", False), ("general", True)):
         model = read_manifest(name)
         assert (queue.audit_pool(reviews.read_in(model.languages)) >= 30).any() == reads
-        data = learning.training_data(workspace, dataset, reviews, [ROOM], model)
+        data = training_data.load(workspace, dataset, reviews, [ROOM], model)
         assert bool(set(data.texts) & set(spanish)) == reads

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from dmsc_core.errors import DmscWarning
-from dmsc_core.ratings import quick_fedar
+from dmsc_core.ratings import fedar_graph
 from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.weights import best_device
 
@@ -42,7 +42,7 @@ def test_an_error_reaches_the_caller_and_the_thread_setting_is_left_as_it_was():
 
 
 def test_results_do_not_depend_on_the_number_of_threads(hotels, terms_model, sample):
-    assert len(quick_fedar.batches(np.array([len(text) for text in sample.texts[:60]]))) > 2
+    assert len(fedar_graph.batches(np.array([len(text) for text in sample.texts[:60]]))) > 2
 
     def results():
         return hotels.read(sample.texts[:60]), terms_model.read(sample.texts[:10]).table

@@ -29,7 +29,7 @@ from dmsc_core.workspace import (
     datasets,
     jobs,
     labels,
-    recycling,
+    recycle_bin,
     requests,
     versions,
 )
@@ -123,7 +123,7 @@ def test_each_roll_back_goes_further_back_and_passes_over_a_deleted_model(worksp
         promoted = versions.promote(workspace, dataset, name)
     for _ in range(2):  # a double click
         assert versions.roll_back(workspace, promoted).model == "a-v3"
-    recycling.delete_model(workspace, "a-v2")
+    recycle_bin.delete_model(workspace, "a-v2")
     app = opened("models")
     for earlier in ("a-v1", "hotels"):
         widget(app.button, f"Roll back to {as_text(earlier)}").click().run()

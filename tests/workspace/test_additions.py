@@ -21,7 +21,7 @@ from dmsc_core.workspace import (
     additions,
     datasets,
     labels,
-    parking,
+    orphans,
     parse_cache,
 )
 from dmsc_core.workspace.store import Workspace
@@ -104,7 +104,7 @@ def test_every_table_with_rows_is_renumbered_by_an_undo(workspace):
             """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
             WHERE c.name LIKE '%row'"""
         )
-        assert {tuple(pair) for pair in columns} == {own[:2] for own in parking.ROW_COLUMNS}
+        assert {tuple(pair) for pair in columns} == {own[:2] for own in orphans.ROW_COLUMNS}
 
 
 def test_a_language_is_detected_once(workspace, dataset, monkeypatch):

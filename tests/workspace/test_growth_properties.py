@@ -18,7 +18,15 @@ from dmsc_core.labelling.label_import import plan_import
 from dmsc_core.ratings.rated_texts import TEST, TRAIN
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import additions, audits, datasets, labels, learning, recycling, versions
+from dmsc_core.workspace import (
+    additions,
+    audits,
+    datasets,
+    labels,
+    recycle_bin,
+    training_data,
+    versions,
+)
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -147,7 +155,7 @@ class Analyst:
     def retrain(self):
         """All but the fitting: what a training is given, and its model's promotion."""
         start = versions.manifest(self.workspace, "hotels")
-        data = learning.training_data(self.workspace, self.dataset, self.reviews, [ROOM], start)
+        data = training_data.load(self.workspace, self.dataset, self.reviews, [ROOM], start)
         taught = data.part(TRAIN)
         present = self.states[-1]
         own = {(present[n][0], rating) for n, rating in self.given.items() if n in present}
@@ -160,11 +168,11 @@ class Analyst:
         self.model = name
 
     def delete_and_restore(self):
-        recycling.delete_dataset(self.workspace, self.id)
+        recycle_bin.delete_dataset(self.workspace, self.id)
         assert not datasets.every(self.workspace)
         self.reopen()
         if self.rng.random() < 0.5:
-            recycling.restore_dataset(self.workspace, self.id)
+            recycle_bin.restore_dataset(self.workspace, self.id)
         else:
             self.upload()
 

@@ -12,7 +12,7 @@ from makers import tiny_model
 from dmsc_core.errors import ModelError, StorageError
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Aspect, Scale
-from dmsc_core.workspace import datasets, labels, recycling, versions
+from dmsc_core.workspace import datasets, labels, recycle_bin, versions
 from dmsc_core.workspace.store import Workspace
 
 ROOM = Aspect("room")
@@ -101,18 +101,18 @@ def test_two_tabs_labelling_at_once_lose_nothing(workspace, dataset):
 
 def test_a_deleted_dataset_can_be_restored_until_it_is_purged(workspace, dataset, sample):
     labels.save(workspace, dataset.id, [Label(0, ROOM, 5)])
-    recycling.purge_dataset(workspace, dataset.id)  # it is not in the bin, so it stays
+    recycle_bin.purge_dataset(workspace, dataset.id)  # it is not in the bin, so it stays
     for restore in (
-        lambda: recycling.restore_dataset(workspace, dataset.id),
+        lambda: recycle_bin.restore_dataset(workspace, dataset.id),
         lambda: datasets.add(workspace, "again.csv", sample),
     ):
-        recycling.delete_dataset(workspace, dataset.id)
+        recycle_bin.delete_dataset(workspace, dataset.id)
         assert datasets.every(workspace) == []
         restore()
         assert datasets.every(workspace) == [dataset]
     assert labels.load(workspace, dataset, [ROOM]).rating[0, 0] == 5
-    recycling.delete_dataset(workspace, dataset.id)
-    recycling.purge_dataset(workspace, dataset.id)
+    recycle_bin.delete_dataset(workspace, dataset.id)
+    recycle_bin.purge_dataset(workspace, dataset.id)
     assert datasets.every(workspace) == list(workspace.datasets.iterdir()) == []
     assert not labels.load(workspace, dataset, [ROOM]).given.any()
     with pytest.raises(StorageError, match="has been deleted"):
@@ -134,16 +134,16 @@ def test_models_are_loaded_promoted_rolled_back_and_deleted(workspace, dataset, 
     assert (name, copy) == ("my-model-v1", "my-model-v2")
     promoted = versions.promote(workspace, dataset, name)
     with pytest.raises(ModelError, match="in use for sample.csv"):
-        recycling.delete_model(workspace, name)
+        recycle_bin.delete_model(workspace, name)
     assert versions.promote(workspace, promoted, promoted.previous_model).model == "hotels"
-    recycling.delete_model(workspace, name)
+    recycle_bin.delete_model(workspace, name)
     assert versions.own(workspace) == [copy]
     assert datasets.get(workspace, dataset.id).previous_model is None
     for _ in range(2):
-        recycling.delete_model(workspace, copy)
+        recycle_bin.delete_model(workspace, copy)
     assert versions.next_name(workspace, name) == "my-model-v3"  # none in the bin is hidden
-    recycling.purge_model(workspace, name)
-    recycling.restore_model(workspace, copy)
+    recycle_bin.purge_model(workspace, name)
+    recycle_bin.restore_model(workspace, copy)
     assert (versions.own(workspace), versions.binned(workspace)) == ([copy], [])
 
 

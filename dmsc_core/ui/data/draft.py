@@ -15,7 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dmsc_core import intake
 from dmsc_core.errors import InputError
 from dmsc_core.intake import Guess, ReadOptions, Table, dates, uploads
-from dmsc_core.intake.merge import files_of, shown_date_order
+from dmsc_core.intake.multi_file import files_of, shown_date_order
 from dmsc_core.intake.uploads import Answer, Answers, Question
 from dmsc_core.schema import Columns, Mask, Reviews, Scale
 from dmsc_core.ui import state

@@ -16,7 +16,7 @@ from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.data import upload
 from dmsc_core.ui.data.draft import Draft
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import additions, datasets, recycling
+from dmsc_core.workspace import additions, datasets, recycle_bin
 from dmsc_core.workspace.additions import Addition
 
 SAMPLES = {
@@ -106,7 +106,7 @@ def _manage(current: Current) -> None:
         st.markdown("It goes to the bin with its labels and results, and can be restored.")
         widgets.action(
             "Delete this dataset",
-            recycling.delete_dataset,
+            recycle_bin.delete_dataset,
             workspace,
             dataset.id,
             key=f"delete:{dataset.id}",

@@ -15,7 +15,7 @@ from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.markup import el
 from dmsc_core.ui.models import benchmarks, scores, training_form
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import recycling, versions
+from dmsc_core.workspace import recycle_bin, versions
 
 
 def _roll_back(current: Current) -> None:
@@ -47,7 +47,9 @@ def _actions(current: Current | None, name: str) -> None:
             # Both are keyed by the name, so that a second click finds no other model's button.
             with st.popover("Delete", icon=":material/delete:", key=f"delete:{name}"):
                 label = f"Move {as_text(name)} to the bin"
-                widgets.action(label, recycling.delete_model, workspace, name, key=f"to bin:{name}")
+                widgets.action(
+                    label, recycle_bin.delete_model, workspace, name, key=f"to bin:{name}"
+                )
 
 
 def _detail(current: Current | None, name: str) -> None:

@@ -18,7 +18,7 @@ from dmsc_core.training.settings import TrainSettings
 from dmsc_core.ui import access, charts, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.widgets import as_text, named
-from dmsc_core.workspace import datasets, jobs, learning, requests, versions
+from dmsc_core.workspace import datasets, jobs, requests, training_data, versions
 from dmsc_core.workspace.store import Workspace
 
 FROM_FILE, FROM_LABELS = "The file's ratings", "Your labels"
@@ -205,7 +205,7 @@ def draw(current: Current | None) -> None:
     data = latest(
         "training data",
         (current.revision, options, aspects, start.languages),
-        lambda: learning.training_data(workspace, dataset, reviews, aspects, start),
+        lambda: training_data.load(workspace, dataset, reviews, aspects, start),
     )
     with description:
         unread = reviews.read_in(start.languages).status == NOT_ENGLISH

@@ -19,7 +19,7 @@ from dmsc_core.ui.label import exchange
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.picker import pick_review
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import learning
+from dmsc_core.workspace import training_data
 
 SHARES = [0.02, *np.arange(1, 21) / 20]
 
@@ -125,7 +125,7 @@ def _seen(current: Current) -> Mask:
     reviews, model = current.reviews, current.model
 
     def find() -> Mask:
-        seen = learning.seen_by(current.workspace, current.dataset, reviews, model)
+        seen = training_data.seen_by(current.workspace, current.dataset, reviews, model)
         return seen.holds(reviews.texts)
 
     return latest("seen", (current.reading, model.folder, model.version), find)

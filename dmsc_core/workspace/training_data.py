@@ -35,7 +35,7 @@ def seen_by(workspace: Workspace, dataset: Dataset, reviews: Reviews, model: Man
     return seen.plus(reviews.texts[row] for row, _ in edited)
 
 
-def training_data(
+def load(
     workspace: Workspace,
     dataset: Dataset,
     reviews: Reviews,
@@ -50,7 +50,7 @@ def training_data(
     return rated_texts(reviews.read_in(start.languages), aspects, labels=given, audit=audit)
 
 
-def source(
+def describe(
     workspace: Workspace, dataset: Dataset, reviews: Reviews, aspects: Sequence[Aspect]
 ) -> str:
     """Return what the model's card says that it was trained on."""
@@ -59,7 +59,7 @@ def source(
     return f"the {' and '.join(rated + labelled)} of {dataset.name}"
 
 
-def fair_to(
+def unseen_test(
     workspace: Workspace, dataset: Dataset, reviews: Reviews, other: Manifest, data: RatedTexts
 ) -> RatedTexts:
     """Return the part of the test that another model can read, and has not seen."""

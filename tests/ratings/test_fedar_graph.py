@@ -5,7 +5,7 @@ import pytest
 import torch
 from makers import tiny_model
 
-from dmsc_core.ratings import quick_fedar
+from dmsc_core.ratings import fedar_graph
 from dmsc_core.ratings.fedar import Batch, Fedar, FedarConfig
 from dmsc_core.text import tokenize
 
@@ -21,7 +21,7 @@ PIECES = np.array([2, 3, 6, 7, 8, 9])
 
 
 def test_a_batch_holds_rows_of_like_length():
-    groups = quick_fedar.batches(np.array([10, 100, 69, 70, 50, 48_000, 48_000]))
+    groups = fedar_graph.batches(np.array([10, 100, 69, 70, 50, 48_000, 48_000]))
     assert [group.tolist() for group in groups] == [[5], [6], [1, 3], [2, 4], [0]]
 
 
@@ -36,8 +36,8 @@ def random_network(aspects=2, **changes):
 @pytest.mark.parametrize(("aspects", "highway"), [(1, True), (3, True), (3, False)])
 def test_the_graph_gives_what_the_network_gives(aspects, highway):
     network = random_network(aspects, highway=highway)
-    assert quick_fedar.fits(network.config)
-    quick = quick_fedar.reader(network.frozen(), PIECES)
+    assert fedar_graph.fits(network.config)
+    quick = fedar_graph.reader(network.frozen(), PIECES)
     for found, expected in zip(quick(BATCH), network.predict(BATCH), strict=True):
         assert np.allclose(found, expected, atol=1e-4, rtol=1e-3)
 

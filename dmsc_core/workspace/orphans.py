@@ -1,6 +1,6 @@
-"""Keeping the labels and answers of reviews that an undo took away, until they are added again.
+"""The labels and answers of reviews that an undo took away, kept until those are added again.
 
-Such records are moved to a row past `PARKED`, and the table `parked` says whose they are.
+Such records are moved to a row past `FIRST_ORPHAN`, and the table `parked` says whose they are.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from dmsc_core.schema import Reviews
 from dmsc_core.workspace.merging import Merge
 from dmsc_core.workspace.store import OF_SAVES
 
-PARKED = 2**40
+FIRST_ORPHAN = 2**40
 LAST_SAVE = "(SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'saves')"
 _OWN = "dataset = :dataset"
 ROW_COLUMNS = (
@@ -33,21 +33,23 @@ ROW_COLUMNS = (
 """Each table that refers to a review's row: its name, the column, and its dataset's records."""
 
 
-def park(db: sqlite3.Connection, dataset_id: str, first: int, reviews: Reviews | None) -> None:
+def detach(db: sqlite3.Connection, dataset_id: str, first: int, reviews: Reviews | None) -> None:
     """Set aside the records of the rows from `first` on. Without `reviews`, that is for good."""
     rows = _rows_in_use(db, dataset_id, first)
     known = identity.facts(reviews)[first:] if reviews and rows else pd.DataFrame()
     statement, moves = "INSERT INTO parked (dataset, review) VALUES (?, ?)", []
     for row in rows:
         review = known.loc[row].to_json() if row in known.index else None
-        moves.append((row, PARKED + (db.execute(statement, (dataset_id, review)).lastrowid or 0)))
+        moves.append(
+            (row, FIRST_ORPHAN + (db.execute(statement, (dataset_id, review)).lastrowid or 0))
+        )
     _renumber(db, dataset_id, moves)
 
 
-def unpark(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
-    """Give an export's new reviews what was parked for them, even if they were edited since."""
+def reattach(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
+    """Give an export's new reviews the records that they had, even if they were edited since."""
     first, new = len(merge.saved), np.flatnonzero(merge.new)
-    park(db, dataset_id, first, None)  # what a tab saved just as an undo went through
+    detach(db, dataset_id, first, None)  # what a tab saved just as an undo went through
     statement = "SELECT number, review FROM parked WHERE dataset = ? AND review NOT NULL"
     parked = dict(db.execute(statement + " ORDER BY number", (dataset_id,)).fetchall())
     if not parked or not len(new):
@@ -65,7 +67,7 @@ def unpark(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
             numbers[place] = same.pop(0)
 
     found = [(int(numbers[p]), first + p, new[p]) for p in np.flatnonzero(numbers >= 0).tolist()]
-    _renumber(db, dataset_id, [(PARKED + number, row) for number, row, _ in found])
+    _renumber(db, dataset_id, [(FIRST_ORPHAN + number, row) for number, row, _ in found])
     for number, row, at in found:
         db.execute("DELETE FROM parked WHERE number = ?", (number,))
         now = merge.fresh.texts[at]
@@ -76,7 +78,7 @@ def unpark(db: sqlite3.Connection, dataset_id: str, merge: Merge) -> None:
 
 
 def _version_2_key(reviews: Reviews, row: int) -> str:
-    """Return the hash by which workspace version 2 knew a parked review."""
+    """Return the hash by which workspace version 2 knew such a review."""
     text = identity.plain(reviews.texts[row])
     if len(text) < 60 and reviews.dates is not None:
         text += f" {reviews.dates[row].astype('datetime64[D]')}"
@@ -86,7 +88,7 @@ def _version_2_key(reviews: Reviews, row: int) -> str:
 def _rows_in_use(db: sqlite3.Connection, dataset_id: str, first: int) -> list[int]:
     """Return the rows from `first` on about which anything is saved."""
     each = (
-        f"SELECT {column} FROM {table} WHERE {own} AND {column} BETWEEN :first AND {PARKED}"
+        f"SELECT {column} FROM {table} WHERE {own} AND {column} BETWEEN :first AND {FIRST_ORPHAN}"
         for table, column, own in ROW_COLUMNS
     )
     found = db.execute(" UNION ".join(each), {"dataset": dataset_id, "first": first})
