@@ -5,7 +5,7 @@ from at random. The strata come from the judge alone, before any answer. So the 
 the topic and also estimate its size: the estimate never sees what was taught.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,19 +47,29 @@ class Check:
 
     @classmethod
     def of(
-        cls, passages: pd.DataFrame, topic: int, statement: str, corpus: Corpus, answers: Answers
+        cls,
+        passages: pd.DataFrame,
+        topic: int,
+        statements: Sequence[str],
+        corpus: Corpus,
+        answers: Answers,
     ) -> "Check":
-        """`passages` are as the judge left them. Those that it missed go under `statement`."""
+        """`passages` are as the judge left them. Those that it missed go under the first statement.
+
+        They are the ones nearest to what it counted, or if that is nothing, to what it doubted.
+        """
         passages = passages.assign(at=corpus.find(passages.key.to_numpy()))
         passages = passages[(passages["at"] >= 0) & ~passages.ignored]
-        own = passages[passages.topic == topic].sort_values(
-            ["chance", "key"], ascending=False, kind="stable"
-        )
-        centre = unit(own.chance.to_numpy() @ corpus.vectors(own["at"].to_numpy()))
+        own = passages[passages.topic == topic].sort_values(["chance", "key"], ascending=False)
+        likely = passages[passages.statement.isin(statements)]
+        seeds = own if len(own) else likely
+        centre = unit(seeds.chance.to_numpy() @ corpus.vectors(seeds["at"].to_numpy()))
+        nearness = corpus.cosines(centre)
+        nearness[likely["at"]] += likely.chance.to_numpy() / 2
         others = passages[passages.topic != topic].drop_duplicates(["row", "start"])
-        others = others.assign(statement=statement, chance=NEAR_CHANCE)
-        near = others[~others.row.isin(own.row) & bool(len(own))]
-        near = near.iloc[np.argsort(-corpus.cosines(centre)[near["at"]], kind="stable")]
+        others = others.assign(statement=statements[0], chance=NEAR_CHANCE)
+        near = others[~others.row.isin(own.row) & bool(centre.any())]
+        near = near.iloc[np.argsort(-nearness[near["at"]], kind="stable")]
         near = near.drop_duplicates("row").head(max(own.row.nunique(), FEWEST_NEAR))
         earlier = others.key.isin([key for (_, key), yes in answers.items() if yes])
         elsewhere = others[earlier & ~others.index.isin(near.index)].assign(stratum=ELSEWHERE)

@@ -181,7 +181,8 @@ def check_of(topic: Topic, topics: Topics, state: TopicState, corpus: Corpus) ->
     answers = state.drawn_answers(topic)
     if begun := topics.checks.get(topic.id):
         return Check(begun.pool, answers)
-    return Check.of(topics.passages, topic.id, topic.statements[0].key, corpus, answers)
+    keys = [statement.key for statement in topic.statements]
+    return Check.of(topics.passages, topic.id, keys, corpus, answers)
 
 
 def with_answers(topics: Topics, state: TopicState, corpus: Corpus) -> Topics:

@@ -1,5 +1,7 @@
 """Checking a count and saving a question, on made-up vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,6 +109,14 @@ def test_a_no_for_one_topic_does_not_take_a_passage_from_another_that_is_merged_
     state = edits.merge(state, topic(state, LATE), [topic(state, WEAK)], "Both")
     state, topics = found(TEXTS, state)
     assert check_of(topic(state, "Both"), topics, state, OWN).reviews.says[:120].isna().all()
+
+
+def test_a_topic_with_only_doubtful_passages_is_checked_on_those(start):
+    state, topics = start
+    late = topic(state, LATE)
+    doubted = replace(topics, passages=topics.passages.replace({"topic": {late.id: -1}}))
+    after = with_answers(doubted, answered(state, doubted, LATE, range(120, 128)), OWN)
+    assert count_of(after, LATE).shown == "8, checked"
 
 
 def test_the_unread_reviews_of_a_stratum_are_beta_binomial(monkeypatch):

@@ -70,7 +70,8 @@ def ranked_table(
     ranking, trends, lines = items[0].ranking, wording.has_trends(items), []
     colour = style.side_colour(ranking.mentions.polarity)
     for item, name in zip(items, names, strict=True):
-        count = components.noted(f"{wording.count(item)} ", wording.count_range(item))
+        reach = wording.count_range(item).replace(" ", "\N{NO-BREAK SPACE}")
+        count = components.noted(f"{wording.count(item)} ", reach)
         size = components.track(item.count / max(ranking.sizes.max(), 1), colour)
         cells = [name, el("div", count, size), el("div", style.percent(item.share))]
         if trends:

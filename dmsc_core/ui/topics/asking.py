@@ -8,6 +8,7 @@ import streamlit as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import measures
+from dmsc_core.insights.mentions import quotation
 from dmsc_core.insights.quotes import Quote, of_span
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.topic_view import TopicView
@@ -20,7 +21,7 @@ from dmsc_core.text.masking import mask
 from dmsc_core.topics import edits
 from dmsc_core.topics.ask import DOUBTFUL, SAYS, ask
 from dmsc_core.topics.questions import by_review, clean_question
-from dmsc_core.topics.results import Topic
+from dmsc_core.topics.results import UNPLACED, Topic
 from dmsc_core.ui import quotes, reader, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.topics import detail, editing, topic_list
@@ -133,6 +134,18 @@ def _quotes(current: Current, said: pd.DataFrame, doubtful: pd.DataFrame, colour
     )
 
 
+def _twin(current: Current, view: TopicView, said: pd.DataFrame) -> None:
+    """Names the topic that counts most of these passages, so that it is not saved a second time."""
+    own = view.topics.passages.merge(said[["row", "start"]]).topic
+    sizes = own[own != UNPLACED].value_counts()
+    for number in sizes.index[2 * sizes > len(said)][:1]:
+        topic = view.by_id[number]
+        label = f"{sizes[number]:,} of them count under {quotation(topic.name)}"
+        widgets.action(
+            as_text(label), _open, current, topic, icon=":material/list:", type="tertiary"
+        )
+
+
 def draw(current: Current, summary: Summary, view: TopicView, typed: str) -> None:
     """Draws the answer to what was typed."""
     try:
@@ -164,3 +177,4 @@ def draw(current: Current, summary: Summary, view: TopicView, typed: str) -> Non
         share = measures.share("", hit, view.topics.read)  # it holds the earlier period's too
         change = summary.change.changes([share])[0] if summary.change else None
         detail.figures(current, summary, view.topics, said, change, colour, topic)
+        _twin(current, view, said)

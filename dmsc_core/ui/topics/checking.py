@@ -30,6 +30,14 @@ def start(current: Current, ids: Sequence[int]) -> None:
     st.session_state[_QUEUE] = current.dataset.id, list(ids), secrets.token_hex(4)
 
 
+def has_passages(topics: Topics, topic: Topic) -> bool:
+    """Returns whether the judge counted or doubted any, which a check starts from."""
+    if topic.id in topics.checks or len(topics.quotes(topic.id)):
+        return True
+    own = topics.passages.statement.isin([statement.key for statement in topic.statements])
+    return bool(topics.passages.chance[own].any())
+
+
 def _stop() -> None:
     st.session_state.pop(_QUEUE, None)
 

@@ -111,7 +111,7 @@ def _coverage(current: Current, view: TopicView, has_rest: bool) -> None:
 def _topic(current: Current, summary: Summary, view: TopicView, topic: Topic) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(as_text(topic_list.title(topic)), anchor=False)
-        if topic.id in view.topics.checks or len(view.topics.quotes(topic.id)):
+        if checking.has_passages(view.topics, topic):
             tip = "Answer yes or no on its passages, to correct the count."
             widgets.action("Check", checking.start, current, [topic.id], type="primary", help=tip)
     editing.controls(current, view, topic)
