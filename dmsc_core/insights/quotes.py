@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dmsc_core.results.analysis import Words, highlighted
+from dmsc_core.keywords.highlights import highlight
+from dmsc_core.results.analysis import Words
 from dmsc_core.schema import Reviews, Rows, Span
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import sentence_at
@@ -94,14 +95,11 @@ def of_passages(reviews: Reviews, passages: pd.DataFrame) -> Quotes:
 
 def of_word(reviews: Reviews, words: Words, k: int, row: int, offset: int) -> Quote:
     """Returns the sentence at `offset`, highlighting that word and aspect `k`'s strongest."""
-    own = words.of(row)
-    start, end, weights = words.start[own], words.end[own], words.attention[own, k].astype(float)
-    highlights = []
-    if len(weights):
-        shown = np.flatnonzero((highlighted(weights) & (weights > 0)) | (start == offset))
-        strength = np.where(start == offset, 1.0, weights / max(weights.max(), 1e-9))
-        highlights = [(int(start[w]), int(end[w]), float(strength[w])) for w in shown]
-    return of_span(reviews, row, sentence_at(reviews.texts[row], offset), highlights)
+    text, own = reviews.texts[row], words.of(row)
+    start, end, (share,), _ = highlight(text, words.start[own], words.attention[own, k][None])
+    strength = np.where((start <= offset) & (offset < end), 1.0, share / share.max(initial=1e-9))
+    shown = [(int(start[p]), int(end[p]), float(strength[p])) for p in np.flatnonzero(strength)]
+    return of_span(reviews, row, sentence_at(text, offset), shown)
 
 
 def of_term(reviews: Reviews, part: TermPart, number: int) -> Quote:

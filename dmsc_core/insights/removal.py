@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dmsc_core.keywords.highlights import highlight
 from dmsc_core.models import RatingModel
-from dmsc_core.results.analysis import Explanation, highlighted
+from dmsc_core.results.analysis import Explanation
 from dmsc_core.schema import Array
 
 RANDOM_DRAWS = 20
@@ -41,7 +42,8 @@ def remove_words(
         kept = " ".join(seen.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         return kept if kept.strip() else "."
 
-    top = np.flatnonzero(highlighted(weights))
+    start, end, (share,), phrase = highlight(seen.text, seen.start, weights[None])
+    top = np.flatnonzero(share[phrase])
     rng = np.random.default_rng(0)
     draws = [rng.choice(len(weights), len(top), replace=False) for _ in range(RANDOM_DRAWS)]
     texts = [seen.text, *map(without, [top, *draws])]
@@ -49,7 +51,7 @@ def remove_words(
     ratings = model.read(texts, overall=given).expected[:, aspect]
     moved = np.abs(ratings - ratings[0])
     return Removal(
-        words=tuple(seen.text[seen.start[word] : seen.end[word]] for word in top),
+        words=tuple(seen.text[start[p] : end[p]] for p in np.flatnonzero(share)),
         original=ratings[0],
         highlighted=Without(ratings[1], moved[1]),
         random=Without(ratings[2:].mean(), moved[2:].mean()),

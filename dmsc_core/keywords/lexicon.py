@@ -35,21 +35,22 @@ _NEGATORS = word_set(
     """not no never hardly barely neither nor without cannot wasnt werent isnt arent didnt dont
     doesnt wouldnt couldnt cant wont hadnt hasnt havent"""
 )
-_DEGREE = word_set(
+DEGREE = word_set(
     """very too quite really particularly especially overly exactly terribly entirely completely
     totally super always even ever all any most more much enough pretty rather fairly extremely
     absolutely definitely highly somewhat slightly truly incredibly real bit little"""
 )
-_LINKS = word_set(
+_LINKING_VERBS = word_set(
     """feel felt feels look looks looked seem seems seemed appear appeared find found think say call
     get got kept keep"""
 )
-_CARRY_ON = (FUNCTION_WORDS - {"and", "then", "which", "who"}) | _DEGREE | _LINKS
-_REACH = 6
+# Words that may stand between a negator and the word that it negates.
+LINKING = (FUNCTION_WORDS - {"and", "then", "which", "who"}) | DEGREE | _LINKING_VERBS
+NEGATION_REACH = 6  # tokens
 RAREST = 400_000  # a word rarer than one in so many could rank nowhere, and is not worth tagging
 
 # Words that pass as nouns or opinions and say nothing of a review's subject.
-_EMPTY = (FUNCTION_WORDS | _NEGATORS | _DEGREE | _LINKS) | word_set(
+EMPTY = (FUNCTION_WORDS | _NEGATORS | DEGREE | _LINKING_VERBS) | word_set(
     """go come make take give let put tell ask want know see use try need able just only still again
     back here now well out up down off over around however though although anyway actually probably
     maybe perhaps almost already else other same own many several few next first last such about
@@ -57,7 +58,7 @@ _EMPTY = (FUNCTION_WORDS | _NEGATORS | _DEGREE | _LINKS) | word_set(
 )
 
 
-def _is_negator(form: str) -> bool:
+def is_negator(form: str) -> bool:
     return form.lower() in _NEGATORS or form.lower().endswith("n't")
 
 
@@ -75,7 +76,7 @@ def _scope(previous: str, negator: str, after: list[str]) -> Iterator[int]:
             joined = True
         elif not joined or not is_word(word) or word in ("but", "and"):
             return
-        elif word not in _CARRY_ON:
+        elif word not in LINKING:
             yield place
             joined = False
 
@@ -84,8 +85,8 @@ def negated(tokens: Tokens) -> Array:
     """Whether each token is under a negation, as "clean" is in "wasn't very clean"."""
     lower = [form.lower() for form in tokens.forms]
     flags = np.zeros(len(tokens.form), dtype=bool)
-    for at in np.flatnonzero(tokens.where(_is_negator)).tolist():
-        stop = min(at + 1 + _REACH, tokens.bounds[tokens.text[at] + 1])
+    for at in np.flatnonzero(tokens.where(is_negator)).tolist():
+        stop = min(at + 1 + NEGATION_REACH, tokens.bounds[tokens.text[at] + 1])
         after = [lower[form] for form in tokens.form[at + 1 : stop]]
         for place in _scope(lower[tokens.form[max(at - 1, 0)]], lower[tokens.form[at]], after):
             flags[at + 1 + place] = True
@@ -95,7 +96,7 @@ def negated(tokens: Tokens) -> Array:
 def _keyword(entry: Entry, form: str, is_negated: bool, after_too: bool) -> tuple[str, ...] | None:
     """Return a token's word, kind and form, or None if it is no keyword."""
     lemma = entry.lemma
-    if entry.kind == OTHER or lemma in _EMPTY or len(lemma) < 2 or not lemma.isalpha():
+    if entry.kind == OTHER or lemma in EMPTY or len(lemma) < 2 or not lemma.isalpha():
         return None
     lead = "too " if after_too and entry.kind == OPINION else ""
     if is_negated:
@@ -123,7 +124,7 @@ def find_keywords(tagger: Language, tokens: Tokens, wanted: Array) -> tuple[Arra
 def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
     spelling = pd.factorize(np.array(tokens.folded, dtype=object))[0][tokens.form[token]]
     common = np.bincount(spelling)[spelling] * RAREST >= len(token)
-    return np.asarray(common & ~tokens.among(_EMPTY)[token])
+    return np.asarray(common & ~tokens.among(EMPTY)[token])
 
 
 def tag_keywords(

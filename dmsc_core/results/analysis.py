@@ -226,13 +226,6 @@ def sides(probabilities: Array, aspects: Sequence[Aspect]) -> tuple[Array, Array
     )
 
 
-def highlighted(weights: Array) -> Array:
-    """Return which words stand out: well above an even share of attention, and near the top."""
-    strongest = weights.max(-1, keepdims=True)
-    floor = np.maximum(1.5 / weights.shape[-1], 0.12 * strongest)
-    return np.asarray(weights >= np.minimum(floor, strongest))
-
-
 def _as_records(table: Array) -> Array:
     """Return a view with each row as one item, which is copied several times as fast."""
     return np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}")[:, 0]

@@ -11,9 +11,9 @@ from dmsc_core.insights import wording
 from dmsc_core.insights.intervals import Gap
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.quotes import Quote
-from dmsc_core.keywords import clouds
+from dmsc_core.keywords import clouds, highlights
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Analysis, highlighted
+from dmsc_core.results.analysis import Analysis
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Scale
 from dmsc_core.ui.markup import Child, Node, el
 
@@ -31,44 +31,42 @@ def label(name: str, colour: str) -> Node:
 def highlight(
     text: str,
     start: Array,
-    end: Array,
     weights: Array,
     aspects: Sequence[Aspect],
     shown: dict[int, str],
     within: slice = slice(None),
 ) -> Node:
-    """Return the text with the `shown` aspects' words in their colours. `weights` is (K, W).
+    """Return the text with the `shown` aspects' highlights in their colours. `weights` is (K, W).
 
-    A word that stands out for several aspects takes the colour of the one that weighs it most.
+    A phrase that stands out for several aspects takes the colour of the one that weighs it most.
     Only the characters `within` are drawn.
     """
     children: list[Child] = []
     at, stop, _ = within.indices(len(text))
     if len(shown) and len(start):
-        own = weights[list(shown)].astype(float)
-        own = own * highlighted(own)
-        for word in np.flatnonzero(own.any(0) & (start >= at) & (end <= stop)):
-            best = int(own[:, word].argmax())
+        start, end, share, _ = highlights.highlight(text, start, weights[list(shown)])
+        for phrase in np.flatnonzero(share.any(0) & (end > at) & (start < stop)):
+            best, first = int(share[:, phrase].argmax()), max(start[phrase], at)
             names = [
-                f"{style.title(aspects[k].name)} {own[place, word]:.0%}"
+                f"{style.title(aspects[k].name)} {share[place, phrase]:.0%}"
                 for place, k in enumerate(shown)
-                if own[place, word]
+                if share[place, phrase]
             ]
             marked = el(
                 "mark",
-                style.readable(text[start[word] : end[word]]),
-                style=ink(list(shown.values())[best], own[best, word] / own[best].max()),
+                style.readable(text[first : min(end[phrase], stop)]),
+                style=ink(list(shown.values())[best], share[best, phrase] / share[best].max()),
                 title="Share of attention: " + ", ".join(names),
             )
-            children += [style.readable(text[at : start[word]]), marked]
-            at = end[word]
+            children += [style.readable(text[at:first]), marked]
+            at = end[phrase]
     return el("div.text", *children, style.readable(text[at:stop]))
 
 
 def highlight_row(text: str, analysis: Analysis, row: int, shown: dict[int, str]) -> Node:
     words, own = analysis.words, analysis.words.of(row)
     weights = words.attention[own].T
-    return highlight(text, words.start[own], words.end[own], weights, analysis.aspects, shown)
+    return highlight(text, words.start[own], weights, analysis.aspects, shown)
 
 
 def cloud(

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
+from dmsc_core.keywords.highlights import stands_out
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Explanation, highlighted
+from dmsc_core.results.analysis import Explanation
 from dmsc_core.schema import Array, Span
 from dmsc_core.text import sentence_spans, tokenize
 from dmsc_core.ui import components, markup, word_charts
@@ -22,7 +23,7 @@ def _first_shown(seen: Explanation, weights: Array, chosen: int | None, quote: S
     own = weights.max(0) if chosen is None else weights[chosen]
     if quote:
         quoted = (seen.end > quote[0]) & (seen.start < quote[1])
-        if chosen is None or (quoted & highlighted(own)).any():
+        if chosen is None or (quoted & stands_out(own)).any():
             own = own * quoted
     return int(own.argmax())
 

@@ -129,7 +129,7 @@ def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) 
     """Return the highlighted text, with any passage set off, in a box that scrolls."""
 
     def part(start: int, end: int | None) -> list[Child]:
-        marked = (shown.text, seen.start, seen.end, weights, seen.aspects, lit)
+        marked = (shown.text, seen.start, weights, seen.aspects, lit)
         return components.highlight(*marked, slice(start, end))["children"]
 
     start, end = shown.passage or (0, 0)
@@ -140,9 +140,7 @@ def _text(shown: Shown, seen: Explanation, weights: Array, lit: dict[int, str]) 
 
 def _save_button(seen: Explanation, weights: Array, lit: dict[int, str]) -> Node:
     """Return a button that saves the highlighted text as a picture, with its details masked."""
-    marked = partial(
-        components.highlight, seen.text, seen.start, seen.end, weights, seen.aspects, lit
-    )
+    marked = partial(components.highlight, seen.text, seen.start, weights, seen.aspects, lit)
     runs: list[Child] = []
     at = 0
     for detail in find_details(seen.text):
