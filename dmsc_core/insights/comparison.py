@@ -12,15 +12,16 @@ from dmsc_core.insights import costs, groups, intervals, measures
 from dmsc_core.insights.breakdown import Coverage
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups, Side
-from dmsc_core.insights.intervals import ALPHA, FEWEST_TO_JUDGE, Gap
+from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Gap
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import MentionMatrix
 from dmsc_core.insights.shifts import Shift, find_shifts, keyword_shifts, widest_first
 from dmsc_core.schema import Mask, Reviews
 from dmsc_core.topics.catalogue import PROBLEM
 
-RATE_ONCE_MOVED = 0.1
-"""The false discovery rate once the outcome differs, and the question is what changed, not if."""
+RATE, RATE_ONCE_MOVED = 0.04, 0.1
+"""False discovery rates. Once the outcome differs, the question is what changed and not whether.
+The first leaves room for that, so that noise names something in under 5% of files."""
 MOST_SHIFTS = 10
 T = TypeVar("T")
 
@@ -96,7 +97,7 @@ class Comparison:
     @cached_property
     def shifts(self) -> Callable[[str], list[Shift]]:
         """A function from a kind of topic to its shifts by aspect, those beyond chance first."""
-        rate = (RATE_ONCE_MOVED if self.outcome_differs else ALPHA) / self.among
+        rate = (RATE_ONCE_MOVED if self.outcome_differs else RATE) / self.among
         return cache(lambda kind: find_shifts(self.mentions[kind], self.before, self.after, rate))
 
     @property
