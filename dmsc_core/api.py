@@ -343,9 +343,10 @@ def report(
     reader_model: str | None = None,
     reader_budget: int | None = None,
     overall: bool = False,
+    slides: bool = False,
     progress: Progress | None = None,
-) -> str:
-    """Return a one-page brief and the full report, as HTML. It takes what `summary` does.
+) -> str | bytes:
+    """Return a one-page brief and a short report, as HTML. It takes what `summary` does.
 
     Args:
         compare: Two periods, or two groups of a column. By default, the latest periods.
@@ -353,11 +354,12 @@ def report(
         outcome: What problems are costed in: "overall", "recommend" or "nps".
         topics: Find them in a "sample" of a large file, in "all" of it, or in "none".
         reader, reader_model, reader_budget: A chat model that reads for topics, as in `topics`.
+        slides: Return the findings as slides instead: the bytes of a .pptx file.
 
-    >>> "Scorecard" in report(["The room was clean, and the hotel staff were kind."])
+    >>> "Review brief" in report(["The room was clean, and the hotel staff were kind."])
     True
     """
-    from dmsc_core.insights.report import render
+    from dmsc_core.insights.report import render, render_slides
 
     model = resolve_model(model, named := _named(about))
     run, scope_options = (
@@ -365,10 +367,8 @@ def report(
         ScopeOptions(by, period, where, search, compare, since, outcome, ours),
     )
     name = title or _name(reviews)
-    with summarize(
-        run, model, name, scope_options, overall=overall, topics=topics, keywords=True
-    ) as found:
-        return render(found)
+    with summarize(run, model, name, scope_options, overall=overall, topics=topics) as found:
+        return render_slides(found) if slides else render(found)
 
 
 def train(

@@ -179,14 +179,7 @@ def test_the_report_is_complete_self_contained_and_keeps_text_as_text():
     table = pd.read_csv(SAMPLE)
     table["review"] = table.review.str.replace(". ", f" {HOSTILE[1]}. ")
     page = dmsc_core.report(table, "hotels", title="<script>x</script>", topics="none")
-    for heading in (
-        "Scorecard",
-        "What to fix first",
-        "Trends",
-        "Segments",
-        "In their words",
-        "How far to trust",
-    ):
+    for heading in ("What changed", "What to fix first", "Scorecard", "How far to trust"):
         assert f"<h2>{heading}" in page
     assert "&lt;" in page.partition("<blockquote")[2]
     assert not any(part in page for part in ("<script", "<img", "http://", "https://", ">nan"))
@@ -205,7 +198,7 @@ def test_the_report_is_complete_self_contained_and_keeps_text_as_text():
         (["queue", "in.csv", "-o", "out.csv", "--format", "pdf"], "label-studio"),
         (["terms", "in.csv", "-o", "out.csv", "--model", "hotels"], "needs a term model"),
         (["evaluate", SAMPLE], "no true ratings"),
-        (["report", "in.csv", "-o", "out.csv"], ".html"),
+        (["report", "in.csv", "-o", "out.csv"], ".html for the report, or in .pptx"),
         (["train", "in.csv", "-o", "."], "holds other files"),
         (["--host", "0.0.0.0"], "DMSC_PASSWORD"),
         (["--host", "0.0.0.0", "app"], "DMSC_PASSWORD"),

@@ -12,7 +12,6 @@ import pytest
 import dmsc_core
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.intake import ReadOptions, read_reviews
-from dmsc_core.pipeline import build_summary
 from dmsc_core.pipeline.partitions import Batch, Task
 from dmsc_core.ratings.about import parse_list
 from dmsc_core.results.tables import results_table
@@ -61,13 +60,9 @@ def test_keywords_and_the_report(dmsc, tmp_path):
     dmsc("keywords", "twice.csv", "-o", "k.csv", *FLAGS)
     words = pd.read_csv("k.csv").query("aspect == 'battery' and rating == -1").word
     assert words.iloc[0] == "terrible"
-    dmsc("report", "in.csv", "-o", "r.html", *FLAGS)
-    assert "fees" in (tmp_path / "r.html").read_text("utf-8").lower().partition("scorecard")[2]
-
-
-def test_a_report_on_much_text_holds_the_words_of_a_sample(monkeypatch):
-    monkeypatch.setattr(build_summary, "REPORT_TEXT", 2 * len("".join(TEXTS)))
-    assert "one review in 2" in dmsc_core.report(TEXTS, about=ABOUT)
+    pd.DataFrame({"review": TEXTS * 3}).to_csv("thrice.csv")  # so is an aspect of under three
+    dmsc("report", "thrice.csv", "-o", "r.html", *FLAGS)
+    assert "battery" in (tmp_path / "r.html").read_text("utf-8").lower().partition("scorecard")[2]
 
 
 @pytest.mark.parametrize("form", ["csv", "xlsx", "parquet", "jsonl"])

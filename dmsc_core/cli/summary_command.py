@@ -1,4 +1,4 @@
-"""`dmsc summary` and `dmsc report`: one summary, as a table, a workbook or a page."""
+"""`dmsc summary` and `dmsc report`: one summary, as a table, a workbook, a page or slides."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -119,7 +119,9 @@ def summary(
 def report(
     options: "ReadOptions",
     file: File,
-    output: Annotated[Path, typer.Option("--output", "-o", help="Ends in .html.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="Ends in .html, or .pptx for slides.")
+    ],
     model: AnyModel = None,
     about: About = None,
     about_file: AboutFile = None,
@@ -136,14 +138,14 @@ def report(
     reader_model: ReaderModel = None,
     reader_budget: ReaderBudget = None,
 ) -> None:
-    """Write a one-page brief and the full report after it, as one HTML file."""
-    from dmsc_core.insights.report import render
+    """Write a one-page brief and a short report as HTML, or their findings as slides."""
+    from dmsc_core.insights.report import render, render_slides
     from dmsc_core.insights.scope_options import ScopeOptions
     from dmsc_core.models import resolve_model
     from dmsc_core.pipeline.build_summary import summarize
 
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is HTML. End '{output.name}' in .html.")
+    if (ending := output.suffix.lower()) not in (".html", ".htm", ".pptx"):
+        raise InputError(f"End '{output.name}' in .html for the report, or in .pptx for slides.")
     scope_options, named = (
         ScopeOptions(by, period, where, search, compare, since, outcome, ours),
         named_aspects(about, about_file),
@@ -153,8 +155,9 @@ def report(
     with (
         running(file, options, output, named, (reader, reader_model, reader_budget)) as run,
         whole_file(output) as draft,
-        summarize(
-            run, model, file.name, scope_options, overall=overall, topics=topics, keywords=True
-        ) as found,
+        summarize(run, model, file.name, scope_options, overall=overall, topics=topics) as found,
     ):
-        draft.write_text(render(found), encoding="utf-8", errors="replace")
+        if ending == ".pptx":
+            draft.write_bytes(render_slides(found))
+        else:
+            draft.write_text(render(found), encoding="utf-8", errors="replace")

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from dmsc_core.insights import measures
-from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.groups import BLANK, OTHERS, Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Estimate, Gap
 from dmsc_core.insights.measures import Measure
 from dmsc_core.schema import Array, Mask
@@ -61,6 +61,21 @@ class Breakdown:
     @cached_property
     def coverage(self) -> Coverage:
         return Coverage(self.groups.names, self.groups.count(), self.groups.count(self.left_out))
+
+    def notable_groups(self, most: int) -> list[int]:
+        """Returns the groups that stand out in the first measure, and then the largest.
+
+        Those with too few reviews to judge are left out, unless that is all of them.
+        """
+        sizes, gaps = self.coverage.reviews, self.gaps[0]
+        named = [at for at, name in enumerate(self.groups.names) if name not in (BLANK, OTHERS)]
+        judged = [at for at in named if gaps[at].judged] or named
+        return sorted(sorted(judged, key=lambda at: (not gaps[at].differs, -sizes[at]))[:most])
+
+    def notable_measures(self, groups: Sequence[int], first: int) -> list[int]:
+        """Returns the `first` measures, and the others in which one of these groups stands out."""
+        marked = [any(gaps[at].differs for at in groups) for gaps in self.gaps]
+        return [at for at, differs in enumerate(marked) if at < first or differs]
 
     def most_notable(self, among: Sequence[int]) -> tuple[int, int]:
         """Returns the measure and group with the widest real gap, or else the most reviews."""

@@ -73,9 +73,13 @@ def topic_sample(topics: Topics, rows: Mask) -> str:
 def _assumptions(reviews: Reviews) -> list[str]:
     """Returns what was assumed in reading the file, with figures named as the report does."""
     found = list(reviews.assumptions)
-    for role, title in measures.TITLES.items():
-        column = f"'{getattr(reviews.columns, role)}'"
-        found = [sentence.replace(column, f"“{title}”") for sentence in found]
+    titles = {getattr(reviews.columns, role): title for role, title in measures.TITLES.items()}
+    titles |= {column: style.title(column) for column in reviews.ratings}
+    if len(reviews.ratings) > 1:
+        every = ", ".join(f"'{column}'" for column in reviews.ratings)
+        found = [sentence.replace(every, "an aspect's rating") for sentence in found]
+    for column, title in titles.items():
+        found = [sentence.replace(f"'{column}'", f"“{title}”") for sentence in found]
     return found
 
 

@@ -245,42 +245,52 @@ def _first_fix(item: RankedItem, outcome: Measure) -> str:
     )
 
 
-def _first_rating(driver: RatingDriver, outcome: Measure) -> str:
-    said = f"Of the reviewers' own ratings, {named(driver.measure.title, ASPECT)}"
-    if driver.gain is None:
-        return f"{said} follows it most closely (correlation {driver.correlation:.2f})."
-    return (
-        f"{said} weighs most: {percent(driver.low_share)} rate it low, which goes with a "
-        f"loss of {_cost(outcome, driver.gain)}."
+def own_ratings(drivers: Sequence[RatingDriver], outcome: Measure) -> Finding:
+    """Returns which of the file's own aspect ratings goes most with the outcome."""
+    first, subject = drivers[0], OUTCOMES[outcome.name]
+    name = named(first.measure.title, ASPECT)
+    said = f"{name} follows {subject} most closely (correlation {first.correlation:.2f})"
+    if first.gain:
+        said = (
+            f"{name} weighs most: {percent(first.low_share)} rate it low, which goes with a "
+            f"loss of {_cost(outcome, first.gain)}"
+        )
+    return _finding(
+        f"{name} is the rating that matters most to {subject}",
+        f"Of the reviewers' own ratings, {said}.",
     )
+
+
+def fixes(summary: Summary) -> dict[RankedItem, Estimate]:
+    """Returns the problems that show a cost, in order. They are aspects if no topic leads."""
+    rankings = [ranking for ranking in summary.priorities if ranking.has_costs]
+    rankings.sort(key=lambda ranking: ranking.costliest[0].cost is None)
+    return {item: item.cost for own in rankings[:1] for item in own.costliest if item.cost}
 
 
 def what_to_fix(summary: Summary) -> Finding | None:
     """Returns the costliest problems in the outcome's points, and the weightiest aspect rating."""
-    outcome, drivers = summary.outcome, summary.rating_drivers
-    rankings = [ranking for ranking in summary.priorities if ranking.has_costs]
-    rankings.sort(key=lambda ranking: ranking.costliest[0].cost is None)
-    costs = {item: item.cost for own in rankings[:1] for item in own.costliest if item.cost}
+    outcome, drivers, costs = summary.outcome, summary.rating_drivers, fixes(summary)
     if outcome is None or not (costs or drivers):
         return None
     subject = OUTCOMES[outcome.name]
-    rated = _first_rating(drivers[0], outcome) if drivers else ""
+    rated = own_ratings(drivers, outcome) if drivers else Finding("", [])
     if not costs:
-        name = named(drivers[0].measure.title, ASPECT)
-        return _finding(f"{name} is the rating that goes most with {subject}", rated, ASSOCIATION)
-    (first, *others), kind = costs, rankings[0].mentions.kind
+        return _finding(rated.title, str(rated), ASSOCIATION)
+    first, *others = costs
+    kind = first.ranking.mentions.kind
     others = sorted(others, key=lambda item: -costs[item].mean)[: MOST_NAMED - 1]
     rest = [f"{named(item.title, kind)} costs {_cost(outcome, costs[item])}" for item in others]
     under = (item for item in summary.problems.commonest if item.parent == first.title)
     chief = [f"{named(item.title, TOPIC)} ({count(item)})" for item in under][:2]
     name, size = named(first.title, kind), f"{outcome.amount(costs[first].mean)}{outcome.unit}"
-    lead = f"Fix {name} first: it" if first is rankings[0].costliest[0] else name
+    lead = f"Fix {name} first: it" if first is first.ranking.costliest[0] else name
     return _finding(
         f"{lead} costs {subject} about {size}",
         _first_fix(first, outcome),
         f"Under it, reviews most often say {listing(chief)}." if chief else "",
         f"{style.capital(listing(rest))}." if rest else "",
-        rated,
+        str(rated),
         ASSOCIATION,
     )
 
@@ -374,16 +384,6 @@ def missing(summary: Summary) -> str:
         )
         needs.append(f"{need} would show how you compare")
     return f"{style.capital('; '.join(needs))}." if needs else ""
-
-
-def news(summary: Summary) -> list[str]:
-    """Returns a paragraph each on what changed, how we compare and who differs."""
-    found = (what_changed(summary), how_we_compare(summary), who_differs(summary))
-    return [str(one) for one in found if one]
-
-
-def explain(comparison: Comparison) -> list[str]:
-    return compared(comparison).sentences
 
 
 def tables(comparison: Comparison) -> list[tuple[str, list[tuple[str, Change]]]]:

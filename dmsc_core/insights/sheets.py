@@ -10,10 +10,12 @@ import pandas as pd
 
 from dmsc_core.insights import caveats, groups, measures, narrative, wording
 from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.costs import RatingDriver
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.mentions import TOPIC
 from dmsc_core.insights.rankings import RankedItem, with_quotes
+from dmsc_core.insights.rivals import Rivals
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.results.tables import our_name
@@ -97,6 +99,10 @@ def _headline(summary: Summary) -> pd.DataFrame:
     return table.assign(source=[measure.source for measure in summary.headline])
 
 
+def _cost(cost: Estimate | None) -> dict[str, Any]:
+    return {"cost": cost.mean, "cost_low": cost.low, "cost_high": cost.high} if cost else {}
+
+
 def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
     """Returns a row for each item. A sample's counts are scaled up, beside what it held."""
     rows = []
@@ -118,8 +124,7 @@ def _ranked(items: Sequence[RankedItem], kind: str) -> list[dict[str, Any]]:
         }
         if ranking.scale > 1:
             row |= {"in_sample": item.hits, "sample": ranking.read}
-        if cost := item.cost:
-            row |= {"cost": cost.mean, "cost_low": cost.low, "cost_high": cost.high}
+        row |= _cost(item.cost)
         rows.append(row | {"quote": style.readable(quotes[0].text) if quotes else ""})
     return rows
 
@@ -149,6 +154,24 @@ def _changes(comparison: Comparison) -> list[dict[str, Any]]:
         }
         for name, change in named
     ]
+
+
+def _rating_driver(driver: RatingDriver) -> dict[str, Any]:
+    row: dict[str, Any] = {"rating": driver.measure.title, "reviews": driver.count}
+    row |= {"correlation": driver.correlation, "share_low": driver.low_share}
+    return row | _cost(driver.gain)
+
+
+def _rivals(rivals: Rivals) -> pd.DataFrame:
+    """Returns a row for each figure, with a column for us, all the rest and each competitor."""
+    rows = [
+        (heading, row.title, row.changes[0].after.mean, *(one.before.mean for one in row.changes))
+        for heading, own in rivals.table
+        for row in own
+    ]
+    names = [side.name for side in rivals.sides]
+    columns = [our_name("section", pd.Index(names)), our_name("figure", pd.Index(names)), *names]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def extra_columns(summary: Summary) -> list[str]:
@@ -195,10 +218,11 @@ def _reviews(summary: Summary, all_columns: bool) -> pd.DataFrame:
         ours[f"mean_{name}"] = findings.value[:, k]
         for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):
             ours[f"{verb}_{name}"] = np.where(findings.read, side.hits[:, k], np.nan)
-    for kind, ranking in summary.by_kind.items():
+    listed = {f"{KIND_NAMES[kind]}_topics": own for kind, own in summary.by_kind.items()}
+    listed |= {"complaint_aspects": summary.of_aspects.complaints} if listed else {}
+    for name, ranking in listed.items():
         titles = np.array(ranking.mentions.titles, dtype=object)
-        said = [" | ".join(titles[own]) for own in ranking.mentions.hits]
-        ours[f"{KIND_NAMES[kind]}_topics"] = said
+        ours[name] = [" | ".join(titles[own]) for own in ranking.mentions.hits]
     table = _input_columns(summary, all_columns)
     added = pd.DataFrame({our_name(name, table.columns): cells for name, cells in ours.items()})
     return pd.concat([table, added[summary.rows].round(DIGITS)], axis=1)
@@ -215,11 +239,13 @@ def workbook(
         _reviews(summary, all_columns),
         list(dict.fromkeys(filter(None, [*summary.changes, summary.change, summary.pair]))),
     )
-    compared += [summary.rivals.rest, *summary.rivals.each] if summary.rivals else []
     found = [row for kind, own in summary.by_kind.items() for row in _ranked(own.commonest, kind)]
     notes = [summary.name, mask(str(summary.scope.filter)), *caveats.of(summary), *summary.notes]
     notes += [wording.ABOUT_COUNTS, wording.coverage(summary.topic_view)] if found else []
-    notes += [sentence for one in compared for sentence in narrative.explain(one)]
+    told = [narrative.what_to_fix(summary), narrative.how_we_compare(summary)]
+    told += [narrative.compared(one) for one in compared]
+    notes += [sentence for finding in told if finding for sentence in finding.sentences]
+    notes.append(narrative.missing(summary))
     figures = {
         "Summary": _titled(summary, size, column),
         "Headline": _headline(summary),
@@ -228,6 +254,10 @@ def workbook(
     for at, ranking in enumerate(summary.priorities):
         name = f"What to fix, by {ranking.mentions.kind}" if at else "What to fix first"
         figures[name] = pd.DataFrame(_ranked(ranking.costliest, PROBLEM))
+    figures["Own ratings"] = pd.DataFrame(list(map(_rating_driver, summary.rating_drivers)))
+    if rivals := summary.rivals:
+        figures["How we compare"] = _rivals(rivals)
+        compared += [rivals.rest, *rivals.each]
     figures["Comparisons"] = pd.DataFrame([row for one in compared for row in _changes(one)])
     if summary.periods and not size:
         figures["By period"] = _titled(summary, summary.size, None)

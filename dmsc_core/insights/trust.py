@@ -35,11 +35,8 @@ def about_model(name: str, model: Manifest, saw_overall: bool = False) -> list[s
     result = model.metrics.held_out
     if result is None and model.takes_names:
         return [
-            f"The model {name} finds an aspect from its name, phrases and your answers. It has not "
-            "been scored on these reviews or these names, and it errs more in whether a review "
-            "mentions an aspect than in whether that is praise. Read an aspect's borderline "
-            "sentences on the Aspects page, and teach it there if they are wrong. Benchmarks, on "
-            "the Models page, has its scores on kinds of product that it was not trained on."
+            f"The model {name} has not been scored on these reviews or these aspects. It errs more "
+            "in whether a review mentions an aspect than in whether that is praise."
         ]
     if result is None:
         return [f"The model {name} has not been scored on held-out reviews."]

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-import textwrap
+import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
+
+from rich.cells import cell_len, set_cell_size
 
 from dmsc_core.insights import count_ranges, measures, trust
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import TOPIC, quotation
+from dmsc_core.insights.mentions import ASPECT, TOPIC, quotation
 from dmsc_core.insights.rankings import RankedItem, Ranking
 from dmsc_core.insights.scorecard import TextScore
 from dmsc_core.insights.summary import Summary
@@ -18,6 +21,7 @@ from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.results.style import percent
 from dmsc_core.schema import SENTIMENT
+from dmsc_core.text.masking import mask
 
 SOURCES = {measures.FILE: "the file", measures.LABELS: "labels", measures.MODEL: "the model"}
 OUTCOMES = {
@@ -25,6 +29,12 @@ OUTCOMES = {
     measures.RECOMMEND: "the share who would recommend",
     measures.NPS: "the net promoter score",
 }
+FIGURE_SENTENCES = {
+    measures.OVERALL: "Reviewers give {0} out of {1}",
+    measures.RECOMMEND: "{0} of reviewers would recommend",
+    measures.NPS: "Reviewers give a net promoter score of {0}",
+}
+ABOUT_ARROWS = "▲ and ▼ mark the gaps that chance does not explain."
 ABOUT_SEGMENTS = (
     "Only ▲ and ▼ differ from the other groups beyond chance. "
     f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
@@ -33,12 +43,17 @@ ABOUT_GAPS = (
     "Counts are in brackets. Only ▲ and ▼ are beyond chance, and a dash has too few reviews to "
     "judge. The marks allow for the number of gaps tested."
 )
-ABOUT_COUNTS = (
+ABOUT_MODEL_COUNTS = (
     "A topic's count is a model's reading of the text. The true count lies in the range beside it "
-    f"about {count_ranges.COVERAGE * 10:.0f} times in 10. “Checked” means that a person read its "
-    "reviews, or a random sample of them if it says “about”."
+    f"about {count_ranges.COVERAGE * 10:.0f} times in 10."
 )
-BRIEF_PROBLEMS = 5
+ABOUT_CHECKS = (
+    "“Checked” means that a person read its reviews, or a random sample of them if it says “about”."
+)
+ABOUT_COUNTS = f"{ABOUT_MODEL_COUNTS} {ABOUT_CHECKS}"
+BRIEF_PROBLEMS, REPORT_PROBLEMS, REPORT_OTHERS, REPORT_ASPECTS = 5, 10, 5, 15
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+LEFT_TO_RIGHT_MARK = "\u200e"
 REST = "Complaints that no problem covers"
 
 
@@ -46,17 +61,50 @@ def listing(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def first_sentences(sentences: Sequence[str], width: int) -> list[str]:
+    """Returns the first sentence, and as many after it as fit this many characters in all."""
+    ends = accumulate(map(cell_len, sentences))
+    return list(sentences[: max(sum(end <= width for end in ends), 1)])
+
+
+def one_line(text: str) -> str:
+    """Returns the text on one line, without the control characters that no document may hold."""
+    return " ".join(UNPRINTABLE.sub(" ", text).split())
+
+
+def is_right_to_left(text: str) -> bool:
+    """Returns whether most of the letters are of a script that is read from the right."""
+    classes = list(map(unicodedata.bidirectional, text))
+    return classes.count("R") + classes.count("AL") > classes.count("L")
+
+
 def shortened(text: str, width: int = 60) -> str:
-    """Returns the text on one line, cut between words unless the first is itself too long."""
-    text = " ".join(style.readable(text).split())
-    cut = re.sub("[,;:]…?$", "…", textwrap.shorten(text, width, placeholder="…"))
-    return text[: width - 1] + "…" if cut == "…" else cut
+    """Returns the text on one line, cut to a width in which a Chinese character counts as two.
+
+    Arabic or Hebrew is followed by a left-to-right mark, or it would draw in the figure after it.
+    """
+    text = one_line(style.readable(text))
+    if cell_len(text) > width:
+        cut = set_cell_size(text, width)
+        words = cut.rpartition(" ")[0]
+        text = (words if 2 * len(words) > len(cut) else cut[:-1]).rstrip(",;: ") + "…"
+    return text + LEFT_TO_RIGHT_MARK * is_right_to_left(text)
 
 
 def heading(name: str) -> str:
     """Returns a dataset's name as a title: `play_store.csv` is "Play store"."""
     bare = re.sub(r"\.(csv|tsv|txt|xlsx?|jsonl?|parquet)$", "", name, flags=re.IGNORECASE)
     return shortened(style.title(bare) if bare != name else name, 45)
+
+
+def title(summary: Summary) -> str:
+    """Returns the dataset's name, after the user's own group if they have competitors."""
+    ours = f"{shortened(summary.scope.ours[1], 40)} · " if summary.scope.ours else ""
+    return ours + heading(summary.name)
+
+
+def filters(summary: Summary, width: int) -> str:
+    return shortened(mask(str(summary.scope.filter)), width)
 
 
 def named(title: str, kind: str) -> str:
@@ -107,6 +155,52 @@ def count_range(item: RankedItem) -> str:
     """Returns a topic's range in brackets. An aspect has none: its counts were not calibrated."""
     reach = item.estimate.shown_range
     return f"({reach})" if reach and item.ranking.mentions.kind == TOPIC else ""
+
+
+def headline(summary: Summary) -> str:
+    """States the first figure, and the aspects that draw the most praise and complaints."""
+    figure = f"The file has {style.count(summary.count, 'review')}"
+    if summary.headline and summary.figures[0].count:
+        lead = summary.headline[0]
+        pattern = FIGURE_SENTENCES.get(lead.name, "{0} of reviewers make a complaint")
+        figure = pattern.format(lead.figure(summary.figures[0].mean), lead.scale.high)
+    liked, disliked = (
+        named(ranking.commonest[0].title, ASPECT) if ranking.commonest else ""
+        for ranking in (summary.of_aspects.praise, summary.of_aspects.complaints)
+    )
+    if liked and liked == disliked:
+        return f"{figure}. Both praise and complaints are most often about {liked}"
+    most = [f"praise is most often for {liked}"] * bool(liked)
+    most += [f"complaints are most often about {disliked}"] * bool(disliked)
+    return ". ".join(filter(None, [figure, style.capital(", and ".join(most))]))
+
+
+def commonest(items: Sequence[RankedItem], noun: str) -> str:
+    """States the first of these problems, requests or praises, which are the commonest first."""
+    first, kind = items[0], items[0].ranking.mentions.kind
+    joint = "joint " * any(item.count == first.count for item in items[1:])
+    subject = "about " * (kind == ASPECT) + named(first.title, kind)
+    return f"The {joint}commonest {noun} is {subject}, in {percent(first.share)} of reviews"
+
+
+def counted(item: RankedItem) -> str:
+    found = item.estimate
+    said = " ".join(filter(None, [found.number, count_range(item)]))
+    return (
+        f"That is {said} of {style.count(found.of, 'review')}{', checked' * bool(found.answers)}."
+    )
+
+
+def about_counts(items: Sequence[RankedItem]) -> str:
+    """Says how to read these counts. It explains the mark of a check only if one has it."""
+    if not any(item.ranking.mentions.kind == TOPIC for item in items):
+        return "Problems and praise are a model's reading of the text."
+    return ABOUT_COUNTS if any(item.estimate.answers for item in items) else ABOUT_MODEL_COUNTS
+
+
+def sizes(comparison: Comparison) -> str:
+    sides = comparison.in_order(comparison.before, comparison.after)
+    return f"Reviews: {listing([f'{one.rows.sum():,} in {shortened(one.name)}' for one in sides])}."
 
 
 def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:
@@ -199,9 +293,7 @@ def small_print(summary: Summary) -> str:
     """Returns the note at the foot of the brief, on how to read it."""
     change = summary.change if has_trends(summary.problems.costliest[:BRIEF_PROBLEMS]) else None
     found = [
-        ABOUT_COUNTS
-        if summary.topics
-        else "Problems and praise are a model's reading of the text.",
+        about_counts([*summary.problems.costliest, *summary.requests, *summary.praise.commonest]),
         f"Cost is how much higher {OUTCOMES[summary.outcome.name]} would be without the problem, "
         "other things equal: an association, not proof of cause. "
         "Where costs are close, the commoner is first."

@@ -8,24 +8,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast, get_args
 
+import numpy as np
+
 from dmsc_core.errors import InputError
 from dmsc_core.insights import trust
 from dmsc_core.insights.findings import Findings, from_ratings
 from dmsc_core.insights.scope import Scope
 from dmsc_core.insights.scope_options import ScopeOptions
 from dmsc_core.insights.summary import Summary
-from dmsc_core.keywords.tagger import SHIPPED
 from dmsc_core.models import saved_list
 from dmsc_core.pipeline import choices
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.run import OTHER_ASPECTS, Run
 from dmsc_core.pipeline.steps import Pipeline, TopicDepth, temporary_pipeline
+from dmsc_core.results.analysis import Words
 from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.schema import Mask, Reviews, join_reviews
 from dmsc_core.topics.results import Topics
-
-REPORT_TEXT = 900_000_000  # characters times aspects whose attention a report holds: about 200 MB
-REPORT_SAMPLE = 5_000_000  # characters whose attention it holds if there are more
 
 
 def build_summary(
@@ -56,7 +55,6 @@ def summarize(
     *,
     overall: bool = False,
     topics: str = "none",
-    keywords: bool = False,
 ) -> Iterator[Summary]:
     """Run the pipeline on a file's reviews, and yield their summary, which holds for the block.
 
@@ -64,7 +62,6 @@ def summarize(
         model: By default the one that suits the reviews, as in the dashboard.
         overall: Give the model the reviewer's overall rating, if it takes one.
         topics: Find them in a "sample" of a large file, in "all" of it, or in "none".
-        keywords: Tag the words, for clouds.
     """
     if topics not in (depths := get_args(TopicDepth)):
         raise InputError(f"Topics are found in one of {', '.join(depths)}, not '{topics}'.")
@@ -88,7 +85,7 @@ def summarize(
         reviews,
         manifest,
         about=about or saved_list(manifest) or None,
-        options=AnalyzeOptions(overall and manifest.takes_overall, SHIPPED if keywords else None),
+        options=AnalyzeOptions(overall and manifest.takes_overall, None),
         topics=cast(TopicDepth, topics),
         topic_pool=_in_view(reviews, scope),
         reader=run.reader,
@@ -96,10 +93,9 @@ def summarize(
         if pipeline.domain_warning:
             run.warn(f"{pipeline.domain_warning} {OTHER_ASPECTS}")
         pipeline = pipeline.run(run.progress)
-        size = sum(map(len, reviews.texts))
-        every = size // REPORT_SAMPLE + 2 if size * len(pipeline.aspects) > REPORT_TEXT else 1
-        analysis = pipeline.load_analysis(words_every=every)
+        if (analysis := pipeline.load_analysis()) is not None:
+            # Only the pages show the words, which are most of an analysis's size.
+            nowhere, attention = np.arange(0), np.zeros((0, len(analysis.aspects)))
+            analysis = replace(analysis, words=Words.untagged(nowhere, nowhere, nowhere, attention))
         findings = None if analysis is None else from_ratings(analysis)
-        summary = build_summary(name, pipeline, findings, pipeline.load_topics(analysis), scope)
-        thinned = [f"Clouds and highlights come from one review in {every}."] * (every > 1)
-        yield replace(summary, notes=[*summary.notes, *thinned])
+        yield build_summary(name, pipeline, findings, pipeline.load_topics(analysis), scope)

@@ -357,8 +357,8 @@ class Pipeline:
         found = storage.load_topics(self.urgent_table)
         return UrgentReviews.of(*found) if found else UrgentReviews.none(len(self.reviews))
 
-    def load_analysis(self, words_every: int = 1) -> Analysis | None:
-        return storage.load_analysis(self.ratings, self.aspects, words_every=words_every)
+    def load_analysis(self) -> Analysis | None:
+        return storage.load_analysis(self.ratings, self.aspects)
 
     def load_topics(self, analysis: Analysis | None = None) -> Topics | None:
         """Return the topics, each under its aspect in the `analysis`."""

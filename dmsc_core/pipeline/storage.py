@@ -77,23 +77,20 @@ def _load_ratings(folder: Path) -> dict[str, Array]:
     return load_file(folder / _ARRAYS)
 
 
-def _words_by_shard(shards: Iterable[Shard], with_words: Mask) -> Iterator[tuple[Rows, Words]]:
+def _words_by_shard(shards: Iterable[Shard]) -> Iterator[tuple[Rows, Words]]:
     for shard in shards:
         if (stored := intact(shard.folder, _load_words)) is None:
             raise StorageError("Some stored results are gone. Reload the page to remake them.")
-        words, kept = Words(**stored), shard.kept.copy()
-        kept[shard.kept] = with_words[shard.rows]
+        words, kept = Words(**stored), shard.kept
         if not kept.all():
             words = replace(words, **{name: stored[name][kept[words.row]] for name in PER_WORD})
         yield shard.rows, words
 
 
-def load_analysis(
-    store: ShardCache, aspects: Sequence[Aspect], *, words_every: int = 1
-) -> Analysis | None:
+def load_analysis(store: ShardCache, aspects: Sequence[Aspect]) -> Analysis | None:
     """Return the shards as one analysis, in which the other reviews are unread.
 
-    The words are loaded on first use, for one review in `words_every`.
+    The words are loaded on first use.
     """
     loaded = ((shard, intact(shard.folder, _load_ratings)) for shard in store.shards())
     found = {shard: arrays for shard, arrays in loaded if arrays}
@@ -103,11 +100,10 @@ def load_analysis(
     for name in sorted(next(iter(found.values()))):
         values = np.concatenate([arrays[name][shard.kept] for shard, arrays in found.items()])
         whole[name] = scatter(values, rows, len(store.wanted))
-    with_words = np.arange(len(store.wanted)) % words_every == 0
-    counts, shards = whole.pop(_WORD_COUNTS) * with_words, list(found)
+    counts, shards = whole.pop(_WORD_COUNTS), list(found)
     baselines = {n.partition(":")[2]: whole.pop(n) for n in list(whole) if n.startswith(_BASELINE)}
     words = DeferredWords.of_loader(
-        lambda: gather_words(_words_by_shard(shards, with_words), counts, len(aspects))
+        lambda: gather_words(_words_by_shard(shards), counts, len(aspects))
     )
     return Analysis(tuple(aspects), uncertainty_baselines=baselines, words=words, **whole)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 from insights.made_up import findings_of, reviews_of, summary_of, topics_of
 
-from dmsc_core.insights import caveats, narrative, report
+from dmsc_core.insights import caveats, narrative, report, wording
 from dmsc_core.insights.scope import Scope
 from dmsc_core.schema import Ratings, Scale
 
@@ -14,7 +14,8 @@ LONG = "The lounge at the far end of the terminal was so crowded that we found n
 def fullest(count=3000):
     """Every figure and sentence that a brief can hold, with names and quotes of full length."""
     rng, later = np.random.default_rng(0), np.arange(count) >= count / 2
-    made = rng.random((count, 6)) < np.where(later, 0.2, 0.05)[:, None]
+    ours = rng.random(count) < 0.6
+    made = rng.random((count, 6)) < np.where(later & ours, 0.2, 0.05)[:, None]
     economy = rng.random(count) < np.where(later, 0.9, 0.1)
     overall = np.clip(5 - 0.7 * made.sum(1) - economy + rng.normal(0, 0.3, count), 1, 5)
     cabins = ("Economy and premium economy", "Business and first class")
@@ -27,11 +28,13 @@ def fullest(count=3000):
         [" ".join(own) for own in words],
         np.where(unread, "not_english", "ok"),
         cabin=np.where(economy, *cabins),
+        airline=np.where(ours, "Ours", rng.choice([f"{LONG} {n}" for n in range(6)], count)),
     )
     reviews = replace(
         reviews,
         recommend=Ratings((overall > 3) * 1.0, Scale(0, 1)),
         nps=Ratings((2 * overall).round(), Scale(0, 10)),
+        ratings={f"rating_{k}": Ratings(5.0 - 4 * made[:, k], Scale(1, 5)) for k in range(6)},
         assumptions=(f"{LONG}, and so it was said twice.",) * 2,
     )
     named = {f"Lounges and terminals > “{LONG} {k}”": hit for k, hit in enumerate(made.T)}
@@ -43,20 +46,23 @@ def fullest(count=3000):
         requests={name: np.roll(hit, 1) for name, hit in named.items()},
     )
     findings = findings_of(np.tile(overall[:, None], 10), ~unread)
-    return summary_of(reviews, findings, topics=topics, scope=Scope(pair=cabins), warnings=[LONG])
+    scope = Scope(segment="cabin", pair=cabins, ours=("airline", "Ours"))
+    return summary_of(reviews, findings, topics=topics, scope=scope, warnings=[LONG])
 
 
-def printed_pages(page, summary):
+def printed_pages(page, summary, without=".brief ~ *"):
     page.set_content(report.render(summary))
-    page.evaluate("document.querySelectorAll('.brief ~ *').forEach(node => node.remove())")
+    page.evaluate("css => document.querySelectorAll(css).forEach(node => node.remove())", without)
     return len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
 
 
 def test_the_brief_prints_on_one_page_however_much_it_has_to_say(page, monkeypatch):
     summary = fullest()
-    assert len(" ".join(caveats.of(summary) + narrative.news(summary))) > 1500
+    parts = (narrative.what_changed, narrative.what_to_fix, narrative.how_we_compare)
+    assert all(part(summary) for part in (*parts, narrative.who_differs))
+    assert len(" ".join(caveats.of(summary))) > 500
     assert printed_pages(page, summary) == 1
     monkeypatch.setattr(caveats, "of", lambda _: [LONG * 2])
-    for sentences in (0, 9):  # with less to say, the type is larger
-        monkeypatch.setattr(narrative, "news", lambda _, count=sentences: [LONG * count])
+    for sentences in (0, 2):  # with less to say, the type is larger
+        monkeypatch.setattr(wording, "first_sentences", lambda *_, n=sentences: [LONG * n])
         assert printed_pages(page, summary) == 1

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from made_up import topics_of
 from makers import keep_analysis
+from pptx import Presentation
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
@@ -125,6 +126,8 @@ def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, 
     assert not written
     dmsc("report", *read, "-o", "report.html", "--topics=none")
 
+    dmsc("report", *read, "-o", "slides.pptx", "--topics=none")
+
     filters = {"segment:hotel": HOTELS, "dates": ["2025-01-01", "2025-12-31"], "search": "the"}
     app, downloads = overview(
         "Summary", **{f"filter:{key}": value for key, value in filters.items()}
@@ -133,6 +136,13 @@ def test_every_surface_agrees_with_pandas_under_filters(table, rated, overview, 
     check(book["Summary"])
     assert book["Reviews"].mean_value.mean() == pytest.approx(wanted["mean"]["value"], abs=1e-4)
     assert book["Reviews"].dtypes[["overall", "group_2"]].map(pd.api.types.is_numeric_dtype).all()
+    by_api = dmsc_core.report(reviews, "hotels", topics="none", slides=True, **FILTERS)
+    for deck in (downloads["Slides"](), Path("slides.pptx").read_bytes(), by_api):
+        first = Presentation(io.BytesIO(deck)).slides[0]
+        assert f"give {results.overall.mean():.2f} out of 5" in first.shapes.title.text
+        (plot,) = (shape.chart.plots[0] for shape in first.shapes if shape.has_chart)
+        drawn = wanted.loc[[name.lower().replace(" ", "_") for name in plot.categories]]
+        assert plot.series[1].values == pytest.approx((drawn.complaints / len(results)).tolist())
     reports = downloads["Report"](), Path("report.html").read_text(encoding="utf-8")
     for page in (words_on(app), *map(words_in, reports)):
         assert f"Reviews {len(results)} " in page

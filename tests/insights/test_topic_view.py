@@ -14,7 +14,7 @@ ROW = np.arange(100)
 
 
 def brief_of(summary):
-    page = report.render(summary).partition("<body>")[2].partition("<h2>Scorecard")[0]
+    page = report.render(summary).partition("<body>")[2].partition("<section>")[0]
     return " ".join(re.sub("<[^>]+>", " ", page).split())
 
 
@@ -39,7 +39,7 @@ def test_a_rounded_range_holds_its_count():
     assert Count(106, 106, 107, of=108).shown_range == "106 to 108"
 
 
-def test_coverage_is_of_the_reviews_that_complain_and_the_report_quotes_the_rest():
+def test_coverage_is_of_the_reviews_that_complain_and_a_short_list_is_filled_from_the_rest():
     reviews = reviews_of(
         100, texts=[f"Fine {n}." for n in range(99)] + ["The lid came off in my hand."]
     )
@@ -48,8 +48,10 @@ def test_coverage_is_of_the_reviews_that_complain_and_the_report_quotes_the_rest
     assert "These cover 81% of the reviews that complain, and the full list 97%." in brief_of(
         summary
     )  # 25 and 30 of 31
-    assert (
-        "The lid came off in my hand." in report.render(summary).partition("no problem covers")[2]
+    assert "The lid came off" not in brief_of(summary)
+    few = topics_of(reviews, {"Slow": ROW < 5}, unplaced=ROW >= 99)
+    assert "other complaints The lid came off in my hand." in brief_of(
+        summary_of(reviews, topics=few)
     )
 
 

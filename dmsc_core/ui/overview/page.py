@@ -1,4 +1,4 @@
-"""Overview: the summary of the filtered reviews, in its views, and its report and workbook."""
+"""Overview: the summary of the filtered reviews, in its views, and its downloads."""
 
 from __future__ import annotations
 
@@ -71,6 +71,7 @@ def _downloads(current: Current, summary: Summary) -> None:
             st.caption(as_text(f"This adds {names}. Personal details in them are not masked."))
     workbook = partial(sheets.workbook, summary, all_columns=all_columns)
     widgets.download("Workbook", workbook, f"{stem}-summary.xlsx")
+    widgets.download("Slides", partial(report.render_slides, summary), f"{stem}-slides.pptx")
     widgets.download(
         "Report", partial(report.render, summary), f"{stem}-report.html", type="primary"
     )
