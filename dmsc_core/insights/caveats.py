@@ -70,6 +70,14 @@ def topic_sample(topics: Topics, rows: Mask) -> str:
     return f"Topic counts are scaled up from a random {read:,} of the {readable:,} reviews."
 
 
+def who_read(topics: Topics | None) -> str:
+    """Names the chat model that read for topics, if one did, and says what it could not read."""
+    if topics is None or not topics.reader:
+        return ""
+    failed = f" It could not read {style.count(topics.unread, 'review')}." * bool(topics.unread)
+    return f"The reviews were read for topics by the chat model {topics.reader}.{failed}"
+
+
 def _assumptions(reviews: Reviews) -> list[str]:
     """Returns what was assumed in reading the file, with figures named as the report does."""
     found = list(reviews.assumptions)
@@ -94,6 +102,7 @@ def of(summary: Summary) -> list[str]:
         * (1 < summary.count < ENOUGH_A_SIDE),
         " ".join(filter(None, [left_out(summary), next(filter(None, coverages), "")])),
         so_far(summary),
+        who_read(summary.topics),
         topic_sample(summary.topics, summary.rows)
         if summary.topics
         else "Topics, which say what exactly is wrong, are not included.",
