@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
+import torch.nn.functional as F
+from torch import Tensor
+from transformers import AutoModel, AutoTokenizer
 
 import dmsc_core
 from dmsc_core.ratings import vectors
@@ -18,6 +21,7 @@ from dmsc_core.ratings.fedar_task import Examples, FedarTask
 from dmsc_core.ratings.fixed_calibration import calibrate
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.word_pieces import to_pieces
+from dmsc_core.runtime.scaling import Platt
 from dmsc_core.schema import Aspect, Scale
 from dmsc_core.text import tokenize
 from dmsc_core.training import calibration
@@ -38,6 +42,17 @@ SCHEDULE = Schedule(epochs=4, learning_rate=4e-3)
 MENTION_SCHEDULE = Schedule(epochs=1, learning_rate=3e-3)
 EVIDENCE_REPEATS = 3
 MENTION_EVERY = 20  # the mention output's last training reads one rated review in so many
+
+
+def encoder_vectors(name: str, dim: int) -> vectors.Vectors:
+    """Return a Hugging Face encoder's word-piece table, cut to its first principal components."""
+    tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    table = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach()
+    table = table - table.mean(0)
+    components = torch.linalg.svd(table, full_matrices=False).Vh[:dim]
+    return vectors.Vectors(tokenizer, vectors.as_stored(table @ components.T))
 
 
 def hotel_tasks(data: Path, words: vectors.Vectors, every: int = 1) -> tuple[FedarTask, FedarTask]:
@@ -80,6 +95,17 @@ def hotel_tasks(data: Path, words: vectors.Vectors, every: int = 1) -> tuple[Fed
     return whole, FedarTask(network, raised, fewer, dev=fewer[:0])
 
 
+def fit_platt(logits: Tensor, mentioned: Tensor) -> Platt:
+    """Return the Platt scaling of (N, K) mention logits, given the true mentions."""
+
+    def loss(values: Tensor) -> Tensor:
+        scaled = values[0].exp() * logits + 4 * values[1]
+        return F.binary_cross_entropy_with_logits(scaled, mentioned, reduction="sum")
+
+    log_slope, shift = calibration.minimise(loss, 2)
+    return Platt(float(np.exp(log_slope)), 4 * shift)
+
+
 def with_mentions(model: FixedModel, data: Path) -> FixedModel:
     """Train the mention output alone, and calibrate it. No rating changes."""
     task = replace(hotel_tasks(data, model.vectors, MENTION_EVERY)[1], network=model.network)
@@ -88,15 +114,17 @@ def with_mentions(model: FixedModel, data: Path) -> FixedModel:
     model, dev = replace(model, weights=task.network.frozen()), read_evidence(data, "dev")
     logits = torch.from_numpy(model.encode([review.text for review in dev]).mention)
     mentioned = torch.tensor([review.mentions for review in dev], dtype=torch.float32)
-    return replace(model, mention_scaling=calibration.fit_platt(logits, mentioned))
+    return replace(model, mention_scaling=fit_platt(logits, mentioned))
 
 
 def main(data: Path, out: Path, state_file: Path) -> None:
-    words = vectors.from_encoder(*VECTORS)
+    words = encoder_vectors(*VECTORS)
     task, _ = hotel_tasks(data, words)
     print(fit(task, SCHEDULE, state_file=state_file, watch=report))
     aspects = tuple(Aspect(name, STARS) for name in ASPECTS)
-    model = calibrate(FixedModel(task.network.frozen(), words.tokenizer, aspects, "trained"), task)
+    model = calibrate(
+        FixedModel(task.network.frozen(), words.tokenizer, aspects, mentions="trained"), task
+    )
     domain = describe(pd.read_parquet(data / "hotels/train.parquet").text.tolist())
     replace(with_mentions(model, data), domain=domain).save(out, card_in(out))
     record(out, held_out=dmsc_core.evaluate(data / "hotels/test.parquet", out))

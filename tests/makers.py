@@ -36,7 +36,7 @@ def tiny_model(**switches):
     torch.manual_seed(0)
     config = FedarConfig(**{"hidden_dim": 6, "attention_dim": 4, "classifier_dim": 5} | switches)
     network = Fedar(config, torch.randn(len(WORDS.split()), 8), [5, 2])
-    return FixedModel(network.frozen(), tiny_tokenizer(), ASPECTS, "trained")
+    return FixedModel(network.frozen(), tiny_tokenizer(), ASPECTS, mentions="trained")
 
 
 def cafes(count, seed=0):

@@ -16,7 +16,7 @@ import torch.nn.functional as F
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from dmsc_core.ratings.fedar import Classifier, FedarConfig
+from dmsc_core.ratings.fedar import Classifier, FedarConfig, stretch_classes
 from dmsc_core.ratings.general_network import General, shares, strongest, total
 from dmsc_core.runtime.batching import by_length, ranges
 from dmsc_core.runtime.scaling import Scaling
@@ -94,14 +94,8 @@ class Heads(nn.Module):
     def __init__(self, config: FedarConfig, weights: Sequence[Weights], classes: list[int]) -> None:
         """Stack the heads, stretching any that was made for another number of classes."""
         super().__init__()
-
-        def fitted(output: Tensor, size: int) -> Tensor:
-            rows = output.reshape(1, -1, output.shape[-1])
-            stretched = F.interpolate(rows, size, mode="linear", align_corners=True)
-            return F.pad(stretched.reshape(*output.shape[:-1], size), (0, max(classes) - size))
-
         weights = [
-            own | {name: fitted(own[name], size) for name in (OUTPUT, OUTPUT_BIAS)}
+            own | {n: stretch_classes(own[n], size, max(classes)) for n in (OUTPUT, OUTPUT_BIAS)}
             for own, size in zip(weights, classes, strict=True)
         ]
         state = {name: torch.stack([own[name].cpu() for own in weights]) for name in weights[0]}

@@ -168,6 +168,13 @@ class Classifier(nn.Module):
         return RatingHead(as_arrays(self.state_dict()), self.unused.cpu().numpy())
 
 
+def stretch_classes(output: Tensor, size: int, width: int) -> Tensor:
+    """Return a classifier's (..., C) output weights as `size` classes, zero-padded to `width`."""
+    rows = output.reshape(1, -1, output.shape[-1])
+    stretched = F.interpolate(rows, size, mode="linear", align_corners=True)
+    return F.pad(stretched.reshape(*output.shape[:-1], size), (0, width - size))
+
+
 class Fedar(nn.Module):
     """The FEDAR network. `forward` reads a text once, and `classifier` rates its summaries."""
 

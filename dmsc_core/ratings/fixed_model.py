@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -51,21 +51,35 @@ if TYPE_CHECKING:
 DROPOUT, TUNED = "dropout", "tuned"
 
 
-@dataclass(frozen=True)
-class _Config:
-    """`config.json`."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Settings:
+    """What a model holds just as its `config.json` does.
+
+    Attributes:
+        mentions: `trained` on sentence labels, `estimated` without them, or `none`.
+        audience: The kind that LEAD uses.
+    """
+
+    mentions: str = "none"
+    text_only: Scaling = Scaling()
+    with_overall: Scaling = Scaling()
+    mention_scaling: Platt = Platt()
+    audience: str = DROPOUT
+    domain: Domain | None = None
+    metrics: Metrics = field(default_factory=Metrics)
+
+    def _settings(self) -> dict[str, Any]:
+        return {setting.name: getattr(self, setting.name) for setting in fields(_Settings)}
+
+
+@dataclass(frozen=True, eq=False)
+class _Config(_Settings):
+    """A fixed model's `config.json`. `joining` is its `polarity_weights`."""
 
     kind: str
     aspects: list[dict[str, str | int]]
     fedar: FedarConfig
-    mentions: str
-    text_only: Scaling
-    with_overall: Scaling
-    mention_scaling: Platt
     tuned_audiences: int
-    audience: str
-    domain: Domain | None
-    metrics: Metrics
     joining: PolarityWeights | None = None
 
 
@@ -89,27 +103,18 @@ def _focus(attention: Array, mention: Array, sentence: Array, text: Array) -> Ar
 
 
 @dataclass(frozen=True, eq=False)
-class FixedModel:
+class FixedModel(_Settings):
     """A `RatingModel` for the aspects that it was trained on. Safe to share between threads.
 
     Attributes:
-        mentions: `trained` on sentence labels, `estimated` without them, or `none`.
         tuned: LEAD's second kind of audience: copies of the classifier, trained a little longer.
-        audience: The kind that LEAD uses.
         polarity_weights: Its own weights for complaints and praise, in place of the default ones.
     """
 
     weights: FedarWeights
     tokenizer: Tokenizer
     aspects: tuple[Aspect, ...]
-    mentions: str = "none"
-    text_only: Scaling = Scaling()
-    with_overall: Scaling = Scaling()
-    mention_scaling: Platt = Platt()
     tuned: tuple[RatingHead, ...] = ()
-    audience: str = DROPOUT
-    domain: Domain | None = None
-    metrics: Metrics = field(default_factory=Metrics)
     polarity_weights: PolarityWeights | None = None
     kind = checkpoint.RATINGS
 
@@ -254,15 +259,9 @@ class FixedModel:
             kind=self.kind,
             aspects=[{"name": a.name, **vars(a.scale)} for a in self.aspects],
             fedar=self.weights.config,
-            mentions=self.mentions,
-            text_only=self.text_only,
-            with_overall=self.with_overall,
-            mention_scaling=self.mention_scaling,
             tuned_audiences=len(self.tuned),
-            audience=self.audience,
-            domain=self.domain,
-            metrics=self.metrics,
             joining=self.polarity_weights,
+            **self._settings(),
         )
         save_model(folder, as_tensors(state), self.tokenizer, config, card)
 
@@ -282,13 +281,7 @@ class FixedModel:
                 weights=weights,
                 tokenizer=load_tokenizer(manifest.folder),
                 aspects=manifest.aspects,
-                mentions=config.mentions,
-                text_only=config.text_only,
-                with_overall=config.with_overall,
-                mention_scaling=config.mention_scaling,
                 tuned=tuple(replace(own, weights=audience) for audience in tuned),
-                audience=config.audience,
-                domain=config.domain,
-                metrics=config.metrics,
                 polarity_weights=config.joining,
+                **config._settings(),
             )

@@ -13,9 +13,9 @@ from scipy.special import expit
 from dmsc_core.ratings import mention_targets
 from dmsc_core.ratings.domain import describe
 from dmsc_core.ratings.evaluation import card_ending, training_metrics
-from dmsc_core.ratings.fedar import Fedar
+from dmsc_core.ratings.fedar import Fedar, stretch_classes
 from dmsc_core.ratings.fedar_task import Examples, FedarTask
-from dmsc_core.ratings.fedar_weights import PAPER_SIZE
+from dmsc_core.ratings.fedar_weights import PAPER_SIZE, FedarWeights
 from dmsc_core.ratings.fixed_calibration import calibrate
 from dmsc_core.ratings.fixed_model import FixedModel
 from dmsc_core.ratings.rated_texts import DEV, TEST, TRAIN, UNUSED, RatedTexts
@@ -33,31 +33,21 @@ from dmsc_core.training.settings import Trained, TrainSettings
 _PER_ASPECT = ("attend.", "deliberate.", "base_vector", "query", "mention.2.", "classifier.")
 
 
-def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> Fedar:
-    """Return a network whose aspects each begin as the start model's most alike in name."""
-    old = start.network
-    table = old.embedding.weight.detach().clone()
+def inherit(start: FixedModel, aspects: Sequence[Aspect]) -> FedarWeights:
+    """Return weights in which each aspect begins as the start model's most alike in name."""
     names = [" ".join(name_words(aspect.name)) for aspect in start.aspects]
     alike = mention_targets.name_likeness(start.vectors, [a.name for a in aspects], names)
     parents = [
         start.aspects.index(aspect) if aspect in start.aspects else int(row.argmax())
         for aspect, row in zip(aspects, alike, strict=True)
     ]
-    network = Fedar(old.config, table, [aspect.scale.size for aspect in aspects]).to(old.device)
-    state = {n: t[parents] if n.startswith(_PER_ASPECT) else t for n, t in old.state_dict().items()}
+    old, classes = start.weights, [aspect.scale.size for aspect in aspects]
+    arrays = {n: a[parents] if n.startswith(_PER_ASPECT) else a for n, a in old.arrays.items()}
     for name in ("classifier.output", "classifier.output_bias"):
-        stretched = torch.zeros_like(network.state_dict()[name])
-        for k, (aspect, parent) in enumerate(zip(aspects, parents, strict=True)):
-            source = state[name][k][..., : start.aspects[parent].scale.size]
-            stretched[k][..., : aspect.scale.size] = torch.nn.functional.interpolate(
-                source.reshape(1, -1, source.shape[-1]),
-                size=aspect.scale.size,
-                mode="linear",
-                align_corners=True,
-            )[0]
-        state[name] = stretched
-    network.load_state_dict(state)
-    return network
+        each = (torch.from_numpy(old.arrays[name][k, ..., : old.classes[k]]) for k in parents)
+        pairs = zip(each, classes, strict=True)
+        arrays[name] = np.stack([stretch_classes(own, size, max(classes)) for own, size in pairs])
+    return FedarWeights(old.config, arrays, classes)
 
 
 def _untrained(
@@ -65,19 +55,11 @@ def _untrained(
 ) -> FixedModel:
     torch.manual_seed(settings.seed)
     if not settings.afresh:
-        fresh = replace(
-            start,
-            weights=inherit(start, aspects).frozen(),
-            aspects=aspects,
-            tuned=(),
-            metrics=Metrics(),
-        )
+        weights = inherit(start, aspects)
         if aspects == start.aspects:
-            return fresh
-        return FixedModel(fresh.weights, start.tokenizer, aspects)
-    words = start.vectors
-    if settings.vectors:
-        words = from_glove(Path(settings.vectors))
+            return replace(start, weights=weights, tuned=(), metrics=Metrics())
+        return FixedModel(weights, start.tokenizer, aspects)
+    words = from_glove(Path(settings.vectors)) if settings.vectors else start.vectors
     config = PAPER_SIZE if settings.paper_size else start.weights.config
     network = Fedar(config, words.table, [aspect.scale.size for aspect in aspects])
     return FixedModel(network.frozen(), words.tokenizer, aspects)

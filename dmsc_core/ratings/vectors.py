@@ -24,23 +24,10 @@ class Vectors:
     table: Tensor
 
 
-def _as_stored(table: Tensor) -> Tensor:
+def as_stored(table: Tensor) -> Tensor:
     """Return a table scaled and rounded as a checkpoint will be, so training sees what is saved."""
     numbers, scale = quantize((table * SPREAD / table.std()).numpy())
     return torch.from_numpy(numbers * scale)
-
-
-def from_encoder(name: str, dim: int) -> Vectors:
-    """Return a Hugging Face encoder's word-piece table, cut to its first principal components."""
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    table = AutoModel.from_pretrained(name).get_input_embeddings().weight.detach()
-    table = table - table.mean(0)
-    components = torch.linalg.svd(table, full_matrices=False).Vh[:dim]
-    return Vectors(tokenizer, _as_stored(table @ components.T))
 
 
 def from_glove(path: Path) -> Vectors:
@@ -71,4 +58,4 @@ def from_glove(path: Path) -> Vectors:
     tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(rows)}, "[UNK]"))
     tokenizer.normalizer = normalizers.Lowercase()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    return Vectors(tokenizer, _as_stored(torch.from_numpy(np.stack(list(rows.values())))))
+    return Vectors(tokenizer, as_stored(torch.from_numpy(np.stack(list(rows.values())))))

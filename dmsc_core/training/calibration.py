@@ -9,10 +9,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dmsc_core.runtime.scaling import Platt, Scaling
+from dmsc_core.runtime.scaling import Scaling
 
 
-def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
+def minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
     """Minimise a loss from zeros, with a penalty on moving, so that little data changes little."""
     values = torch.zeros(size, requires_grad=True)
     optimizer = torch.optim.LBFGS([values], max_iter=60, line_search_fn="strong_wolfe")
@@ -31,7 +31,7 @@ def _minimise(loss: Callable[[Tensor], Tensor], size: int) -> list[float]:
 def fit_temperature(logits: Tensor, classes: Tensor) -> float:
     """Return the temperature that calibrates (N, C) logits."""
     logits, classes = logits.cpu(), classes.cpu()
-    best = _minimise(lambda v: F.cross_entropy(logits / v.exp(), classes, reduction="sum"), 1)
+    best = minimise(lambda v: F.cross_entropy(logits / v.exp(), classes, reduction="sum"), 1)
     return float(np.exp(best[0]))
 
 
@@ -43,16 +43,5 @@ def fit_scaling(logits: Tensor, classes: Tensor) -> Scaling:
         scaled = logits / values[0].exp() + values[1] * steps
         return F.cross_entropy(scaled.transpose(1, 2), classes, ignore_index=-1, reduction="sum")
 
-    log_temperature, tilt = _minimise(loss, 2)
+    log_temperature, tilt = minimise(loss, 2)
     return Scaling(float(np.exp(log_temperature)), tilt)
-
-
-def fit_platt(logits: Tensor, mentioned: Tensor) -> Platt:
-    """Return the Platt scaling of (N, K) mention logits, given the true mentions."""
-
-    def loss(values: Tensor) -> Tensor:
-        scaled = values[0].exp() * logits + 4 * values[1]
-        return F.binary_cross_entropy_with_logits(scaled, mentioned, reduction="sum")
-
-    log_slope, shift = _minimise(loss, 2)
-    return Platt(float(np.exp(log_slope)), 4 * shift)

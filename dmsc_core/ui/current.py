@@ -70,7 +70,7 @@ def latest(slot: str, key: object, build: Callable[[], T], spinner: str = "") ->
     return _slot(slot, spinner if on_page else "")(repr(key), build)
 
 
-def _loader(slot: str, model: Manifest) -> ModelLoader:
+def _loader(model: Manifest) -> ModelLoader:
     """Return a loader that holds this model, for the pages that read a text or a sample."""
 
     def build() -> ModelLoader:
@@ -81,23 +81,22 @@ def _loader(slot: str, model: Manifest) -> ModelLoader:
         loader.load(model)
         return loader
 
-    return latest(slot, (model.folder, model.version), build, "Loading the model")
+    return latest(f"{model.kind} model", (model.folder, model.version), build, "Loading the model")
 
 
 def general_model(model: Manifest, about: Sequence[AspectSpec] = ()) -> GeneralModel:
-    loaded = _loader("general model", model).general(model)
+    loaded = _loader(model).general(model)
     return latest("list", (model.version, about), lambda: loaded.about(about))
 
 
 def rating_model(model: Manifest, about: Sequence[AspectSpec] = ()) -> RatingModel:
     """Return a model that rates `about` if it takes names, and otherwise its own aspects."""
-    if model.takes_names:
-        return general_model(model, about)
-    return _loader("fixed model", model).rating(model)
+    loader = _loader(model)
+    return latest("rating model", (model.version, about), lambda: loader.rating(model, about))
 
 
 def term_model(model: Manifest) -> TermModel:
-    return _loader("term model", model).terms(model)
+    return _loader(model).terms(model)
 
 
 @dataclass(frozen=True, eq=False)
