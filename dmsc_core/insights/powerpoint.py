@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from pptx.enum.chart import (
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
+from pptx.enum.lang import MSO_LANGUAGE_ID
 from pptx.enum.text import PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -49,7 +51,9 @@ class _ChartData(CategoryChartData):
         self.categories = list(map(wording.one_line, chart.categories))
         for series in chart.series:
             values = [None if math.isnan(value) else float(value) for value in series.values]
-            self.add_series(wording.one_line(series.name), values)
+            name = wording.one_line(series.name)
+            is_taken = any(name == earlier.name for earlier in self)  # long names are cut alike
+            self.add_series(name + " (2)" * is_taken, values)
 
     @property
     def xlsx_blob(self) -> bytes:
@@ -89,6 +93,10 @@ def _write_quote(shape: Any, text: str, source: str) -> None:
         paragraph = shape.text_frame.paragraphs[0]
         paragraph.alignment = PP_ALIGN.RIGHT
         paragraph._p.get_or_add_pPr().set("rtl", "1")
+        # PowerPoint places a run's punctuation by its language.
+        is_hebrew = re.search("[א-ת]", text)
+        language = MSO_LANGUAGE_ID.HEBREW if is_hebrew else MSO_LANGUAGE_ID.ARABIC
+        paragraph.runs[0].font.language_id = language
 
 
 def _paint(fill: Any, colour: str) -> None:

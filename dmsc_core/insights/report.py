@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 import numpy as np
+from rich.cells import cell_len
 
 from dmsc_core.insights import caveats, narrative, quotes, rankings, wording
 from dmsc_core.insights.breakdown import Breakdown
@@ -86,7 +87,7 @@ def render(summary: Summary) -> str:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["commas"] = "{:,}".format
+    environment.filters.update(commas="{:,}".format, width=cell_len)
     environment.globals.update(style=style, wording=wording, narrative=narrative, caveats=caveats)
     environment.globals.update(with_quotes=rankings.with_quotes, zip=zip)
     periods = summary.periods

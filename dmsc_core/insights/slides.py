@@ -275,8 +275,8 @@ class _Deck:
         self, section: str, finding: Finding, comparison: Comparison, chart: Chart | None
     ) -> Slide:
         """Returns a comparison's slide. By default its chart is of each side's complaints."""
-        shifts = list(dict.fromkeys([*comparison.movers, *comparison.by_aspect]))
-        chart = chart or _gaps_chart(comparison, [shift.change for shift in shifts])
+        changes = dict.fromkeys(one.change for one in (*comparison.movers, *comparison.by_aspect))
+        chart = chart or _gaps_chart(comparison, list(changes))
         has_arrows = bool(chart and any(name.endswith(("▲", "▼")) for name in chart.categories))
         notes = wording.ABOUT_ARROWS * has_arrows, wording.sizes(comparison)
         subjects = _behind(self.summary, comparison)

@@ -85,9 +85,10 @@ def shortened(text: str, width: int = 60) -> str:
     """
     text = one_line(style.readable(text))
     if cell_len(text) > width:
-        cut = set_cell_size(text, width)
+        closing = "”" * (text[0] + text[-1] == "“”")
+        cut = set_cell_size(text, width - len(closing))
         words = cut.rpartition(" ")[0]
-        text = (words if 2 * len(words) > len(cut) else cut[:-1]).rstrip(",;: ") + "…"
+        text = (words if 2 * len(words) > len(cut) else cut[:-1]).rstrip(",;: ") + "…" + closing
     return text + LEFT_TO_RIGHT_MARK * is_right_to_left(text)
 
 
@@ -286,6 +287,8 @@ def _net_sentiment(shown: Sequence[Measure | None]) -> str:
 def about_scorecard(summary: Summary) -> str:
     ends = _net_sentiment([subject.text for subject in summary.subjects])
     among = "Means in the text are among the reviews that mention each."
+    if summary.topics:
+        among += " Elsewhere, an aspect's complaints and praise also count the topics under it."
     return " ".join(filter(None, [among, ends, trust.about_intervals(summary.scores)]))
 
 

@@ -52,8 +52,16 @@ def fullest(count=3000):
 
 def printed_pages(page, summary, without=".brief ~ *"):
     page.set_content(report.render(summary))
+    page.add_style_tag(content="body, .quiet { font-family: 'DejaVu Sans' }")  # a wide font
     page.evaluate("css => document.querySelectorAll(css).forEach(node => node.remove())", without)
     return len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
+
+
+def test_five_pages_after_the_brief_hold_a_change_the_fixes_and_six_competitors(page):
+    summary = fullest(350)
+    summary = replace(summary, scope=Scope(ours=summary.scope.ours))
+    assert len(summary.rivals.each) == 6 and summary.changes[0].movers
+    assert printed_pages(page, summary, without=".brief") <= 5
 
 
 def test_the_brief_prints_on_one_page_however_much_it_has_to_say(page, monkeypatch):

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
-from insights.made_up import STARS, findings_of, reviews_of, summary_of, topics_of
+from insights.made_up import STARS, book_of, findings_of, reviews_of, summary_of, topics_of
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from rich.cells import cell_len
 
-from dmsc_core.insights import narrative, powerpoint, wording
+from dmsc_core.insights import narrative, powerpoint, report, wording
 from dmsc_core.insights.scope import Scope
 from dmsc_core.schema import Ratings
 
@@ -46,7 +46,7 @@ def shop(names=("Cannot log in", "It is slow", "Fees are high"), says=str, apps=
 
 def awkward():
     """Names and reviews that are long, Japanese, Arabic, or would run in a spreadsheet."""
-    names = (JAPANESE * 3, f"“{ARABIC * 2}”", '=HYPERLINK("x")\x00\x0b\ufffe <b>&')
+    names = (JAPANESE * 3, ARABIC * 2, '=HYPERLINK("x")\x00\x0b\ufffe <b>&')
     texts = iter(np.where(LOGIN, JAPANESE * 4, ARABIC * 3))
     apps = ("=1+1 \x1b" + " Wide Works" * 9, "شركة الاتصالات (2)")
     summary = shop(names, lambda text: f"{text[7:]} {next(texts)}", apps)
@@ -108,6 +108,7 @@ def test_the_charts_hold_what_a_count_by_hand_gives():
     wanted = {name: hit[OURS].mean() for name, hit in shares.items()}
     assert figures(slides["Problems"])["Share"] == pytest.approx(wanted)
     changed, compared = figures(slides["What changed"]), figures(slides["How we compare"])
+    assert len(chart(slides["What changed"]).plots[0].categories) == len(changed["2024"]) == 4
     assert [own["Cannot log in ▲"] for own in changed.values()] == pytest.approx([0.1, 0.5])
     assert {side: own["Support ▼"] for side, own in compared.items()} == pytest.approx(
         {"Acme": 5 - 4 * 0.3, "Zed": 5}
@@ -130,6 +131,21 @@ def test_users_text_stays_text_in_the_slides_and_in_each_charts_workbook():
         assert "_x00" not in " ".join(texts(slide))
     formulas = {cell.value[:5]: cell.data_type for cell in cells if str(cell.value)[0] == "="}
     assert formulas == {"=HYPE": "s", "=1+1 ": "s"}
+
+
+def test_two_sides_whose_names_are_cut_alike_stay_two_series():
+    summary = shop(apps=[f"{'Wide Works ' * 5}{end}" for end in "AB"])
+    assert len(figures(slides_of(summary)["How we compare"])) == 2
+
+
+def test_a_count_that_a_person_checked_says_so():
+    summary = shop()
+    problems = summary.problems
+    problems.estimates[0] = problems.estimates[0]._replace(answers=90, exact=True)
+    said, page = " ".join(texts(slides_of(summary)["Problems"])), report.render(summary)
+    assert "of 300 reviews, checked" in said and wording.ABOUT_CHECKS in said
+    assert "90, checked" in page and wording.ABOUT_CHECKS in page
+    assert "hecked" not in report.render(shop()).partition("<body>")[2]
 
 
 def test_only_a_quote_in_arabic_runs_from_the_right():
@@ -162,6 +178,14 @@ def test_the_least_of_files_get_slides(count, read):
     slides = slides_of(summary_of(reviews, findings_of(stars) if read else None))
     assert 3 <= len(slides) <= 8
     assert "nan" not in " ".join(text for slide in slides.values() for text in texts(slide))
+
+
+def test_the_workbook_has_the_table_of_competitors_and_the_own_ratings():
+    book = book_of(shop())
+    support = book["How we compare"].set_index("figure").loc["Support"]
+    assert support[["Acme", "Zed"]].tolist() == pytest.approx([5 - 4 * LOGIN[OURS].mean(), 5])
+    assert book["Own ratings"].loc[0, ["rating", "share_low"]].tolist() == ["Support", 0.3]
+    assert book["Reviews"].complaint_aspects.eq("Speed").sum() == (SLOW & OURS).sum()
 
 
 @pytest.mark.parametrize("text", [JAPANESE, f"A {JAPANESE}", "word " * 30, "x" * 99])
