@@ -81,8 +81,7 @@ def _run(
     about: Sequence[AspectSpec] = (),
     reader: ChatReader | None = None,
 ) -> Run:
-    reviews = _reviews(source)
-    return Run([reviews], len(reviews), progress, _warn, about, reader)
+    return Run(_reviews(source), progress, _warn, about, reader)
 
 
 def analyze(

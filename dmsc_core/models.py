@@ -17,7 +17,7 @@ from dmsc_core.records import from_data
 from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.checkpoint import Domain, Manifest
-from dmsc_core.schema import ENGLISH, SENTIMENT, Array, Aspect, Progress
+from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
@@ -29,6 +29,10 @@ class Model(Protocol):
 
     @property
     def kind(self) -> str: ...
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The ISO codes of the languages that it reads."""
 
     def read(self, texts: Sequence[str], *, progress: Progress | None = None) -> object: ...
 
@@ -63,32 +67,31 @@ AnyModel = Model | Path | str
 Given = TypeVar("Given", bound=AnyModel)
 
 
-def _kind(model: AnyModel) -> str:
-    return checkpoint.read_manifest(model).kind if isinstance(model, str | Path) else model.kind
+def _described(model: AnyModel) -> Model | Manifest:
+    """Return something that has the model's `kind` and `languages`, without loading it."""
+    return checkpoint.read_manifest(model) if isinstance(model, str | Path) else model
 
 
 def rates(model: AnyModel) -> bool:
     """Return whether a model rates aspects. If not, it judges terms."""
-    return _kind(model) != checkpoint.TERMS
+    return _described(model).kind != checkpoint.TERMS
 
 
 def takes_names(model: AnyModel) -> bool:
     """Return whether a model rates any aspects that are named to it."""
-    return _kind(model) == checkpoint.GENERAL
+    return _described(model).kind == checkpoint.GENERAL
 
 
 def languages_of(model: AnyModel) -> tuple[str, ...]:
     """Return the ISO codes of the languages that a model reads."""
-    if isinstance(model, str | Path):
-        return checkpoint.read_manifest(model).languages
-    return load_general_model(model).languages if takes_names(model) else (ENGLISH,)
+    return _described(model).languages
 
 
 def resolve_model(model: Given | None, about: Sequence[AspectSpec]) -> Given | str | None:
     """Return `model`, or `general` if only aspects are named. A wrong one is refused unloaded."""
     if not model:
         return GENERAL_MODEL if about else None
-    kind = _kind(model)
+    kind = _described(model).kind
     if about:
         checkpoint.check_takes_names(kind)
     return model
@@ -133,7 +136,7 @@ def load_rating_model(model: AnyModel, about: Sequence[AspectSpec] = ()) -> Rati
 
 def load_general_model(model: AnyModel = GENERAL_MODEL) -> GeneralModel:
     """Load a model that takes names, or check one that is loaded."""
-    found = checkpoint.read_manifest(model) if isinstance(model, str | Path) else model
+    found = _described(model)
     checkpoint.check_takes_names(found.kind)
     from dmsc_core.ratings.general_model import GeneralModel
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -262,13 +262,14 @@ class Reviews:
             return pd.Series(self.language, name=name, dtype="str")
         return self.table[name]
 
-    def take(self, rows: Rows) -> Reviews:
+    def take(self, rows: Rows | slice) -> Reviews:
         """Return the reviews at these positions, in this order."""
+        each = np.arange(len(self))[rows]
         return replace(
             self,
             table=self.table.iloc[rows].reset_index(drop=True),
-            texts=[self.texts[row] for row in rows],
-            ids=[self.ids[row] for row in rows],
+            texts=[self.texts[row] for row in each],
+            ids=[self.ids[row] for row in each],
             status=self.status[rows],
             duplicate=self.duplicate[rows],
             language=self.language[rows],
@@ -279,34 +280,3 @@ class Reviews:
             dates=None if self.dates is None else self.dates[rows],
             origins=None,
         )
-
-
-def join_reviews(chunks: Sequence[Reviews]) -> Reviews:
-    """Return the chunks of one file, as one."""
-    first = chunks[0]
-    if len(chunks) == 1:
-        return first
-
-    def joined(pick: Callable[[Any], Array]) -> Array:
-        return np.concatenate([pick(chunk) for chunk in chunks])
-
-    def rated(pick: Callable[[Any], Ratings]) -> Ratings:
-        return Ratings(joined(lambda chunk: pick(chunk).values), pick(first).scale)
-
-    def column(name: str) -> Ratings:
-        return rated(lambda chunk: chunk.ratings[name])
-
-    return replace(
-        first,
-        table=pd.concat([chunk.table for chunk in chunks], ignore_index=True),
-        texts=[text for chunk in chunks for text in chunk.texts],
-        ids=[review_id for chunk in chunks for review_id in chunk.ids],
-        status=joined(lambda chunk: chunk.status),
-        duplicate=joined(lambda chunk: chunk.duplicate),
-        language=joined(lambda chunk: chunk.language),
-        overall=first.overall and rated(lambda chunk: chunk.overall),
-        recommend=first.recommend and rated(lambda chunk: chunk.recommend),
-        nps=first.nps and rated(lambda chunk: chunk.nps),
-        ratings={name: column(name) for name in first.ratings},
-        dates=None if first.dates is None else joined(lambda chunk: chunk.dates),
-    )

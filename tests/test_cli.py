@@ -8,8 +8,9 @@ import pytest
 from makers import HOSTILE, cafes, short_reviews
 
 import dmsc_core
-from dmsc_core.intake import stream_reviews
+from dmsc_core.intake import read_reviews
 from dmsc_core.paths import SAMPLE
+from dmsc_core.pipeline import passes
 from dmsc_core.pipeline.run import Run
 
 TEXTS = ["Lovely room, but the staff were rude.", "", "Great location. The bed was dirty."]
@@ -125,18 +126,16 @@ def test_terms_found_listed_and_given(dmsc):
     assert pd.read_csv("t.csv").term.tolist() == ["Lovely room", "staff"]
 
 
-def test_a_streamed_file_gives_what_a_whole_one_does(hotels, terms_model, tmp_path):
+def test_a_file_in_chunks_gives_what_a_whole_one_does(hotels, tmp_path, monkeypatch):
     short_reviews(30).to_csv(path := tmp_path / "in.csv", index=False)
-
-    def run():
-        return Run(stream_reviews(path, rows=7), 30, None, print)
-
-    streamed = pd.concat(run().results(hotels, overall=False, evidence=False), ignore_index=True)
-    pd.testing.assert_frame_equal(streamed, dmsc_core.analyze(path, hotels), atol=1e-3)
-    terms = pd.concat(run().terms(terms_model, ["room"]), ignore_index=True)
-    assert terms.row.tolist() == dmsc_core.terms(path, terms_model, targets=["room"]).row.tolist()
-    queued = run().queue(hotels, top=5, overall=False).table()
-    assert queued.review_id.tolist() == dmsc_core.queue(path, hotels, top=5).review_id.tolist()
+    whole, queued = dmsc_core.analyze(path, hotels), dmsc_core.queue(path, hotels, top=5)
+    monkeypatch.setattr(passes, "CHUNK_ROWS", 7)
+    run = Run(read_reviews(path), None, print)
+    parts = list(run.results(hotels, overall=False, evidence=False))
+    assert len(parts) == 5
+    pd.testing.assert_frame_equal(pd.concat(parts, ignore_index=True), whole, atol=1e-3)
+    found = run.queue(hotels, top=5, overall=False).table()
+    assert found.review_id.tolist() == queued.review_id.tolist()
 
 
 def test_evaluate_shows_the_baselines(dmsc):

@@ -87,9 +87,9 @@ app.command()(add_command.add)
 def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None:
     """Show how a file will be read."""
     from dmsc_core.cli.inspection import summarize
-    from dmsc_core.intake import stream_reviews
+    from dmsc_core.intake import read_reviews
 
-    found = summarize(stream_reviews(file, options=options))
+    found = summarize(read_reviews(file, options=options))
     if as_json:
         print(json.dumps(found, indent=1))
         return

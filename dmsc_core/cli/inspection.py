@@ -1,24 +1,17 @@
 """How a file was read, as `dmsc inspect` prints it."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 from dmsc_core.schema import EMPTY, NO_WORDS, NOT_ENGLISH, REPEAT, Reviews
 
 
-def summarize(chunks: Iterable[Reviews]) -> dict[str, Any]:
-    statuses: Counter[str] = Counter()
-    languages: Counter[str] = Counter()
-    for chunk in chunks:
-        statuses.update(chunk.status.tolist())
-        languages.update(filter(None, chunk.language.tolist()))
-    columns = chunk.columns
+def summarize(reviews: Reviews) -> dict[str, Any]:
+    statuses, columns = Counter(reviews.status.tolist()), reviews.columns
+    languages = Counter(filter(None, reviews.language.tolist()))
     return {
-        "rows": statuses.total(),
-        "columns": list(chunk.table.columns),
+        "rows": len(reviews),
+        "columns": list(reviews.table.columns),
         "text": list(columns.text),
         "overall": columns.overall,
         "aspects": list(columns.aspects),
@@ -27,10 +20,10 @@ def summarize(chunks: Iterable[Reviews]) -> dict[str, Any]:
         "segments": list(columns.segments),
         "recommend": columns.recommend,
         "nps": columns.nps,
-        "scales": {name: str(own.scale) for name, own in chunk.rating_columns.items()},
+        "scales": {name: str(own.scale) for name, own in reviews.rating_columns.items()},
         **{status: statuses[status] for status in (EMPTY, NO_WORDS, NOT_ENGLISH)},
         "languages": dict(languages.most_common()),
         "duplicates": statuses[REPEAT],
-        "reviews": statuses.total() - statuses[REPEAT],
-        "warnings": list(chunk.warnings),
+        "reviews": reviews.count,
+        "warnings": list(reviews.warnings),
     }

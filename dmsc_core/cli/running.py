@@ -50,17 +50,17 @@ def running(
     reader: tuple[str | None, str | None, int | None] = (None, None, None),
 ) -> Iterator[Run]:
     """Yield the run. `reader` is the values of the three flags for a chat model."""
-    from dmsc_core.intake import stream_reviews
+    from dmsc_core.intake import read_reviews
     from dmsc_core.pipeline.reader_pass import ChatReader
     from dmsc_core.pipeline.run import Run
 
     check_output(file, output)
     chat = ChatReader.of(*reader, printing.warn)
-    stream = stream_reviews(file, options=options)
-    for warning in stream.warnings:
+    reviews = read_reviews(file, options=options)
+    for warning in reviews.warnings:
         printing.warn(warning)
     with printing.progress_bar("Reading reviews") as progress:
-        yield Run(stream, stream.total, progress, printing.warn, about, chat)
+        yield Run(reviews, progress, printing.warn, about, chat)
     printing.say(f"Wrote {output}")
 
 
@@ -74,13 +74,12 @@ def in_parts(source: Path, scheduler: str | None) -> bool:
 def batch(source: Path, options: ReadOptions, scheduler: str | None, task: Task) -> Iterator[Batch]:
     from dmsc_core.intake import read_reviews
     from dmsc_core.intake.folders import files_in
-    from dmsc_core.pipeline.partitions import TOPICS, Batch
+    from dmsc_core.pipeline.partitions import ANALYZE, KEYWORDS, Batch
     from dmsc_core.pipeline.run import suggested_aspects
     from dmsc_core.runtime.checkpoint import read_manifest
 
-    model = read_manifest(task.model)
-    needs_aspects = model.rates and task.command != TOPICS
-    if needs_aspects and not (model.aspects or task.about):  # every part must have the same columns
+    needs_aspects = task.command in (ANALYZE, KEYWORDS) and not task.about
+    if needs_aspects and not read_manifest(task.model).aspects:  # so that all parts have the same
         first = read_reviews(files_in(source)[0], options=options)
         task = replace(task, about=suggested_aspects(first, task.model))
     with printing.progress_bar("Reading reviews") as progress:

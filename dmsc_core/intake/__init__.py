@@ -7,7 +7,7 @@ from dmsc_core.intake.multi_file import combine, read_files
 from dmsc_core.intake.options import ReadOptions, spelled_out
 from dmsc_core.intake.ordering import segment_order
 from dmsc_core.intake.reader import read_table
-from dmsc_core.intake.reviews import ReviewStream, read_reviews, stream_reviews, to_reviews
+from dmsc_core.intake.reviews import read_reviews, to_reviews
 from dmsc_core.intake.table import Table
 from dmsc_core.intake.terms import Term, TermSentence, is_term_data, read_terms
 
@@ -18,7 +18,6 @@ __all__ = [
     "spelled_out",
     "segment_order",
     "ReadOptions",
-    "ReviewStream",
     "Table",
     "Term",
     "TermSentence",
@@ -30,6 +29,5 @@ __all__ = [
     "read_reviews",
     "read_table",
     "read_terms",
-    "stream_reviews",
     "to_reviews",
 ]

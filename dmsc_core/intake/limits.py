@@ -1,4 +1,4 @@
-"""How much a file may hold. Together these keep the reader's memory near 1 GB at worst."""
+"""How much a file may hold. These bound the reader's memory, as it holds a file whole."""
 
 from dmsc_core.errors import InputError
 

@@ -22,17 +22,42 @@ from dmsc_core.intake.identity import (
     timed,
     with_text_numbers,
 )
+from dmsc_core.intake.ids import id_cells, identifies_reviews
 from dmsc_core.intake.matching import NEW, match
-from dmsc_core.schema import Array, Mask, Reviews
+from dmsc_core.intake.notes import Notes
+from dmsc_core.schema import Array, Mask, Origins, Reviews
 
 
-def lists_terms(frame: pd.DataFrame) -> bool:
+def find_repeats(reviews: Reviews, digests: Array, origins: Origins, notes: Notes) -> Mask:
+    """Return which rows are the same review as another. `digests` are the texts' hashes."""
+    frame, name = reviews.table, reviews.columns.id
+    repeat, files = np.zeros(len(frame), dtype=bool), origins.cells.iloc[:, 0].to_numpy()
+    if _lists_terms(frame):
+        return repeat
+    texts = pd.Series(digests)
+    suspect, has_ids = texts.duplicated(keep=False).to_numpy(), False
+    if name:
+        ids = id_cells(frame[name])
+        parts = (rows for _, rows in origins.parts(name))
+        has_ids = any(identifies_reviews(ids.iloc[at], texts.iloc[at]) for at in parts)
+        suspect = suspect | (has_ids & ids.duplicated(keep=False) & (ids != "")).to_numpy()
+        if not has_ids:
+            notes.warn(
+                f"'{name}' does not give each review an id of its own, so reviews are known by "
+                "their text. Choose another column with --id."
+            )
+    if len(rows := np.flatnonzero(suspect | (len(origins.uploads) > 1))):
+        repeat[rows] = _repeats_among(reviews.take(rows), files[rows], ids=has_ids)
+    return repeat
+
+
+def _lists_terms(frame: pd.DataFrame) -> bool:
     """Whether the table has a row for each term of a text, with the term's offsets."""
     offsets = [name for name in frame if name.lower() in ("start", "end")]
     return len(offsets) == 2 and bool(as_text(frame[offsets[0]]).str.fullmatch(r"\d{0,6}").all())
 
 
-def find_repeats(reviews: Reviews, files: Array, *, ids: bool) -> Mask:
+def _repeats_among(reviews: Reviews, files: Array, *, ids: bool) -> Mask:
     """Return which rows are the same review as another. Of an edited one, the latest counts.
 
     `files` has the number of each row's file, and `ids` says whether the id column may be used.

@@ -23,7 +23,7 @@ from dmsc_core.pipeline.run import OTHER_ASPECTS, Run
 from dmsc_core.pipeline.steps import Pipeline, TopicDepth, temporary_pipeline
 from dmsc_core.results.analysis import Words
 from dmsc_core.runtime.checkpoint import read_manifest
-from dmsc_core.schema import Mask, Reviews, join_reviews
+from dmsc_core.schema import Mask, Reviews
 from dmsc_core.topics.results import Topics
 
 
@@ -67,7 +67,7 @@ def summarize(
         raise InputError(f"Topics are found in one of {', '.join(depths)}, not '{topics}'.")
     if run.reader and topics == "none":
         run.warn("The chat model is not used: it reads for topics, and this output has none.")
-    reviews, about = join_reviews(list(run.chunks)), tuple(run.about)
+    reviews, about = run.reviews, tuple(run.about)
     if model and not read_manifest(model).rates:
         run.warn("A summary is of aspects and topics, so the term model is not used.")
         model = None

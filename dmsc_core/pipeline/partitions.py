@@ -20,15 +20,15 @@ import pandas as pd
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_file
-from dmsc_core.intake import ReadOptions, read_table, stream_reviews
+from dmsc_core.intake import ReadOptions, read_reviews, read_table
 from dmsc_core.intake.cells import STRING, as_text
 from dmsc_core.intake.folders import files_in
 from dmsc_core.keywords import akr
 from dmsc_core.keywords.tagger import SHIPPED
-from dmsc_core.models import Model, languages_of, load_general_model, load_model
+from dmsc_core.models import Model, load_general_model, load_model
 from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.cluster import on_cluster
-from dmsc_core.pipeline.passes import texts_of
+from dmsc_core.pipeline.passes import chunks, texts_of
 from dmsc_core.pipeline.run import Run
 from dmsc_core.pipeline.topic_pass import passages_of
 from dmsc_core.ratings.about import AspectSpec
@@ -88,7 +88,7 @@ def _model(task: Task) -> Model:
 def _passages(reviews: Reviews, model: Model) -> dict[str, Array]:
     """Return the fields of the reviews' `Passages`, or none if no review can be read."""
     general = load_general_model(model)
-    rows = np.flatnonzero(reviews.read_in(languages_of(general)).readable)
+    rows = np.flatnonzero(reviews.read_in(general.languages).readable)
     if not len(rows):
         return {}
     passages = passages_of(general.encode(texts_of(reviews, rows)), general)
@@ -102,7 +102,7 @@ def process(task: Task, part: Part) -> tuple[Any, list[str]]:
     if task.command == TOPICS:
         return _passages(part.reviews, model), []
     warnings: list[str] = []
-    run = Run([part.reviews], len(part.reviews), None, warnings.append, task.about)
+    run = Run(part.reviews, None, warnings.append, task.about)
     if task.command == KEYWORDS:
         tallies = run.tallies(
             model, overall=task.overall, tagger=task.tagger, hidden=task.hidden, plain=task.plain
@@ -154,8 +154,8 @@ class Batch:
         to_align = self.task.command == ANALYZE and len(files) > 1
         types = _column_types(files, self.options) if to_align else {}
         for number, path in enumerate(files):
-            stream = stream_reviews(path, options=self.options, rows=PART_ROWS[self.task.command])
-            for warning in stream.warnings:
+            whole = read_reviews(path, options=self.options)
+            for warning in whole.warnings:
                 self.warn(f"{path.name}: {warning}")
             with path.open("rb") as file:
                 content = hashlib.file_digest(file, "sha256").hexdigest()
@@ -164,8 +164,8 @@ class Batch:
             inputs += repr([(name, str(kind)) for name, kind in types.items()])
             key, first = hashlib.sha256(inputs.encode()).hexdigest()[:12], 0
             stem = "".join(c if c.isalnum() else "_" for c in source)[-60:]
-            for reviews in stream:
-                total = (done - first + stream.total) * len(files) // (number + 1)  # an estimate
+            for reviews in chunks(whole, PART_ROWS[self.task.command]):
+                total = (done - first + len(whole)) * len(files) // (number + 1)  # an estimate
                 self.progress(done, total)
                 if types:
                     reviews = _with_columns(reviews, types)

@@ -38,14 +38,14 @@ class AnalyzeOptions:
 RATINGS_ONLY = AnalyzeOptions()
 
 
-def chunks(reviews: Reviews) -> Iterator[Reviews]:
+def chunks(reviews: Reviews, rows: int | None = None) -> Iterator[Reviews]:
     """Yield runs of rows that fit in bounded memory, or one empty run if there are no rows."""
     sizes = np.cumsum([0, *map(len, reviews.texts)])
     first = 0
     while True:
         fits = int(np.searchsorted(sizes, sizes[first] + CHUNK_CHARACTERS))
-        last = min(first + CHUNK_ROWS, fits, len(reviews))
-        yield reviews if last - first == len(reviews) else reviews.take(np.arange(first, last))
+        last = min(first + (rows or CHUNK_ROWS), fits, len(reviews))
+        yield reviews if last - first == len(reviews) else reviews.take(slice(first, last))
         if (first := last) == len(reviews):
             return
 

@@ -1,8 +1,8 @@
-"""Each command's work on a stream of reviews, shared by the command line and the Python API."""
+"""Each command's work on some reviews, shared by the command line and the Python API."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from dmsc_core.models import (
     ModelLoader,
     RatingModel,
     choose_model,
-    languages_of,
     load_general_model,
     load_rating_model,
     load_term_model,
@@ -38,9 +37,9 @@ from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import read_manifest
+from dmsc_core.runtime.checkpoint import check_kind, read_manifest
 from dmsc_core.runtime.scores import Evaluation
-from dmsc_core.schema import Progress, Reviews, Rows, join_reviews, within
+from dmsc_core.schema import Progress, Reviews, Rows, within
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import skipped
 from dmsc_core.topics.ask import ask
@@ -59,7 +58,8 @@ _NOTHING_TO_READ = (
 
 def suggested_aspects(reviews: Reviews, model: Path | str) -> tuple[AspectSpec, ...]:
     """Return the aspects that the pipeline suggests for these reviews, without rating them."""
-    with temporary_pipeline(reviews, read_manifest(model)) as pipeline:
+    check_kind((manifest := read_manifest(model)).kind, rates=True)
+    with temporary_pipeline(reviews, manifest) as pipeline:
         models = ModelLoader()
         while pipeline.about is None:
             if (after := pipeline.step(models, lambda *_: None)) is None:
@@ -74,13 +74,12 @@ def _slices(length: int, size: int = ROWS_A_TABLE) -> list[Rows]:
 
 @dataclass(frozen=True)
 class Run:
-    """One pass over `total` reviews. `warn` gets anything that the user should know.
+    """One pass over some reviews. `warn` gets anything that the user should know.
 
     With `about`, a rating model rates those aspects. A model of None is the command's default.
     """
 
-    chunks: Iterable[Reviews]
-    total: int
+    reviews: Reviews
     progress: Progress | None
     warn: Callable[[str], None]
     about: Sequence[AspectSpec] = ()
@@ -92,20 +91,18 @@ class Run:
     def _analyses(
         self, model: RatingModel, options: AnalyzeOptions
     ) -> Iterator[tuple[Reviews, Analysis]]:
-        """Yield each chunk with its analysis, so that a file of any size fits in memory."""
+        """Yield each chunk with its analysis, so that only one chunk's attention is held."""
         if options.overall and takes_names(model):
-            self.warn(
-                "Named aspects are rated from the text alone: the overall rating is no input."
-            )
+            self.warn("This model rates from the text alone: the overall rating is no input.")
             options = replace(options, overall=False)
         if not model.aspects:
             yield from self._with_suggested_aspects(model, options)
             return
-        first, wholes = 0, (whole.read_in(languages_of(model)) for whole in self.chunks)
-        for chunk in (part for whole in wholes for part in passes.chunks(whole)):
+        first = 0
+        for chunk in passes.chunks(self.reviews.read_in(model.languages)):
             if first == 0 and (problem := trust.domain_mismatch(chunk.texts, model.domain)):
                 self.warn(f"{problem} {OTHER_ASPECTS}")
-            advance = within(self.progress, first, self.total)
+            advance = within(self.progress, first, len(self.reviews))
             yield chunk, passes.analyze(chunk, model, options, advance)
             first += len(chunk)
 
@@ -113,15 +110,15 @@ class Run:
         self, model: RatingModel, options: AnalyzeOptions
     ) -> Iterator[tuple[Reviews, Analysis]]:
         """Yield the whole file at once, since the aspects come from a sample of all of it."""
-        reviews, manifest = (
-            join_reviews(list(self.chunks)),
-            read_manifest(load_general_model(model).folder),
-        )
-        with temporary_pipeline(reviews, manifest, options=options) as pipeline:
+        manifest = read_manifest(load_general_model(model).folder)
+        with temporary_pipeline(self.reviews, manifest, options=options) as pipeline:
             pipeline = pipeline.run(self.progress, ModelLoader({manifest.folder: model}))
             if (analysis := pipeline.load_analysis()) is None:
                 raise InputError(_NOTHING_TO_READ)
             yield pipeline.reviews, analysis
+
+    def _without_words(self, model: RatingModel, options: AnalyzeOptions) -> Analysis:
+        return concatenate([part.without_words() for _, part in self._analyses(model, options)])
 
     def results(
         self, model: AnyModel | None, *, overall: bool, evidence: bool
@@ -158,36 +155,29 @@ class Run:
     def queue(
         self, model: AnyModel | None, *, top: str | int, overall: bool, all_columns: bool = False
     ) -> LabellingQueue:
-        """Return the least certain reviews. Only those are held, since all might not fit."""
-        most, candidates = queue.how_many(top, self.total), 0
-        chunks, parts = list[Reviews](), list[Analysis]()
-        for chunk, found in self._analyses(self._load(model), AnalyzeOptions(overall)):
-            candidates += int(queue.candidates(chunk).sum())
-            reviews = join_reviews([*chunks, chunk])
-            analysis = concatenate([*parts, found.without_words()])
-            kept = queue.by_doubt(reviews, analysis)[:most]
-            chunks, parts = [reviews.take(kept)], [analysis.take(kept)]
-        rows = list(range(queue.how_many(top, candidates)))
-        return LabellingQueue(chunks[0], rows, analysis.aspects, parts[0], all_columns=all_columns)
+        """Return the least certain reviews."""
+        queue.how_many(top, len(self.reviews))  # a wrong `top` fails before the slow pass
+        rater = self._load(model)
+        analysis = self._without_words(rater, AnalyzeOptions(overall))
+        reviews = self.reviews.read_in(rater.languages)
+        ranked = queue.by_doubt(reviews, analysis)
+        rows = ranked[: queue.how_many(top, len(ranked))].tolist()
+        return LabellingQueue(reviews, rows, analysis.aspects, analysis, all_columns=all_columns)
 
     def evaluate(self, model: AnyModel | None, *, overall: bool) -> Evaluation:
         from dmsc_core.training import baselines, metrics
 
-        reviews = join_reviews(list(self.chunks))
-        model = self._load(model or choose_model(reviews.texts, otherwise=DEFAULT_MODEL))
+        model = self._load(model or choose_model(self.reviews.texts, otherwise=DEFAULT_MODEL))
         if not model.aspects:
             raise InputError('Name the aspects to score, as in --about "price".')
-        reviews = reviews.read_in(languages_of(model))
+        reviews = self.reviews.read_in(model.languages)
         truth = np.where(reviews.readable[:, None], true_ratings(reviews, model.aspects), np.nan)
         if np.isnan(truth).all():
             raise InputError(
                 "There are no true ratings to score against. The file needs a column named after "
                 f"at least one of the model's aspects: {', '.join(a.name for a in model.aspects)}."
             )
-        analyses = replace(self, chunks=[reviews])._analyses(
-            model, AnalyzeOptions(overall, uncertainty_baselines=True)
-        )
-        analysis = concatenate([part.without_words() for _, part in analyses])
+        analysis = self._without_words(model, AnalyzeOptions(overall, uncertainty_baselines=True))
         commonest = baselines.majority(truth, model.aspects, len(truth))
         simple = {baselines.MAJORITY: commonest}
         if reviews.overall is not None:
@@ -203,26 +193,22 @@ class Run:
     def terms(
         self, model: AnyModel, listed: Sequence[str], *, first: int = 0
     ) -> Iterator[pd.DataFrame]:
-        """Yield tables of terms. `first` is the number of the first chunk's first row."""
-        model, languages = load_term_model(model), []
-        for chunk in self.chunks:
-            given = None if listed else column_spans(chunk, first_row=first)
-            languages += [] if given else [chunk.language]
+        """Yield tables of terms. `first` is the number of the first review's row."""
+        model, reviews = load_term_model(model), self.reviews
+        given = None if listed else column_spans(reviews, first_row=first)
+        for block in _slices(len(reviews)):
             # A span that the user points at is read whatever the language check thinks.
-            parts = (rows if given else rows[chunk.readable[rows]] for rows in _slices(len(chunk)))
-            for rows in parts:
-                texts = passes.texts_of(chunk, rows)
-                spans = [given[row] for row in rows] if given else None
-                advance = within(self.progress, first + int(rows[:1].sum()), self.total)
-                found = find_terms(texts, model, advance, listed, spans)
-                row = first + rows[found.table.row.to_numpy()]
-                yield found.table.assign(row=row, confidence=found.table.confidence.round(5))
-            first += len(chunk)
-        if languages and (note := skipped(np.concatenate(languages))):
+            rows = block if given else block[reviews.readable[block]]
+            spans = [given[row] for row in rows] if given else None
+            advance = within(self.progress, int(block[:1].sum()), len(reviews))
+            found = find_terms(passes.texts_of(reviews, rows), model, advance, listed, spans)
+            row = first + rows[found.table.row.to_numpy()]
+            yield found.table.assign(row=row, confidence=found.table.confidence.round(5))
+        if not given and (note := skipped(reviews.language)):
             self.warn(note)
 
     def topics(self) -> pd.DataFrame:
-        reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)
+        reviews, general = self.reviews, read_manifest(GENERAL_MODEL)
         with temporary_pipeline(
             reviews, general, about=(), topics="all", reader=self.reader
         ) as pipeline:
@@ -235,7 +221,7 @@ class Run:
         questions = {typed: clean_question(typed, general.languages) for typed in says}
         if not questions:
             raise InputError('Give a statement to find, such as "I was charged twice".')
-        reviews, models = join_reviews(list(self.chunks)), ModelLoader()
+        reviews, models = self.reviews, ModelLoader()
         with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
             pipeline = pipeline.run(self.progress, models)
             passages = storage.load_passages(pipeline.passages)
@@ -257,7 +243,7 @@ class Run:
         return table[["statement", "row", "start", "end", "chance"]].reset_index(drop=True)
 
     def urgent(self) -> pd.DataFrame:
-        reviews, general = join_reviews(list(self.chunks)), read_manifest(GENERAL_MODEL)
+        reviews, general = self.reviews, read_manifest(GENERAL_MODEL)
         with temporary_pipeline(
             reviews, general, about=(), topics="all", tables=(stages.URGENT,)
         ) as pipeline:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from safetensors.numpy import load_file
 
 from dmsc_core.files import whole_file
@@ -19,7 +20,7 @@ from dmsc_core.pipeline.cache import write_arrays
 from dmsc_core.pipeline.partitions import Batch, Part
 from dmsc_core.pipeline.topic_pass import finder_of
 from dmsc_core.results.writers import write_table
-from dmsc_core.schema import Reviews, join_reviews
+from dmsc_core.schema import Columns, Reviews
 from dmsc_core.topics.passages import Corpus, Passages, join_passages
 from dmsc_core.topics.results import Topics
 from dmsc_core.topics.state import TopicState, describe, extend, tabulate
@@ -32,10 +33,15 @@ def _stored(folder: Path, part: Part) -> Path:
     return (folder / _PASSAGES / part.name).with_suffix(".safetensors")
 
 
-def _texts_only(reviews: Reviews) -> Reviews:
-    """Return the reviews without the columns in which files may differ."""
-    unrated = replace(reviews, overall=None, recommend=None, nps=None, ratings={})
-    return replace(unrated, table=reviews.table[[]], dates=None)
+def _joined(parts: Sequence[Reviews]) -> Reviews:
+    """Return the parts' texts and languages, without the columns in which files may differ."""
+    texts, ids = [t for part in parts for t in part.texts], [i for part in parts for i in part.ids]
+    status, duplicate, language = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("status", "duplicate", "language")
+    )
+    table = pd.DataFrame(index=range(len(texts)))
+    return Reviews(table, Columns(text=()), texts, ids, status, duplicate, language)
 
 
 def _groups(batch: Batch) -> Iterator[list[Part]]:
@@ -45,7 +51,7 @@ def _groups(batch: Batch) -> Iterator[list[Part]]:
         if sum(len(own.reviews) for own in group) >= ROWS_AT_ONCE:
             yield group
             group = []
-        group.append(replace(part, reviews=_texts_only(part.reviews)))
+        group.append(replace(part, reviews=_joined([part.reviews])))
     yield group
 
 
@@ -57,7 +63,7 @@ def _corpus(parts: Sequence[Part], folder: Path) -> Corpus | None:
         first += len(part.reviews)
     if not found:
         return None
-    return Corpus(join_passages(found), join_reviews([part.reviews for part in parts]))
+    return Corpus(join_passages(found), _joined([part.reviews for part in parts]))
 
 
 def write_topics(batch: Batch, folder: Path) -> tuple[int, int]:

@@ -41,7 +41,7 @@ from dmsc_core.runtime.cores import beside, in_parallel
 from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import as_tensors, load_arrays, load_tokenizer, save_model
-from dmsc_core.schema import Array, Aspect, Progress, Rows
+from dmsc_core.schema import ENGLISH, Array, Aspect, Progress, Rows
 from dmsc_core.text import Tokens, tokenize
 
 if TYPE_CHECKING:
@@ -117,6 +117,11 @@ class FixedModel(_Settings):
     tuned: tuple[RatingHead, ...] = ()
     polarity_weights: PolarityWeights | None = None
     kind = checkpoint.RATINGS
+    languages = (ENGLISH,)
+
+    @property
+    def takes_overall(self) -> bool:
+        return self.weights.config.overall
 
     @cached_property
     def network(self) -> Fedar:
@@ -209,7 +214,7 @@ class FixedModel(_Settings):
         uncertainty_baselines: bool = False,
         progress: Progress | None = None,
     ) -> Analysis:
-        if overall is not None and not self.weights.config.overall:
+        if overall is not None and not self.takes_overall:
             raise ModelError(
                 "This model was trained without the overall rating. Leave --overall out."
             )
@@ -236,7 +241,7 @@ class FixedModel(_Settings):
         tokens = tokenize([text])
         pieces = self.pieces(tokens)
         seen = self.reader(pieces)(pieces.padded(np.array([0])))
-        uses_overall = overall is not None and self.weights.config.overall
+        uses_overall = overall is not None and self.takes_overall
         found = self.read([text], overall=np.array([overall]) if uses_overall else None)
         return Explanation(
             aspects=self.aspects,

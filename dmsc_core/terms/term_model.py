@@ -24,7 +24,7 @@ from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.runtime.cores import infer
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights, save_model
-from dmsc_core.schema import POLARITIES, Array, Progress, Span
+from dmsc_core.schema import ENGLISH, POLARITIES, Array, Progress, Span
 from dmsc_core.terms.decoding import by_word, decode, strongest_words
 from dmsc_core.terms.encoders import Int8Encoder, fetch_encoder, rebuilt
 from dmsc_core.terms.passages import Passage, split_pieces, to_sentences
@@ -87,6 +87,7 @@ class TermModel:
     outside_bias: float = 0.0
     metrics: Metrics = field(default_factory=Metrics)
     kind = checkpoint.TERMS
+    languages = (ENGLISH,)
 
     @property
     def device(self) -> torch.device:

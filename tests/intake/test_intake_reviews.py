@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from dmsc_core.errors import InputError
-from dmsc_core.intake import ReadOptions, guess_columns, read_reviews, stream_reviews
+from dmsc_core.intake import ReadOptions, guess_columns, read_reviews
 from dmsc_core.intake.languages import _detector
+from dmsc_core.pipeline import passes
 from dmsc_core.records import from_data, to_data
 from dmsc_core.schema import Columns, Scale
 
@@ -187,14 +188,13 @@ def test_any_data_frame():
     assert list(frame) == [0, "tags", "rating"]
 
 
-def test_stream_equals_whole(tmp_path):
+def test_each_chunk_is_read_as_the_whole_file_is(tmp_path):
     # Only the last rows show the scale, the order of the dates, and the duplicates.
     rows = [f"Stay {n % 7} was good,{4 if n < 8 else 9},{n + 4:02}/04/2024,3" for n in range(10)]
     path = tmp_path / "reviews.csv"
     path.write_text("\n".join(["text,rating,date,room", *rows]))
-    whole, stream = read_reviews(path), stream_reviews(path, rows=4)
-    chunks = list(stream)
-    assert (stream.total, chunks[0].columns) == (10, whole.columns)
+    whole = read_reviews(path)
+    chunks = list(passes.chunks(whole, rows=4))
     assert [len(chunk) for chunk in chunks] == [4, 4, 2]
     for number, chunk in enumerate(chunks):
         same = whole.take(np.arange(len(chunk)) + 4 * number)
