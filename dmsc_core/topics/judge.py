@@ -4,8 +4,6 @@ A passage is shown the few statements that are nearest to it. For each such pair
 measured, and a small network that was fitted to censuses turns them into a calibrated chance.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,17 +16,21 @@ from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.catalogue import NONE, Statement
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.passages import Corpus, unit
+from dmsc_core.topics.ridge import NOTHING, WordingRidge
 
 CANDIDATES = 3  # statements that a passage is judged against
-BLOCK = 10_000  # passages that are judged at once
+BLOCK = 2500  # passages that are judged at once, which are each other's peers
 TEMPERATURE = 0.05
-SAME_TEXT = 0.995  # a wording this near is the passage itself, which must not vouch for itself
+PEER = 0.8  # the cosine at which a peer has a weight of 1
 FEATURES = (
     "centre",  # the cosine with the mean of the statement's wordings
-    "nearest",  # a soft maximum of the cosines with its wordings
+    "title",  # the cosine with the statement itself
     "share",  # the log of its softmax share among all the statements, by `centre`
-    "lead",  # `nearest`, less that of the best other candidate
-    "nothing",  # the cosine with the nearest wording that states nothing
+    "ridge",  # its score from `WordingRidge`
+    "lead",  # `ridge`, less that of the best other candidate
+    "nothing",  # the ridge's score for stating nothing
+    "peers",  # the mean `ridge` of the file's other passages, weighted by their nearness
+    "density",  # the log of the sum of those weights
     "kind",  # the log chance that the passage is of the statement's kind
     "length",  # the log of the passage's number of words
     "prevalence",  # the log of the share of the file's passages that are near the statement
@@ -61,6 +63,18 @@ def _lead(values: Array) -> Array:
     return values - np.where(values == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
 
 
+def _peers(vectors: Array, candidates: Array, scores: Array) -> tuple[Array, Array]:
+    """Returns the features `peers` and `density`, among the passages that share each candidate."""
+    mean, weight = np.zeros_like(scores), np.zeros_like(scores)
+    for statement in np.unique(candidates):
+        own = np.nonzero(candidates == statement)
+        weights = np.exp((vectors[own[0]] @ vectors[own[0]].T - PEER) / TEMPERATURE)
+        np.fill_diagonal(weights, 0)
+        weight[own] = weights.sum(1) + 0.1
+        mean[own] = weights @ scores[own].clip(0) / weight[own]
+    return mean, np.log(weight)
+
+
 class Judge:
     """Judges a corpus against some lines of the catalogue, and any other statements.
 
@@ -73,14 +87,21 @@ class Judge:
         self.corpus, self.weights = corpus, weights
         self.statements = [line for line in lines if line.kind != NONE]
         self.vectors = [index(statement.wordings) for statement in self.statements]
-        self.nothing = index([w for line in lines if line.kind == NONE for w in line.wordings])
+        self.titles = np.array([own[0] for own in self.vectors])
+        nothing = [w for line in lines if line.kind == NONE for w in line.wordings]
+        sizes = [*map(len, self.vectors), len(nothing)]
+        self.ridge = WordingRidge(
+            [*(w for statement in self.statements for w in statement.wordings), *nothing],
+            np.concatenate([*self.vectors, index(nothing)]),
+            np.repeat([*range(len(self.statements)), NOTHING], sizes),
+        )
         self.centres = unit(np.array([own.sum(0) for own in self.vectors]))
         self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])
 
     @cached_property
     def _of_statements(self) -> Array:
         """(T, 5) the last of the `FEATURES`, which depend on the statement alone."""
-        sample = self.corpus.distinct[:BLOCK]
+        sample = self.corpus.distinct[: 4 * BLOCK]
         cosines = self.corpus.vectors(sample) @ self.centres.T
         near = special.expit((cosines.max(1) - 0.7) / TEMPERATURE)
         counts = np.bincount(cosines.argmax(1), near, len(self.centres))
@@ -96,29 +117,21 @@ class Judge:
             ]
         )
 
-    def _nearest(self, vectors: Array, candidates: Array) -> Array:
-        found = np.zeros(candidates.shape, np.float32)
-        for number in np.unique(candidates):
-            passage, place = np.nonzero(candidates == number)
-            cosines = vectors[passage] @ self.vectors[number].T
-            if cosines.shape[1] > 1:
-                cosines[np.arange(len(cosines)), cosines.argmax(1)] *= cosines.max(1) < SAME_TEXT
-            found[passage, place] = TEMPERATURE * special.logsumexp(cosines / TEMPERATURE, axis=1)
-        return found
-
     def features(self, at: Rows) -> tuple[Array, Array]:
         """Returns these passages' (S, K) candidates, and the (S, K, F) features of each pair."""
         passages, vectors = self.corpus.passages, self.corpus.vectors(at)
         cosines, each = vectors @ self.centres.T, np.arange(len(at))[:, None]
         kind = np.log(passages.kinds[at].astype(np.float32)[:, self.kinds] + 0.01)
         candidates = np.argsort(-cosines - TEMPERATURE * kind, axis=1)[:, :CANDIDATES]
-        nearest = self._nearest(vectors, candidates)
+        ridge, nothing = self.ridge(self.corpus.texts(at), vectors, candidates).transpose(2, 0, 1)
         columns = np.broadcast_arrays(
             cosines[each, candidates],
-            nearest,
+            (vectors @ self.titles.T)[each, candidates],
             special.log_softmax(cosines / TEMPERATURE, axis=1)[each, candidates].clip(-8),
-            _lead(nearest),
-            (vectors @ self.nothing.T).max(1, keepdims=True),
+            ridge,
+            _lead(ridge),
+            nothing,
+            *_peers(vectors, candidates, ridge),
             kind[each, candidates],
             np.log(passages.words[at])[:, None],
         )
@@ -133,8 +146,7 @@ class Judge:
     def __call__(self, at: Rows) -> tuple[Array, Array]:
         """Returns each passage's likeliest statement, as an index, and its chance."""
         best, chance = np.zeros(len(at), np.intp), np.zeros(len(at), np.float32)
-        for first in range(0, len(at), BLOCK):
-            block = slice(first, first + BLOCK)
+        for block in np.array_split(np.arange(len(at)), -(-len(at) // BLOCK)):
             candidates, features = self.features(at[block])
             chances = self.weights(features) * self._same_side(at[block], candidates)
             best[block] = candidates[np.arange(len(chances)), chances.argmax(1)]
