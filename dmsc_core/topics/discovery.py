@@ -19,8 +19,9 @@ from dmsc_core.topics.passages import Corpus, text_key, unit
 
 SAMPLE = 3000  # passages of a kind: linkage is quadratic, and the judge counts the rest
 TIGHT = 0.7  # the least mean cosine within a group
-KNOWN = 0.9  # a group this near to a statement is that statement's doubtful passages
+KNOWN = 0.85  # a group this near to a statement is that statement's doubtful passages
 NEAR_ASPECT = 0.55
+SURE_KIND = 0.8  # a group's mean chance of its kind, below which it is listed under `other`
 FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled
 PHRASINGS = 16
 NAME_WORDS, NAME_LENGTH = (3, 12), 90
@@ -100,7 +101,8 @@ def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
     """Yields statements for the passages in `left`, which the judge gave to none of its own."""
     corpus, namer, known = judge.corpus, Namer(judge.corpus), judge.centres
     for kind in KINDS:
-        pool = left[corpus.passages.chance_of(kind)[left] >= 0.5][:SAMPLE]
+        chance = corpus.passages.chance_of(kind)
+        pool = left[chance[left] >= 0.5][:SAMPLE]
         vectors, rows = corpus.vectors(pool), corpus.passages.row[pool]
         fewest = max(FEWEST, LEAST_SHARE * len(np.unique(rows)))
         for group in tight_groups(vectors, TIGHT):
@@ -110,8 +112,9 @@ def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
             if (cosines := known @ centre).max() >= KNOWN:
                 continue
             nearest = cosines[: len(judge.statements)]
-            near = kind != OTHER and nearest.max() >= NEAR_ASPECT
+            own = kind if chance[pool[group]].mean() >= SURE_KIND else OTHER
+            near = own != OTHER and nearest.max() >= NEAR_ASPECT
             aspect = judge.statements[nearest.argmax()].aspect if near else NO_ASPECT
-            if statement := namer.statement(pool[group], kind, aspect):
+            if statement := namer.statement(pool[group], own, aspect):
                 known = np.vstack([known, centre])
                 yield statement

@@ -20,10 +20,11 @@ from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
 from dmsc_core.topics.parts import applicable_parts, lines_of
 from dmsc_core.topics.passages import Corpus
+from dmsc_core.topics.twins import find_twins
 
 JUDGE = CHECKPOINTS / "judge"
 INDEX, WEIGHTS = "wordings.safetensors", "judge.json"
-COUNTED = 0.25  # the chance from which a passage is counted, chosen on the dev censuses
+COUNTED = 0.4  # the chance from which a passage is counted, chosen on the dev censuses
 
 
 @lru_cache(maxsize=256)
@@ -47,19 +48,22 @@ class StatementList:
         added: The statements that were found in the file, or that the user wrote.
         dropped: The keys of the statements that the user has replaced.
         asked: The questions that the user saved. They take no passage from the others. See `ask`.
+        twins: Pairs of keys. The first statement's wordings count for the second. See `find_twins`.
     """
 
     parts: tuple[str, ...] = ()
     added: tuple[Statement, ...] = ()
     dropped: tuple[str, ...] = ()
     asked: tuple[Statement, ...] = ()
+    twins: tuple[tuple[str, str], ...] = ()
 
     def replacing(self, keys: Sequence[str], new: Sequence[Statement]) -> StatementList:
         """Returns the list with `new` in the place of the statements that have these keys."""
         kept = (statement for statement in self.added if statement.key not in keys)
         added = (*kept, *(statement.masked() for statement in new))
         asked = tuple(statement for statement in self.asked if statement.key not in keys)
-        return StatementList(self.parts, added, tuple(dict.fromkeys([*self.dropped, *keys])), asked)
+        dropped = tuple(dict.fromkeys([*self.dropped, *keys]))
+        return replace(self, added=added, dropped=dropped, asked=asked)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +83,12 @@ class TopicFinder:
     def _lines(self, listed: StatementList) -> list[Statement]:
         own = (name for name, part in self.catalogue.items() if part.always_applies)
         lines = lines_of(list(dict.fromkeys([*listed.parts, *own])), self.catalogue, self.index)
-        return [*(line for line in lines if line.key not in listed.dropped), *listed.added]
+        kept = {line.key: line for line in lines}
+        for twin, key in listed.twins:
+            if twin in kept and key in kept:
+                phrasings = (*kept[key].phrasings, *kept.pop(twin).wordings)
+                kept[key] = replace(kept[key], phrasings=phrasings)
+        return [*(line for key, line in kept.items() if key not in listed.dropped), *listed.added]
 
     def statements(self, listed: StatementList) -> list[Statement]:
         """Returns every statement that a passage may be counted under."""
@@ -96,9 +105,14 @@ class TopicFinder:
         """Returns the list with the parts that now apply, and the statements that are new."""
         if not len(corpus.distinct):
             return listed
+        settled = {statement.key for statement in self.statements(listed)}
         listed = self.with_parts(corpus, listed)
         judge, sample = self.judge(corpus, listed), corpus.distinct[:30_000]
-        found = discover(judge, sample[judge(sample)[1] < COUNTED])
+        candidates, chances = judge.chances(sample)
+        counted = chances.max(1) >= COUNTED
+        twins = find_twins(judge.statements, candidates[counted], chances[counted], settled)
+        listed = replace(listed, twins=(*listed.twins, *twins))
+        found = discover(judge, sample[~counted])
         known = {*listed.dropped, *(statement.key for statement in listed.added)}
         return listed.replacing([], [s for s in found if s.key not in known])
 

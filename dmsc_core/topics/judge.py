@@ -143,12 +143,14 @@ class Judge:
         side = self.corpus.passages.side[at, None]
         return np.where(praises, side >= 0, side <= 0)
 
+    def chances(self, at: Rows) -> tuple[Array, Array]:
+        """Returns these passages' (S, K) candidates, and the chance that each is said."""
+        blocks = np.array_split(at, -(-len(at) // BLOCK))
+        found = [(own, self.weights(features)) for own, features in map(self.features, blocks)]
+        candidates, chances = map(np.concatenate, zip(*found, strict=True))
+        return candidates, chances * self._same_side(at, candidates)
+
     def __call__(self, at: Rows) -> tuple[Array, Array]:
         """Returns each passage's likeliest statement, as an index, and its chance."""
-        best, chance = np.zeros(len(at), np.intp), np.zeros(len(at), np.float32)
-        for block in np.array_split(np.arange(len(at)), -(-len(at) // BLOCK)):
-            candidates, features = self.features(at[block])
-            chances = self.weights(features) * self._same_side(at[block], candidates)
-            best[block] = candidates[np.arange(len(chances)), chances.argmax(1)]
-            chance[block] = chances.max(1)
-        return best, chance
+        candidates, chances = self.chances(at)
+        return candidates[np.arange(len(at)), chances.argmax(1)], chances.max(1)
