@@ -86,3 +86,13 @@ def read_census(path: Path) -> Census:
         for r in reviews
     ]
     return Census(path.stem, statements, [review["text"] for review in reviews], spans, False)
+
+
+def read_questions(path: Path) -> dict[str, dict[str, list[str]]]:
+    """Return the ways to ask for some statements, by the census's name and the statement's key."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for line in path.read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            census, key, *wordings = line.split("\t")
+            found.setdefault(census, {})[key] = wordings
+    return found

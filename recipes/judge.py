@@ -2,6 +2,7 @@
 
 The judge is fitted to the dev censuses, which the encoder never saw. Each is judged twice: with the
 whole catalogue, and without its own industry, which calibrates the statements found in a file.
+The weights for typed questions are fitted in the same way, to `labelled/questions.tsv`.
 """
 
 from __future__ import annotations
@@ -9,13 +10,14 @@ from __future__ import annotations
 import json
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from dmsc_core.intake import read_reviews
@@ -23,18 +25,21 @@ from dmsc_core.models import load_general_model
 from dmsc_core.pipeline.topic_pass import passages_of
 from dmsc_core.records import to_data
 from dmsc_core.schema import Array
+from dmsc_core.topics.ask import judge_of
 from dmsc_core.topics.catalogue import Statement, read_catalogue, read_urgent
 from dmsc_core.topics.finder import INDEX, WEIGHTS, StatementList, TopicFinder
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.judge import FEATURES, JudgeWeights
 from dmsc_core.topics.passages import Corpus
-from recipes.censuses import Census, labelled
+from recipes.censuses import LABELLED, Census, labelled, read_questions
 from recipes.statement_data import passage_keys
 
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
 
 HIDDEN, PENALTY = 16, 1.0
+QUESTION_FEATURES = ("centre", "title", "share", "kind", "peers", "wordings")
+MISSED = 2  # the cost of missing a passage that answers a question, if a wrong one costs 1
 Pairs = tuple[Array, Array]
 """(P, F) features of pairs of a passage and a statement, and whether the passage says it."""
 
@@ -87,16 +92,36 @@ class Labelled:
         ]
         return features[known], np.array(says)[known]
 
+    def question_pairs(self, finder: TopicFinder) -> Iterator[Pairs]:
+        listed = finder.with_parts(self.corpus, StatementList())
+        for key, wordings in read_questions(LABELLED / "questions.tsv")[self.census.name].items():
+            for text in wordings:
+                judge, at = judge_of(self.corpus, finder, listed, text)
+                candidates, features = judge.features(at)
+                says = [key in self.keys[p] for p in at[(candidates == 0).any(1)]]
+                yield features[candidates == 0], np.array(says, bool)
+
+
+def fit_question_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
+    """There are few questions, so a logistic regression on few features does best."""
+    features, says = map(np.concatenate, zip(*pairs, strict=True))
+    mean, scale = features.mean(0), features.std(0) + 1e-3
+    used = (features - mean) / scale * np.isin(FEATURES, QUESTION_FEATURES)
+    fitted = LogisticRegression(C=0.1, class_weight={True: MISSED, False: 1}).fit(used, says)
+    return _rounded(mean, scale, [fitted.coef_.T], [fitted.intercept_])
+
+
+def _rounded(mean: Array, scale: Array, *layers: Sequence[Array]) -> JudgeWeights:
+    weights, biases = ([values.round(5).tolist() for values in own] for own in layers)
+    return JudgeWeights(mean.round(5).tolist(), scale.round(5).tolist(), weights, biases)
+
 
 def fit_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
     features, says = map(np.concatenate, zip(*pairs, strict=True))
     mean, scale = features.mean(0), features.std(0) + 1e-3
     network = MLPClassifier((HIDDEN,), alpha=PENALTY / 10, random_state=0, learning_rate_init=3e-3)
     network.fit((features - mean) / scale, says)
-    weights, biases = (
-        [a.round(5).tolist() for a in own] for own in (network.coefs_, network.intercepts_)
-    )
-    return JudgeWeights(mean.round(5).tolist(), scale.round(5).tolist(), weights, biases)
+    return _rounded(mean, scale, network.coefs_, network.intercepts_)
 
 
 def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[Pairs]]:
@@ -114,7 +139,21 @@ def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[
 
 def untrained(index: WordingIndex) -> TopicFinder:
     zeros = [0.0] * len(FEATURES)
-    return TopicFinder(read_catalogue(), index, JudgeWeights(zeros, zeros, [], []))
+    blank = JudgeWeights(zeros, zeros, [], [])
+    return TopicFinder(read_catalogue(), index, blank, blank)
+
+
+def fit(files: Sequence[Labelled], finder: TopicFinder, out: Path) -> None:
+    stated = [pairs for own in training_pairs(files, finder) for pairs in own]
+    asked = [
+        pairs
+        for file in files
+        for own in (finder, without(finder, file.industry(finder)))
+        for pairs in file.question_pairs(own)
+    ]
+    fitted = fit_weights(stated), fit_question_weights(asked)
+    for name, weights in zip(WEIGHTS, fitted, strict=True):
+        (out / name).write_text(json.dumps(to_data(weights)) + "\n", encoding="utf-8")
 
 
 def main(data: str, folder: str, model_folder: str = "general") -> None:
@@ -127,8 +166,7 @@ def main(data: str, folder: str, model_folder: str = "general") -> None:
     out.mkdir(exist_ok=True)
     finder.index.save(out / INDEX)
     files = [Labelled(c, corpus_of(c.texts, model)) for c in labelled(Path(data), "dev")]
-    weights = fit_weights([pairs for own in training_pairs(files, finder) for pairs in own])
-    (out / WEIGHTS).write_text(json.dumps(to_data(weights)) + "\n", encoding="utf-8")
+    fit(files, finder, out)
 
 
 if __name__ == "__main__":

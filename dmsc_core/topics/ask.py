@@ -1,39 +1,63 @@
 """The chance that each passage says what a user typed."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
+from dmsc_core.schema import Rows
 from dmsc_core.topics.catalogue import KINDS, Statement
 from dmsc_core.topics.finder import StatementList, TopicFinder
-from dmsc_core.topics.parts import TWINS, centres
-from dmsc_core.topics.passages import Corpus
+from dmsc_core.topics.judge import Judge
+from dmsc_core.topics.parts import centres
+from dmsc_core.topics.passages import Corpus, unit
 
 ASKED = "asked"  # stands for the part in the key of a statement that a user asked about
 SAYS, DOUBTFUL = 0.5, 0.2  # the chances from which a passage is counted, and is shown apart
-NEAREST = 20_000  # passages that are judged
+ALIKE = 0.7  # the cosine from which a line of the catalogue lends its wordings
+DISTINCT = 0.8  # the cosine below which another statement competes
+RIVALS = 12
+LEAST_COSINE, MOST_JUDGED = 0.4, 20_000
 VOTERS = 10  # the nearest passages, whose kind the typed text is taken to have
+
+
+def _borrowed(finder: TopicFinder, text: str) -> tuple[str, ...]:
+    """Returns the wordings of the catalogue's line that means the same, in any industry."""
+    lines, directions = finder.every_statement
+    cosines = directions @ finder.index([text])[0]
+    return lines[cosines.argmax()].wordings if cosines.max() >= ALIKE else ()
+
+
+def judge_of(
+    corpus: Corpus, finder: TopicFinder, listed: StatementList, text: str
+) -> tuple[Judge, Rows]:
+    """Returns a judge whose first statement is `text`, and the passages that may say it.
+
+    Borrowed wordings make a question, a fragment and a sentence find much the same passages. The
+    dataset's nearest statements that mean something else compete with it.
+    """
+    phrasings = _borrowed(finder, text)
+    direction = unit(finder.index([text])[0] + finder.index(phrasings or [text]).mean(0))
+    cosines = corpus.cosines(direction)[corpus.distinct]
+    nearest = np.argsort(-cosines, kind="stable")[:MOST_JUDGED]
+    voters = corpus.passages.take(corpus.distinct[nearest[:VOTERS]])
+    kind = max(KINDS, key=lambda kind: voters.chance_of(kind).sum())
+    lines = [line for line in finder.lines(listed) if line.wordings]
+    alike = centres(lines, finder.index) @ direction
+    rivals = [lines[n] for n in np.argsort(-alike) if alike[n] < DISTINCT][:RIVALS]
+    asked = Statement(ASKED, kind, "", text, phrasings)
+    judge = Judge(corpus, [asked, *rivals], finder.index, finder.question_weights)
+    return judge, corpus.distinct[np.sort(nearest[cosines[nearest] >= LEAST_COSINE])]
 
 
 def ask(corpus: Corpus, finder: TopicFinder, listed: StatementList, text: str) -> pd.DataFrame:
     """Returns the `row`, `start` and `end` of every passage, and the `chance` that it says `text`.
 
-    The text is judged as a statement among the dataset's own. It takes the place of any that means
-    the same, and borrows its wordings. Copies and advertising have a chance of 0.
+    Copies and advertising have a chance of 0.
     """
     passages, chance = corpus.passages, np.zeros(len(corpus.passages), np.float32)
     if len(corpus.distinct):
-        vector, known = finder.index([text])[0], finder.statements(listed)
-        cosines = corpus.cosines(vector)[corpus.distinct]
-        at = corpus.distinct[np.argsort(-cosines, kind="stable")[:NEAREST]]
-        kind = max(KINDS, key=lambda kind: passages.take(at[:VOTERS]).chance_of(kind).sum())
-        twins = [known[n] for n in np.flatnonzero(centres(known, finder.index) @ vector >= TWINS)]
-        wordings = tuple(wording for twin in twins for wording in twin.wordings)
-        rivals = listed.replacing([twin.key for twin in twins], [])
-        statement = Statement(ASKED, kind, "", text, wordings)
-        judge = finder.judge(corpus, replace(rivals, added=(*rivals.added, statement)))
-        best, chances = judge(at)
-        chance[at] = chances * (best == len(judge.statements) - 1)
+        judge, at = judge_of(corpus, finder, listed, text)
+        if len(at):
+            candidates, chances = judge.chances(at)
+            chance[at] = (chances * (candidates == 0)).max(1)
     places = {name: getattr(passages, name) for name in ("row", "start", "end")}
     return pd.DataFrame(places).assign(chance=chance[corpus.first] * ~corpus.copied)

@@ -39,8 +39,12 @@ class Statement:
         return self.phrasings if self.kind == NONE else (self.text, *self.phrasings)
 
     @property
+    def part(self) -> str:
+        return self.key.partition("/")[0]
+
+    @property
     def from_file(self) -> bool:
-        return self.key.startswith(f"{FOUND}/")
+        return self.part == FOUND
 
     def masked(self) -> Statement:
         """Returns it without personal details, so that it can be stored."""

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +14,17 @@ import pandas as pd
 
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.records import from_data
+from dmsc_core.schema import Array
 from dmsc_core.topics.catalogue import NONE, Part, Statement, catalogue_files, read_catalogue
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
-from dmsc_core.topics.parts import applicable_parts, lines_of
+from dmsc_core.topics.parts import applicable_parts, centres, lines_of
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.twins import find_twins
 
 JUDGE = CHECKPOINTS / "judge"
-INDEX, WEIGHTS = "wordings.safetensors", "judge.json"
+INDEX, WEIGHTS = "wordings.safetensors", ("statements.json", "questions.json")
 COUNTED = 0.4  # the chance from which a passage is counted, chosen on the dev censuses
 
 
@@ -34,7 +35,7 @@ def _digest(path: Path, _changed: int) -> bytes:
 
 def files_version() -> str:
     """Returns a hash of the catalogue's files, the user's included, and of the judge's weights."""
-    files = [*catalogue_files(), JUDGE / WEIGHTS, JUDGE / INDEX]
+    files = [*catalogue_files(), *(JUDGE / name for name in (INDEX, *WEIGHTS))]
     digests = (_digest(path, path.stat().st_mtime_ns) for path in files)
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
@@ -68,19 +69,31 @@ class StatementList:
 
 @dataclass(frozen=True, eq=False)
 class TopicFinder:
-    """The catalogue, its vectors and the judge's weights, which are the same for every dataset."""
+    """The catalogue, its vectors and the judge's weights, which are the same for every dataset.
+
+    Attributes:
+        question_weights: Those for a typed text, which has few wordings and few rivals.
+    """
 
     catalogue: Mapping[str, Part]
     index: WordingIndex
     weights: JudgeWeights
+    question_weights: JudgeWeights
 
     @classmethod
     def load(cls, embed: Embed, folder: Path = JUDGE) -> TopicFinder:
         """`embed` must be of the encoder that the folder's index was made with."""
-        weights = from_data(JudgeWeights, json.loads((folder / WEIGHTS).read_bytes()))
-        return cls(read_catalogue(), WordingIndex(embed, folder / INDEX), weights)
+        weights = (from_data(JudgeWeights, json.loads((folder / n).read_bytes())) for n in WEIGHTS)
+        return cls(read_catalogue(), WordingIndex(embed, folder / INDEX), *weights)
 
-    def _lines(self, listed: StatementList) -> list[Statement]:
+    @cached_property
+    def every_statement(self) -> tuple[list[Statement], Array]:
+        """The statements of all the catalogue's parts, and their centres."""
+        lines = [s for part in self.catalogue.values() for s in part.statements if s.kind != NONE]
+        return lines, centres(lines, self.index)
+
+    def lines(self, listed: StatementList) -> list[Statement]:
+        """Returns the statements that apply, with the lines that state nothing."""
         own = (name for name, part in self.catalogue.items() if part.always_applies)
         lines = lines_of(list(dict.fromkeys([*listed.parts, *own])), self.catalogue, self.index)
         kept = {line.key: line for line in lines}
@@ -92,13 +105,13 @@ class TopicFinder:
 
     def statements(self, listed: StatementList) -> list[Statement]:
         """Returns every statement that a passage may be counted under."""
-        return [line for line in self._lines(listed) if line.kind != NONE]
+        return [line for line in self.lines(listed) if line.kind != NONE]
 
     def judge(self, corpus: Corpus, listed: StatementList) -> Judge:
-        return Judge(corpus, self._lines(listed), self.index, self.weights)
+        return Judge(corpus, self.lines(listed), self.index, self.weights)
 
     def with_parts(self, corpus: Corpus, listed: StatementList) -> StatementList:
-        parts = applicable_parts(corpus, self.catalogue, self.index)
+        parts = applicable_parts(corpus, self.catalogue, *self.every_statement)
         return replace(listed, parts=tuple(dict.fromkeys([*listed.parts, *parts])))
 
     def extend(self, corpus: Corpus, listed: StatementList) -> StatementList:

@@ -89,10 +89,11 @@ class Judge:
         self.vectors = [index(statement.wordings) for statement in self.statements]
         self.titles = np.array([own[0] for own in self.vectors])
         nothing = [w for line in lines if line.kind == NONE for w in line.wordings]
+        wordings = [*(w for statement in self.statements for w in statement.wordings), *nothing]
         sizes = [*map(len, self.vectors), len(nothing)]
         self.ridge = WordingRidge(
-            [*(w for statement in self.statements for w in statement.wordings), *nothing],
-            np.concatenate([*self.vectors, index(nothing)]),
+            wordings,
+            index(wordings),
             np.repeat([*range(len(self.statements)), NOTHING], sizes),
         )
         self.centres = unit(np.array([own.sum(0) for own in self.vectors]))

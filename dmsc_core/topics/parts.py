@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from dmsc_core.schema import Array
 from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.passages import Corpus, unit
@@ -19,25 +20,22 @@ FEWEST_VOTES = 3  # for a shared part that a chosen industry uses
 TWINS = 0.87  # the cosine between two statements that say the same
 
 
-def centres(statements: Sequence[Statement], index: WordingIndex) -> np.ndarray:
+def centres(statements: Sequence[Statement], index: WordingIndex) -> Array:
     return unit(np.array([index(statement.wordings).sum(0) for statement in statements]))
 
 
 def applicable_parts(
-    corpus: Corpus, catalogue: Mapping[str, Part], index: WordingIndex
+    corpus: Corpus, catalogue: Mapping[str, Part], lines: Sequence[Statement], directions: Array
 ) -> list[str]:
     """Returns the industries that the passages are nearest to, and then the shared parts.
 
     Each passage votes for the part of its nearest statement. A shared part needs fewer votes if a
-    chosen industry uses it.
+    chosen industry uses it. `lines` are all the statements, and `directions` their centres.
     """
-    lines = [
-        (part.name, s) for part in catalogue.values() for s in part.statements if s.kind != NONE
-    ]
     stating = corpus.passages.chance_of("problem", "request", "praise")[corpus.distinct] >= 0.5
     at = corpus.distinct[stating] if stating.any() else corpus.distinct
-    cosines = corpus.vectors(at[:SAMPLE]) @ centres([s for _, s in lines], index).T
-    votes = Counter(lines[n][0] for n in cosines.argmax(1)[cosines.max(1) >= NEAR])
+    cosines = corpus.vectors(at[:SAMPLE]) @ directions.T
+    votes = Counter(lines[n].part for n in cosines.argmax(1)[cosines.max(1) >= NEAR])
     enough = [name for name, count in votes.most_common() if count >= LEAST_SHARE * votes.total()]
     industries = [name for name in enough if catalogue[name].uses is not None]
     industries = [n for n in industries if votes[n] >= SECOND_INDUSTRY * votes[industries[0]]]
