@@ -23,7 +23,7 @@ def find_twins(
     best = candidates[np.arange(len(candidates)), chances.argmax(1)]
     sizes, sums = np.bincount(best, minlength=len(statements)), np.zeros((len(statements),) * 2)
     np.add.at(sums, (best[:, None], candidates), chances)
-    alike = (sums >= OVERLAP * sums.diagonal()[:, None]) & (FEWEST <= sizes[:, None])
+    alike = (sums >= OVERLAP * sums.diagonal()[:, None]) & (sizes[:, None] >= FEWEST)
     used: set[int] = set()
     for pair in np.argwhere(alike & (sizes[:, None] <= sizes)).tolist():
         kept, twin = sorted(pair, key=lambda n: (statements[n].key not in settled, n))
