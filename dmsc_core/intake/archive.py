@@ -1,7 +1,5 @@
 """ZIP archives, and the one review file in them."""
 
-from __future__ import annotations
-
 import io
 import lzma
 import re

@@ -1,7 +1,5 @@
 """Cells as text, whatever a column's type."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

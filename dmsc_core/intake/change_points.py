@@ -1,7 +1,5 @@
 """Where a file's way of rating changed part-way through."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The role of each column, guessed from its content first and its name second."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean

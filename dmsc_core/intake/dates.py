@@ -1,7 +1,5 @@
 """Dates as people write them. The order of day and month is decided for each file."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

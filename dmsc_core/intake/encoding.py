@@ -1,7 +1,5 @@
 """Bytes as lines of text."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re

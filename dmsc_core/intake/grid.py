@@ -1,7 +1,5 @@
 """Rows of cells, from delimited text or a sheet, as a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 

@@ -1,7 +1,5 @@
 """Which of a grid's first rows name its columns."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

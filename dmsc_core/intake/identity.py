@@ -6,8 +6,6 @@ Between two exports a review may also have been edited, which its author or its 
 shows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Columns of ids: their plain form, and whether they name reviews or only number rows."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """JSON Lines, and JSON documents that hold the same records."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """Several files that were chosen together, as one table and as one set of reviews."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise

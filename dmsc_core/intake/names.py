@@ -1,7 +1,5 @@
 """What a column's name says of its role, in the eleven languages that reviews are read in."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Container, Iterable

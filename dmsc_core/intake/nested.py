@@ -1,7 +1,5 @@
 """Nested JSON as flat records, one a review."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator

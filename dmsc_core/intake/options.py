@@ -1,7 +1,5 @@
 """The user's overrides of the reader's guesses."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any
 

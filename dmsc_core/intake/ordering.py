@@ -1,7 +1,5 @@
 """The order in which a segment's values are shown."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A table's rating columns, read together."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Which columns hold the customer's ratings, and which of them is the overall one."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

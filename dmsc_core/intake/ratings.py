@@ -1,7 +1,5 @@
 """Ratings as people write them, and the scale of a column of them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

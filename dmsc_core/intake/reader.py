@@ -1,7 +1,5 @@
 """Any supported file as a table. The content decides the format, never the extension."""
 
-from __future__ import annotations
-
 from dmsc_core.intake.delimited import read_delimited
 from dmsc_core.intake.encoding import decode
 from dmsc_core.intake.json_records import is_json, read_json

@@ -1,7 +1,5 @@
 """The lemmatised TripAdvisor and BeerAdvocate files of the DMSC papers."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

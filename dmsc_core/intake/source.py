@@ -1,7 +1,5 @@
 """A path or an upload as bytes: unpacked, and within the limits."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import zlib

@@ -1,7 +1,5 @@
 """A file's rows and columns, before any has a role."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Sentences with labelled aspect terms: a table of spans, SemEval-2014 XML, or three lines each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Which columns hold what the customer wrote."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

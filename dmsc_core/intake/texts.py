@@ -1,7 +1,5 @@
 """The text of each review, and whether a model can read it."""
 
-from __future__ import annotations
-
 import html
 import re
 import unicodedata

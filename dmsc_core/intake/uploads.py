@@ -4,8 +4,6 @@ The reviews that it joins give the first guess. Its own cells overrule that, and
 that both have. What nothing settles becomes a `Question`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

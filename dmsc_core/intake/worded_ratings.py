@@ -1,7 +1,5 @@
 """Ratings in words, such as "Very satisfied" or "Nicht empfohlen", and the tone of a text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Spreadsheet files: XLSX, ODS and the older XLS."""
 
-from __future__ import annotations
-
 import io
 import zipfile
 from collections.abc import Callable, Iterable, Iterator

@@ -4,8 +4,6 @@ Calamine allocates a sheet's whole rectangle, and a copy of each text for each c
 If that fails it aborts the process, so a small file that would unfold too far is refused first.
 """
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """XML documents, such as an app store's feed, read as the same records that JSON holds."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element, ParseError

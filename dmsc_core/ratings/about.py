@@ -1,7 +1,5 @@
 """Aspects that the user names: their phrases, their answers, and how a list is written."""
 
-from __future__ import annotations
-
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Whether reviews are about what a model was trained on, judged by their vocabulary."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What any training of a rating model reports: held-out scores beside baselines, and warnings."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dmsc_core.ratings.rated_texts import TEST, TRAIN, RatedTexts

@@ -1,7 +1,5 @@
 """FEDAR for inference on a CPU: what depends on a word piece alone is computed once for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

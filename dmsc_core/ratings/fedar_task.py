@@ -1,7 +1,5 @@
 """FEDAR's examples and loss."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

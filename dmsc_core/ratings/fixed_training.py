@@ -1,7 +1,5 @@
 """Trains a fixed-aspect FEDAR model on rated reviews, calibrates it and scores it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path

@@ -4,8 +4,6 @@ An audience is a variant of the model's classifier. All of them share the same e
 they are the same for every review, so a score does not depend on what else is in the file.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -4,8 +4,6 @@ The general model is too slow to read a large file for this. It reads a sample, 
 regression on each sentence's words carries its view over to the rest.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -8,8 +8,6 @@ It reads word pieces end to end, with no padding, and never looks past a clause'
 Shapes: T word pieces, C clauses, D width.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise

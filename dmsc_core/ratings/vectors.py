@@ -1,7 +1,5 @@
 """Pretrained word vectors: a tokenizer and the frozen table it indexes."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reviews in order of uncertainty, and how well each score finds errors."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Sequence
 

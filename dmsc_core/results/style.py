@@ -1,7 +1,5 @@
 """Colours and names, the same on every page and in the report."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Results beside the user's own rows and columns."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Tables as CSV, XLSX, Parquet or JSON Lines, in which no cell can run as a formula."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

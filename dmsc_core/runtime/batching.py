@@ -1,7 +1,5 @@
 """Texts of unlike lengths as padded batches."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

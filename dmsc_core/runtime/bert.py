@@ -1,7 +1,5 @@
 """BERT's encoder, in float32 or int8. Importing transformers' takes longer than a small file."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 This module does not import torch, so that models can be listed without loading one.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator

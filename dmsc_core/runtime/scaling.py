@@ -1,7 +1,5 @@
 """Calibration, as a model applies it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, TypeVar
 

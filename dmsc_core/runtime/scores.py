@@ -1,7 +1,5 @@
 """A model's scores, laid out as its `config.json` keeps them and as `evaluate` returns them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 FEWEST_TO_TELL = 30

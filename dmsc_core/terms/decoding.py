@@ -1,7 +1,5 @@
 """From PW-MHA's outputs over word pieces back to spans and words."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dmsc_core.schema import Array, Span

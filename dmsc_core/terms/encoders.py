@@ -1,7 +1,5 @@
 """PW-MHA's encoder: fetched, which is the product's one download, or made from saved weights."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any

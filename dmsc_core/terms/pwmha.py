@@ -5,8 +5,6 @@ Equation numbers are those of the PW-MHA paper; docs/methods.md says how its gap
 Shapes: S sentences, N targets, T pieces, D head width. A mask is True on real positions.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

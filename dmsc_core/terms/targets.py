@@ -1,7 +1,5 @@
 """Targets that the user chose: a list of terms, or spans in the file's own columns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pandas as pd

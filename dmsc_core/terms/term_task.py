@@ -1,7 +1,5 @@
 """PW-MHA's examples and loss: polarity and term tags, learned together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Training and scoring a term model."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace

@@ -1,7 +1,5 @@
 """Terms grouped into themes: by what they mean, or under the rated aspects."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The simple predictors that a rating model has to beat. Ratings are (N, K), NaN if unrated."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Fitting a model's confidence to dev data."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The one training loop: warm-up and linear decay, a dev check each epoch, resumable."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass

@@ -3,8 +3,6 @@
 scikit-learn and scipy.stats are imported where they are used: every command imports this module.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

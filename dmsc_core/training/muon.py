@@ -4,8 +4,6 @@
 and takes no stacks of matrices, which is how FEDAR holds its aspects' weights.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import torch

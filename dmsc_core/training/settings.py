@@ -1,7 +1,5 @@
 """What every kind of training takes, and gives."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 

@@ -4,8 +4,6 @@ A review keeps its row for good, so labels, answers and results need not move. A
 the whole table anew as an edition, and one transaction then makes that the dataset's.
 """
 
-from __future__ import annotations
-
 import shlex
 import uuid
 from contextlib import suppress

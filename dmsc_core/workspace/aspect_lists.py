@@ -1,7 +1,5 @@
 """A dataset's named aspects, and the yes and no answers that teach them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Stores which of a dataset's reviews are in the audit. Only labelling adds to it."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import sqlite3

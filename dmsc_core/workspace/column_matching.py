@@ -1,7 +1,5 @@
 """Which columns of a later export are which of a dataset's, though they may have other names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from contextlib import suppress

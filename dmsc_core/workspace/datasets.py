@@ -1,7 +1,5 @@
 """Uploaded tables, with how each is to be read and analysed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import sqlite3

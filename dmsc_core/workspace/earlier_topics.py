@@ -3,8 +3,6 @@
 That kept a Parquet file for each edit, with the group of each passage and the groups of each topic.
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Any

@@ -3,8 +3,6 @@
 A job is a folder. Its worker holds a lock for as long as it lives, so a killed one is noticed.
 """
 
-from __future__ import annotations
-
 import json
 import shutil
 import subprocess

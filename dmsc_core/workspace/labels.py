@@ -4,8 +4,6 @@ A label is stored with the aspect's name and scale as they were when it was give
 today's aspects by `aspect_key`, and put on today's scale, only when it is read.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import astuple

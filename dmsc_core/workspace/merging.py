@@ -1,7 +1,5 @@
 """What a later export would add to a dataset's table, and change in it."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 Such records are moved to a row past `FIRST_ORPHAN`, and the table `parked` says whose they are.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import sqlite3

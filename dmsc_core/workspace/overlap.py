@@ -1,7 +1,5 @@
 """Which dataset an upload overlaps, and so may be a later export of."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from dmsc_core.errors import StorageError

@@ -1,7 +1,5 @@
 """What was read from a dataset's table, kept so that opening the dataset does not read it again."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from contextlib import suppress

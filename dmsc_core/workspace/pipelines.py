@@ -1,7 +1,5 @@
 """A dataset's stored choices, as the pipelines that its jobs run and its pages load from."""
 
-from __future__ import annotations
-
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.pipeline import stages
 from dmsc_core.pipeline.passes import AnalyzeOptions

@@ -1,7 +1,5 @@
 """The bin for datasets and models. Each step does nothing the second time."""
 
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The jobs that the dashboard can ask for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from dmsc_core.intake import ReadOptions

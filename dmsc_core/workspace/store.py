@@ -1,7 +1,5 @@
 """The workspace folder and its database."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

@@ -1,7 +1,5 @@
 """Stores each browser tab's filters and selections, so that they outlast a reload or a restart."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a training in the workspace learns from, and which reviews a model has seen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import compress
 

@@ -1,7 +1,5 @@
 """The database's tables, as the steps from each version of the format to the next."""
 
-from __future__ import annotations
-
 import sqlite3
 from contextlib import closing
 from itertools import chain

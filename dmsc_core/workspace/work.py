@@ -1,7 +1,5 @@
 """What each kind of job does: it calls the pipeline, and stores what comes back."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace

@@ -3,8 +3,6 @@
 The models are imported only once the job's lock is held, so that its page sees it running at once.
 """
 
-from __future__ import annotations
-
 import sys
 import time
 import traceback

@@ -4,8 +4,6 @@ On a CPU a graph is quicker than torch, and leaves Python's lock free throughout
 ships compiled, since importing onnx takes a second. After an edit: python -m recipes.graphs
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from functools import cache

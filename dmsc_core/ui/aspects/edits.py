@@ -1,7 +1,5 @@
 """The controls that change a dataset's list of aspects, or take it elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple

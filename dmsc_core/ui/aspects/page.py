@@ -1,7 +1,5 @@
 """The Aspects page shows the list of names, what each finds in a sample, and teaches one."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The encoded sample on which the Aspects page tries names while a person waits."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The form that teaches one aspect with yes and no answers."""
 
-from __future__ import annotations
-
 from itertools import compress
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """An upload that joins a dataset: what it would add, and the button that adds it."""
 
-from __future__ import annotations
-
 from functools import partial
 from os.path import commonprefix
 from typing import Any

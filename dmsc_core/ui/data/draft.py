@@ -1,7 +1,5 @@
 """An upload that is not saved yet, and the controls for how it is read."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

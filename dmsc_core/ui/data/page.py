@@ -1,7 +1,5 @@
 """Data: add reviews, see what was read, download all results."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Between an upload and its analysis: confirm the guessed columns, and choose the model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any

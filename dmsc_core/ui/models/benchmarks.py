@@ -1,7 +1,5 @@
 """Shows the manual's results page a section at a time, so that the two cannot differ."""
 
-from __future__ import annotations
-
 import re
 
 import streamlit as st

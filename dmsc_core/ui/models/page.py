@@ -1,7 +1,5 @@
 """The Models page, which lists, trains, promotes, rolls back and loads models."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 

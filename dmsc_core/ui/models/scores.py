@@ -1,7 +1,5 @@
 """One model's held-out scores, and whether it beat the model before it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """The Models page's training form, and its jobs with their live curves."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 
