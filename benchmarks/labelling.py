@@ -31,7 +31,7 @@ from recipes.runs import kept
 
 DOMAINS = {"hotels": ("hotels/test.parquet", "doctors"), "lounges": ("other/lounges.csv", "hotels")}
 """Each domain's file, and the model that it starts from."""
-SPENT = (50, 100, 200, 300)  # the first are picked at random for every way
+SPENT = (50, 100, 150)  # the first are picked at random for every way
 SEEDS = 5
 MOST_WORDS, POOL = 100, 900
 SHORTLIST = 3  # times the batch's size
@@ -61,8 +61,7 @@ PICKERS: dict[str, Picker] = {
     "random": lambda found, count, rng: rng.permutation(len(found))[:count],
     "LEAD": lambda found, count, _: _top(found.uncertainty, count),
     "varied": lambda found, count, _: _varied(found, found.uncertainty, count),
-    "mentioned": lambda found, count, _: _top(_mentioned_doubt(found), count),
-    "both": lambda found, count, _: _varied(found, _mentioned_doubt(found), count),
+    "mentioned": lambda found, count, _: _varied(found, _mentioned_doubt(found), count),
 }
 
 
@@ -102,12 +101,14 @@ def simulate(domain: Domain, seed: int) -> dict[str, list[float]]:
     rng, everything = np.random.default_rng(seed), np.arange(len(domain.pool.texts))
     first_rows = rng.permutation(everything)[: SPENT[0]]
     first_model, first_accuracy = domain.train(first_rows, seed)
+    first_found = first_model.read(domain.pool.texts)
     curves = {}
     for name, pick in PICKERS.items():
         rows, model, curves[name] = first_rows, first_model, [first_accuracy]
         for spent in SPENT[1:]:
             left = np.setdiff1d(everything, rows)
-            found = model.read(domain.pool.take(left).texts)
+            is_first = model is first_model
+            found = first_found.take(left) if is_first else model.read(domain.pool.take(left).texts)
             rows = np.concatenate([rows, left[pick(found, spent - len(rows), rng)]])
             model, accuracy = domain.train(rows, seed)
             curves[name].append(accuracy)
