@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dmsc_core.insights import groups, measures
 from dmsc_core.insights.comparison import Comparison, Mix
 from dmsc_core.insights.costs import RatingDriver
+from dmsc_core.insights.groups import Side
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import ASPECT, TOPIC
@@ -54,18 +55,21 @@ def _subject(measure: Measure) -> str:
     return style.capital(OUTCOMES.get(measure.name, f"the {measure.title.lower()}"))
 
 
+def _in(figure: str, side: Side, comparison: Comparison) -> str:
+    return f"{figure} {'in' if comparison.over_time else 'for'} {shortened(side.name)}"
+
+
 def _on_each_side(comparison: Comparison, before: str, after: str) -> str:
     """Returns two figures, each named with its side, so that neither is taken for the other."""
-    before += f" in {shortened(comparison.before.name)}"
-    after += f" in {shortened(comparison.after.name)}"
-    return ", ".join(comparison.in_order(before, after))
+    sides = (before, comparison.before), (after, comparison.after)
+    return ", ".join(comparison.in_order(*(_in(*one, comparison) for one in sides)))
 
 
 def _gap(change: Change, comparison: Comparison) -> str:
     measure, gap = change.measure, change.gap
     subject = _subject(measure)
     before, after = (
-        f"{measure.figure(own.mean)} in {shortened(side.name)}"
+        _in(measure.figure(own.mean), side, comparison)
         for own, side in ((change.before, comparison.before), (change.after, comparison.after))
     )
     if not gap.judged:
@@ -239,8 +243,8 @@ def _first_fix(item: RankedItem, outcome: Measure) -> str:
     says, others = map(outcome.figure, item.outcome_means)
     name = named(item.title, item.ranking.mentions.kind)
     return (
-        f"{_subject(outcome)} is {says} in the {percent(item.share)} of reviews that complain of "
-        f"{name}, and {others} in the others. Other things equal, it would be "
+        f"{_subject(outcome)} is {says} among reviews that complain of {name}, and {others} among "
+        "the rest. Other things equal, it would be "
         f"{_cost(outcome, item.cost)} higher without that complaint."
     )
 
@@ -313,9 +317,9 @@ def opening(found: Opening, ours: str) -> str:
     asked, change = found.asked, found.praised.change
     verb = "complain of" if asked.ranking.mentions.polarity else "ask for"
     return (
-        f"{found.praised.title} is praised in {percent(change.before.mean)} of reviews for "
-        f"{shortened(found.rival)} and {percent(change.after.mean)} for {shortened(ours)}, where "
-        f"{asked.estimate.number} {verb} {named(asked.title, TOPIC)}."
+        f"Praise for {_name(found.praised)} is commoner for {shortened(found.rival)} "
+        f"({percent(change.before.mean)} of reviews against {percent(change.after.mean)}), while "
+        f"{asked.estimate.number} reviews of {shortened(ours)} {verb} {named(asked.title, TOPIC)}."
     )
 
 

@@ -42,12 +42,6 @@ class Rankings:
     praise: Ranking
 
 
-def _first_with_news(comparisons: Sequence[Comparison | None]) -> Comparison | None:
-    """Returns the first that has news, or else the first."""
-    found = [one for one in comparisons if one]
-    return next((one for one in found if one.has_news), next(iter(found), None))
-
-
 @dataclass(frozen=True, eq=False)
 class Summary:
     """All the figures of some reviews. Each is worked out when it is first asked for.
@@ -251,11 +245,26 @@ class Summary:
         found = self.segment and groups.by_segment(self.reviews, self.segment, self._segment_rows)
         return self._breakdown(found) if found and len(found.names) > 1 else None
 
+    def _periods(self, days: tuple[DateRange, DateRange], among: int = 1) -> Comparison:
+        return self._compare(*map(self._period, days), over_time=True, among=among)
+
     @cached_property
     def compared_days(self) -> tuple[DateRange, DateRange] | None:
-        if self.scope.periods or self.size is None:
+        """The chosen periods, or the latest ones and as many before.
+
+        A slow drift shows in no one step. So if the outcome differs only from that of all the
+        earlier reviews together, those are the earlier side.
+        """
+        if self.scope.periods or self.size is None or self.span is None:
             return self.scope.periods
-        return recent_periods(self.reviews, self.scope.own_filter, self.size)
+        days = recent_periods(self.reviews, self.scope.own_filter, self.size)
+        if days is None or self.span.first >= days[0].first or self._periods(days).outcome_differs:
+            return days
+        long_run = (
+            replace(days[0], first=DateRange.of(*self.span.periods(self.size)).first),
+            days[1],
+        )
+        return long_run if self._periods(long_run, among=2).outcome_differs else days
 
     def _side(self, name: str, rows: Mask) -> Side:
         return Side(self.reviews, name, rows)
@@ -297,20 +306,7 @@ class Summary:
             before = self._side("the earlier reviews", self.rows & ~self.added)
             after = self._side("the latest addition", self.rows & self.added)
             return self._compare(before, after, over_time=True)
-        days = self.compared_days
-        return days and self._compare(*map(self._period, days), over_time=True)
-
-    @cached_property
-    def long_run(self) -> Comparison | None:
-        """The later period against every review before it, unless the user chose the sides."""
-        days, whole = self.compared_days, self.span
-        if self.scope.periods or self.added is not None or not (days and whole and self.change):
-            return None
-        if whole.first >= days[0].first:
-            return None
-        earlier = DateRange(DateRange.of(*whole.periods(str(self.size))).first, days[0].last)
-        before = self._side(str(earlier), self.rows & earlier.rows(self.reviews))
-        return self._compare(before, self.change.after, over_time=True, among=2)
+        return self.compared_days and self._periods(self.compared_days)
 
     @cached_property
     def versions(self) -> list[Comparison]:
@@ -323,16 +319,11 @@ class Summary:
         return [self._compare(*step, over_time=True, among=len(steps)) for step in steps]
 
     @cached_property
-    def period_change(self) -> Comparison | None:
-        """`change`, or `long_run` if only that has news: a slow drift shows in no one step."""
-        drift = self.long_run if self.long_run and self.long_run.outcome_differs else None
-        return _first_with_news([self.change, drift])
-
-    @cached_property
     def changes(self) -> list[Comparison]:
         """What changed between periods and between versions: the user's choice, or news, first."""
         chosen = self.pair if self.scope.pair and self.pair and self.pair.over_time else None
-        found = [c for c in (self.period_change, chosen or _first_with_news(self.versions)) if c]
+        steps = sorted(self.versions, key=lambda one: not one.has_news)
+        found = [one for one in (self.change, *([chosen] if chosen else steps[:1])) if one]
         if self.scope.periods or self.added is not None:
             return found
         found = [one for one in found if one is chosen or one.can_judge]

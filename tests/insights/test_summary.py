@@ -158,7 +158,9 @@ def test_a_slow_drift_is_told_though_the_last_step_is_within_chance():
     year = np.arange(600) // 100
     reviews = reviews_of(600, 4 + NOISE - 0.08 * year, [f"{2019 + n}-12-15" for n in year])
     summary = summary_of(reviews)
-    assert not summary.change.has_news
+    assert not replace(
+        summary, scope=ScopeOptions(compare=["2023", "2024"]).scope(reviews)
+    ).change.has_news
     told = narrative.what_changed(summary).sentences[0]
     assert told.startswith("The overall rating fell from 3.84 in 2019–2023 to 3.61 in 2024")
 
@@ -288,8 +290,8 @@ def test_two_groups_shares_are_each_named_with_their_group():
             narrative.who_differs(summary_of(reviews, topics=topics, scope=Scope(pair=pair)))
         )
 
-    assert "“Slow” are at 25% in South, 5.0% in North" in told("South", "North")
-    assert "“Slow” are at 5.0% in North, 25% in South" in told("North", "South")
+    assert "“Slow” are at 25% for South, 5.0% for North" in told("South", "North")
+    assert "“Slow” are at 5.0% for North, 25% for South" in told("North", "South")
 
 
 def test_the_workbook_ranks_what_to_fix_as_the_page_and_the_brief_do():

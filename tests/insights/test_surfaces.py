@@ -177,8 +177,25 @@ def test_the_chosen_groups_reach_the_brief(table, overview):
     app.selectbox(key="Against").select(HOTELS[0]).run()
     means = table.groupby("hotel").overall.mean()
     brief = words_in(downloads["Report"]()).partition("The biggest problems")[0]
-    assert all(f"{means[name]:.2f} in {name}" in brief for name in (HOTELS[2], HOTELS[0]))
+    assert all(f"{means[name]:.2f} for {name}" in brief for name in (HOTELS[2], HOTELS[0]))
     assert all(name in words_on(app) for name in means.index)
+
+
+def test_our_group_stays_with_the_dataset_and_the_brief_is_then_about_it(
+    workspace, table, overview
+):
+    app, _ = overview("How we compare", competitors="hotel")
+    app.selectbox(key="Which is yours?").select(HOTELS[0]).run()
+    assert datasets.every(workspace)[0].ours == ("hotel", HOTELS[0])
+    ours, rest = (table.overall[(table.hotel == HOTELS[0]) == own] for own in (True, False))
+    app, downloads = overview("How we compare")
+    assert f"Overall rating {ours.mean():.2f} {rest.mean():.2f}" in words_on(app)
+    assert f"Reviews of {HOTELS[0]} {len(ours)} " in words_on(app)
+    assert f"{rest.mean():.2f} for all the rest" in words_in(downloads["Report"]())
+    app, _ = overview("How we compare", **{"filter:segment:hotel": HOTELS[1:]})
+    assert "Widen them" in app.info[-1].value
+    app.selectbox(key="Which is yours?").select(None).run()
+    assert datasets.every(workspace)[0].ours == ()
 
 
 def test_topics_lead_and_the_latest_addition_shows_its_new_ones(

@@ -24,6 +24,7 @@ VIEWS = [
     ("overview", {}, "Mentioned by"),
     ("overview", {"overview:view": "What to fix first"}, "not proof of cause"),
     ("overview", {"overview:view": "What changed"}, "No keyword rose or fell beyond chance"),
+    ("overview", {"overview:view": "How we compare"}, "Say which is yours"),
     ("overview", {"overview:view": "Segments"}, "Side by side"),
     ("reviews", {"reviews:order": "Lowest rated first"}, "Share of attention"),
     ("reviews", {"reviews:detail": "Removal check", "reviews:attention": "Global"}, "Without them"),

@@ -35,6 +35,7 @@ Subsets = Mapping[str, Callable[[], Mask]]
 """The reviews that a click can be `within`, by name."""
 VIEW = "overview:view"
 CHANGED, FIX, COMPARE = "What changed", "What to fix first", "How we compare"
+SAMPLED, SURE = " in the sample", " that you confirmed, or that the model is sure of"
 QUOTES_HEIGHT = 560
 REST_CLICK: Click = {"rest": True}
 """The click on the complaints that no problem covers."""
@@ -52,7 +53,7 @@ def warn(*sentences: str) -> None:
 
 def tell(finding: Finding | None) -> None:
     if finding:
-        st.markdown(f"#### {as_text(finding.title)}")
+        st.subheader(as_text(finding.title), anchor=False)
         st.markdown("\n".join(f"- {as_text(sentence)}" for sentence in finding.sentences))
 
 
@@ -92,10 +93,10 @@ class OverviewContext:
             self._quote_item(ranking, click, rows, within)
         elif click == REST_CLICK and summary.topics:
             rest = quotes.of_passages(summary.reviews, summary.topics.rest(rows))
-            scale = sample_scale(summary.topics, rows)
+            which = SAMPLED * (sample_scale(summary.topics, rows) > 1)
             with self._panel(wording.REST):
                 self._list(
-                    len(rest.rows), lambda at: (rest.at(at), style.NEGATIVE), scale, subject=click
+                    len(rest.rows), lambda at: (rest.at(at), style.NEGATIVE), which, subject=click
                 )
         elif "figure" in click:
             name, names = click["figure"], summary.findings.names
@@ -122,9 +123,9 @@ class OverviewContext:
         return st.container(height=QUOTES_HEIGHT, border=False, gap="xsmall", key="quotes_panel")
 
     def _list(
-        self, total: int, make: Callable[[int], tuple[Quote, str]], scale: float = 1, **options: Any
+        self, total: int, make: Callable[[int], tuple[Quote, str]], which: str = "", **options: Any
     ) -> None:
-        found = style.count(total, "review") + " in the sample" * (scale > 1)
+        found = style.count(total, "review") + which
         st.caption(f"{found}. Click one to open it." if total else "No review fits.")
         quote_cards.listing(self.current, total, make, **options)
 
@@ -139,13 +140,16 @@ class OverviewContext:
         mentions = ranking.mentions
         k = mentions.keys.index(click["key"])
         found, colour = ranking.quotes(k, rows), style.side_colour(mentions.polarity)
+        count = ranking.estimates[k]
         side = "praise" if mentions.polarity == PRAISE else "complaints"
         title = wording.shortened(mentions.shown_title(k), 100)
         with self._panel(title, side * (mentions.kind != TOPIC), within):
             self._list(
                 len(found.rows),
                 lambda at: (found.at(at), colour),
-                sample_scale(mentions, rows),
+                SURE
+                if count.answers and not count.exact
+                else SAMPLED * (sample_scale(mentions, rows) > 1),
                 subject=click,
                 aspect=click["key"] if click["key"] in self.summary.findings.names else None,
             )

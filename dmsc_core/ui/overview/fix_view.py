@@ -31,7 +31,7 @@ def _name_with_words(summary: Summary, item: RankedItem) -> Node:
 
 
 def _draw_chart(context: OverviewContext, items: Sequence[RankedItem], outcome: Measure) -> None:
-    """Draws each problem's cost in one review against its frequency, numbered as in the table."""
+    """Draws each problem's cost and its range against its frequency, numbered as in the table."""
     import altair as alt  # it would delay the first view
 
     from dmsc_core.ui import charts
@@ -39,18 +39,20 @@ def _draw_chart(context: OverviewContext, items: Sequence[RankedItem], outcome: 
     scale = 100 if outcome.is_share else 1
     points = [
         {"index": at, "rank": at + 1, "Problem": item.shown_title, "share": item.share}
-        | {end: scale * getattr(each, end) for end in ("mean", "low", "high")}
-        for at, item in enumerate(items)
-        if (each := item.cost_per_review)
+        | {end: scale * getattr(cost, end) for end in ("mean", "low", "high")}
+        | {"colour": style.NEGATIVE if item.cost else style.NEUTRAL}
+        for at, item in enumerate(items[: style.FEW])
+        if (cost := item.cost_range)
     ]
     if len(points) < 2:
         return
-    x = alt.X("share:Q", title="Share of reviews that complain of it", axis=alt.Axis(format="%"))
-    base = alt.Chart(alt.Data(values=points), height=280).encode(x.scale(padding=20))
-    title = f"Cost in each such review{', in points' * bool(outcome.unit)}"
+    x = alt.X("share:Q", title="Share of reviews that complain of it")
+    x = x.axis(format="%", tickCount=6).scale(domain=[0, 1.1 * max(item.share for item in items)])
+    base = alt.Chart(alt.Data(values=points), height=280).encode(x)
+    title, colour = wording.cost_heading(outcome), alt.Color("colour:N", scale=None)
     y = alt.Y("mean:Q", title=title)
-    ranges = base.mark_rule(color=style.NEGATIVE, opacity=0.5)
-    dots = base.mark_circle(color=style.NEGATIVE, opacity=1, size=420, cursor="pointer")
+    ranges = base.mark_rule(opacity=0.5).encode(colour)
+    dots = base.mark_circle(opacity=1, size=380, stroke="white", cursor="pointer").encode(colour)
     chart = (
         ranges.encode(alt.Y("low:Q", title=title), alt.Y2("high:Q"))
         + dots.encode(y, tooltip=["Problem:N"]).add_params(charts.picker())
@@ -85,7 +87,9 @@ def draw(context: OverviewContext) -> None:
         widgets.choose(
             "Outcome", outcomes, context.current.key(OUTCOME), show=measures.TITLES.__getitem__
         )
-    firsts = [item_click(own.mentions, own.costliest[0].k) for own in summary.priorities]
+    told = next((item.ranking for item in narrative.fixes(summary)), None)
+    rankings = sorted(summary.priorities, key=lambda ranking: ranking is not told)
+    firsts = [item_click(own.mentions, own.costliest[0].k) for own in rankings]
     firsts += [{"figure": driver.measure.name} for driver in summary.rating_drivers]
     if not firsts:
         st.info(wording.nothing_listed(summary.problems))
@@ -94,14 +98,18 @@ def draw(context: OverviewContext) -> None:
     left, right = st.columns([2, 1], gap="large")
     with left:
         tell(narrative.what_to_fix(summary))
-        charted = next((own for own in summary.priorities if sum(map(bool, own.costs)) > 1), None)
-        for ranking in summary.priorities:
+        for ranking in rankings:
             items, heading = ranking.costliest[: style.MOST_LISTED], f"By {ranking.mentions.kind}"
             names = [_name_with_words(summary, item) for item in items]
-            if ranking is charted and outcome:
+            if ranking is told and outcome:
                 _draw_chart(context, items, outcome)
                 names = [
-                    el("div", el("span.quiet", f"{at}."), name, style="display:flex;gap:.5rem")
+                    el(
+                        "div",
+                        el("span.quiet", f"{at}.", style="flex:none"),
+                        name,
+                        style="display:flex;gap:.5rem",
+                    )
                     for at, name in enumerate(names, 1)
                 ]
             table = ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
@@ -109,8 +117,7 @@ def draw(context: OverviewContext) -> None:
             if ranking.mentions.kind != ASPECT:
                 draw_coverage(context, items)
                 st.caption(wording.ABOUT_COUNTS)
-            first = summary.priorities[0]
-            if ranking is first or ranking.has_costs != first.has_costs:
+            if ranking is rankings[0] or ranking.has_costs != rankings[0].has_costs:
                 st.caption(wording.how_ranked(ranking))
         if outcome and summary.rating_drivers:
             context.show(_ratings_table(summary, outcome, picked), "ratings")

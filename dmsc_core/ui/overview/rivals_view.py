@@ -41,13 +41,14 @@ def _choose(current: Current, columns: list[str]) -> None:
         )
         names = groups.segment(current.reviews, column).categories.drop(groups.BLANK)[:MOST_VALUES]
 
-        def changed() -> None:
-            name = st.session_state[OURS]
-            datasets.update(
-                current.workspace, current.dataset.id, ours=(column, name) if name else ()
-            )
+        shown = next((name for name in names if (column, name) == ours), None)
 
-        st.session_state[OURS] = next((name for name in names if (column, name) == ours), None)
+        def changed() -> None:
+            if (name := st.session_state[OURS]) != shown:
+                own = (column, name) if name else ()
+                datasets.update(current.workspace, current.dataset.id, ours=own)
+
+        st.session_state[OURS] = shown
         st.selectbox(OURS, names, None, key=OURS, on_change=state.reported(changed), width=280)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -73,6 +72,8 @@ def _choose_periods(
         """Saves one end. The other follows if it was passed, or if the period was one step."""
         start, new = at - at % 2, [*ends]
         new[at] = periods[st.session_state[ENDS[at]]]
+        if new == ends:  # a quick second click sends the values of a view that has gone
+            return
         if new[start] > new[start + 1] or (at == start and ends[at] == ends[at + 1]):
             new[start] = new[start + 1] = new[at]
         sides = DateRange.of(*new[:2]), DateRange.of(*new[2:])
@@ -101,7 +102,7 @@ def _draw_trends(context: OverviewContext, table: Breakdown, size: str) -> None:
 def _draw_periods(context: OverviewContext) -> Subsets:
     """Draws two periods side by side and the trends, and returns each period's reviews."""
     current, summary = context.current, context.summary
-    size, table, change = summary.size, summary.periods, summary.period_change
+    size, table, change = summary.size, summary.periods, summary.change
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     if size:
         sizes = [one for one in groups.SIZES if one in (size, *_sizes(current.reviews))]
@@ -111,13 +112,10 @@ def _draw_periods(context: OverviewContext) -> Subsets:
         st.info(f"These reviews do not span two {size or 'period'}s, so there is no trend.")
         return {}
     if change and summary.compared_days:
-        earlier, later = summary.compared_days
-        if change is summary.long_run and summary.span:
-            earlier = replace(earlier, first=summary.span.first)
         if summary.segment:
             with controls:
                 segments_view.choose_column(context, "Also by")
-        if _choose_periods(context, size, (earlier, later)):
+        if _choose_periods(context, size, summary.compared_days):
             tell(narrative.compared(change))
         else:
             st.info("Choose an earlier period that ends before the later one starts.")
@@ -148,7 +146,7 @@ def draw(context: OverviewContext) -> None:
             comparison_view.draw_keywords(context, shown)
             subsets = comparison_view.subsets(shown)
         else:
-            subsets, shown = _draw_periods(context), summary.period_change
+            subsets, shown = _draw_periods(context), summary.change
     with right:
         if shown:
             context.quotes(context.picked(comparison_view.first_click(shown)), subsets)
