@@ -70,6 +70,8 @@ def simulate(
             rows = topics.quotes(number).row
             count = estimate(len(rows), topics.read, check=topics.checks.get(number))
             sizes = {"counted": len(rows), "right": rows.isin(truth).sum(), "true": len(truth)}
+            unread = rows[~rows.isin(after.checks[number].reviews.says.dropna().index)]
+            sizes |= {"unread": len(unread), "unread_right": unread.isin(truth).sum()}
             found.append({"stage": stage} | sizes | count._asdict())
     return pd.DataFrame(found)
 
@@ -78,6 +80,7 @@ def scores(table: pd.DataFrame) -> Results:
     def of_stage(own: pd.DataFrame) -> Results:
         return {
             "right": 100 * own.right.sum() / max(own.counted.sum(), 1),
+            "right, of the unanswered": 100 * own.unread_right.sum() / max(own.unread.sum(), 1),
             "recall": 100 * own.right.sum() / max(own.true.sum(), 1),
             "topics": len(own),
             "true count in range": int(own.true.between(own.low, own.high).sum()),
