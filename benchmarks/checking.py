@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import Results, main
-from benchmarks.problems import _files, as_scored
+from benchmarks.problems import as_scored, census_files
 from dmsc_core.insights.count_ranges import estimate
 from dmsc_core.models import load_general_model
 from dmsc_core.topics import edits
@@ -95,7 +95,7 @@ def scores(table: pd.DataFrame) -> Results:
 def measure(data: Path, split: str = "test") -> Results:
     scorer = runpy.run_path(str(data.parent / "score_census.py"))
     finder, tables = TopicFinder.load(load_general_model().reader.embed), {}
-    for file, _, kind in _files(data, split, finder):
+    for file, _, kind in census_files(data, split, finder):
         state, read = (
             extend(TopicState(), file.corpus, finder),
             np.ones(len(file.census.texts), bool),

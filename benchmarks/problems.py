@@ -74,7 +74,9 @@ def counts(scorer: dict[str, Any], census: Census, topics: Listed) -> list[tuple
     return [(len(rows), len(truth[key]) if shared else 0) for (_, rows), (key, shared) in pairs]
 
 
-def _files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labelled, str, str]]:
+def census_files(
+    data: Path, split: str, finder: TopicFinder
+) -> Iterator[tuple[Labelled, str, str]]:
     model = load_general_model()
     if split == "dev":
         for census in labelled(data, "dev"):
@@ -89,7 +91,7 @@ def _files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labell
 def measure(data: Path, split: str = "test") -> Results:
     scorer = runpy.run_path(str(data.parent / "score_census.py"))
     finder, results = TopicFinder.load(load_general_model().reader.embed), Results()
-    for file, industry, kind in _files(data, split, finder):
+    for file, industry, kind in census_files(data, split, finder):
         lists = {
             "whole catalogue": listed(finder, file.corpus, kind),
             "industry taken out": listed(without(finder, industry), file.corpus, kind),
