@@ -71,7 +71,8 @@ def _offer(current: Current, model: ChatModel | None) -> None:
     pipeline, rows = current.pipeline, current.pipeline.passages.wanted.nonzero()[0]
     if model:
         notice = Reading(ChatReader(model, pipeline.folder), current.reviews, rows).notice()
-        st.info(as_text(f"{notice} For a topic that is added later, the likeliest go again."))
+        again = "When a topic is added later, the reviews that are nearest to it are sent again."
+        st.info(as_text(f"{notice} {again}"))
     # With the model in its key, a click counts only for what was on screen.
     with st.container(horizontal=True):
         if st.button("Send and read", f"send:{model!r}", type="primary", disabled=not model):

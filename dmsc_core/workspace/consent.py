@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dmsc_core.errors import InputError
 from dmsc_core.files import whole_file
 from dmsc_core.pipeline.reader_pass import ChatReader
 from dmsc_core.pipeline.steps import Pipeline
@@ -32,7 +33,7 @@ def load(store: TopicStore) -> Consent | None:
     """Returns the last yes. One that is damaged, or for another address than the fixed, is none."""
     try:
         given = from_data(Consent, json.loads((store.folder / CONSENT).read_bytes()))
-    except (OSError, ValueError):
+    except (OSError, ValueError, InputError):
         return None
     return given if (os.environ.get(FIXED_URL) or given.model.url) == given.model.url else None
 
