@@ -12,6 +12,7 @@ from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.narrative import Finding
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import RankedItem, Ranking
+from dmsc_core.insights.rivals import Rivals
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.schema import SENTIMENT, Mask, Scale
@@ -72,6 +73,11 @@ def _name(title: str, ending: str = "") -> str:
     return f"{wording.shortened(title, NAME_WIDTH - len(ending))} {ending}".strip()
 
 
+def _arrow(change: Change, side: int = 1) -> str:
+    """Returns whether `after` is above or below beyond chance. With `side` -1 it is of `before`."""
+    return ("▲" if change.gap.size * side > 0 else "▼") * change.gap.differs
+
+
 def _number_format(measure: Measure) -> str:
     if measure.is_share:
         return SHARE_FORMAT
@@ -107,7 +113,6 @@ def _gaps_chart(comparison: Comparison, changes: Sequence[Change]) -> Chart | No
     if not (changes := changes[:MOST_PAIRS]):
         return None
     first = changes[0].measure
-    arrows = [("▲" if one.gap.size > 0 else "▼") * one.gap.differs for one in changes]
     before, after = (
         Series(wording.shortened(side.name, 40), means, colour)
         for side, means, colour in (
@@ -121,10 +126,27 @@ def _gaps_chart(comparison: Comparison, changes: Sequence[Change]) -> Chart | No
     )
     return Chart(
         "Share of reviews that complain" if first.is_share else "The reviewers' own ratings",
-        [_name(one.measure.title, arrow) for one, arrow in zip(changes, arrows, strict=True)],
+        [_name(one.measure.title, _arrow(one)) for one in changes],
         comparison.in_order(before, after),
         _number_format(first),
     )
+
+
+def _rivals_chart(rivals: Rivals) -> Chart | None:
+    """Returns the ratings where we lead or lag or, with no lead or lag, each side's outcome."""
+    if differences := rivals.leads + rivals.lags:
+        rated = [one for one in rivals.rest.aspects if one in differences]
+        return _gaps_chart(rivals.rest, sorted(rated, key=lambda one: -one.width))
+    if not (rivals.each and rivals.rest.headline):
+        return None
+    ours = rivals.rest.headline[0]
+    names, means = [_name(rivals.ours)], [ours.after.mean]
+    for other in rivals.each:
+        change = other.headline[0]
+        names.append(_name(other.before.name, _arrow(change, -1)))
+        means.append(change.before.mean)
+    series = Series(ours.measure.title, means, style.POSITIVE)
+    return Chart(ours.measure.title, names, [series], _number_format(ours.measure), marked=[0])
 
 
 def _trend_chart(summary: Summary) -> Chart | None:
@@ -158,9 +180,12 @@ def _costs_chart(
 def _with_and_without(outcome: Measure, items: Sequence[RankedItem]) -> Chart:
     saying, others = zip(*(item.outcome_means for item in items), strict=True)
     return Chart(
-        f"{outcome.title}, in the reviews that make each complaint and in the others",
+        f"{outcome.title}, in the reviews with and without each complaint",
         [_name(item.shown_title) for item in items],
-        [Series("Make it", saying, style.NEGATIVE), Series("The others", others, style.NEUTRAL)],
+        [
+            Series("With the complaint", saying, style.NEGATIVE),
+            Series("Without it", others, style.NEUTRAL),
+        ],
         _number_format(outcome),
     )
 
@@ -199,6 +224,10 @@ def _behind(summary: Summary, comparison: Comparison) -> list[Subject]:
     return found or [one for own in rankings for one in _commonest_in(own, after.rows, after.name)]
 
 
+def _is_fragment(quote: Quote) -> bool:
+    return len(quote.text) < TELLING_LENGTH or quote.text[0].islower()
+
+
 class _Deck:
     """Makes a summary's slides, and remembers their quotes so that the next slide has others."""
 
@@ -215,7 +244,7 @@ class _Deck:
         """Returns a quote of each of the first two subjects, or two of the only one."""
         found, before = [], len(self.quoted)
         for subject, candidates in (list(subjects) * QUOTES)[:QUOTES]:
-            telling = sorted(candidates, key=lambda quote: len(quote.text) < TELLING_LENGTH)
+            telling = sorted(candidates, key=_is_fragment)
             unused = quotes.distinct(telling, 1, self.quoted)
             for quote in unused or quotes.distinct(telling, 1, self.quoted[before:]):
                 self.quoted.append(quote.text)
@@ -333,9 +362,7 @@ class _Deck:
         rivals, finding = self.summary.rivals, narrative.how_we_compare(self.summary)
         if not (rivals and finding):
             return None
-        rated = [one for one in rivals.rest.aspects if one in rivals.leads + rivals.lags]
-        chart = _gaps_chart(rivals.rest, sorted(rated, key=lambda one: -one.width))
-        return self._of_comparison("How we compare", finding, rivals.rest, chart)
+        return self._of_comparison("How we compare", finding, rivals.rest, _rivals_chart(rivals))
 
     def who_differs(self) -> Slide | None:
         summary, finding = self.summary, narrative.who_differs(self.summary)

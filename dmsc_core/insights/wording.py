@@ -212,7 +212,7 @@ def coverage(view: TopicView | None, shown: Sequence[RankedItem] = ()) -> str:
     whole = percent(covered / complaining)
     ids = [int(item.key) for item in shown]
     if ids and (part := percent(view.share_covered(ids))) != whole:
-        these = "These cover" if len(ids) > 1 else "This covers"
+        these = f"These {len(ids)} problems cover" if len(ids) > 1 else "This problem covers"
         return f"{these} {part} of the reviews that complain, and the full list {whole}."
     return f"The list of problems covers {whole} of the reviews that complain."
 
@@ -301,7 +301,9 @@ def small_print(summary: Summary) -> str:
         "other things equal: an association, not proof of cause. "
         "Where costs are close, the commoner is first."
         if summary.outcome and summary.problems.has_costs
-        else "Problems are ranked by count.",
+        else "Problems are ranked by count."
+        + " A cost or a loss is an association, not proof of cause."
+        * (summary.of_aspects.complaints.has_costs or bool(summary.rating_drivers)),
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
         "Scores with a sign run from −1, all negative, to +1."
         * bool(_net_sentiment([subject.measure for subject in summary.subjects])),

@@ -31,6 +31,7 @@ def test_read_highlights_open_a_cloud_word_and_download_the_queue(page, workspac
     with serving() as url:
         page.goto(url)
         assert b"What to fix first" in download(page, "Report")
+        assert b"ppt/slides/slide3.xml" in download(page, "Slides")
         page.locator(".row", has_text="Service").locator(".stack > div").first.click()
         expect(page.get_by_text("rated 1")).to_be_visible()
         expect(page.locator(".quote mark").first).to_be_visible()

@@ -133,6 +133,14 @@ def test_users_text_stays_text_in_the_slides_and_in_each_charts_workbook():
     assert formulas == {"=HYPE": "s", "=1+1 ": "s"}
 
 
+def test_with_no_lead_or_lag_the_comparison_draws_each_competitors_outcome():
+    app = np.array(["Acme", "Bolt", "Zed"])[ROW % 3]
+    reviews = reviews_of(600, 3 + (app == "Bolt") - 1.0 * (app == "Zed") + ROW % 2, app=app)
+    summary = summary_of(reviews, scope=Scope(ours=("app", "Acme")))
+    drawn = figures(slides_of(summary)["How we compare"])
+    assert drawn == {"Overall rating": {"Acme": 3.5, "Bolt ▲": 4.5, "Zed ▼": 2.5}}
+
+
 def test_two_sides_whose_names_are_cut_alike_stay_two_series():
     summary = shop(apps=[f"{'Wide Works ' * 5}{end}" for end in "AB"])
     assert len(figures(slides_of(summary)["How we compare"])) == 2

@@ -45,8 +45,9 @@ def test_coverage_is_of_the_reviews_that_complain_and_a_short_list_is_filled_fro
     )
     problems = {f"Problem {k}": k == ROW // 5 for k in range(6)}
     summary = summary_of(reviews, topics=topics_of(reviews, problems, unplaced=ROW >= 99))
-    assert "These cover 81% of the reviews that complain, and the full list 97%." in brief_of(
-        summary
+    assert (
+        "These 5 problems cover 81% of the reviews that complain, and the full list 97%."
+        in brief_of(summary)
     )  # 25 and 30 of 31
     assert "The lid came off" not in brief_of(summary)
     few = topics_of(reviews, {"Slow": ROW < 5}, unplaced=ROW >= 99)
