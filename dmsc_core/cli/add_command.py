@@ -7,7 +7,7 @@ import typer
 
 from dmsc_core.cli import printing
 from dmsc_core.cli.arguments import File
-from dmsc_core.cli.reading import reads_a_file
+from dmsc_core.cli.flag_groups import with_flag_groups
 from dmsc_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _print_news(workspace: "Workspace", dataset: "Dataset", first: int) -> None:
         print(f"  {item.shown_title}: {wording.movement(item.change)}")
 
 
-@reads_a_file
+@with_flag_groups
 def add(
     options: "ReadOptions",
     file: File,

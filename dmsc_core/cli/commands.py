@@ -9,8 +9,6 @@ import typer
 import dmsc_core
 from dmsc_core.cli import add_command, printing, summary_command
 from dmsc_core.cli.arguments import (
-    About,
-    AboutFile,
     AllColumns,
     AnyModel,
     AsJson,
@@ -19,18 +17,16 @@ from dmsc_core.cli.arguments import (
     Model,
     Out,
     Rater,
-    Reader,
-    ReaderBudget,
-    ReaderModel,
     Scheduler,
 )
-from dmsc_core.cli.reading import reads_a_file
-from dmsc_core.cli.running import batch, check_output, in_parts, named_aspects, running, write_parts
+from dmsc_core.cli.flag_groups import About, with_flag_groups
+from dmsc_core.cli.running import batch, check_output, in_parts, running, write_parts
 from dmsc_core.errors import InputError
 from dmsc_core.paths import DEFAULT_MODEL, DEFAULT_TERM_MODEL, GENERAL_MODEL
 
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
+    from dmsc_core.pipeline.reader_pass import ChatReader
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -40,11 +36,6 @@ Port = Annotated[
 Host = Annotated[str, typer.Option(help="Any but this computer's own needs a password.")]
 PublicUrl = Annotated[str | None, typer.Option(help="The address of a proxy in front of it.")]
 Folder = Annotated[Path | None, typer.Option(help="Where datasets, labels and models are kept.")]
-
-
-def _lines(about: list[str] | None, about_file: Path | None) -> list[str] | None:
-    """Return the named aspects as the API takes them."""
-    return list(map(str, named_aspects(about, about_file))) or None
 
 
 @app.callback(invoke_without_command=True)
@@ -83,7 +74,7 @@ app.command()(add_command.add)
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None:
     """Show how a file will be read."""
     from dmsc_core.cli.inspection import summarize
@@ -104,14 +95,13 @@ def inspect(options: "ReadOptions", file: File, as_json: AsJson = False) -> None
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def analyze(
     options: "ReadOptions",
+    about: About,
     file: Files,
     output: Out,
     model: Rater = None,
-    about: About = None,
-    about_file: AboutFile = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Rate each aspect of each review."""
@@ -119,26 +109,24 @@ def analyze(
     from dmsc_core.pipeline.partitions import ANALYZE, Task
     from dmsc_core.results.writers import format_of, write_table
 
-    named = named_aspects(about, about_file)
-    model = resolve_model(model, named) or DEFAULT_MODEL
+    model = resolve_model(model, about) or DEFAULT_MODEL
     overall = bool(options.overall)
     if in_parts(file, scheduler):
-        task = Task(ANALYZE, model, overall, about=named)
+        task = Task(ANALYZE, model, overall, about=about)
         return write_parts(file, options, scheduler, task, output)
     evidence = format_of(output) == "jsonl"
-    with running(file, options, output, named) as run:
+    with running(file, options, output, about) as run:
         return write_table(run.results(model, overall=overall, evidence=evidence), output)
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def keywords(
     options: "ReadOptions",
+    about: About,
     file: Files,
     output: Out,
     model: Rater = None,
-    about: About = None,
-    about_file: AboutFile = None,
     gamma: Annotated[float | None, typer.Option(help="Larger favours common words.")] = None,
     stop_word: Annotated[
         list[str] | None, typer.Option(help="Leave a word or phrase out; repeatable.")
@@ -154,8 +142,7 @@ def keywords(
     from dmsc_core.pipeline.partitions import KEYWORDS, Task
     from dmsc_core.results.writers import format_of, write_table
 
-    named = named_aspects(about, about_file)
-    model = resolve_model(model, named) or DEFAULT_MODEL
+    model = resolve_model(model, about) or DEFAULT_MODEL
     check_output(file, output)
     format_of(output)
     task = Task(
@@ -163,7 +150,7 @@ def keywords(
         model,
         bool(options.overall),
         tagger=tagger,
-        about=named,
+        about=about,
         hidden=tuple(stop_word or ()),
         plain=plain,
     )
@@ -175,14 +162,13 @@ def keywords(
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def queue(
     options: "ReadOptions",
+    about: About,
     file: File,
     output: Out,
     model: Rater = None,
-    about: About = None,
-    about_file: AboutFile = None,
     top: Annotated[str, typer.Option(help="A share such as 10%, or a count.")] = "10%",
     form: Annotated[
         str | None,
@@ -194,17 +180,16 @@ def queue(
     from dmsc_core.labelling.label_export import queue_format
     from dmsc_core.models import resolve_model
 
-    named = named_aspects(about, about_file)
-    model = resolve_model(model, named)
+    model = resolve_model(model, about)
     form = queue_format(output, form)
-    with running(file, options, output, named) as run:
+    with running(file, options, output, about) as run:
         found = run.queue(model, top=top, overall=bool(options.overall), all_columns=all_columns)
         if settings := found.write(output, form):
             printing.say(f"Wrote the matching settings to {settings}")
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def terms(
     options: "ReadOptions",
     file: Files,
@@ -228,15 +213,13 @@ def terms(
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def topics(
     options: "ReadOptions",
+    reader: "ChatReader | None",
     file: Files,
     output: Out,
     scheduler: Scheduler = None,
-    reader: Reader = None,
-    reader_model: ReaderModel = None,
-    reader_budget: ReaderBudget = None,
 ) -> None:
     """Split reviews into passages, and find the problems, requests and praise that they state."""
     from dmsc_core.pipeline.partitions import TOPICS, Task
@@ -244,7 +227,7 @@ def topics(
     from dmsc_core.results.writers import format_of, write_table
 
     if in_parts(file, scheduler):
-        if reader or reader_model:
+        if reader:
             raise InputError(
                 "A chat model reads one file at a time. Name one, without --scheduler."
             )
@@ -253,12 +236,12 @@ def topics(
         printing.say(f"Wrote {read + kept} Parquet parts to {output}; {kept} were read already.")
         return
     format_of(output)
-    with running(file, options, output, (), (reader, reader_model, reader_budget)) as run:
+    with running(file, options, output, (), reader) as run:
         write_table([run.topics()], output)
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def urgent(options: "ReadOptions", file: File, output: Out) -> None:
     """List the reviews that need an answer, such as those that tell of injury or fraud."""
     from dmsc_core.results.writers import format_of, write_table
@@ -269,15 +252,13 @@ def urgent(options: "ReadOptions", file: File, output: Out) -> None:
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def find(
     options: "ReadOptions",
+    reader: "ChatReader | None",
     file: File,
     output: Out,
     says: Annotated[list[str], typer.Option(help="A statement or a question. It can be repeated.")],
-    reader: Reader = None,
-    reader_model: ReaderModel = None,
-    reader_budget: ReaderBudget = None,
 ) -> None:
     """Find the reviews that say something, such as "I was charged twice"."""
     from dmsc_core.results.style import count
@@ -285,7 +266,7 @@ def find(
     from dmsc_core.topics.ask import SAYS
 
     format_of(output)
-    with running(file, options, output, (), (reader, reader_model, reader_budget)) as run:
+    with running(file, options, output, (), reader) as run:
         write_table([table := run.find(says)], output)
     for statement, chances in table.groupby("statement", sort=False).chance:
         hits = int((chances >= SAYS).sum())
@@ -294,16 +275,15 @@ def find(
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def train(
     options: "ReadOptions",
+    about: About,
     file: File,
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the model.")],
     start: Annotated[
         str | None, typer.Option("--from", metavar="M", help="The model to start from.")
     ] = None,
-    about: About = None,
-    about_file: AboutFile = None,
     dev: Annotated[Path | None, typer.Option(help="A file to choose the epoch on.")] = None,
     test: Annotated[Path | None, typer.Option(help="A file to report on.")] = None,
     epochs: Annotated[int | None, typer.Option(help="By default, suited to the data.")] = None,
@@ -328,7 +308,7 @@ def train(
             file,
             output,
             start=start,
-            about=_lines(about, about_file),
+            about=list(map(str, about)) or None,
             dev=dev,
             test=test,
             epochs=epochs,
@@ -349,13 +329,12 @@ def train(
 
 
 @app.command()
-@reads_a_file
+@with_flag_groups
 def evaluate(
     options: "ReadOptions",
+    about: About,
     file: File,
     model: AnyModel = None,
-    about: About = None,
-    about_file: AboutFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model against a file's true ratings or labelled terms."""
@@ -363,7 +342,7 @@ def evaluate(
         result = dmsc_core.evaluate(
             file,
             model,
-            about=_lines(about, about_file),
+            about=list(map(str, about)) or None,
             overall=bool(options.overall),
             options=options,
             progress=progress,

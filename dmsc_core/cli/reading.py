@@ -1,9 +1,6 @@
-"""The options that every command with a FILE takes."""
+"""The flags that say how a FILE is read."""
 
-import functools
-import inspect
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,7 +16,7 @@ def _option(flag: str, metavar: str | None, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
 
 
-def _read_options(
+def read_options(
     text: Annotated[
         list[str] | None, _option("--text", "COL", "Review text; repeat to join.")
     ] = None,
@@ -91,18 +88,3 @@ def _read_options(
         nps=nps,
         rescale=rescale,
     )
-
-
-def reads_a_file(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the reading flags, and hand it their values as its first argument."""
-    shared = inspect.signature(_read_options).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
-
-    @functools.wraps(command)
-    def wrapper(**values: Any) -> None:
-        command(_read_options(**{name: values.pop(name) for name in shared}), **values)
-
-    parameters = [*own, *shared.values()]
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapper

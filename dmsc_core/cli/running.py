@@ -14,24 +14,9 @@ from dmsc_core.errors import InputError
 if TYPE_CHECKING:
     from dmsc_core.intake import ReadOptions
     from dmsc_core.pipeline.partitions import Batch, Task
+    from dmsc_core.pipeline.reader_pass import ChatReader
     from dmsc_core.pipeline.run import Run
     from dmsc_core.ratings.about import AspectSpec
-
-
-def named_aspects(given: Sequence[str] | None, file: Path | None) -> tuple[AspectSpec, ...]:
-    """Return the aspects of `--about-file`, and then those of `--about`."""
-    from dmsc_core.ratings.about import parse_list
-
-    if not given and file is None:
-        return ()
-    try:
-        lines = file.read_text("utf-8-sig").splitlines() if file else []
-    except (OSError, UnicodeError) as error:
-        raise InputError(
-            f"{file} could not be read ({getattr(error, 'strerror', 'it is not UTF-8')}). "
-            "Give --about-file a UTF-8 text file with one NAME or NAME=PHRASE, PHRASE a line."
-        ) from error
-    return parse_list([*filter(str.strip, lines), *(given or ())])
 
 
 def check_output(file: Path, output: Path) -> None:
@@ -47,20 +32,17 @@ def running(
     options: ReadOptions,
     output: Path,
     about: Sequence[AspectSpec] = (),
-    reader: tuple[str | None, str | None, int | None] = (None, None, None),
+    reader: ChatReader | None = None,
 ) -> Iterator[Run]:
-    """Yield the run. `reader` is the values of the three flags for a chat model."""
     from dmsc_core.intake import read_reviews
-    from dmsc_core.pipeline.reader_pass import ChatReader
     from dmsc_core.pipeline.run import Run
 
     check_output(file, output)
-    chat = ChatReader.of(*reader, printing.warn)
     reviews = read_reviews(file, options=options)
     for warning in reviews.warnings:
         printing.warn(warning)
     with printing.progress_bar("Reading reviews") as progress:
-        yield Run(reviews, progress, printing.warn, about, chat)
+        yield Run(reviews, progress, printing.warn, about, reader)
     printing.say(f"Wrote {output}")
 
 

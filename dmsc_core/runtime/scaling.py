@@ -30,4 +30,4 @@ class Platt:
     shift: float = 0.0
 
     def __call__(self, logits: Values) -> Values:
-        return self.slope * logits + self.shift
+        return logits * self.slope + self.shift
