@@ -8,30 +8,39 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy import special
 from torch import Tensor, nn
 
 from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ratings.general_model import Settings
+from dmsc_core.ratings.general_model import GeneralModel, Settings
 from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
+from dmsc_core.results.analysis import Analysis
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import load_weights, save_model
+from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, best_threshold, public, with_joined, written
 from recipes.aspect_objective import CLASSES, AspectObjective
 from recipes.common import card_in, report
 from recipes.general_task import GeneralTask
-from recipes.statement_data import catalogue_sets, census_sets, reviews_with_kinds
+from recipes.statement_data import (
+    catalogue_sets,
+    census_sets,
+    dev_reviews_with_kinds,
+    reviews_with_kinds,
+)
 from recipes.statement_objective import ReviewKindObjective, StatementObjective
 from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
 FROZEN_LAYERS, JOINED_ROWS = 4, 20
+KIND_TILTS = (0.0, 0.4, 0.8, 1.2)
 
 
 @dataclass(frozen=True)
@@ -100,28 +109,52 @@ def save(reader: Reader, folder: Path) -> None:
     save_model(folder, network.state_dict(), reader.tokenizer, settings, card_in(folder))
 
 
-def calibrate(data: Path, folder: Path) -> None:
-    """Calibrates on the dev rows of the unseen domains and languages.
+def best_request_shift(data: Path, model: GeneralModel) -> float:
+    """Returns the shift that gives the best F1 of the dev reviews that ask for something."""
+    reviews = dev_reviews_with_kinds(data)
+    encoding = model.encode(reviews.text.tolist())
+    chances = model.reader.describe(encoding.embedding)[1][:, PASSAGE_KINDS.index("request")]
+    likeliest = pd.Series(chances).groupby(encoding.passages.row).max().to_numpy()
+    threshold = best_threshold([likeliest], [reviews.request.to_numpy(bool)])
+    return round(model.settings.general.request_shift - float(special.logit(threshold)), 2)
 
-    A shift makes a half the best threshold for a mention. Those rows are mostly praise, and users'
-    files need not be, so the ratings are calibrated on as many complaints as praises.
+
+def calibrate(data: Path, folder: Path) -> None:
+    """Calibrates on the dev rows of the unseen domains and languages, and of Huawei's app.
+
+    A shift makes a half the best threshold for a mention, and another for a request. The rows are
+    mostly praise, and users' files need not be, so the ratings are calibrated on as many complaints
+    as praises. Last, the tilt by kind is chosen for the mean recall of the two.
     """
-    model, found, labels = load_general_model(folder), [], []
+    model = load_general_model(folder)
+    general = replace(model.settings.general, request_shift=best_request_shift(data, model))
+    model.reader.network.config, settings = general, Settings(general, model.settings.encoder)
+    asked, labels = [], []
     for domain in [*public(data, "unseen"), *public(data, "languages")]:
         rows = domain.part("dev", short=True)
-        asked = model.about([AspectSpec(name) for name in domain.wordings])
-        found.append(asked.read([row.text for row in rows]))
+        names = [AspectSpec(name) for name in domain.wordings]
+        asked.append((names, model.encode([row.text for row in rows])))
         labels.append(domain.labels(rows))
-    threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
-    chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
     classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
     complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
+
+    def rate(settings: Settings) -> list[Analysis]:
+        return [replace(model, settings=settings).about(names).rate(own) for names, own in asked]
+
+    def mean_recall(settings: Settings) -> float:
+        ratings = np.concatenate([own.ratings.ravel() for own in rate(settings)])
+        return float(np.mean(ratings[complaints] == -1) + np.mean(ratings[praises] == 1)) / 2
+
+    found = rate(settings)
+    threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
+    chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
     even = np.concatenate([np.resize(complaints, len(praises)), neutral, praises])
     settings = replace(
-        model.settings,
+        settings,
         mention_scaling=Platt(shift=round(float(special.logit(1 - threshold)), 2)),
         text_only=fit_scaling(torch.tensor(chances[even]).log(), torch.tensor(classes[even, None])),
     )
+    settings = max((replace(settings, kind_tilt=tilt) for tilt in KIND_TILTS), key=mean_recall)
     replace(model, settings=settings).save(folder, card_in(folder))
 
 

@@ -98,9 +98,19 @@ def census_sets(data: Path) -> Iterator[StatementSet]:
     yield from map(census_set, labelled(data, "train"))
 
 
+def _huawei_reviews(data: Path) -> pd.DataFrame:
+    return pd.read_csv(data / "problems/human/kinds_huawei.csv").dropna(subset="text")
+
+
+def dev_reviews_with_kinds(data: Path) -> pd.DataFrame:
+    """Return Mini-BAR's reviews that this project's dev censuses hold."""
+    table = _huawei_reviews(data)
+    return table[table.text.isin({t for census in labelled(data, "dev") for t in census.texts})]
+
+
 def reviews_with_kinds(data: Path) -> pd.DataFrame:
     """Return Mini-BAR's short training reviews, without those that the dev censuses hold."""
-    table = pd.read_csv(data / "problems/human/kinds_huawei.csv").dropna(subset="text")
+    table = _huawei_reviews(data)
     held = [*labelled(data, "dev"), *map(read_census, data.glob("problems/human/*_huawei.json"))]
     table = table[~table.text.isin({text for census in held for text in census.texts})]
     return table[table.text.str.split().str.len().between(1, 70)]

@@ -41,6 +41,7 @@ class GeneralConfig:
     Attributes:
         statements: Whether it reads clauses, and has the heads that topics need.
         cls_id, sep_id: The encoder's special tokens, which go before and after a passage.
+        request_shift: What calibration adds to the logit of a request.
     """
 
     key_dim: int = 128
@@ -48,6 +49,7 @@ class GeneralConfig:
     statements: bool = False
     cls_id: int = 0
     sep_id: int = 2
+    request_shift: float = 0.0
 
     @property
     def fedar(self) -> FedarConfig:
@@ -141,7 +143,8 @@ class General(nn.Module):
 
     def kind_logits(self, embedding: Tensor) -> Tensor:
         """Return the (S, C) logits of `PASSAGE_KINDS`."""
-        return self.kind(SHARPNESS * embedding)
+        is_request = embedding.new_tensor([kind == "request" for kind in PASSAGE_KINDS])
+        return self.kind(SHARPNESS * embedding) + self.config.request_shift * is_request
 
     def _narrow_match(self, text: EncodedPassages, names: Queries) -> Tensor:
         """Return the (S, Q) logit by which a narrow name needs a passage that says just that."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from dmsc_core.ratings.general_model import Settings
 from dmsc_core.ratings.general_network import General, GeneralConfig
 from dmsc_core.runtime import checkpoint
 from dmsc_core.runtime.bert import Bert, BertShape
+from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import save_model
 
 TEXTS = ["The room was good but the food was bad.", "Very bad staff."]
@@ -108,6 +110,40 @@ def test_a_passages_tone_is_the_sum_of_its_kinds(tmp_path):
     last.weight.data.zero_()
     last.bias.data = torch.tensor([0.4, 0.02, 0.1, 0.05, 0.2, 0.15, 0.08]).log()
     assert model.tone(model.encode(TEXTS[1:])) == pytest.approx(np.array([[0.6, 0.25]]))
+
+
+def fix_output(layer, logits):
+    layer.weight.data.zero_()
+    layer.bias.data = torch.tensor(logits)
+
+
+def test_the_request_shift_multiplies_a_requests_odds(tmp_path):
+    reader = tiny_general(tmp_path / "tiny").reader
+    fix_output(reader.network.kind[-1], [0.0] * 7)
+    reader.network.config = replace(reader.network.config, request_shift=np.log(4))
+    assert reader.describe(np.ones((1, 8)))[1][0] == pytest.approx([0.1, 0.4, *[0.1] * 5])
+
+
+@pytest.mark.parametrize(("statements", "sides"), [(True, [0.6, 0.2]), (False, [0.48, 0.12])])
+def test_a_side_is_the_lesser_of_mention_and_tone_or_in_format_1_their_product(
+    tmp_path, statements, sides
+):
+    model = tiny_general(tmp_path / "tiny", statements).about(ROOM)
+    fix_output(model.reader.network.tone[-1], [np.log(4).item(), -np.log(4).item()])  # 0.8, 0.2
+    settings = replace(model.settings, mention_scaling=Platt(0, np.log(1.5)))  # 0.6
+    found = replace(model, settings=settings).read(TEXTS[1:])
+    assert [found.complaint.item(), found.praise.item()] == pytest.approx(sides)
+
+
+def test_a_passages_kind_tilts_its_rating_and_its_tone(tmp_path):
+    model = tiny_general(tmp_path / "tiny").about(ROOM)
+    fix_output(model.reader.network.kind[-1], [50.0, *[0.0] * 6])  # surely a problem
+    fix_output(model.reader.network.tone[-1], [0.0, 0.0])
+    settings = replace(model.settings, kind_tilt=np.log(2).item(), mention_scaling=Platt(0, 50))
+    plain, tilted = (own.read(TEXTS[1:]) for own in (model, replace(model, settings=settings)))
+    odds = plain.probabilities[0, 0] * [4, 2, 1]
+    assert tilted.probabilities[0, 0] == pytest.approx(odds / odds.sum(), abs=1e-5)
+    assert [tilted.complaint.item(), tilted.praise.item()] == pytest.approx([0.8, 0.2])
 
 
 def test_the_special_tokens_come_from_the_config(tmp_path):
