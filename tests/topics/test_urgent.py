@@ -52,7 +52,15 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
 
 
 def test_the_command_writes_the_inputs_columns_and_the_reason(dmsc):
-    texts = [CALM[0], f"Nice design. {HACKED}", *CALM[1:], FIRE, FIRE, "", "บริการแย่มากและอาหารไม่อร่อยเลย"]
+    texts = [
+        CALM[0],
+        f"Nice design. {HACKED}",
+        *CALM[1:],
+        FIRE,
+        FIRE,
+        "",
+        "บริการแย่มากและอาหารไม่อร่อยเลย",
+    ]
     table = pd.DataFrame({"id": [f"r{n}" for n in range(8)], "review": texts, "reason": "gift"})
     table.to_csv("in.csv", index=False)
     printed = dmsc("urgent", "in.csv", "-o", "out.csv")
