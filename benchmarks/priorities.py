@@ -16,7 +16,7 @@ from dmsc_core.models import load_rating_model
 from dmsc_core.pipeline.passes import analyze
 from dmsc_core.schema import Ratings, Reviews, Rows
 
-RUNS, FILE_ROWS, TOP = 1000, 2000, 3
+RUNS, FILE_ROWS, TOP = 300, 2000, 3
 
 
 def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
