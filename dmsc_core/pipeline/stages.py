@@ -45,7 +45,7 @@ ENCODING = Stage("encoding", 1, kept=2)
 """The encoder's output, which depends on no aspect. It is by far the slowest stage."""
 KEYWORDS = Stage("keywords", 2, (ENCODING,), kept=2)
 """The keyword of each encoded word, which every list of aspects shares."""
-NAMED_RATINGS = Stage("named-ratings", 1, (ENCODING, KEYWORDS), kept=2)
+NAMED_RATINGS = Stage("named-ratings", 2, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
 PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
