@@ -15,16 +15,15 @@ from dmsc_core.topics.judge import FEATURES, JudgeWeights
 from dmsc_core.topics.passages import Corpus
 
 # The chances from which a review is listed, and is not marked doubtful, chosen on the dev reviews.
-LISTED, SURE = 0.2, 0.4
+LISTED, SURE = 0.1, 0.3
 NEAR_MISS = "-"  # in place of a reason: the statement competes with the others, and is not listed
 _NEXT_STEPS = f"{COMMON}/next_steps"  # threats to leave or to sue, which state no topic
 
 
-def _without_prevalence(weights: JudgeWeights) -> JudgeWeights:
-    """Holds that feature at its mean, since one fire in a large file is as urgent as in a small."""
-    scale = list(weights.scale)
-    scale[FEATURES.index("prevalence")] = np.inf
-    return replace(weights, scale=scale)
+def _regardless_of_the_file(weights: JudgeWeights) -> JudgeWeights:
+    """Holds the features of other passages at their means, since one lone fire is urgent too."""
+    of_others = np.isin(FEATURES, ("prevalence", "peers", "density"))
+    return replace(weights, scale=np.where(of_others, np.inf, weights.scale).tolist())
 
 
 def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
@@ -38,7 +37,7 @@ def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
     reasons, chance = np.full(len(passages), "", object), np.zeros(len(passages), np.float32)
     if len(at := corpus.distinct) and any(line.kind != NONE for line in lines):
         common = {COMMON: finder.catalogue[COMMON]}
-        alone = replace(finder, catalogue=common, weights=_without_prevalence(finder.weights))
+        alone = replace(finder, catalogue=common, weights=_regardless_of_the_file(finder.weights))
         judge = alone.judge(corpus, StatementList((COMMON,), lines, dropped=(_NEXT_STEPS,)))
         best, chance[at] = judge(at)
         reasons[at] = np.array([statement.aspect for statement in judge.statements])[best]
