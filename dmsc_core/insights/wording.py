@@ -26,7 +26,7 @@ from dmsc_core.text.masking import mask
 SOURCES = {measures.FILE: "the file", measures.LABELS: "labels", measures.MODEL: "the model"}
 OUTCOMES = {
     measures.OVERALL: "the overall rating",
-    measures.RECOMMEND: "the share who would recommend",
+    measures.RECOMMEND: "the share who recommend",
     measures.NPS: "the net promoter score",
 }
 FIGURE_SENTENCES = {
