@@ -59,7 +59,7 @@ def simulate(
     stated = {key: rows for key, rows in stated.items() if census.statements[key].kind != "praise"}
     ids = before.listed(kind).topic[:10].tolist()
     pairs = scorer["pair"](_listed(before, ids), stated)
-    truths = {
+    truths: dict[int, set[int]] = {
         n: stated[key] if shared else set() for n, (key, shared) in zip(ids, pairs, strict=True)
     }
     for number, truth in truths.items():

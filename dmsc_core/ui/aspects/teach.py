@@ -37,7 +37,7 @@ def draw(current: Current, matches: Matches, rows: Rows, k: int, count: int) -> 
     aspect = current.workspace, current.dataset.id, named.name
 
     def ask(skipped: list[Question]) -> Question | None:
-        asked = {one.sentence for one in (*named.answers, *skipped)}
+        asked = {one.sentence for one in named.answers} | {one.sentence for one in skipped}
         return _ask(matches, rows, k, asked | _held_out(current, matches, rows))
 
     def undo(save: int | None) -> None:

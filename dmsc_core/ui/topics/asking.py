@@ -1,6 +1,7 @@
 """Ask: the box for a question, and the reviews that answer it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ QUESTION = "topics:question"
 SHORT_REVIEW = 300  # characters up to which a review is quoted whole
 
 
-def _box(**options: object) -> str:
+def _box(**options: Any) -> str:
     return st.text_input(
         "Ask",
         placeholder="Ask how many say something, such as “I was charged twice”",

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -100,7 +101,8 @@ def _dialog(current: Current, topics: Topics, queue: list[Topic], token: str) ->
     check = Check(pool, now.drawn_answers(topic))
     st.markdown(f"Does the marked passage say this? **{as_text(topic_list.title(topic))}**")
     _form(current, topic, check, token)
-    kind = "primary" if _progress(topics, check, corpus) else "secondary"
+    enough = _progress(topics, check, corpus)
+    kind: Literal["primary", "secondary"] = "primary" if enough else "secondary"
     with st.container(horizontal=True, vertical_alignment="center"):
         if queue[1:] and st.button(f"Next topic ({len(queue) - 1} left)", type=kind):
             start(current, [later.id for later in queue[1:]])
