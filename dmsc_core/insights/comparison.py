@@ -153,7 +153,7 @@ class Comparison:
     @cached_property
     def by_group(self) -> dict[str, Change]:
         """The first headline figure's change in each group that is on both sides."""
-        if self.segment is None or not self.headline:
+        if self.segment is None or not self.headline or len(self.split.names) < 2:
             return {}
         lead = self.headline[0].measure
         split = self.before.split(self.split), self.after.split(self.split)

@@ -270,11 +270,12 @@ def by_version(reviews: Reviews, column: str, rows: Mask, fewest: int) -> list[S
         runs[0].insert(0, name)
     if len(runs) > 1 and sizes[runs[0]].sum() < fewest:
         runs[:2] = [runs[0] + runs[1]]
-    return [
-        Side(reviews, "–".join(dict.fromkeys([run[0], run[-1]])), rows & versions.isin(run))
-        for run in runs
-        if run
-    ]
+
+    def side(run: list[str]) -> Side:
+        name = "–".join(dict.fromkeys([run[0], run[-1]]))
+        return Side(reviews, "version " * name[0].isdigit() + name, rows & versions.isin(run))
+
+    return [side(run) for run in runs if run]
 
 
 def by_segment(reviews: Reviews, column: str, rows: Mask, most: int | None = MOST_GROUPS) -> Groups:

@@ -180,9 +180,9 @@ def _title(comparison: Comparison) -> str:
     if not comparison.can_judge:
         return f"Too few reviews to compare {after} with {before}"
     if not movers:
-        return (
-            f"No clear {'change' if comparison.over_time else 'gap'} between {before} and {after}"
-        )
+        what = next((_subject(one.measure).lower() for one in comparison.headline), "complaints")
+        gap = "change" if comparison.over_time else "gap"
+        return f"No clear {gap} in {what} between {before} and {after}"
     change, name = movers[0].change, _name(movers[0])
     if comparison.over_time:
         return f"Complaints about {name} {_way(change)} from {_from_to(change)} in {after}"

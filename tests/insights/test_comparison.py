@@ -180,11 +180,12 @@ def test_versions_are_compared_in_their_natural_order(column, names):
     reviews = reviews_of(len(step), **{column: np.array(names)[step]})
     crashes = np.arange(len(step)) % np.where(step >= 2, 3, 30) == 0
     summary = summary_of(reviews, topics=topics_of(reviews, {"Stability > Crashes": crashes}))
-    joined = f"{names[0]}–{names[1]}"  # the second has too few reviews to stand alone
+    shown = ["version " * (column == "appVersion") + name for name in names]
+    joined = f"{shown[0]}–{names[1]}"  # the second has too few reviews to stand alone
     steps = [(one.before.name, one.after.name) for one in summary.versions]
-    assert steps == [(names[2], names[3]), (joined, names[2])]
+    assert steps == [(shown[2], shown[3]), (joined, shown[2])]
     assert narrative.what_changed(summary).title == (
-        f"Complaints about stability rose from {crashes[step < 2].mean():.1%} to 34% in {names[2]}"
+        f"Complaints about stability rose from {crashes[step < 2].mean():.1%} to 34% in {shown[2]}"
     )
     typed = [f"{column}={names[0]}", f"{column}={names[3]}"]
     for compare in (typed, typed[::-1]):

@@ -11,6 +11,7 @@ import streamlit as st
 from dmsc_core.insights import groups, narrative
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.scope import DateRange, Filter, Scope, span
+from dmsc_core.results import style
 from dmsc_core.schema import Reviews
 from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
@@ -130,7 +131,7 @@ def _draw_periods(context: OverviewContext) -> Subsets:
 
 def draw(context: OverviewContext) -> None:
     current, summary = context.current, context.summary
-    steps = {f"{one.before.name} → {one.after.name}": one for one in summary.versions}
+    steps = {style.capital(one.after.name): one for one in summary.versions}
     if current.reviews.dates is None and not steps:
         widgets.empty("This needs a column of dates, or of versions.", "data", "Choose columns")
         return
