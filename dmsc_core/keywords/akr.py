@@ -24,6 +24,7 @@ COLUMNS = ["aspect", "kind", "rating", "word", "score", "count", "side"]
 SIDES = {1: PRAISE, 0: OPINION, -1: COMPLAINT}  # the words for each side of a scale
 LEAN = 1.5  # times the other side's share of reviews
 OWN = 0.2  # of the attention on the aspect's strongest clause in the review
+TONELESS = 0.1  # of its attention, for a word that does not take the side by itself
 DOUBT = 2  # reviews in which a word has half its score
 LEADERS = 5
 
@@ -131,8 +132,11 @@ def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = Fal
     word = pd.factorize(names.word)[0][entry[counts]]  # one, if two languages have it
     repeated = pd.Series(words.row[kept[counts]].astype(np.int64) * len(names) + word).duplicated()
     total = partial(np.bincount, minlength=len(names))
+    weight = np.ones(len(names))
+    if kind in (PRAISE, COMPLAINT) and not plain:
+        weight[~words.vocabulary.tone.iloc[keyword].isin([kind, UNKNOWN])] = TONELESS
     sums = names.assign(
-        attention=total(entry[counts], words.attention[kept[counts], aspect]),
+        attention=weight * total(entry[counts], words.attention[kept[counts], aspect]),
         count=total(entry[counts]),
         uses=total(entry),
         seen=total(entry[counts][~repeated]),

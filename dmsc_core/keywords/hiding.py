@@ -58,7 +58,7 @@ def _within(texts: Sequence[str], phrases: Collection[str], row: Array, start: A
 def _covered(hidden: Collection[str], names: Collection[str]) -> tuple[Mask, list[str]]:
     """Return which names hold a hidden entry, and the entries that must be sought in the texts.
 
-    Those are the ones that are no name, such as "front desk", which is listed as two words.
+    Those are the ones that are no name, such as "room service", which is listed as two words.
     """
     pattern, known = phrase_pattern(hidden), set(names)
     named = np.array([bool(pattern.search(name)) for name in names], dtype=bool)

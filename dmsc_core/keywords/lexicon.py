@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +33,9 @@ from dmsc_core.text.sentence_starts import before
 if TYPE_CHECKING:
     from spacy.language import Language
 
+ToneReader = Callable[[Tokens, Array], Array]
+"""Given English tokens and each one's clause, returns (C, 2) logits of a complaint and of praise."""
+
 _NEGATORS = word_set(
     """not no never hardly barely neither nor without cannot wasnt werent isnt arent didnt dont
     doesnt wouldnt couldnt cant wont hadnt hasnt havent"""
@@ -47,6 +52,7 @@ _LINKING_VERBS = word_set(
 # Words that may stand between a negator and the word that it negates.
 LINKING = (FUNCTION_WORDS - {"and", "then", "which", "who"}) | DEGREE | _LINKING_VERBS
 NEGATION_REACH = 6  # tokens
+SHORTEST_MISSPELLING = 6  # letters: short slang is often one slip from a word
 RAREST = 400_000  # a word rarer than one in so many could rank nowhere, and is not worth tagging
 
 # Words that pass as nouns or opinions and say nothing of a review's subject.
@@ -93,10 +99,27 @@ def negated(tokens: Tokens) -> Array:
     return flags
 
 
+@lru_cache(maxsize=50_000)
+def _is_misspelled(word: str) -> bool:
+    """Return whether a word is unknown, and a doubled, undoubled or swapped letter from known."""
+    import simplemma
+
+    known = partial(simplemma.is_known, lang=ENGLISH, low_memory=True)
+    if len(word) < SHORTEST_MISSPELLING or known(word):
+        return False
+    for at, (letter, following) in enumerate(pairwise(word)):
+        mended = (letter,) if letter == following else (following + letter, letter * 2 + following)
+        if any(known(word[:at] + pair + word[at + 2 :]) for pair in mended):
+            return True
+    return False
+
+
 def _keyword(entry: Entry, form: str, is_negated: bool, after_too: bool) -> tuple[str, ...] | None:
     """Return a token's word, kind and form, or None if it is no keyword."""
     lemma = entry.lemma
     if entry.kind == OTHER or lemma in EMPTY or len(lemma) < 2 or not lemma.isalpha():
+        return None
+    if entry.kind == OPINION and _is_misspelled(form.lower()):  # a noun may be a name
         return None
     lead = "too " if after_too and entry.kind == OPINION else ""
     if is_negated:
@@ -127,20 +150,46 @@ def _worth_tagging(tokens: Tokens, token: Array) -> Mask:
     return np.asarray(common & ~tokens.among(EMPTY)[token])
 
 
+def _sides(logits: Array) -> Array:
+    return np.where(logits.max(1) > 0, np.where(logits.argmax(1), PRAISE, COMPLAINT), NEITHER)
+
+
+def _own_tones(uses: pd.DataFrame, tone: ToneReader) -> Array:
+    """Return the side that each keyword takes by itself, as "rude" does and "arrived" does not."""
+    opinion = (uses.kind == OPINION).to_numpy()
+    number, forms = pd.factorize(uses.form[opinion])
+    found = np.full(len(uses), NEITHER, dtype=object)
+    if len(forms):
+        tokens = tokenize([f"It was {form}." for form in forms])
+        found[opinion] = _sides(tone(tokens, tokens.text))[number]
+    return found
+
+
+def _with_phrases(uses: pd.DataFrame, tokens: Tokens, tone: ToneReader) -> pd.DataFrame:
+    """Return the keywords, by token, with a noun joined to an opinion word that needs one.
+
+    "Long" says nothing by itself, and so becomes "long wait". "Rude" stays as it is.
+    """
+    noun, after_no = uses.reindex(uses.index + 1).set_axis(uses.index), before(tokens.among({"no"}))
+    lacking = after_no[uses.index] & uses.word.str.startswith("not ")  # "no hot water"
+    joins = (uses.kind == OPINION) & (noun.kind == ASPECT) & (lacking | (uses.tone == NEITHER))
+    joins &= (np.diff(tokens.sentence, append=-1) == 0)[uses.index]
+    uses = uses.copy()
+    for column in ("word", "form"):
+        first = uses[column].mask(lacking & joins, "no" + uses[column].str[3:])
+        uses[column] = first.mask(joins, first + " " + noun[column])
+    uses.loc[joins, "tone"] = _own_tones(uses[joins], tone)
+    return uses
+
+
 def tag_keywords(
     tagger: Language,
     words: Words,
     texts: Sequence[str],
     languages: Array,
-    tone: Callable[[Tokens, Array], Array],
+    tone: ToneReader,
 ) -> Words:
-    """Return a model's attended words with their keywords and clauses.
-
-    Args:
-        languages: Each text's.
-        tone: Given English tokens and each one's clause, returns the clauses' (C, 2) logits: of a
-            complaint, and of praise.
-    """
+    """Return a model's attended words with their keywords and clauses, by each text's language."""
     tokens = tokenize(texts)
     token, clause = tokens.at(words.row, words.start), clauses(tokens)
     usable = ~boilerplate(tokens)[token] & ~in_details(texts, words.row, words.start)
@@ -150,16 +199,16 @@ def tag_keywords(
     entry, table = find_keywords(tagger, tokens, token[english])
     english, entry = english[entry >= 0], entry[entry >= 0]
     logits = tone(tokens, clause)[clause[token[english]]] if len(english) else np.zeros((0, 2))
-    side = np.where(logits.max(1) > 0, np.where(logits.argmax(1), PRAISE, COMPLAINT), NEITHER)
-    found = [table.iloc[entry].assign(side=side).set_axis(english)]
+    uses = table.assign(tone=_own_tones(table, tone)).iloc[entry].assign(side=_sides(logits))
+    found = [_with_phrases(uses.set_axis(token[english]), tokens, tone).set_axis(english)]
     for code in sorted(set(languages) - {ENGLISH}):
         own = np.flatnonzero((languages == code)[tokens.text])
         names, forms = np.full((2, len(tokens.form)), "", dtype=object)
         names[own], forms[own] = foreign_keywords(code, tokens, own)
         at = np.flatnonzero(usable & (names[token] != ""))
         columns = {"word": names[token[at]], "kind": EITHER, "form": forms[token[at]]}
-        found.append(pd.DataFrame(columns, index=at).assign(side=UNKNOWN))
-    uses, keyword = pd.concat(found).astype("str"), np.full(len(token), -1, np.int32)
+        found.append(pd.DataFrame(columns, index=at).assign(side=UNKNOWN, tone=UNKNOWN))
+    uses, keyword = pd.concat(found)[VOCABULARY].astype("str"), np.full(len(token), -1, np.int32)
     keyword[uses.index] = uses.groupby(VOCABULARY, sort=False).ngroup()
     return replace(
         words,

@@ -84,6 +84,8 @@ def _tag(tagger: Language, tokens: Tokens, at: Array) -> Iterator[Entry]:
             lemma = (token.lemma_ or token.text).lower().removesuffix("'s")
             if token.lower_.endswith("ed") and _describes(token):
                 lemma = token.lower_
+            elif token.pos_ == "ADV":  # "rudely" is listed with "rude"
+                lemma = lemma.removesuffix("ly")
             yield Entry(lemma, KINDS.get(token.pos_, OTHER))
 
 

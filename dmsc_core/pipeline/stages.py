@@ -39,11 +39,11 @@ READING = Stage("reading", 1)
 """Each row's language, status, id, date and ratings."""
 DOMAIN = Stage("domain", 1)
 """Whether the reviews look like those that a fixed model was trained on."""
-RATINGS = Stage("ratings", 3)
+RATINGS = Stage("ratings", 4)
 """A fixed model's ratings, attention and keywords."""
 ENCODING = Stage("encoding", 1, kept=2)
 """The encoder's output, which depends on no aspect. It is by far the slowest stage."""
-KEYWORDS = Stage("keywords", 2, (ENCODING,), kept=2)
+KEYWORDS = Stage("keywords", 3, (ENCODING,), kept=2)
 """The keyword of each encoded word, which every list of aspects shares."""
 NAMED_RATINGS = Stage("named-ratings", 2, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
@@ -51,11 +51,11 @@ PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
 TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
-URGENT = Stage("urgent", 2, (PASSAGES,))
+URGENT = Stage("urgent", 3, (PASSAGES,))
 """The reason for an answer that each passage gives, for a whole dataset."""
 VERDICTS = Stage("verdicts", 1)
 """A chat model's replies. They were paid for, so they depend on its prompts alone."""
-TERMS = Stage("terms", 2)
+TERMS = Stage("terms", 3)
 """Each review's terms, and the sentiment toward them."""
 TABLES = Stage("tables", 1, (READING, RATINGS, NAMED_RATINGS, TERMS))
 """The tables that `dmsc analyze` and `dmsc terms` write in parts, for many files."""

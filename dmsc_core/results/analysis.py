@@ -17,7 +17,7 @@ MENTIONED = 0.5
 AUDIENCES = 20
 """How many variants of a model's classifier vote on each rating."""
 NOT_READ = "not_read"
-VOCABULARY = ["word", "kind", "form", "side"]
+VOCABULARY = ["word", "kind", "form", "side", "tone"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class Words:
         vocabulary: A row for each way that a keyword is used. `word` is its lemma with its
             negation, `kind` its class, and `form` the same as it was written. `side` is "praise"
             or "complaint" by the tone of its clause, "neither", or "unknown" outside English.
+            `tone` is the same for the keyword by itself, out of any clause.
         opens: Whether the word is the first attended one of its clause. Set with the keywords.
     """
 

@@ -29,7 +29,7 @@ WORDS = Words(
     keyword=np.array([0, 1, 0, 1, 2]),
     vocabulary=pd.DataFrame(
         {"word": NAMES, "kind": ["aspect"] * 2 + ["opinion"], "form": NAMES, "side": "praise"}
-    ),
+    ).assign(tone="praise"),
 )
 BOTH, FIRST = np.array([True, True]), np.array([True, False])
 
@@ -99,7 +99,7 @@ def test_an_opinion_word_takes_the_side_of_its_own_clause():
 def test_a_word_loses_score_for_its_uses_on_another_side():
     vocabulary = pd.DataFrame(
         {"word": "big", "kind": "opinion", "form": "big", "side": ["praise", "neither"]}
-    )
+    ).assign(tone="praise")
     words = replace(WORDS, keyword=np.array([0, 1, 0, 0, 1]), vocabulary=vocabulary)
     ranked = akr.tally(words, 0, "praise", BOTH).ranked(gamma=2)
     assert ranked.score.tolist() == pytest.approx([1.6 / (3 + 2) * 2 / (2 + 2) * (3 / 5) ** 2])
@@ -131,6 +131,35 @@ def test_a_word_that_is_hidden_as_shown_goes_in_all_its_forms():
 def test_too_stays_with_its_opinion_word():
     texts = ["The room was too small, and not too clean. Me too", "Small beds too"]
     assert spelled(attended(texts)) == ["room", "too small", "not clean", "small", "bed"]
+
+
+def test_a_word_with_no_tone_of_its_own_keeps_a_tenth_of_its_score_in_a_sides_cloud():
+    vocabulary = WORDS.vocabulary.assign(kind="opinion", tone=["praise", "neither", "praise"])
+    words = replace(WORDS, vocabulary=vocabulary)
+
+    def view(kind, plain=False):
+        return akr.tally(words, 0, kind, BOTH, plain=plain).sums.set_index("word").attention["view"]
+
+    assert [view("praise"), view("opinion"), view("praise", True)] == pytest.approx(
+        [0.12, 1.2, 1.2]
+    )
+
+
+def test_a_word_that_says_nothing_alone_takes_its_noun():
+    texts = ["We had a long wait and rude staff", "There was no hot water", "It was long", "Waits"]
+    words = attended(texts)
+    assert spelled(words) == [
+        "long wait", "wait", "rude", "staff", "no hot water", "water", "long", "wait",
+    ]  # fmt: skip
+    assert spelled(hide(words, texts, ["long wait", "water"])) == [
+        "wait", "rude", "staff", "long", "wait",
+    ]  # fmt: skip
+
+
+def test_an_adverb_joins_its_adjective_and_a_misspelled_opinion_is_left_out():
+    texts = ["He spoke very rudely to us", "It was very helpfull", "It is very freindly"]
+    found = spelled(attended([*texts, "It was very laggy at the Ramada"]))
+    assert found == ["speak", "rude", "laggy", "ramada"]
 
 
 def test_words_of_one_review_keep_their_order_behind_the_repeated_ones():
@@ -200,8 +229,8 @@ def test_words_that_the_font_lacks_get_room_of_their_own_in_a_cloud():
 @pytest.mark.parametrize(
     ("hidden", "left"),
     [
-        (["Battery"], ["front", "desk", "desk", "not clean"]),
-        (["batteries", "clean"], ["front", "desk", "desk"]),
+        (["Battery"], ["front desk", "desk", "desk", "not clean"]),
+        (["batteries", "clean"], ["front desk", "desk", "desk"]),
         (["front desks", "not clean"], ["battery", "battery", "desk"]),
     ],
 )
