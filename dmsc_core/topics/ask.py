@@ -6,7 +6,7 @@ import pandas as pd
 from dmsc_core.schema import Rows
 from dmsc_core.topics.catalogue import KINDS, Statement
 from dmsc_core.topics.finder import StatementList, TopicFinder
-from dmsc_core.topics.judge import Judge
+from dmsc_core.topics.judge import TEMPERATURE, Judge
 from dmsc_core.topics.parts import centres
 from dmsc_core.topics.passages import Corpus, unit
 
@@ -39,7 +39,8 @@ def judge_of(
     cosines = corpus.cosines(direction)[corpus.distinct]
     nearest = np.argsort(-cosines, kind="stable")[:MOST_JUDGED]
     voters = corpus.passages.take(corpus.distinct[nearest[:VOTERS]])
-    kind = max(KINDS, key=lambda kind: voters.chance_of(kind).sum())
+    votes = np.exp(cosines[nearest[:VOTERS]] / TEMPERATURE)
+    kind = max(KINDS, key=lambda kind: votes @ voters.chance_of(kind))
     lines = [line for line in finder.lines(listed) if line.wordings]
     alike = centres(lines, finder.index) @ direction
     rivals = [lines[n] for n in np.argsort(-alike) if alike[n] < DISTINCT][:RIVALS]

@@ -100,9 +100,10 @@ class Namer:
 def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
     """Yields statements for the passages in `left`, which the judge gave to none of its own."""
     corpus, namer, known = judge.corpus, Namer(judge.corpus), judge.centres
-    for kind in KINDS:
-        chance = corpus.passages.chance_of(kind)
-        pool = left[chance[left] >= 0.5][:SAMPLE]
+    left = left[corpus.passages.chance_of(*KINDS)[left] >= 0.5]
+    chances = np.array([corpus.passages.chance_of(kind) for kind in KINDS])
+    for kind, chance in zip(KINDS, chances, strict=True):
+        pool = left[chance[left] == chances[:, left].max(0)][:SAMPLE]
         vectors, rows = corpus.vectors(pool), corpus.passages.row[pool]
         fewest = max(FEWEST, LEAST_SHARE * len(np.unique(rows)))
         for group in tight_groups(vectors, TIGHT):

@@ -15,7 +15,8 @@ import pandas as pd
 from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.records import from_data
 from dmsc_core.schema import Array
-from dmsc_core.topics.catalogue import NONE, Part, Statement, catalogue_files, read_catalogue
+from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.topics.catalogue import NONE, OTHER, Part, Statement, catalogue_files, read_catalogue
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
@@ -26,6 +27,7 @@ from dmsc_core.topics.twins import find_twins
 JUDGE = CHECKPOINTS / "judge"
 INDEX, WEIGHTS = "wordings.safetensors", ("statements.json", "questions.json")
 COUNTED = 0.4  # the chance from which a passage is counted, chosen on the dev censuses
+GROUPED = 0.1  # the same under a statement of the kind `other`, which only sorts messages
 
 
 @lru_cache(maxsize=256)
@@ -132,10 +134,12 @@ class TopicFinder:
     def assign(self, corpus: Corpus, listed: StatementList) -> pd.DataFrame:
         """Returns each passage's likeliest `statement` (a key), its `chance`, and `counted`."""
         keys, chance = np.full(len(corpus.passages), "", object), np.zeros(len(corpus.passages))
+        least = np.full(len(corpus.passages), COUNTED)
         if len(at := corpus.distinct):
             judge = self.judge(corpus, listed)
             best, chance[at] = judge(at)
             keys[at] = np.array([statement.key for statement in judge.statements])[best]
+            least[at[judge.kinds[best] == PASSAGE_KINDS.index(OTHER)]] = GROUPED
         chance = chance[corpus.first].astype(np.float32)
-        counted = (chance >= COUNTED) & ~corpus.copied
+        counted = (chance >= least[corpus.first]) & ~corpus.copied
         return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

@@ -26,7 +26,7 @@ def test_the_command_gathers_one_problem_across_languages(dmsc):
     table = pd.read_csv("out.csv").replace({"name": ONE_REFUND})
     assert list(table) == COLUMNS
     assert (table.polarity == "negative").mean() >= 0.8
-    assert (table.chance[table.topic >= 0] >= COUNTED).all()
+    assert (table.chance[(table.topic >= 0) & (table.kind != "other")] >= COUNTED).all()
     names = []
     for _, own in table.join(pd.read_csv(source), on="row").groupby("problem"):
         names.append(name := own.name.mode()[0])
