@@ -17,7 +17,7 @@ from dmsc_core.schema import Columns, Ratings, Reviews, Scale
 from dmsc_core.topics.catalogue import PROBLEM
 from dmsc_core.topics.results import Topic, Topics
 
-RUNS, EARLIER, LATER, TOPICS_AN_ASPECT = 500, 300, 50, 3
+RUNS, EARLIER, LATER, TOPICS_AN_ASPECT = 1000, 300, 50, 3
 RISING = "Support"
 OTHER_SHARES = (0.15, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02)
 """The share of reviews that complain of each other aspect, in both periods."""
