@@ -12,7 +12,7 @@ from dmsc_core.insights import caveats, report, sheets, wording
 from dmsc_core.insights.scope import Filter, Scope
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
-from dmsc_core.ui import filters, markup, progress, state, topic_source, widgets
+from dmsc_core.ui import filters, markup, periods, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.overview import (
     comparison_view,
@@ -43,7 +43,7 @@ def _scope(current: Current, chosen: Filter) -> Scope:
     """Returns the filter with every view's choices, so that the whole page follows them."""
     addition = current.latest_addition if state.get(VIEW) == ADDITION else None
     return replace(
-        trends_view.scope(current, chosen),
+        periods.scope(current, chosen),
         segment=segments_view.chosen_column(current),
         pair=segments_view.chosen_pair(current),
         first_added=addition.first if addition else None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import date
 from functools import partial
 
 import pandas as pd
@@ -10,52 +9,15 @@ import streamlit as st
 
 from dmsc_core.insights import groups, narrative
 from dmsc_core.insights.breakdown import Breakdown
-from dmsc_core.insights.scope import DateRange, Filter, Scope, span
+from dmsc_core.insights.scope import DateRange, Filter
 from dmsc_core.results import style
-from dmsc_core.schema import Reviews
 from dmsc_core.ui import state, widgets
-from dmsc_core.ui.current import Current
 from dmsc_core.ui.overview import comparison_view, segments_view
 from dmsc_core.ui.overview.context import OverviewContext, Subsets, tell
+from dmsc_core.ui.periods import chosen_days, period_sizes, periods_key
 
 ENDS = ("Earlier, from", "Earlier, to", "Later, from", "Later, to")
-PERIODS, MOST_STEPS = "Periods", 400
-
-
-def _sizes(reviews: Reviews) -> list[str]:
-    """Returns the period sizes that give more than one period, and not too many to draw."""
-    whole = span(reviews)
-    steps = {size: whole.periods(size) for size in groups.sizes_of(reviews) if whole}
-    return [size for size, (first, last) in steps.items() if 0 < (last - first).n <= MOST_STEPS]
-
-
-def _chosen_size(current: Current) -> str | None:
-    size = state.get(current.key("period"))
-    return size if size in _sizes(current.reviews) else None
-
-
-def _key(current: Current, chosen: Filter) -> str:
-    """Returns where the chosen periods are kept. It changes with the size, dates and reviews."""
-    return current.key(f"periods:{_chosen_size(current)}:{chosen.days}:{len(current.reviews)}")
-
-
-def _chosen_days(current: Current, chosen: Filter) -> list[DateRange]:
-    return [
-        DateRange(*map(date.fromisoformat, ends)) for ends in state.get(_key(current, chosen), [])
-    ]
-
-
-def _chosen_periods(current: Current, chosen: Filter) -> tuple[DateRange, DateRange] | None:
-    """Returns the two periods that the user chose, if the earlier one ends first."""
-    days = _chosen_days(current, chosen)
-    return (days[0], days[1]) if days and days[0].last < days[1].first else None
-
-
-def scope(current: Current, chosen: Filter) -> Scope:
-    """Returns the filter with the periods chosen here, which every page's trends follow."""
-    addition, periods = current.latest_addition, _chosen_periods(current, chosen)
-    first_new = addition.first if addition else None
-    return Scope(chosen, size=_chosen_size(current), periods=periods, first_new=first_new)
+PERIODS = "Periods"
 
 
 def _choose_periods(
@@ -63,7 +25,7 @@ def _choose_periods(
 ) -> bool:
     """Draws the ends of both periods, and returns whether the two can be compared."""
     current, chosen = context.current, context.summary.scope.filter
-    days = _chosen_days(current, chosen) or compared
+    days = chosen_days(current, chosen) or compared
     ends = [end for side in days for end in side.periods(size)]
     held = groups.by_period(current.reviews, size, Filter().rows(current.reviews)).periods
     known = sorted({*pd.PeriodIndex(held), *ends}, reverse=True)
@@ -78,7 +40,9 @@ def _choose_periods(
         if new[start] > new[start + 1] or (at == start and ends[at] == ends[at + 1]):
             new[start] = new[start + 1] = new[at]
         sides = DateRange.of(*new[:2]), DateRange.of(*new[2:])
-        state.put(_key(current, chosen), [[str(side.first), str(side.last)] for side in sides])
+        state.put(
+            periods_key(current, chosen), [[str(side.first), str(side.last)] for side in sides]
+        )
 
     for at, (place, label) in enumerate(zip(st.columns(len(ENDS)), ENDS, strict=True)):
         st.session_state[label] = groups.period_name(ends[at], size)
@@ -106,7 +70,7 @@ def _draw_periods(context: OverviewContext) -> Subsets:
     size, table, change = summary.size, summary.periods, summary.change
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     if size:
-        sizes = [one for one in groups.SIZES if one in (size, *_sizes(current.reviews))]
+        sizes = [one for one in groups.SIZES if one in (size, *period_sizes(current.reviews))]
         with controls:
             widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
     if size is None or table is None or not table.measures:

@@ -20,10 +20,9 @@ from dmsc_core.topics.ask import ASKED
 from dmsc_core.topics.catalogue import PROBLEM
 from dmsc_core.topics.edits import WRITTEN
 from dmsc_core.topics.results import Topic, Topics
-from dmsc_core.ui import filters, markup, progress, reader, state, topic_source, widgets
+from dmsc_core.ui import filters, markup, periods, progress, reader, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import el
-from dmsc_core.ui.overview import trends_view
 from dmsc_core.ui.topics import asking, checking, detail, editing, topic_list
 from dmsc_core.ui.topics.editing import HIDDEN, LISTS, list_of
 from dmsc_core.ui.topics.topic_list import REST
@@ -66,7 +65,7 @@ def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
 
 def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
     """Returns a summary that gives each topic the trend that the Overview and the brief give it."""
-    scope = trends_view.scope(current, chosen)
+    scope = periods.scope(current, chosen)
     key = topic_source.revision(current), scope
     return latest("topic summary", key, lambda: current.summary(None, topics, scope))
 
