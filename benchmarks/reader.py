@@ -151,8 +151,11 @@ def _measure(data: Path, name: str, folder: Path | None, scratch: Path) -> Resul
         return {"requests that wait for a reply": waiting}
     scorer, topics = runpy.run_path(str(data.parent / "score_census.py")), problems(reader, corpus)
     scores = scorer["score"](as_scored(census), topics)
+    entries, first = scorer["stated"](as_scored(census)).values(), [own for _, own in topics[:10]]
+    best = sum(max(len(entry.intersection(rows)) for entry in entries) for rows in first)
     return results | {
         **dict(zip(("right", "found", "quotes"), scores, strict=True)),
+        "right, if topics may share an entry": 100 * best / sum(map(len, first)),
         "counted and true": counts(scorer, census, topics),
         "requests": len(model.log),
         "tokens for 1,000 reviews": _tokens(model.log, len(census.texts)),
