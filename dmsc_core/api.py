@@ -234,8 +234,10 @@ def find(
     """Return one row a review and statement, with its likeliest passage. It counts from 0.5 up.
 
     >>> found = find(["A fine app.", "They billed my card two times."], "I was charged twice")
-    >>> found.row[found.chance >= 0.5].tolist()
-    [1]
+    >>> found[["row", "start", "end"]]  # the surest first
+       row  start  end
+    0    1      0   30
+    1    0      0   11
     """
     chat = ChatReader.of(reader, reader_model, reader_budget, _warn)
     return _run(reviews, progress, reader=chat).find([says] if isinstance(says, str) else says)
