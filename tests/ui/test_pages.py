@@ -104,7 +104,7 @@ def test_every_view_full_then_filtered_to_one_review_then_to_none(
 
 
 def test_keywords_that_moved_are_listed_under_trends(workspace, dataset, monkeypatch):
-    monkeypatch.setattr("dmsc_core.insights.shifts.discoveries", lambda chances: chances < 0.5)
+    monkeypatch.setattr("dmsc_core.insights.shifts.discoveries", lambda p, *_: p < 0.5)
     workspace.remember("overview:view", "What changed")
     shown = content(opened("overview"))
     assert "Keywords that rose" in shown and "No keyword rose" not in shown
