@@ -14,9 +14,10 @@ from benchmarks.common import Results, main
 from dmsc_core.models import load_general_model
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.passages import Encoding, Matches
-from dmsc_core.ratings.teaching import fit_adapter, least_certain
+from dmsc_core.ratings.teaching import least_certain
 from dmsc_core.results.analysis import MENTIONED
 from dmsc_core.schema import Array
+from dmsc_core.training.adapter import fit_adapter
 from recipes.aspect_data import Domain, Row, mention_f1, public
 
 STOPS, SEEDS, POOL_SHARE = (0, 10, 20, 40, 80), 5, 0.8

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from dmsc_core.ratings.teaching import MOST_ANSWERS, fit_adapter
 from dmsc_core.topics.passages import Corpus, unit
+from dmsc_core.training.adapter import MOST_ANSWERS, fit_adapter
 
 SURE, UNSURE, NEAR, FAR, ELSEWHERE = range(5)
 """The halves of the counted reviews, and of the nearest others. An earlier yes may lie in none."""

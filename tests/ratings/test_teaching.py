@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from dmsc_core.ratings.teaching import LogisticAdapter, fit_adapter, least_certain
+from dmsc_core.ratings.teaching import least_certain
+from dmsc_core.training.adapter import LogisticAdapter, fit_adapter
 
 
 def test_like_answers_move_only_the_shift_to_where_prior_and_evidence_balance():
