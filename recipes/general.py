@@ -18,7 +18,6 @@ from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.ratings.general_model import GeneralModel, Settings
 from dmsc_core.ratings.general_network import SHARPNESS, General, GeneralConfig
 from dmsc_core.ratings.general_reader import Reader
-from dmsc_core.results.analysis import Analysis
 from dmsc_core.runtime.bert import Bert
 from dmsc_core.runtime.scaling import Platt
 from dmsc_core.runtime.weights import load_weights, save_model
@@ -40,7 +39,6 @@ from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
 FROZEN_LAYERS, JOINED_ROWS = 4, 20
-KIND_TILTS = (0.0, 0.4, 0.8, 1.2)
 
 
 @dataclass(frozen=True)
@@ -124,37 +122,26 @@ def calibrate(data: Path, folder: Path) -> None:
 
     A shift makes a half the best threshold for a mention, and another for a request. The rows are
     mostly praise, and users' files need not be, so the ratings are calibrated on as many complaints
-    as praises. Last, the tilt by kind is chosen for the mean recall of the two.
+    as praises.
     """
-    model = load_general_model(folder)
+    model, found, labels = load_general_model(folder), [], []
     general = replace(model.settings.general, request_shift=best_request_shift(data, model))
-    model.reader.network.config, settings = general, Settings(general, model.settings.encoder)
-    asked, labels = [], []
+    model = replace(model, settings=Settings(general, model.settings.encoder))
     for domain in [*public(data, "unseen"), *public(data, "languages")]:
         rows = domain.part("dev", short=True)
-        names = [AspectSpec(name) for name in domain.wordings]
-        asked.append((names, model.encode([row.text for row in rows])))
+        asked = model.about([AspectSpec(name) for name in domain.wordings])
+        found.append(asked.read([row.text for row in rows]))
         labels.append(domain.labels(rows))
-    classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
-    complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
-
-    def rate(settings: Settings) -> list[Analysis]:
-        return [replace(model, settings=settings).about(names).rate(own) for names, own in asked]
-
-    def mean_recall(settings: Settings) -> float:
-        ratings = np.concatenate([own.ratings.ravel() for own in rate(settings)])
-        return float(np.mean(ratings[complaints] == -1) + np.mean(ratings[praises] == 1)) / 2
-
-    found = rate(settings)
     threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
     chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
+    classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
+    complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
     even = np.concatenate([np.resize(complaints, len(praises)), neutral, praises])
     settings = replace(
-        settings,
+        model.settings,
         mention_scaling=Platt(shift=round(float(special.logit(1 - threshold)), 2)),
         text_only=fit_scaling(torch.tensor(chances[even]).log(), torch.tensor(classes[even, None])),
     )
-    settings = max((replace(settings, kind_tilt=tilt) for tilt in KIND_TILTS), key=mean_recall)
     replace(model, settings=settings).save(folder, card_in(folder))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from dmsc_core.errors import InputError, ModelError
 from dmsc_core.files import whole_folder
@@ -73,7 +73,6 @@ class Settings:
     """The contents of a general model's `config.json`.
 
     Attributes:
-        kind_tilt: The tilt that a passage adds to its ratings if its kind is surely praise.
         heads: The checksum of the aspects' own weights, if there are any.
         network: The shipped model whose network it uses, if it holds no copy of one.
     """
@@ -82,7 +81,6 @@ class Settings:
     encoder: BertShape
     mention_scaling: Platt = Platt()
     text_only: Scaling = Scaling()
-    kind_tilt: float = 0.0
     aspects: tuple[StoredAspect, ...] = ()
     metrics: Metrics = field(default_factory=Metrics)
     kind: str = checkpoint.GENERAL
@@ -206,16 +204,9 @@ class GeneralModel:
                     column[at] = SURE if answers[passage] else -SURE
         return seen._replace(mention=torch.from_numpy(mention).to(self.reader.device))
 
-    def _kind_tilts(self, encoding: Encoding) -> torch.Tensor:
-        """Return the (S, 1) tilts by which passages' kinds lean their aspects toward praise."""
-        complains, praises = self.tone(encoding).T
-        tilts = torch.from_numpy(self.settings.kind_tilt * (praises - complains))
-        return tilts[:, None].to(self.reader.device)
-
-    def _matches(self, passages: Passages, seen: AspectOutputs, tilts: torch.Tensor) -> Matches:
+    def _matches(self, passages: Passages, seen: AspectOutputs) -> Matches:
         # Complaint and praise lean as the ratings do, whose ends are two classes apart.
-        tilts = self.settings.text_only.tilt + tilts[..., None]
-        tone = (seen.tone + tilts * seen.tone.new_tensor([-2, 2])).sigmoid()
+        tone = (seen.tone + self.settings.text_only.tilt * seen.tone.new_tensor([-2, 2])).sigmoid()
         # A half is only a mention's best threshold, so a product would drop the weaker mentions'
         # sides. Models of format version 1 keep the product, and so their results.
         join = torch.minimum if self.settings.general.statements else torch.mul
@@ -225,7 +216,7 @@ class GeneralModel:
 
     def match(self, encoding: Encoding) -> Matches:
         """Return each passage's chances of mentioning, complaining of and praising each aspect."""
-        return self._matches(encoding.passages, self._read(encoding), self._kind_tilts(encoding))
+        return self._matches(encoding.passages, self._read(encoding))
 
     def tone(self, encoding: Encoding) -> Array:
         """Return the (S, 2) chances that a passage complains, and that it praises, of anything."""
@@ -265,17 +256,10 @@ class GeneralModel:
             classifier, scaling = self.reader.network.classifier, self.settings.text_only
         first, second = ((of * share[passage]).cpu().numpy() for of in seen[3:])
         attention, row, start = (first + second) / 2, passages.row[passage], tokens.start[token]
-        tilts = self._kind_tilts(encoding)
-        untrained = [aspect.name not in self.own for aspect in self.aspects]
-        tilt = total(tilts * share, text).cpu().numpy() * untrained
-
-        def calibrated(logits: Array) -> Array:
-            classes = np.arange(logits.shape[-1], dtype=np.float32)
-            return scaling(logits) + tilt[..., None] * classes
 
         def outcomes(logits: Array) -> Array:
             """Return logits that include "not mentioned", so LEAD doubts only real ratings."""
-            rated = log_softmax(calibrated(logits), -1) + mention.cpu().numpy()[..., None]
+            rated = log_softmax(scaling(logits), -1) + mention.cpu().numpy()[..., None]
             return np.pad(rated, ((0, 0), (0, 0), (0, 1)))
 
         found = lead.assess(
@@ -284,8 +268,8 @@ class GeneralModel:
             calibrate=outcomes,
             uncertainty_baselines=uncertainty_baselines,
         )
-        chances = softmax(calibrated(classifier(summary).cpu().numpy()), -1)
-        matches = self._matches(passages, seen, tilts)
+        chances = scaling(classifier(summary)).softmax(-1).cpu().numpy()
+        matches = self._matches(passages, seen)
         lasts = np.flatnonzero(np.diff(row, append=-1))
 
         def word_of(strength: Array) -> Array:

@@ -135,17 +135,6 @@ def test_a_side_is_the_lesser_of_mention_and_tone_or_in_format_1_their_product(
     assert [found.complaint.item(), found.praise.item()] == pytest.approx(sides)
 
 
-def test_a_passages_kind_tilts_its_rating_and_its_tone(tmp_path):
-    model = tiny_general(tmp_path / "tiny").about(ROOM)
-    fix_output(model.reader.network.kind[-1], [50.0, *[0.0] * 6])  # surely a problem
-    fix_output(model.reader.network.tone[-1], [0.0, 0.0])
-    settings = replace(model.settings, kind_tilt=np.log(2).item(), mention_scaling=Platt(0, 50))
-    plain, tilted = (own.read(TEXTS[1:]) for own in (model, replace(model, settings=settings)))
-    odds = plain.probabilities[0, 0] * [4, 2, 1]
-    assert tilted.probabilities[0, 0] == pytest.approx(odds / odds.sum(), abs=1e-5)
-    assert [tilted.complaint.item(), tilted.praise.item()] == pytest.approx([0.8, 0.2])
-
-
 def test_the_special_tokens_come_from_the_config(tmp_path):
     reader = tiny_general(tmp_path / "tiny").reader
     batch = reader.pieces(reader.split(["room"]).tokens).batch(np.arange(1), reader.device)

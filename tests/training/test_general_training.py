@@ -32,10 +32,7 @@ def test_untrained_heads_rate_as_the_general_network_does(general):
     plain = general.about([AspectSpec("coffee"), AspectSpec("seating", ("chairs",))])
     heads = replace(plain, own={"coffee": plain.new_heads().weights(0)})
     before, after = plain.read(TEXTS), heads.read(TEXTS)
-    # An aspect with a head of its own is not tilted by kinds, and the other is as it was.
-    untilted = replace(plain, settings=replace(plain.settings, kind_tilt=0.0)).read(TEXTS)
-    assert np.allclose(after.probabilities[:, 0], untilted.probabilities[:, 0], atol=1e-4)
-    assert np.allclose(after.probabilities[:, 1], before.probabilities[:, 1], atol=1e-4)
+    assert np.allclose(after.probabilities, before.probabilities, atol=1e-4)
     assert np.allclose(after.words.attention, before.words.attention, atol=1e-3)
 
 
