@@ -217,6 +217,13 @@ class Reviews:
         return len(self.texts)
 
     @property
+    def days(self) -> Array:
+        """Each row's date if the file tells the day, and otherwise NaT."""
+        if self.dates is None or self.date_unit != "day":
+            return np.full(len(self), "NaT", "datetime64[s]")
+        return self.dates
+
+    @property
     def readable(self) -> Mask:
         return np.asarray(self.status == OK)
 

@@ -34,14 +34,15 @@ def _stored(folder: Path, part: Part) -> Path:
 
 
 def _joined(parts: Sequence[Reviews]) -> Reviews:
-    """Return the parts' texts and languages, without the columns in which files may differ."""
+    """Return the parts' texts, languages and days, without the columns in which files may differ."""
     texts, ids = [t for part in parts for t in part.texts], [i for part in parts for i in part.ids]
     status, duplicate, language = (
         np.concatenate([getattr(part, name) for part in parts])
         for name in ("status", "duplicate", "language")
     )
     table = pd.DataFrame(index=range(len(texts)))
-    return Reviews(table, Columns(text=()), texts, ids, status, duplicate, language)
+    days = np.concatenate([part.days for part in parts])
+    return Reviews(table, Columns(text=()), texts, ids, status, duplicate, language, dates=days)
 
 
 def _groups(batch: Batch) -> Iterator[list[Part]]:

@@ -13,15 +13,15 @@ from dmsc_core.results.style import capital
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text import CONTRASTS, fold
 from dmsc_core.text.masking import mask
-from dmsc_core.topics.catalogue import FOUND, KINDS, OTHER, Statement
+from dmsc_core.topics.catalogue import FOUND, KINDS, OTHER, PROBLEM, REQUEST, Statement
 from dmsc_core.topics.judge import Judge
-from dmsc_core.topics.passages import Corpus, text_key, unit
+from dmsc_core.topics.passages import Corpus, Passages, text_key, unit
 
 SAMPLE = 3000  # passages of a kind: linkage is quadratic, and the judge counts the rest
 TIGHT = 0.7  # the least mean cosine within a group
 KNOWN = 0.85  # a group this near to a statement is that statement's doubtful passages
 NEAR_ASPECT = 0.55
-SURE_KIND = 0.8  # a group's mean chance of its kind, below which it is listed under `other`
+SURE_KIND = 0.8  # a group's mean chance of its kind
 FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled
 PHRASINGS = 16
 NAME_WORDS, NAME_LENGTH = (3, 12), 90
@@ -63,14 +63,24 @@ class Namer:
 
     @cached_property
     def proper_names(self) -> set[str]:
-        """A file's brands, places and people, by its capitals. German has one on every noun."""
+        """A file's brands, places and people, by its capitals. German has one on every noun.
+
+        Hurried writers seldom give a brand its capital, so a few do for a word of no dictionary.
+        """
+        from simplemma import is_known  # slow to import
+
         corpus, at = self.corpus, self.corpus.distinct[: 3 * SAMPLE]
         texts = corpus.texts(at[corpus.reviews.language[corpus.passages.row[at]] != "de"])
         cased = (text for text in texts if not text.istitle() and not text.isupper())
         words = [word for text in cased for word in _MID_SENTENCE.findall(text)]
         uses = Counter(map(str.lower, words))
         capitalised = Counter(word.lower() for word in words if word[0].isupper())
-        return {word for word, n in capitalised.items() if n >= CAPITALISED * uses[word]}
+        return {
+            word
+            for word, n in capitalised.items()
+            if n >= CAPITALISED * uses[word]
+            or (n > 1 and not is_known(word, "en", low_memory=True))
+        }
 
     def _is_anonymous(self, at: int, text: str) -> bool:
         passages = self.corpus.passages
@@ -97,6 +107,17 @@ class Namer:
         return None
 
 
+def _listed_as(kind: str, group: Passages) -> str | None:
+    """Returns the kind under which a group is listed, or None if it is half a mood.
+
+    A problem and a request are often the same wish. A question may hold either.
+    """
+    alike = (PROBLEM, REQUEST) if kind in (PROBLEM, REQUEST) else (kind,)
+    if group.chance_of(*alike).mean() >= SURE_KIND:
+        return kind
+    return OTHER if group.chance_of(PROBLEM, REQUEST, OTHER).mean() >= SURE_KIND else None
+
+
 def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
     """Yields statements for the passages in `left`, which the judge gave to none of its own."""
     corpus, namer, known = judge.corpus, Namer(judge.corpus), judge.centres
@@ -109,11 +130,12 @@ def discover(judge: Judge, left: Rows) -> Iterator[Statement]:
         for group in tight_groups(vectors, TIGHT):
             if len(np.unique(rows[group])) < fewest:
                 continue
+            if not (own := _listed_as(kind, corpus.passages.take(pool[group]))):
+                continue
             centre = unit(vectors[group].sum(0))
             if (cosines := known @ centre).max() >= KNOWN:
                 continue
             nearest = cosines[: len(judge.statements)]
-            own = kind if chance[pool[group]].mean() >= SURE_KIND else OTHER
             near = own != OTHER and nearest.max() >= NEAR_ASPECT
             aspect = judge.statements[nearest.argmax()].aspect if near else NO_ASPECT
             if statement := namer.statement(pool[group], own, aspect):

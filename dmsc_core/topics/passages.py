@@ -16,7 +16,8 @@ from dmsc_core.text import Tokens, boilerplate, mend, tokenize
 from dmsc_core.text.kinds import PASSAGE_KINDS
 
 COMMONPLACE, OWN_WORDS = 3, 7
-"""Many people write the same three words, and a few the same six. Seven alike were copied."""
+"""Many people write the same three words, though not on the same day, and a few the same six.
+Seven alike were copied."""
 
 
 def unit(vectors: Array) -> Array:
@@ -138,7 +139,9 @@ class Corpus:
         """The passages that were copied from an earlier review, and so do not count."""
         words, again = self.passages.words, self.reviews.duplicate[self.passages.row]
         repeated = self.first != np.arange(len(self.passages))
-        return repeated & ((words >= OWN_WORDS) | (again & (words > COMMONPLACE)))
+        days = self.reviews.days[self.passages.row]
+        same_day = days == days[self.first]
+        return repeated & ((words >= OWN_WORDS) | (again & (words + same_day > COMMONPLACE)))
 
     def vectors(self, at: Rows) -> Array:
         return unit(self.passages.vectors[at])

@@ -1,10 +1,11 @@
 """Counting statements, on made-up vectors."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from topic_makers import FILLING, found, passages, said, sizes, topic
+from topic_makers import FILLING, corpus, found, passages, said, sizes, topic
 
 from dmsc_core.schema import Aspect
 
@@ -102,3 +103,11 @@ def test_a_topic_is_linked_to_the_rated_aspect_of_its_name_or_whose_word_lies_in
 )
 def test_a_tiny_file_has_a_row_for_every_passage(texts):
     assert set(found(texts)[1].table().row) == set(range(len(texts)))
+
+
+def test_three_words_that_are_repeated_on_one_day_are_a_copy():
+    own = corpus(["Bad battery here."] * 3)
+    days = np.array(["2024-01-01", "2024-01-01", "2024-01-02"], "datetime64[s]")
+    assert not own.copied.any()
+    dated = replace(own, reviews=replace(own.reviews, dates=days))
+    assert dated.copied.tolist() == [False, True, False]

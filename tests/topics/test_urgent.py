@@ -36,8 +36,8 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
     judged = pd.DataFrame(
         [
             (0, "Leaving", 1, 0.9),
-            (0, "Danger", 0, 0.3),
-            (1, "Danger", 0, 0.35),
+            (0, "Danger", 0, 0.2),
+            (1, "Danger", 0, 0.25),
             (2, "Leaving", 1, 0.95),
             (2, "Danger", 0, 0.6),
             (3, NEAR_MISS, 2, 0.99),
