@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.errors import InputError
-from dmsc_core.keywords.tagger import ASPECT, COMPLAINT, EITHER, OPINION, PRAISE, UNKNOWN
+from dmsc_core.keywords.tagger import ASPECT, COMPLAINT, EITHER, NEITHER, OPINION, PRAISE, UNKNOWN
 from dmsc_core.results.analysis import Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.schema import Array, Aspect, Mask, Scale
@@ -24,7 +24,7 @@ COLUMNS = ["aspect", "kind", "rating", "word", "score", "count", "side"]
 SIDES = {1: PRAISE, 0: OPINION, -1: COMPLAINT}  # the words for each side of a scale
 LEAN = 1.5  # times the other side's share of reviews
 OWN = 0.2  # of the attention on the aspect's strongest clause in the review
-TONELESS = 0.1  # of its attention, for a word that does not take the side by itself
+TONELESS = 0.1  # of its attention, for a word that takes no side by itself
 DOUBT = 2  # reviews in which a word has half its score
 LEADERS = 5
 
@@ -114,10 +114,12 @@ def _counted(words: Words, aspect: int, kind: str, rows: Mask, plain: bool) -> A
 
 
 def _on_side(words: Words, found: Array, kind: str, plain: bool) -> Mask:
-    """Return which words `found` lie in a clause of the side that `kind` asks for, if any."""
+    """Return which words `found` lie in a clause of the side `kind`, and do not oppose it."""
     if plain or kind not in (PRAISE, COMPLAINT):
         return np.ones(len(found), bool)
-    return np.asarray(words.vocabulary.side.isin([kind, UNKNOWN]))[words.keyword[found]]
+    side, tone = words.vocabulary.side, words.vocabulary.tone
+    fits = side.isin([kind, UNKNOWN]) & tone.isin([kind, NEITHER, UNKNOWN])
+    return np.asarray(fits)[words.keyword[found]]
 
 
 def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = False) -> Tally:
@@ -134,7 +136,7 @@ def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = Fal
     total = partial(np.bincount, minlength=len(names))
     weight = np.ones(len(names))
     if kind in (PRAISE, COMPLAINT) and not plain:
-        weight[~words.vocabulary.tone.iloc[keyword].isin([kind, UNKNOWN])] = TONELESS
+        weight[words.vocabulary.tone.iloc[keyword] == NEITHER] = TONELESS
     sums = names.assign(
         attention=weight * total(entry[counts], words.attention[kept[counts], aspect]),
         count=total(entry[counts]),

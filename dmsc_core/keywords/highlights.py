@@ -10,8 +10,10 @@ import numpy as np
 
 from dmsc_core.keywords.lexicon import DEGREE, EMPTY, LINKING, NEGATION_REACH, is_negator
 from dmsc_core.schema import Array, Mask
-from dmsc_core.text import FUNCTION_WORDS, Tokens, clauses, is_word, spans, tokenize
-from dmsc_core.text.sentence_starts import after
+from dmsc_core.text import CONTRASTS, FUNCTION_WORDS, Tokens, clauses, is_word, spans, tokenize
+from dmsc_core.text.sentence_starts import after, before
+
+_SILENT = EMPTY | CONTRASTS
 
 
 class Highlights(NamedTuple):
@@ -30,17 +32,24 @@ def stands_out(weights: Array) -> Mask:
     return np.asarray(weights >= np.minimum(floor, strongest))
 
 
+def _says_something(form: str) -> bool:
+    is_particle = form.isascii() and len(form) < 3  # in most languages of the Latin script
+    return is_word(form) and not is_particle and form.lower() not in _SILENT
+
+
 def _phrases(tokens: Tokens, clause: Array) -> Array:
     """Return each token's phrase: a word with the English negation and degree that lead to it."""
     goes_on = after(tokens.where(is_word)) & (np.diff(clause, append=-1) == 0)
     negator, linking = tokens.where(is_negator), tokens.among(LINKING)
     joins_next = tokens.among(DEGREE) & ~after(tokens.among(FUNCTION_WORDS))
     joins_next |= tokens.among({"can", "could", "would"}) & after(negator)
+    hyphen = tokens.among({"-"}) & tokens.joined & after(tokens.joined)
+    hyphen &= before(tokens.where(is_word)) & goes_on
     for at in np.flatnonzero(negator):
         steps = np.flatnonzero(~linking[at + 1 : at + 1 + NEGATION_REACH])
         if len(steps) and goes_on[lead := slice(at, at + 1 + steps[0])].all():
             joins_next[lead] = True
-    ends = ~(joins_next & goes_on)
+    ends = ~(joins_next & goes_on | hyphen | after(hyphen))
     return np.asarray(np.cumsum(ends) - ends)
 
 
@@ -57,7 +66,7 @@ def highlight(text: str, start: Array, weights: Array) -> Highlights:
     of_token = _phrases(tokens, clause)
     _, starts, ends = spans(tokens, of_token)
     last, phrase = np.flatnonzero(np.diff(of_token, append=-1)), of_token[token]
-    says_something, clause = (tokens.where(is_word) & ~tokens.among(EMPTY))[last], clause[last]
+    says_something, clause = tokens.where(_says_something)[last], clause[last]
     share = np.zeros((len(weights), len(starts)))
     for own, attention in zip(share, weights.astype(float), strict=True):
         total = np.bincount(phrase, attention, len(starts))

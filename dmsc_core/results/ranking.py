@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.results import style
-from dmsc_core.results.analysis import AUDIENCES, Analysis, voiced
+from dmsc_core.results.analysis import AUDIENCES, MENTIONED, Analysis, voiced
 from dmsc_core.schema import Array, Mask, Rows
 
 SHARES = (0.05, 0.1, 0.15, 0.2, 0.25)  # those of the paper's Table 4
@@ -39,8 +39,13 @@ def reason(analysis: Analysis, row: int) -> tuple[str, str]:
         said = f"Slightly altered copies of the model disagree on {names[k]}."
         return "Unlike what the model knows", said
     if complains.any() and praises.any():
-        good, bad = ", ".join(names[praises]), ", ".join(names[complains])
-        return "Two-sided", f"It praises {good}, and criticises {bad}."
+        good, bad = " and ".join(names[praises]), " and ".join(names[complains])
+        return "Two-sided", f"It praises {good}, but criticises {bad}."
+    mentioned = analysis.mentioned[row, k]
+    if max(mentioned, 1 - mentioned) < analysis.probabilities[row, k].max():
+        return "A close call", f"It is unclear whether it speaks of {names[k]}."
+    if mentioned < MENTIONED:
+        return "A close call", f"It does not speak of {names[k]}, so that rating is a guess."
     return "A close call", f"Its words leave more than one answer open for {names[k]}."
 
 

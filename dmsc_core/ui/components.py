@@ -77,7 +77,7 @@ def cloud(
 ) -> Node:
     """Return a word cloud. `colour` is one for all the words, or one for each."""
     if not scores:
-        return el("div.quiet", "No words here. Widen the filters, or choose another rating.")
+        return el("div.quiet", "Too few of these reviews share a word to make a cloud.")
     words = [
         el(
             "text.chosen" if placed.word == chosen else "text",

@@ -145,14 +145,20 @@ def test_a_word_with_no_tone_of_its_own_keeps_a_tenth_of_its_score_in_a_sides_cl
     )
 
 
+def test_a_word_of_praise_is_no_complaint_even_in_a_clause_that_complains():
+    words = replace(WORDS, vocabulary=WORDS.vocabulary.assign(side="complaint"))
+    assert akr.tally(words, 0, "complaint", BOTH).sums["count"].sum() == 0
+    assert akr.tally(words, 0, "complaint", BOTH, plain=True).sums["count"].sum() == 1
+
+
 def test_a_word_that_says_nothing_alone_takes_its_noun():
-    texts = ["We had a long wait and rude staff", "There was no hot water", "It was long", "Waits"]
+    texts = ["We had a long wait and rude staff", "There was no hot water", "It was long", "Staff"]
     words = attended(texts)
     assert spelled(words) == [
-        "long wait", "wait", "rude", "staff", "no hot water", "water", "long", "wait",
+        "long wait", "wait", "rude", "staff", "no hot water", "water", "long", "staff",
     ]  # fmt: skip
     assert spelled(hide(words, texts, ["long wait", "water"])) == [
-        "wait", "rude", "staff", "long", "wait",
+        "wait", "rude", "staff", "long", "staff",
     ]  # fmt: skip
 
 

@@ -33,6 +33,7 @@ def test_a_clause_that_stands_out_adds_its_next_phrase_and_another_clause_nothin
         ("It wasn’t a good fit", "good", "wasn’t a good"),
         ("It is not clean", "not", "not clean"),
         ("It was much too small", "small", "much too small"),
+        ("The Wi-Fi - slow", "Wi", "Wi-Fi"),
         ("No, lovely", "lovely", "lovely"),
         ("It was not. Clean", "Clean", "Clean"),
         ("It was very pretty and new", "pretty", "very pretty"),

@@ -137,6 +137,18 @@ def test_the_reason_for_doubt(analysed, words, complaint, praise, votes, wanted)
     assert reason(one, 0)[0] == wanted
 
 
+@pytest.mark.parametrize(
+    ("mentioned", "top", "wanted"),
+    [(0.54, 0.98, "unclear whether"), (0.03, 0.4, "does not speak"), (0.99, 0.4, "one answer")],
+)
+def test_a_close_call_is_worded_as_the_cards_show_it(analysed, mentioned, top, wanted):
+    one = analysed.take(np.arange(1))
+    one.complaint[:], one.mentioned[:], one.probabilities[:] = 0, mentioned, (1 - top) / 4
+    one.probabilities[..., 0], one.votes[:] = top, [20, 0, 0, 0, 0]
+    one = replace(one, words=replace(one.words, row=np.zeros(30, np.int32)))
+    assert wanted in reason(one, 0)[1]
+
+
 def test_the_queue_says_what_it_is_for_and_why_a_review_is_in_it(dataset, analysed):  # noqa: F811
     app = opened("uncertainty")
     assert "for finding errors" in content(app)

@@ -187,7 +187,7 @@ def _table(current: Current, cloud: Cloud, aspect: str) -> None:
     columns: dict[str, Any] = {
         "word": "Word",
         "score": score,
-        "count": st.column_config.NumberColumn("Count", width=60),
+        "count": st.column_config.NumberColumn("Uses", width=60),
     }
     st.markdown(f"**{as_text(cloud.title)}**, ranked")
     st.dataframe(

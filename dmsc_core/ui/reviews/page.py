@@ -162,9 +162,6 @@ def _save_button(seen: Explanation, weights: Array, lit: dict[int, str]) -> Node
 
 
 def _removal(shown: Shown, seen: Explanation, weights: Array, aspects: dict[int, str]) -> None:
-    if not aspects:
-        st.caption("No aspect is mentioned. Choose one above to check it anyway.")
-        return
     model, lines = rating_model(shown.model, shown.about), []
     removals = latest(
         "removals",
@@ -224,8 +221,11 @@ def _review(shown: Shown) -> None:
     with page:
         markup.show(_text(shown, seen, weights, lit), key="text")
         markup.show(_save_button(seen, weights, lit), key="picture")
-    if detail == "Heatmap":
-        heatmap.draw(seen, weights, drawn, chosen, shown.passage)
+    if not lit:
+        st.caption("No aspect is mentioned. Choose one above to see where the model looks for it.")
+    elif detail == "Heatmap":
+        rows = {k: drawn[k] for k in drawn if said.mentioned[k] or k in lit}
+        heatmap.draw(seen, weights, rows, chosen, shown.passage)
     else:
         _removal(shown, seen, weights, lit)
     if shown.model.mentions == "estimated":

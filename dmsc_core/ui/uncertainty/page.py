@@ -75,19 +75,16 @@ def _why(current: Current, analysis: Analysis, row: int) -> None:
     )
     name, sentence = ranking.reason(analysis, row)
     st.markdown(f"**{name}.** {as_text(sentence)}")
+    mentioned, colours = decide(analysis).mentioned[row], style.colours(order[: style.FEW])
     with st.container(border=True):
-        text = components.highlight_row(
-            current.reviews.texts[row], analysis, row, style.colours(order[:3])
-        )
+        lit = {k: colour for k, colour in colours.items() if mentioned[k]}
+        text = components.highlight_row(current.reviews.texts[row], analysis, row, lit)
         markup.show(text, key="text")
-    mentioned = decide(analysis).mentioned[row]
-    cards = (
-        _card(analysis, row, mentioned, *pair) for pair in style.colours(order[: style.FEW]).items()
-    )
+    cards = (_card(analysis, row, mentioned, k, colour) for k, colour in colours.items())
     markup.show(el("div.cards", *cards), key="doubts")
     st.caption(
         "The columns show how the audiences voted: slightly altered copies of the model. They may "
-        "all agree and each be unsure. The three most doubted aspects are highlighted."
+        "all agree and each be unsure. The mentioned aspects are highlighted."
     )
 
 
