@@ -47,7 +47,8 @@ def _users_own(state: TopicState, finder: TopicFinder) -> list[Statement]:
     return [
         *(statement for statement in state.statements.added if not statement.from_file),
         *state.statements.asked,
-        *(s for own in (*edited, *state.checked, *parts) for s in own.statements if s.kind != NONE),
+        *(statement for topic in (*edited, *state.checked) for statement in topic.statements),
+        *(line for part in parts for line in part.statements if line.kind != NONE),
     ]
 
 

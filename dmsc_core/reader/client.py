@@ -78,7 +78,7 @@ class ChatModel:
         limit = min(
             FEWEST_REPLY_TOKENS + len(request["messages"][-1]["content"]), MOST_REPLY_TOKENS
         )
-        options = {"temperature": 0, "max_tokens": limit}
+        options: dict[str, Any] = {"temperature": 0, "max_tokens": limit}
         http = openai.DefaultHttpxClient(follow_redirects=False)  # only this host was agreed to
         try:
             with openai.OpenAI(

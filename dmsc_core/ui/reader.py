@@ -24,7 +24,7 @@ BUDGET = 2000  # reviews, until the user sets another
 
 
 def _use(current: Current, model: ChatModel | None) -> None:
-    given = model and Consent.of(model, current.pipeline)
+    given = Consent.of(model, current.pipeline) if model else None
     consent.save(current.topic_store, given)
     if current.pipeline.reader:  # so that the reviews which it could not read are tried again
         shutil.rmtree(current.pipeline.topic_table.place, ignore_errors=True)
@@ -91,7 +91,7 @@ def _dialog(current: Current) -> None:
         "says which topics each review states, with a quote, and the counting is done here."
     )
     try:
-        _offer(current, _model(given and given.model))
+        _offer(current, _model(given.model if given else None))
     except DmscError as error:
         st.error(as_text(str(error)))
     if given and st.button("Go back to the built-in reader", type="tertiary"):
