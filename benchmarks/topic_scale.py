@@ -1,4 +1,4 @@
-"""Time and memory from passages' vectors to topics, for 10,000 reviews and for 100,000.
+"""Time and memory from passages' vectors to topics and to an answer, at two sizes.
 
 The vectors are made up: the hotel catalogue's wordings in noise, six passages a review.
 """
@@ -17,6 +17,7 @@ from dmsc_core.models import load_general_model
 from dmsc_core.pipeline.topic_pass import find_topics, finder_of
 from dmsc_core.schema import OK, Array, Columns, Reviews
 from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.topics.ask import ask
 from dmsc_core.topics.passages import Corpus, Passages, to_int8
 from dmsc_core.topics.state import TopicState
 
@@ -57,8 +58,11 @@ def measure(_: Path) -> Results:
     wordings = finder.index([wording for line in lines for wording in line.wordings])
     for count in (10_000, 100_000):
         corpus, began = made_up(count, wordings), time.process_time()
-        find_topics(corpus, TopicState(), model)
+        _, state = find_topics(corpus, TopicState(), model)
         results[f"seconds for {count}"] = time.process_time() - began
+        began = time.process_time()
+        ask(corpus, finder, state.statements, "Is the room too small?")
+        results[f"seconds to ask {count}"] = time.process_time() - began
     return results | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
