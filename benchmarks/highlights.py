@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.common import Results, main
 from dmsc_core.keywords.highlights import highlight, stands_out
 from dmsc_core.keywords.lexicon import is_negator
-from dmsc_core.models import load_general_model, load_rating_model
+from dmsc_core.models import RatingModel, load_general_model, load_rating_model
 from dmsc_core.paths import GENERAL_MODEL
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.analysis import Words
@@ -60,6 +60,7 @@ def _scores(marks: pd.DataFrame, method: str) -> Results:
 def _test(name: str, path: Path, split: str) -> Results:
     rows = map(json.loads, path.read_text("utf-8").splitlines())
     kept = [row for row in rows if row["split"] == split and row["evidence"]]
+    model: RatingModel
     if name == GENERAL_MODEL:
         aspects = sorted({aspect for row in kept for aspect in row["evidence"]})
         model, renamed = load_general_model(name).about(list(map(AspectSpec, aspects))), {}

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 ToneReader = Callable[[Tokens, Array], Array]
-"""Given English tokens and each one's clause, returns (C, 2) logits of a complaint and of praise."""
+"""Given English tokens and each one's clause, returns (C, 2) logits: complaint, then praise."""
 
 _NEGATORS = word_set(
     """not no never hardly barely neither nor without cannot wasnt werent isnt arent didnt dont
