@@ -63,8 +63,8 @@ def named(summary: Summary) -> set[str]:
 
 def named_topic_by_topic(summary: Summary) -> bool:
     """Return whether the baseline finds the rise: a test of each topic, with Bonferroni's rule."""
-    assert summary.change and summary.of_topics
-    topics = summary.of_topics.complaints.mentions
+    assert summary.change
+    topics = summary.by_kind[PROBLEM].mentions
     shares = [topics.measure(k) for k in range(len(topics.keys))]
     found = measures.changes(shares, summary.change.before.group, summary.change.after.group)
     return any(c.gap.differs and p == RISING for c, p in zip(found, topics.parents, strict=True))

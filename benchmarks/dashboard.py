@@ -24,7 +24,7 @@ from dmsc_core.workspace.store import VARIABLE, Workspace
 from dmsc_core.workspace.topic_store import TopicStore
 from tests.browser.driver import PATIENCE, chromium, go, press, serving
 
-VIEWS = ("What to fix first", "What changed", "Segments", "Summary")
+VIEWS = ("What to fix first", "What changed", "How we compare", "Summary")
 LAUNCHES, DRAWN = 5, "Mentioned by"
 WINDOW = ViewportSize(width=1366, height=900)
 

@@ -1,11 +1,8 @@
 """Figures by period or by group, and how much of each group the model could read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -72,17 +69,7 @@ class Breakdown:
         judged = [at for at in named if gaps[at].judged] or named
         return sorted(sorted(judged, key=lambda at: (not gaps[at].differs, -sizes[at]))[:most])
 
-    def notable_measures(self, groups: Sequence[int], first: int) -> list[int]:
-        """Returns the `first` measures, and the others in which one of these groups stands out."""
+    def notable_measures(self, groups: Sequence[int], most: int) -> list[int]:
+        """Returns the first measure, those in which one of these groups stands out, and others."""
         marked = [any(gaps[at].differs for at in groups) for gaps in self.gaps]
-        return [at for at, differs in enumerate(marked) if at < first or differs]
-
-    def most_notable(self, among: Sequence[int]) -> tuple[int, int]:
-        """Returns the measure and group with the widest real gap, or else the most reviews."""
-
-        def notability(cell: tuple[int, int]) -> tuple[float, int]:
-            scale, gap = self.measures[cell[0]].scale, self.gaps[cell[0]][cell[1]]
-            wide = abs(gap.size) / (scale.high - scale.low) if gap.differs else 0
-            return wide, self.means[cell[0]][cell[1]].count
-
-        return max(product(among, range(len(self.groups.names))), key=notability)
+        return sorted(sorted(range(len(marked)), key=lambda at: at > 0 and not marked[at])[:most])

@@ -1,7 +1,5 @@
 """What a reader must know before any figure: above all, which reviews are not in it."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from dmsc_core.insights import measures
@@ -108,3 +106,21 @@ def of(summary: Summary) -> list[str]:
         else "Topics, which say what exactly is wrong, are not included.",
     ]
     return list(filter(None, found))
+
+
+def missing(summary: Summary) -> str:
+    """Says in one line what would bring in the parts that these reviews leave out."""
+    needs = []
+    if not summary.changes:
+        dated = summary.reviews.dates is not None
+        need = "reviews from a longer time" if dated else "a column of dates or versions"
+        needs.append(f"{need} would show what changed")
+    if summary.outcome is None:
+        needs.append("an overall rating, a recommendation or NPS would show what to fix first")
+    if summary.rivals is None:
+        splits = summary.segments and not summary.scope.ours
+        need = (
+            "saying which group is yours" if splits else "competitors' reviews, named in a column,"
+        )
+        needs.append(f"{need} would show how you compare")
+    return f"{style.capital('; '.join(needs))}." if needs else ""

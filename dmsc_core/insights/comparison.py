@@ -6,23 +6,21 @@ from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
 from dmsc_core.insights import costs, groups, intervals, measures
 from dmsc_core.insights.breakdown import Coverage
-from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.groups import Groups, Side
+from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Gap
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import MentionMatrix
-from dmsc_core.insights.shifts import Shift, find_shifts, keyword_shifts, widest_first
+from dmsc_core.insights.mentions import MentionMatrix, MentionTree
+from dmsc_core.insights.shifts import Shift, find_shifts, widest_first
+from dmsc_core.insights.sides import Side
 from dmsc_core.schema import Mask, Reviews
 from dmsc_core.topics.catalogue import PROBLEM
 
 RATE, RATE_ONCE_MOVED = 0.04, 0.1
 """False discovery rates. Once the outcome differs, the question is what changed and not whether.
 The first leaves room for that, so that noise names something in under 5% of files."""
-MOST_SHIFTS = 10
 T = TypeVar("T")
 
 
@@ -58,8 +56,7 @@ class Comparison:
     over_time: bool
     headline_measures: list[Measure]
     aspect_measures: list[Measure]
-    mentions: Mapping[str, MentionMatrix]
-    findings: Findings
+    mentions: Mapping[str, MentionTree]
     segment: str | None
     left_out: Mask
     among: int = 1
@@ -75,6 +72,10 @@ class Comparison:
     def in_order(self, before: T, after: T) -> tuple[T, T]:
         """Returns the two as they are shown: the earlier period first, or the chosen group."""
         return (before, after) if self.over_time else (after, before)
+
+    def saying_more(self, shift: Shift) -> Side:
+        """Returns the side on which a shift's aspect or topic is commoner."""
+        return self.after if shift.change.gap.size > 0 else self.before
 
     def changes(self, together: list[Measure]) -> list[Change]:
         """Returns each measure's change. The list is tested as one family."""
@@ -107,7 +108,8 @@ class Comparison:
 
     def change_of(self, mentions: MentionMatrix, k: int) -> Change:
         """Returns the change in an aspect or topic of `self.mentions`, even an untested one."""
-        kind = next(kind for kind, own in self.mentions.items() if mentions in (own, own.topics))
+        trees = self.mentions.items()
+        kind = next(kind for kind, own in trees if mentions in (*own.aspects, own.topics))
         for shift in self.shifts(kind):
             for one in (shift, *shift.topics):
                 if one.mentions is mentions and one.k == k:
@@ -128,7 +130,7 @@ class Comparison:
         if self.outcome_differs and fitted:
             outcome = self.headline_measures[0]
             rows = self.before.distinct | self.after.distinct
-            rows = rows & outcome.known & self.mentions[PROBLEM].read
+            rows = rows & outcome.known & np.all([one.mentions.read for one in fitted], axis=0)
             marks = np.column_stack([shift.hits[rows] for shift in fitted])
             slopes = costs.plain_slopes(outcome.values[rows], marks, self.after.rows[rows])
             fitted = [
@@ -200,10 +202,3 @@ class Comparison:
         sides, left_out = (self.before, self.after), self.left_out
         counts = np.array([(side.rows.sum(), (side.rows & left_out).sum()) for side in sides])
         return Coverage([side.name for side in sides], *counts.T)
-
-    @cached_property
-    def keywords(self) -> dict[str, pd.DataFrame]:
-        """The `keyword_shifts` that "rose" most, and that "fell" most."""
-        found = keyword_shifts(self.findings, self.before.rows, self.after.rows)
-        rose = found.after > found.before
-        return {"rose": found[rose].head(MOST_SHIFTS), "fell": found[~rose][::-1].head(MOST_SHIFTS)}

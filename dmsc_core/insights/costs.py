@@ -1,7 +1,5 @@
 """How much of the outcome each complaint, or each low rating, costs. All are fitted together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

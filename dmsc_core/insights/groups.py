@@ -107,27 +107,6 @@ def as_one(reviews: Reviews, rows: Mask) -> Groups:
     return Groups.of(reviews, [""], np.where(rows, 0, -1))
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
-    """One of two sets of reviews that are compared: a period, a version, a group or an addition."""
-
-    reviews: Reviews
-    name: str
-    rows: Mask
-
-    @cached_property
-    def group(self) -> Groups:
-        return as_one(self.reviews, self.rows)
-
-    @cached_property
-    def distinct(self) -> Mask:
-        return distinct_texts(self.reviews, self.rows)
-
-    def split(self, both: Groups) -> Groups:
-        """Returns the same groups, with only this side's reviews."""
-        return Groups.of(self.reviews, both.names, np.where(self.rows, both.code, -1))
-
-
 def crossed(reviews: Reviews, first: Groups, second: Groups) -> tuple[Groups, Array, Array]:
     """Returns a group for each pair that occurs, and its place in `first` and in `second`."""
     inside = (first.code >= 0) & (second.code >= 0)
@@ -257,25 +236,6 @@ def segment(reviews: Reviews, column: str) -> pd.Categorical:
     if column == version_column(reviews):
         order.sort(key=_version_order)
     return pd.Categorical(names.replace("", BLANK), list(dict.fromkeys([*order, BLANK])))
-
-
-def by_version(reviews: Reviews, column: str, rows: Mask, fewest: int) -> list[Side]:
-    """Returns the versions in order. Small ones are joined until each side has `fewest` reviews."""
-    versions = segment(reviews, column)
-    sizes = versions[rows].value_counts()
-    runs: list[list[str]] = [[]]
-    for name in reversed(sizes.index[(sizes > 0) & sizes.index.str.contains(r"\d")]):
-        if sizes[runs[0]].sum() >= fewest:
-            runs.insert(0, [])
-        runs[0].insert(0, name)
-    if len(runs) > 1 and sizes[runs[0]].sum() < fewest:
-        runs[:2] = [runs[0] + runs[1]]
-
-    def side(run: list[str]) -> Side:
-        name = "–".join(dict.fromkeys([run[0], run[-1]]))
-        return Side(reviews, "version " * name[0].isdigit() + name, rows & versions.isin(run))
-
-    return [side(run) for run in runs if run]
 
 
 def by_segment(reviews: Reviews, column: str, rows: Mask, most: int | None = MOST_GROUPS) -> Groups:

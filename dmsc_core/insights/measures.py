@@ -1,7 +1,5 @@
 """Anything that a review has a number for, and its mean by group or against other reviews."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,10 +1,8 @@
 """Which reviews complain of, or praise, each aspect or topic. Both kinds have the one shape."""
 
-from __future__ import annotations
-
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +13,7 @@ from dmsc_core.insights.quotes import Quotes
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Words
+from dmsc_core.results.verdicts import rating_columns
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
 from dmsc_core.topics import catalogue
 from dmsc_core.topics.check import Check
@@ -47,7 +46,6 @@ class MentionMatrix:
         quoted: The keys whose title is a passage of the file.
         new: The keys that came with the latest addition.
         checks: A person's answers on a topic, by its key.
-        topics: For aspects, the topics of the same kind, if topics were looked for.
     """
 
     kind: str
@@ -62,7 +60,6 @@ class MentionMatrix:
     quoted: Collection[str | int] = ()
     new: Collection[str | int] = ()
     checks: Mapping[str | int, Check] = field(default_factory=dict)
-    topics: MentionMatrix | None = None
 
     def shown_title(self, k: int) -> str:
         return quotation(self.titles[k]) if self.keys[k] in self.quoted else self.titles[k]
@@ -73,6 +70,17 @@ class MentionMatrix:
 
     def measure(self, k: int) -> Measure:
         return measures.share(self.shown_title(k), self.hits[:, k], self.read, self.polarity)
+
+
+@dataclass(frozen=True, eq=False)
+class MentionTree:
+    """The aspects of one kind, such as complaints, and the topics under them.
+
+    `aspects` has a second matrix if topics come from a sample: the aspects that no model rates.
+    """
+
+    aspects: list[MentionMatrix]
+    topics: MentionMatrix | None = None
 
 
 def quotation(words: str) -> str:
@@ -114,29 +122,35 @@ def of_aspects(
     return MentionMatrix(ASPECT, polarity, names, titles, parents, read, hits, find_quotes)
 
 
-def _rated_names(topics: Sequence[Topic], sizes: Array) -> dict[str, str]:
-    """Returns the rated aspect that stands for an aspect of topics, as Catering does for Food.
+def _parents(view: TopicView, sizes: Mapping[int, int], rated: Sequence[str]) -> dict[str, str]:
+    """Returns the rated aspect that stands for an aspect of topics, so that no table lists both.
 
-    It holds most of that aspect's reviews, and has no topics under its own name.
+    It starts with the same name, as "Career opp" does for "Career". Failing that, it holds most of
+    that aspect's reviews, as "Catering" does for "Food". Each stands for one aspect at most.
     """
-    held: dict[str, Counter[str]] = defaultdict(Counter)
-    for topic, size in zip(topics, sizes.tolist(), strict=True):
-        held[topic.aspect][style.title(topic.rated_aspect or "")] += size
-    named = {"", *(aspect.casefold() for aspect in held)}
-    return {
-        aspect: rated
-        for aspect, own in held.items()
-        for rated, size in own.items()
-        if aspect != NO_ASPECT and 2 * size > own.total() and rated.casefold() not in named
-    }
+    held: Counter[tuple[str, str]] = Counter()
+    totals: Counter[str] = Counter()
+    for topic in view.topics.topics:
+        if topic.id in sizes and topic.aspect != NO_ASPECT:
+            held[topic.aspect, style.title(topic.rated_aspect or "")] += sizes[topic.id]
+            totals[topic.aspect] += sizes[topic.id]
+    found = rating_columns(rated, [Aspect(name) for name in totals])
+    for (aspect, holder), size in held.most_common():
+        if holder and 2 * size > totals[aspect] and holder not in found.values():
+            found.setdefault(aspect, holder)
+    return found | {NO_ASPECT: ""}
 
 
-def of_topics(view: TopicView) -> dict[str, MentionMatrix]:
-    """Returns each kind's topics that are not hidden, the largest in view first."""
+def of_topics(view: TopicView, rated: Sequence[str]) -> dict[str, MentionMatrix]:
+    """Returns each kind's topics that are not hidden, the largest in view first.
+
+    `rated` is the titles of the aspects that a model rates.
+    """
     topics = [topic for topic in view.by_id.values() if not topic.hidden]
-    hits = view.topics.members([topic.id for topic in topics])
+    ids = [topic.id for topic in topics]
+    hits = view.topics.members(ids)
     sizes, found = hits.sum(0), {}
-    parents = {NO_ASPECT: ""} | _rated_names(topics, sizes)
+    parents = _parents(view, dict(zip(ids, sizes.tolist(), strict=True)), rated)
     order = np.argsort(-hits[view.rows].sum(0), kind="stable")
     for kind in catalogue.KINDS:
         own = [at for at in order.tolist() if topics[at].kind == kind and sizes[at]]
@@ -168,39 +182,37 @@ def _of_kind(
     )
 
 
-def with_topics(rated: MentionMatrix, topics: MentionMatrix) -> MentionMatrix:
-    """Returns aspects that also count the reviews of the topics under them.
+def _under(topics: MentionMatrix, aspect: str) -> list[int]:
+    return [t for t, parent in enumerate(topics.parents) if parent == aspect]
 
-    An aspect that only topics lie under comes after the rated ones.
+
+def _aspects(topics: MentionMatrix, rated: MentionMatrix | None, more: list[str]) -> MentionMatrix:
+    """Returns the rated aspects, if any, and then `more`, which count the reviews of their topics.
+
+    An aspect's first quotes are its topics' passages, which are surer than the rating model's.
     """
-    places = {title.casefold(): k for k, title in enumerate(rated.titles)}
-    more = [
-        name for name in dict.fromkeys(topics.parents) if name and name.casefold() not in places
-    ]
-    titles, own = [*rated.titles, *more], len(rated.keys)
-    shown = {title.casefold(): title for title in titles}
-    topics = replace(topics, parents=[shown.get(name.casefold(), "") for name in topics.parents])
-    under = [[t for t, name in enumerate(topics.parents) if name == title] for title in titles]
-    read = topics.read & rated.read if own else topics.read
-    hits = np.zeros((len(read), len(titles)), dtype=bool, order="F")
-    hits[:, :own] = rated.hits
-    for k, columns in enumerate(under):
-        hits[:, k] = (hits[:, k] | topics.hits[:, columns].any(1)) & read
+    read = rated.read if rated else topics.read
+    keys, titles = ([*rated.keys, *more], [*rated.titles, *more]) if rated else (more, more)
+    columns = [*rated.hits.T] if rated else []
+    columns += [topics.hits[:, _under(topics, name)].any(1) & read for name in more]
+    hits = np.array(columns, dtype=bool).reshape(len(keys), len(read)).T
 
     def find_quotes(reviews: Reviews, k: int, among: Mask) -> Quotes:
-        found = [topics.quotes(reviews, t, among & read) for t in under[k]]
-        rest = [rated.quotes(reviews, k, among & read)] if k < own else []
-        return quotes.joined([quotes.joined(found, in_turn=True), *rest])
+        own = [topics.quotes(reviews, t, among & hits[:, k]) for t in _under(topics, titles[k])]
+        rest = [rated.quotes(reviews, k, among)] if rated and k < len(rated.keys) else []
+        return quotes.joined([quotes.joined(own, in_turn=True), *rest])
 
-    return replace(
-        rated,
-        polarity=topics.polarity,
-        keys=[*rated.keys, *more],
-        titles=titles,
-        parents=[""] * len(titles),
-        read=read,
-        hits=hits,
-        quotes=find_quotes,
-        sampled_from=topics.sampled_from,
-        topics=topics,
+    parents, sampled_from = [""] * len(keys), None if rated else topics.sampled_from
+    return MentionMatrix(
+        ASPECT, topics.polarity, keys, titles, parents, read, hits, find_quotes, sampled_from
     )
+
+
+def tree(rated: MentionMatrix | None, topics: MentionMatrix) -> MentionTree:
+    """Returns the topics under their aspects. A rated aspect keeps the rating model's count."""
+    rated = rated if rated and rated.keys else None
+    known = {"", *(rated.titles if rated else ())}
+    more = [name for name in dict.fromkeys(topics.parents) if name not in known]
+    if rated is None or topics.read[rated.read].all():
+        return MentionTree([_aspects(topics, rated, more)], topics)
+    return MentionTree([_aspects(topics, rated, []), _aspects(topics, None, more)], topics)

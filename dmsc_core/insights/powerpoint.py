@@ -27,7 +27,8 @@ from pptx.util import Pt
 from rich.cells import cell_len
 
 from dmsc_core.insights import slides, wording
-from dmsc_core.insights.slides import Chart, Slide
+from dmsc_core.insights.slide_charts import Chart
+from dmsc_core.insights.slides import Slide
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results.writers import workbook_bytes
 

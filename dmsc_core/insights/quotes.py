@@ -1,7 +1,5 @@
 """Quotes from reviews. Every quote is made here, with its personal details masked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -70,14 +70,9 @@ class RankedItem:
         return self.estimate.share if self.estimate.answers else self.hits / self.ranking.read
 
     @property
-    def cost_per_review(self) -> Estimate | None:
-        """How much lower the outcome is in a review with this complaint, other things equal."""
-        return self.ranking.costs[self.k]
-
-    @property
     def cost(self) -> Estimate | None:
-        """How much the complaint takes off the mean outcome."""
-        return costs.in_all(self.cost_per_review, self.ranking.rated_shares[self.k])
+        """How much the complaint takes off the mean outcome, if that is clear."""
+        return costs.if_clear(self.cost_range)
 
     @property
     def cost_range(self) -> Estimate | None:
@@ -212,6 +207,7 @@ class Ranking:
 
     @cached_property
     def cost_ranges(self) -> list[Estimate | None]:
+        """How much lower the outcome is in a review with each complaint, other things equal."""
         if self.praise is None:
             return [None] * len(self.mentions.keys)
         rows = groups.distinct_texts(self.reviews, self.rated)
@@ -219,13 +215,8 @@ class Ranking:
         return costs.cost_ranges(self.outcomes[rows], *hits)
 
     @cached_property
-    def costs(self) -> list[Estimate | None]:
-        """The costs that are clearly above zero."""
-        return list(map(costs.if_clear, self.cost_ranges))
-
-    @property
     def has_costs(self) -> bool:
-        return any(self.costs)
+        return any(map(costs.if_clear, self.cost_ranges))
 
     @cached_property
     def commonest(self) -> list[RankedItem]:

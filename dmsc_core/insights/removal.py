@@ -1,7 +1,5 @@
 """A check that a review's highlights matter: does its rating move when they are removed?"""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,15 +1,17 @@
 """The report: one HTML file with no script and nothing to fetch. Its first page is the brief."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 from pathlib import Path
 
 import jinja2
 import numpy as np
 from rich.cells import cell_len
 
-from dmsc_core.insights import caveats, narrative, quotes, rankings, wording
+from dmsc_core.insights import caveats, narrative, quotes, rankings, tables, wording
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.intervals import FEWEST_TO_PLOT
 from dmsc_core.insights.measures import Measure
@@ -20,6 +22,7 @@ from dmsc_core.results import style
 from dmsc_core.topics.catalogue import PROBLEM
 
 PLOT_WIDTH, PLOT_HEIGHT = 200, 60
+LABEL_SIZE = 9
 FEWEST_POINTS, REST_QUOTES = 3, 5
 
 
@@ -57,6 +60,16 @@ def _plot(periods: Breakdown, at: int) -> Plot | None:
     )
 
 
+def label_places(dots: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Returns a place for each dot's label: the nearest beside it that nothing else takes."""
+    places: list[tuple[float, float]] = []
+    for x, y in dots:
+        taken = np.array([*dots, *places])
+        near = ((x + side * LABEL_SIZE * step, y) for step in count(1) for side in (1, -1))
+        places.append(next(at for at in near if abs(taken - at).max(1).min() > LABEL_SIZE - 1))
+    return places
+
+
 def _rest(summary: Summary) -> list[Quote]:
     """Returns a random few of the complaints that no problem covers.
 
@@ -89,7 +102,8 @@ def render(summary: Summary) -> str:
     )
     environment.filters.update(commas="{:,}".format, width=cell_len)
     environment.globals.update(style=style, wording=wording, narrative=narrative, caveats=caveats)
-    environment.globals.update(with_quotes=rankings.with_quotes, zip=zip)
+    environment.globals.update(with_quotes=rankings.with_quotes, tables=tables, zip=zip)
+    environment.globals.update(label_places=label_places)
     periods = summary.periods
     plots = [_plot(periods, at) for at in range(len(summary.headline))] if periods else []
     return environment.get_template("report.html").render(

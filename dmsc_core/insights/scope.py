@@ -19,6 +19,7 @@ from dmsc_core.text import containing
 WINDOWS = {"day": (7,), "week": (4, 2), "month": (12, 6, 3), "quarter": (4, 2), "year": (1, 2)}
 """How many periods to set against as many before, in order of preference."""
 ENOUGH_A_SIDE = 30
+PERIODS = "periods"
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class Scope:
         pair: Two groups of `segment`: one, and the one that it is set against.
         first_added: In place of `periods`, compare the rows from this one on with those before.
         first_new: Where the latest addition starts. A topic that came with it is marked as new.
+        between: The change to tell first: `PERIODS`, or a version against the one before it.
         outcome: What problems are costed in, and changes told in: a key of `measures.TITLES`.
         ours: A column and the user's own group in it. The other groups are competitors.
     """
@@ -116,6 +118,7 @@ class Scope:
     pair: tuple[str, str] | None = None
     first_added: int | None = None
     first_new: int | None = None
+    between: str | None = None
     outcome: str | None = None
     ours: tuple[str, str] | None = None
 

@@ -1,7 +1,5 @@
 """Parses the filters, splits and comparisons of the command line and the API into a scope."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

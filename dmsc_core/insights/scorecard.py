@@ -1,7 +1,5 @@
 """How each aspect does: by the reviewers' own ratings where the file has them, and by the text."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import cast
 

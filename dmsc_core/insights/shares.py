@@ -3,8 +3,6 @@
 `among` is the reviews that could be in the set, and `hit` those that are.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

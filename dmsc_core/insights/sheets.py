@@ -1,14 +1,12 @@
 """A summary as data frames: what `dmsc summary` writes, and the workbook's sheets."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dmsc_core.insights import caveats, groups, measures, narrative, wording
+from dmsc_core.insights import caveats, groups, measures, narrative, tables, wording
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.costs import RatingDriver
 from dmsc_core.insights.groups import Groups
@@ -165,8 +163,8 @@ def _rating_driver(driver: RatingDriver) -> dict[str, Any]:
 def _rivals(rivals: Rivals) -> pd.DataFrame:
     """Returns a row for each figure, with a column for us, all the rest and each competitor."""
     rows = [
-        (heading, row.title, row.changes[0].after.mean, *(one.before.mean for one in row.changes))
-        for heading, own in rivals.table
+        (heading or "Overall", row.title, *(c.estimate and c.estimate.mean for c in row.cells))
+        for heading, own in tables.of_rivals(rivals).sections.items()
         for row in own
     ]
     names = [side.name for side in rivals.sides]
@@ -235,17 +233,15 @@ def workbook(
 
     Its reviews have their text masked, and only the columns behind a figure unless `all_columns`.
     """
-    reviews, compared = (
-        _reviews(summary, all_columns),
-        list(dict.fromkeys(filter(None, [*summary.changes, summary.change, summary.pair]))),
-    )
+    reviews = _reviews(summary, all_columns)
+    compared = list(dict.fromkeys(filter(None, [*summary.changes, summary.change, summary.pair])))
     found = [row for kind, own in summary.by_kind.items() for row in _ranked(own.commonest, kind)]
     notes = [summary.name, mask(str(summary.scope.filter)), *caveats.of(summary), *summary.notes]
     notes += [wording.ABOUT_COUNTS, wording.coverage(summary.topic_view)] if found else []
     told = [narrative.what_to_fix(summary), narrative.how_we_compare(summary)]
     told += [narrative.compared(one) for one in compared]
     notes += [sentence for finding in told if finding for sentence in finding.sentences]
-    notes.append(narrative.missing(summary))
+    notes.append(caveats.missing(summary))
     figures = {
         "Summary": _titled(summary, size, column),
         "Headline": _headline(summary),
@@ -257,7 +253,7 @@ def workbook(
     figures["Own ratings"] = pd.DataFrame(list(map(_rating_driver, summary.rating_drivers)))
     if rivals := summary.rivals:
         figures["How we compare"] = _rivals(rivals)
-        compared += [rivals.rest, *rivals.each]
+        compared += rivals.comparisons
     figures["Comparisons"] = pd.DataFrame([row for one in compared for row in _changes(one)])
     if summary.periods and not size:
         figures["By period"] = _titled(summary, summary.size, None)

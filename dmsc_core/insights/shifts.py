@@ -1,4 +1,4 @@
-"""The aspects, topics and keywords that one set of reviews says more or less often than another."""
+"""The aspects and topics that one set of reviews says more or less often than another."""
 
 from __future__ import annotations
 
@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 from dmsc_core.insights import intervals
-from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.groups import Side
 from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, discoveries
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.mentions import MentionMatrix
+from dmsc_core.insights.mentions import MentionMatrix, MentionTree
+from dmsc_core.insights.sides import Side
 from dmsc_core.schema import Array, Mask
 
 FEWEST_TO_TEST = 5
@@ -53,15 +50,15 @@ class Shift:
     def hits(self) -> Mask:
         return self.mentions.hits[:, self.k]
 
+    @property
+    def has_news(self) -> bool:
+        """Whether it, or a topic under it, differs beyond chance."""
+        return any(one.change.gap.differs for one in (self, *self.topics))
+
 
 def widest_first(shifts: Sequence[Shift]) -> list[Shift]:
     """Returns the shifts with those beyond chance first, and then the widest gap."""
-
-    def order(shift: Shift) -> tuple[bool, float]:
-        differs = any(one.change.gap.differs for one in (shift, *shift.topics))
-        return not differs, -abs(np.nan_to_num(shift.change.gap.size))
-
-    return sorted(shifts, key=order)
+    return sorted(shifts, key=lambda s: (not s.has_news, -abs(np.nan_to_num(s.change.gap.size))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +83,13 @@ class _Tests:
 
 
 def _simes(p_values: Array) -> float:
-    """Returns the p-value of the hypothesis that all these tests' nulls hold."""
-    ordered = np.sort(p_values[~np.isnan(p_values)])
-    return float((ordered * len(ordered) / np.arange(1, len(ordered) + 1)).min(initial=1))
+    """Returns the p-value of the hypothesis that all these tests' nulls hold, or NaN if none."""
+    if not len(ordered := np.sort(p_values[~np.isnan(p_values)])):
+        return np.nan
+    return float((ordered * len(ordered) / np.arange(1, len(ordered) + 1)).min())
 
 
-def find_shifts(aspects: MentionMatrix, before: Side, after: Side, rate: float) -> list[Shift]:
+def find_shifts(tree: MentionTree, before: Side, after: Side, rate: float) -> list[Shift]:
     """Returns a shift for each aspect, with its topics, and for each topic that has no aspect.
 
     These families are tested first, at the false discovery `rate` (weighted Benjamini-Hochberg).
@@ -106,27 +104,24 @@ def find_shifts(aspects: MentionMatrix, before: Side, after: Side, rate: float) 
         rows = after.rows if gap.size > 0 else before.rows
         return Shift(tests.mentions, k, Change(measure, a, b, gap), rows, widest_first(topics))
 
-    whole, parts = (_Tests.of(own, before, after) for own in (aspects, aspects.topics or aspects))
-    parents = np.array(aspects.topics.parents if aspects.topics else [], dtype=object)
+    wholes = [_Tests.of(own, before, after) for own in tree.aspects]
+    parts = _Tests.of(tree.topics or tree.aspects[0], before, after)
+    parents = np.array(tree.topics.parents if tree.topics else [], dtype=object)
     listed = parts.counts[: len(parents)] >= FEWEST_TO_LIST
     families = [
-        (whole, k, np.flatnonzero(listed & (parents == aspects.titles[k])))
-        for k in np.flatnonzero(whole.counts >= FEWEST_TO_LIST).tolist()
+        (whole, k, under)
+        for whole in wholes
+        for k, title in enumerate(whole.mentions.titles)
+        if len(under := np.flatnonzero(listed & (parents == title)))
+        or whole.counts[k] >= FEWEST_TO_LIST
     ]
     families += [
         (parts, k, np.arange(0)) for k in np.flatnonzero(listed & (parents == "")).tolist()
     ]
-    p = np.array(
-        [
-            min(
-                tests.p[k] / (1 - TOPICS_PART * bool(len(under))),
-                _simes(parts.p[under]) / TOPICS_PART,
-            )
-            for tests, k, under in families
-        ]
-    )
+    alone = [tests.p[k] / (1 - TOPICS_PART * bool(len(under))) for tests, k, under in families]
+    p = np.fmin(alone, [_simes(parts.p[under]) / TOPICS_PART for _, _, under in families])
     tested = ~np.isnan(p)
-    weights = np.array([tests.weights[k] for tests, k, _ in families]) * tested
+    weights = tested * [parts.weights[u].max(initial=tests.weights[k]) for tests, k, u in families]
     weights /= weights.sum() or 1
     passed = tested.copy()
     passed[tested] = discoveries(p[tested] / weights[tested] / tested.sum(), rate)
@@ -138,30 +133,3 @@ def find_shifts(aspects: MentionMatrix, before: Side, after: Side, rate: float) 
         topics = [shift(parts, *one) for one in zip(under.tolist(), moved, strict=True)]
         found.append(shift(tests, k, level > 0 and tests.p[k] <= level, topics))
     return widest_first(found)
-
-
-def keyword_shifts(findings: Findings, before: Mask, after: Mask) -> pd.DataFrame:
-    """Returns the keywords whose share of reviews changed beyond chance, the largest rise first.
-
-    Rows of the vocabulary, each `word` in its commonest form, with `before` and `after`. The test
-    is of two proportions with a continuity correction, at a false discovery rate of 5% (Benjamini
-    and Hochberg).
-    """
-    words, size = findings.words, len(findings.words.vocabulary)
-    counts, totals = [], []
-    for rows in (before & findings.read, after & findings.read):
-        kept = np.flatnonzero(rows[words.row] & (words.keyword >= 0))
-        pairs = pd.unique(
-            words.row[kept].astype(np.int64) * size + words.usual[words.keyword[kept]]
-        )
-        counts.append(np.bincount(pairs % max(size, 1), minlength=size))
-        totals.append(max(int(rows.sum()), 1))
-    table = words.vocabulary.assign(
-        word=words.vocabulary.form, before=counts[0] / totals[0], after=counts[1] / totals[1]
-    )
-    both = counts[0] + counts[1]
-    table, pooled = table[both >= FEWEST_TO_JUDGE], both[both >= FEWEST_TO_JUDGE] / sum(totals)
-    step, change = 1 / totals[0] + 1 / totals[1], (table.after - table.before).to_numpy()
-    z = (np.abs(change) - step / 2) / np.sqrt(pooled * (1 - pooled) * step + 1e-12)
-    table = table.assign(z=z * np.sign(change))[discoveries(2 * special.ndtr(-z))]
-    return table.sort_values("z", ascending=False).drop(columns="z")

@@ -5,48 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dmsc_core.insights import caveats, narrative, quotes, wording
+from dmsc_core.insights import caveats, narrative, quotes, slide_charts, wording
 from dmsc_core.insights.comparison import Comparison
-from dmsc_core.insights.intervals import FEWEST_TO_PLOT, Estimate
-from dmsc_core.insights.measures import Change, Measure
+from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.narrative import Finding
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import RankedItem, Ranking
-from dmsc_core.insights.rivals import Rivals
+from dmsc_core.insights.slide_charts import MOST_BARS, Chart
 from dmsc_core.insights.summary import Summary
-from dmsc_core.results import style
-from dmsc_core.schema import SENTIMENT, Mask, Scale
+from dmsc_core.schema import Mask
 
-FEWEST_BARS, MOST_BARS, MOST_PAIRS, MOST_POINTS = 3, 7, 6, 12
 QUOTES, QUOTE_CANDIDATES, TELLING_LENGTH = 2, 4, 45
-NAME_WIDTH, QUOTE_WIDTH, LEAD_WIDTH = 72, 190, 400
-SHARE_FORMAT = "[=0]0%;[<0.0995]0.0%;0%"  # as `style.percent` writes it
+QUOTE_WIDTH, LEAD_WIDTH = 190, 400
 Subject = tuple[str, Sequence[Quote]]
 """What some quotes are about, and the quotes, the best first."""
-
-
-@dataclass(frozen=True)
-class Series:
-    name: str
-    values: Sequence[float]
-    colour: str
-
-
-@dataclass(frozen=True)
-class Chart:
-    """Bars, or a line, with a value of each series for each category.
-
-    Attributes:
-        marked: The places of the bars that the title is about. Any others are paler.
-        line_scale: Makes it a line, on the whole of this scale so that noise does not look large.
-    """
-
-    heading: str
-    categories: Sequence[str]
-    series: Sequence[Series]
-    number_format: str = SHARE_FORMAT
-    marked: Sequence[int] = ()
-    line_scale: Scale | None = None
 
 
 @dataclass(frozen=True)
@@ -67,127 +39,6 @@ class Slide:
     chart: Chart | None = None
     quotes: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()
-
-
-def _name(title: str, ending: str = "") -> str:
-    return f"{wording.shortened(title, NAME_WIDTH - len(ending))} {ending}".strip()
-
-
-def _arrow(change: Change, side: int = 1) -> str:
-    """Returns whether `after` is above or below beyond chance. With `side` -1 it is of `before`."""
-    return ("▲" if change.gap.size * side > 0 else "▼") * change.gap.differs
-
-
-def _number_format(measure: Measure) -> str:
-    if measure.is_share:
-        return SHARE_FORMAT
-    return (
-        "+0;−0;0" if measure.unit else "+0.00;−0.00;0.00" if measure.scale == SENTIMENT else "0.00"
-    )
-
-
-def _aspects_chart(summary: Summary) -> Chart | None:
-    """Returns the praise and the complaints of the aspects that have the most of both."""
-    sides = (summary.of_aspects.praise, summary.of_aspects.complaints)
-    praise, complaints = (
-        dict(zip(own.mentions.titles, own.counts / max(own.read, 1), strict=True)) for own in sides
-    )
-    listed = dict.fromkeys(item.title for own in sides for item in own.commonest)
-    named = {item.title for own in sides for item in own.commonest[:1]}  # by the slide's title
-    size = {name: praise.get(name, 0) + complaints.get(name, 0) for name in listed}
-    names = sorted(listed, key=lambda name: (name not in named, -size[name]))[:MOST_PAIRS]
-    names.sort(key=lambda name: -complaints.get(name, 0))
-    series = [
-        Series(side, [shares.get(name, 0) for name in names], colour)
-        for side, shares, colour in (
-            ("Praise", praise, style.POSITIVE),
-            ("Complaints", complaints, style.NEGATIVE),
-        )
-    ]
-    heading = "Share of reviews that praise or complain about each aspect"
-    return Chart(heading, list(map(_name, names)), series) if names else None
-
-
-def _gaps_chart(comparison: Comparison, changes: Sequence[Change]) -> Chart | None:
-    """Returns each side's complaints, or its ratings. An arrow marks a gap beyond chance."""
-    if not (changes := changes[:MOST_PAIRS]):
-        return None
-    first = changes[0].measure
-    before, after = (
-        Series(wording.shortened(side.name, 40), means, colour)
-        for side, means, colour in (
-            (comparison.before, [one.before.mean for one in changes], style.NEUTRAL),
-            (
-                comparison.after,
-                [one.after.mean for one in changes],
-                style.side_colour(first.polarity),
-            ),
-        )
-    )
-    return Chart(
-        "Share of reviews that complain" if first.is_share else "The reviewers' own ratings",
-        [_name(one.measure.title, _arrow(one)) for one in changes],
-        comparison.in_order(before, after),
-        _number_format(first),
-    )
-
-
-def _rivals_chart(rivals: Rivals) -> Chart | None:
-    """Returns the ratings where we lead or lag or, with no lead or lag, each side's outcome."""
-    if differences := rivals.leads + rivals.lags:
-        rated = [one for one in rivals.rest.aspects if one in differences]
-        return _gaps_chart(rivals.rest, sorted(rated, key=lambda one: -one.width))
-    if not (rivals.each and rivals.rest.headline):
-        return None
-    ours = rivals.rest.headline[0]
-    names, means = [_name(rivals.ours)], [ours.after.mean]
-    for other in rivals.each:
-        change = other.headline[0]
-        names.append(_name(other.before.name, _arrow(change, -1)))
-        means.append(change.before.mean)
-    series = Series(ours.measure.title, means, style.POSITIVE)
-    return Chart(ours.measure.title, names, [series], _number_format(ours.measure), marked=[0])
-
-
-def _trend_chart(summary: Summary) -> Chart | None:
-    """Returns the first headline figure in the latest periods, if three have enough reviews."""
-    if (periods := summary.periods) is None or not summary.headline:
-        return None
-    lead, found = periods.measures[0], periods.means[0][-MOST_POINTS:]
-    means = [one.mean if one.count >= FEWEST_TO_PLOT else np.nan for one in found]
-    if np.count_nonzero(~np.isnan(means)) < FEWEST_BARS:
-        return None
-    heading, names = f"{lead.title} by {summary.size}", periods.groups.names[-MOST_POINTS:]
-    series = Series(lead.title, means, style.POSITIVE)
-    return Chart(heading, names, [series], _number_format(lead), line_scale=lead.scale)
-
-
-def _costs_chart(
-    outcome: Measure, cause: str, titles: Sequence[str], costs: Sequence[Estimate]
-) -> Chart:
-    """Returns what each cause takes off the outcome, in its own points."""
-    ranges = [f"({wording.cost_in(outcome, one)[1]})" for one in costs]
-    values = [one.mean * (100 if outcome.is_share else 1) for one in costs]
-    return Chart(
-        f"Points off {wording.OUTCOMES[outcome.name]} that go with {cause} (95% interval)",
-        list(map(_name, titles, ranges)),
-        [Series("Cost", values, style.NEGATIVE)],
-        "0.0" if outcome.unit else "0.00",
-        marked=[0],
-    )
-
-
-def _with_and_without(outcome: Measure, items: Sequence[RankedItem]) -> Chart:
-    saying, others = zip(*(item.outcome_means for item in items), strict=True)
-    return Chart(
-        f"{outcome.title}, in the reviews with and without each complaint",
-        [_name(item.shown_title) for item in items],
-        [
-            Series("With the complaint", saying, style.NEGATIVE),
-            Series("Without it", others, style.NEUTRAL),
-        ],
-        _number_format(outcome),
-    )
 
 
 def _subjects(items: Sequence[RankedItem]) -> list[Subject]:
@@ -215,8 +66,7 @@ def _behind(summary: Summary, comparison: Comparison) -> list[Subject]:
     """Returns the movers' quotes, or else the later side's: praise if it is better, and so on."""
     after, found = comparison.after, list[Subject]()
     for shift in comparison.movers[:QUOTES]:
-        side = after if shift.change.gap.size > 0 else comparison.before
-        about = f"{wording.shortened(shift.title, 38)} · {side.name}"
+        about = f"{wording.shortened(shift.title, 38)} · {comparison.saying_more(shift).name}"
         found.append((about, summary.quotes(shift, QUOTE_CANDIDATES)))
     rankings = [summary.problems, summary.praise]
     if comparison.outcome_differs:
@@ -279,9 +129,9 @@ class _Deck:
             "Summary",
             wording.headline(summary),
             figures=figures,
-            chart=_aspects_chart(summary),
+            chart=slide_charts.of_aspects(summary),
             quotes=self._quotes(_subjects([item for own in sides for item in own.commonest[:1]])),
-            notes=[*caveats.of(summary), narrative.missing(summary)],
+            notes=[*caveats.of(summary), caveats.missing(summary)],
         )
 
     def commonest(self, section: str, noun: str, items: Sequence[RankedItem]) -> Slide:
@@ -290,12 +140,10 @@ class _Deck:
         mentions, lead = items[0].ranking.mentions, [wording.counted(items[0])]
         if mentions is self.summary.problems.mentions:
             lead.append(wording.coverage(self.summary.topic_view, items))
-        series = Series("Share", [one.share for one in items], style.side_colour(mentions.polarity))
-        names = [_name(one.shown_title) for one in items]
         return self._slide(
             section,
             Finding(wording.commonest(items, noun), lead),
-            Chart("Share of reviews", names, [series], marked=[0]),
+            slide_charts.of_shares(items),
             _subjects(items),
             wording.about_counts(items),
         )
@@ -305,7 +153,7 @@ class _Deck:
     ) -> Slide:
         """Returns a comparison's slide. By default its chart is of each side's complaints."""
         changes = dict.fromkeys(one.change for one in (*comparison.movers, *comparison.by_aspect))
-        chart = chart or _gaps_chart(comparison, list(changes))
+        chart = chart or slide_charts.of_gaps(comparison, list(changes))
         has_arrows = bool(chart and any(name.endswith(("▲", "▼")) for name in chart.categories))
         notes = wording.ABOUT_ARROWS * has_arrows, wording.sizes(comparison)
         subjects = _behind(self.summary, comparison)
@@ -318,33 +166,23 @@ class _Deck:
             return None
         first = self.summary.changes[0]
         is_trend = first is self.summary.change and not first.movers
-        chart = _trend_chart(self.summary) if is_trend else None
+        chart = slide_charts.of_trend(self.summary) if is_trend else None
         return self._of_comparison("What changed", finding, first, chart)
 
     def what_to_fix(self) -> Slide | None:
         summary, finding = self.summary, narrative.what_to_fix(self.summary)
-        found = list(narrative.fixes(summary).items())[:MOST_BARS]
-        if not (finding and summary.outcome and found):
+        if not (finding and summary.outcome and (items := summary.fixes[:MOST_BARS])):
             return None
-        items, costs = zip(*found, strict=True)
-        chart = _costs_chart(summary.outcome, "each problem", [i.shown_title for i in items], costs)
-        if len(items) < FEWEST_BARS:
-            chart = _with_and_without(summary.outcome, items)
-        note = wording.how_ranked(items[0].ranking)
-        return self._slide("What to fix first", finding, chart, _subjects(items), note)
+        chart = slide_charts.of_fixes(summary.outcome, items)
+        notes = wording.how_ranked(items[0].ranking), wording.ASSOCIATION
+        return self._slide("What to fix first", finding, chart, _subjects(items), *notes)
 
     def rating_drivers(self) -> Slide | None:
         """Returns the slide of the file's own aspect ratings, by how they go with the outcome."""
         summary, drivers = self.summary, self.summary.rating_drivers[:MOST_BARS]
         if not (summary.outcome and drivers):
             return None
-        titles = [one.measure.title for one in drivers]
-        if gains := [one.gain for one in drivers if one.gain]:
-            chart = _costs_chart(summary.outcome, "low ratings", titles[: len(gains)], gains)
-        else:
-            series = Series("Correlation", [one.correlation for one in drivers], style.POSITIVE)
-            heading = f"Correlation with {wording.OUTCOMES[summary.outcome.name]}"
-            chart = Chart(heading, list(map(_name, titles)), [series], "0.00", [0])
+        chart = slide_charts.of_drivers(summary.outcome, drivers)
         subjects = [
             one for driver in drivers[:QUOTES] for one in _rated_low(summary, driver.measure)
         ]
@@ -355,14 +193,16 @@ class _Deck:
             chart,
             subjects,
             narrative.ABOUT_RATINGS,
-            narrative.ASSOCIATION,
+            wording.ASSOCIATION,
         )
 
     def how_we_compare(self) -> Slide | None:
         rivals, finding = self.summary.rivals, narrative.how_we_compare(self.summary)
         if not (rivals and finding):
             return None
-        return self._of_comparison("How we compare", finding, rivals.rest, _rivals_chart(rivals))
+        return self._of_comparison(
+            "How we compare", finding, rivals.rest, slide_charts.of_rivals(rivals)
+        )
 
     def who_differs(self) -> Slide | None:
         summary, finding = self.summary, narrative.who_differs(self.summary)
@@ -371,16 +211,9 @@ class _Deck:
         if not (finding and (table := summary.segments)):
             return None
         lead, means, names = table.measures[0], table.means[0], table.groups.names
-        shown = sorted(
-            table.notable_groups(MOST_BARS), key=lambda at: -lead.polarity * means[at].mean
-        )
-        chart = Chart(
-            f"{lead.title} by {style.title(str(summary.segment)).lower()} (number of reviews)",
-            [_name(names[at], f"({means[at].count:,})") for at in shown],
-            [Series(lead.title, [means[at].mean for at in shown], style.POSITIVE)],
-            _number_format(lead),
-            [place for place, at in enumerate(shown) if table.gaps[0][at].differs],
-        )
+        shown = table.notable_groups(MOST_BARS)
+        shown.sort(key=lambda at: -lead.polarity * means[at].mean)
+        chart = slide_charts.of_groups(table, str(summary.segment), shown)
         subjects = [
             subject
             for ranking, at in ((summary.praise, shown[0]), (summary.problems, shown[-1]))

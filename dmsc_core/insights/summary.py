@@ -1,42 +1,37 @@
 """The one summary. The Overview, the report, the workbook and `dmsc summary` only lay it out."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
-from dmsc_core.insights import costs, groups, measures, mentions, scorecard
+from dmsc_core.insights import costs, groups, measures, mentions, scorecard, sides
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.groups import Groups, Side
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, Estimate
+from dmsc_core.insights.groups import Groups
+from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import MentionMatrix
+from dmsc_core.insights.mentions import MentionMatrix, MentionTree
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import RankedItem, Ranking
-from dmsc_core.insights.rivals import MOST_RIVALS, Rivals
-from dmsc_core.insights.scope import ENOUGH_A_SIDE, DateRange, Scope, recent_periods, span
+from dmsc_core.insights.rivals import Rivals
+from dmsc_core.insights.scope import PERIODS, DateRange, Scope, recent_periods, span
 from dmsc_core.insights.scorecard import AspectMeasures, AspectScore
 from dmsc_core.insights.shifts import Shift
+from dmsc_core.insights.sides import Side
 from dmsc_core.insights.topic_view import TopicView
-from dmsc_core.keywords import akr
 from dmsc_core.results.style import FEW
 from dmsc_core.schema import OK, Mask, Reviews
 from dmsc_core.topics.catalogue import PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.results import Topics
 
-MOST_VERSIONS = 6
-
 
 @dataclass(frozen=True, eq=False)
 class Rankings:
-    """The complaints and the praise of the aspects, or of the topics."""
+    """The complaints and the praise of the aspects."""
 
     complaints: Ranking
     praise: Ranking
@@ -128,16 +123,13 @@ class Summary:
         return [scorecard.score(subject, self.findings, self.whole) for subject in self.subjects]
 
     @cached_property
-    def _mentions(self) -> dict[str, MentionMatrix]:
+    def _trees(self) -> dict[str, MentionTree]:
         """For each kind of topic, what reviews say by aspect, with the topics under each."""
         rated = {PROBLEM: self.findings.complaints, PRAISE: self.findings.praise}
         if (view := self.topic_view) is None:
-            return rated
-        unrated = Findings.none(len(self.reviews)).praise
-        return {
-            kind: mentions.with_topics(rated.get(kind, unrated), topics)
-            for kind, topics in mentions.of_topics(view).items()
-        }
+            return {kind: MentionTree([own]) for kind, own in rated.items()}
+        topics = mentions.of_topics(view, self.findings.complaints.titles)
+        return {kind: mentions.tree(rated.get(kind), own) for kind, own in topics.items()}
 
     def _ranking(self, found: MentionMatrix, praise: MentionMatrix | None = None) -> Ranking:
         periods = self.period_groups
@@ -145,7 +137,7 @@ class Summary:
 
     @cached_property
     def of_aspects(self) -> Rankings:
-        complaints, praise = self._mentions[PROBLEM], self._mentions[PRAISE]
+        complaints, praise = self._trees[PROBLEM].aspects[0], self._trees[PRAISE].aspects[0]
         return Rankings(self._ranking(complaints, praise), self._ranking(praise))
 
     @cached_property
@@ -158,15 +150,18 @@ class Summary:
     @cached_property
     def by_kind(self) -> dict[str, Ranking]:
         """The ranking of each kind of topic. It is empty if topics were not looked for."""
-        found = {kind: own.topics for kind, own in self._mentions.items() if own.topics}
+        found = {kind: own.topics for kind, own in self._trees.items() if own.topics}
         return {
             kind: self._ranking(own, found[PRAISE] if kind == PROBLEM else None)
             for kind, own in found.items()
         }
 
     @cached_property
-    def of_topics(self) -> Rankings | None:
-        return Rankings(self.by_kind[PROBLEM], self.by_kind[PRAISE]) if self.by_kind else None
+    def rankings(self) -> list[Ranking]:
+        """Rankings that between them hold every topic, and every aspect's complaints and praise."""
+        sampled = [self._ranking(own) for tree in self._trees.values() for own in tree.aspects[1:]]
+        aspects = self.of_aspects.complaints, self.of_aspects.praise
+        return [*self.by_kind.values(), *aspects, *sampled]
 
     @property
     def requests(self) -> list[RankedItem]:
@@ -180,15 +175,24 @@ class Summary:
     @cached_property
     def problems(self) -> Ranking:
         """The complaints to lead with: the topics, or the aspects if no topic is listed."""
-        topics = self.of_topics.complaints if self.of_topics else None
-        return self._leading(self.of_aspects.complaints, topics)
+        return self._leading(self.of_aspects.complaints, self.by_kind.get(PROBLEM))
+
+    @cached_property
+    def praise(self) -> Ranking:
+        return self._leading(self.of_aspects.praise, self.by_kind.get(PRAISE))
 
     @cached_property
     def priorities(self) -> list[Ranking]:
         """What to fix first: `problems`, then the other ranking, if each lists anything."""
-        both = [one.complaints for one in (self.of_topics, self.of_aspects) if one]
-        both.sort(key=lambda ranking: ranking is not self.problems)
-        return [ranking for ranking in both if ranking.costliest]
+        both = [self.problems, self.by_kind.get(PROBLEM), self.of_aspects.complaints]
+        return [ranking for ranking in dict.fromkeys(both) if ranking and ranking.costliest]
+
+    @cached_property
+    def fixes(self) -> list[RankedItem]:
+        """The problems whose cost is clear, in order. They are aspects if no topic's leads."""
+        rankings = [ranking for ranking in self.priorities if ranking.has_costs]
+        rankings.sort(key=lambda ranking: ranking.costliest[0].cost is None)
+        return [item for ranking in rankings[:1] for item in ranking.costliest if item.cost]
 
     @cached_property
     def rating_drivers(self) -> list[costs.RatingDriver]:
@@ -196,17 +200,6 @@ class Summary:
         own = [one.measure for one in self.subjects if one.measure.source == measures.FILE]
         rows = groups.distinct_texts(self.reviews, self.rows)
         return costs.rating_drivers(self.outcome, own, rows) if self.outcome else []
-
-    @cached_property
-    def praise(self) -> Ranking:
-        topics = self.of_topics.praise if self.of_topics else None
-        return self._leading(self.of_aspects.praise, topics)
-
-    @cached_property
-    def opinion_words(self) -> Callable[[int], tuple[pd.DataFrame, pd.DataFrame]]:
-        """A function from aspect `k` to its ranked keywords of praise, and of complaint."""
-        words, sides = self.findings.words, (self.findings.praise, self.findings.complaints)
-        return cache(lambda k: akr.sides(words, k, *(self.rows & s.hits[:, k] for s in sides)))
 
     def _breakdown(self, split: Groups) -> Breakdown:
         return Breakdown(split, self.headline + [s.measure for s in self.subjects], self.left_out)
@@ -234,19 +227,14 @@ class Summary:
         return self.scope.segment or next(splits, None)
 
     @cached_property
-    def _segment_rows(self) -> Mask:
-        """(N,) the reviews to split by `segment`: competitors' too, if that is their column."""
-        is_market = self.scope.ours and self.scope.ours[0] == self.segment
-        return self.scope.filter.rows(self.reviews) if is_market else self.rows
-
-    @cached_property
     def segments(self) -> Breakdown | None:
         """The figures by the groups of `segment`, if there are two groups or more."""
-        found = self.segment and groups.by_segment(self.reviews, self.segment, self._segment_rows)
+        found = self.segment and groups.by_segment(self.reviews, self.segment, self.rows)
         return self._breakdown(found) if found and len(found.names) > 1 else None
 
     def _periods(self, days: tuple[DateRange, DateRange], among: int = 1) -> Comparison:
-        return self._compare(*map(self._period, days), over_time=True, among=among)
+        before, after = (sides.of_period(self.reviews, self.scope.own_filter, one) for one in days)
+        return self._compare(before, after, over_time=True, among=among)
 
     @cached_property
     def compared_days(self) -> tuple[DateRange, DateRange] | None:
@@ -260,23 +248,9 @@ class Summary:
         days = recent_periods(self.reviews, self.scope.own_filter, self.size)
         if days is None or self.span.first >= days[0].first or self._periods(days).outcome_differs:
             return days
-        long_run = (
-            replace(days[0], first=DateRange.of(*self.span.periods(self.size)).first),
-            days[1],
-        )
+        first = DateRange.of(*self.span.periods(self.size)).first
+        long_run = replace(days[0], first=first), days[1]
         return long_run if self._periods(long_run, among=2).outcome_differs else days
-
-    def _side(self, name: str, rows: Mask) -> Side:
-        return Side(self.reviews, name, rows)
-
-    def _period(self, days: DateRange) -> Side:
-        """Returns a period as a side. If the reviews stop well short of it, so does its name."""
-        rows = replace(self.scope.own_filter, days=days).rows(self.reviews)
-        whole = span(self.reviews)
-        if whole and days.first <= whole.last < days.last - (days.last - days.first) / 10:
-            month_end = DateRange.of(*whole.periods("month")).last
-            days = replace(days, last=month_end if month_end < days.last else whole.last)
-        return self._side(str(days), rows)
 
     def _rows_from(self, first: int | None) -> Mask | None:
         return None if first is None else np.arange(len(self.reviews)) >= first
@@ -292,8 +266,7 @@ class Summary:
             over_time=over_time,
             headline_measures=self.headline,
             aspect_measures=[subject.measure for subject in self.subjects],
-            mentions=self._mentions,
-            findings=self.findings,
+            mentions=self._trees,
             segment=self.segment,
             left_out=self.left_out,
             among=among,
@@ -303,30 +276,28 @@ class Summary:
     def change(self) -> Comparison | None:
         """The comparison of two periods, or of the latest addition with the earlier reviews."""
         if self.added is not None:
-            before = self._side("the earlier reviews", self.rows & ~self.added)
-            after = self._side("the latest addition", self.rows & self.added)
+            before = Side(self.reviews, "the earlier reviews", self.rows & ~self.added)
+            after = Side(self.reviews, "the latest addition", self.rows & self.added)
             return self._compare(before, after, over_time=True)
         return self.compared_days and self._periods(self.compared_days)
 
     @cached_property
     def versions(self) -> list[Comparison]:
         """The latest versions, each against the one before it, the newest first."""
-        if (column := groups.version_column(self.reviews)) is None:
-            return []
-        fewest = min(ENOUGH_A_SIDE, max(self.count // 4, FEWEST_TO_JUDGE))
-        sides = groups.by_version(self.reviews, column, self.rows, fewest)[-MOST_VERSIONS:]
-        steps = list(pairwise(sides))[::-1]
+        steps = list(pairwise(sides.of_versions(self.reviews, self.rows)))[::-1]
         return [self._compare(*step, over_time=True, among=len(steps)) for step in steps]
 
     @cached_property
     def changes(self) -> list[Comparison]:
         """What changed between periods and between versions: the user's choice, or news, first."""
-        chosen = self.pair if self.scope.pair and self.pair and self.pair.over_time else None
-        steps = sorted(self.versions, key=lambda one: not one.has_news)
-        found = [one for one in (self.change, *([chosen] if chosen else steps[:1])) if one]
-        if self.scope.periods or self.added is not None:
-            return found
-        found = [one for one in found if one is chosen or one.can_judge]
+        scope, steps = self.scope, sorted(self.versions, key=lambda one: not one.has_news)
+        chosen = next((one for one in steps if one.after.name == scope.between), None)
+        if scope.pair and self.pair and self.pair.over_time:
+            chosen = self.pair
+        both = [self.change, *([chosen] if chosen else steps[:1])]
+        if scope.periods or self.added is not None or scope.between == PERIODS:
+            chosen = chosen or self.change
+        found = [one for one in both if one and (one is chosen or one.can_judge)]
         return sorted(found, key=lambda one: (one is not chosen, not one.has_news))
 
     def quotes(self, shift: Shift, count: int) -> list[Quote]:
@@ -334,15 +305,9 @@ class Summary:
         ranking = Ranking(self.reviews, shift.rows, shift.mentions, outcome=self.outcome)
         return RankedItem(ranking, shift.k).quotes(count)
 
-    @cached_property
-    def ranked_topics(self) -> dict[str | int, RankedItem]:
-        """The topics that are not hidden, by their ids."""
-        each = ((own, k) for own in self.by_kind.values() for k in range(len(own.counts)))
-        return {own.mentions.keys[k]: RankedItem(own, k) for own, k in each}
-
     def topic_change(self, topic: int) -> Change | None:
-        item = self.ranked_topics.get(topic)
-        return item.change if item else None
+        own = next((own for own in self.by_kind.values() if topic in own.mentions.keys), None)
+        return own and RankedItem(own, own.mentions.keys.index(topic)).change
 
     @cached_property
     def new_topics(self) -> list[RankedItem]:
@@ -361,40 +326,26 @@ class Summary:
         }
         return sorted((item for item in rises if not item.is_new), key=lambda item: -rises[item])
 
-    def _groups_by_size(self, column: str, rows: Mask) -> list[str]:
-        sizes = groups.segment(self.reviews, column)[rows].value_counts().drop(groups.BLANK)
-        return list(sizes[sizes > 0].sort_values(ascending=False, kind="stable").index)
-
     @cached_property
     def pair(self) -> Comparison | None:
-        """The comparison of the chosen groups, or of the two largest.
-
-        The first is `after`, unless they are versions, which keep their own order.
-        """
-        if self.segment is None or (self.segments is None and self.scope.pair is None):
+        """The comparison of the chosen groups, which may be competitors, or of the two largest."""
+        scope, column = self.scope, self.segment
+        if column is None or (self.segments is None and scope.pair is None):
             return None
-        names, rows = groups.segment(self.reviews, self.segment), self._segment_rows
-        largest = [*self._groups_by_size(self.segment, rows), groups.BLANK]
-        chosen = list(self.scope.pair or largest[:2])[::-1]
-        if ordered := self.segment == groups.version_column(self.reviews):
-            chosen.sort(key=list(names.categories).index)
-        before, after = (self._side(name, rows & (names == name)) for name in chosen)
-        return self._compare(before, after, over_time=ordered)
+        is_market = scope.ours and scope.ours[0] == column
+        rows = scope.filter.rows(self.reviews) if is_market else self.rows
+        both = sides.of_pair(self.reviews, column, rows, scope.pair)
+        return self._compare(*both, over_time=column == groups.version_column(self.reviews))
 
     @cached_property
     def rivals(self) -> Rivals | None:
         """Our reviews against the competitors', if the user said which are theirs."""
         if self.scope.ours is None:
             return None
-        column, ours = self.scope.ours[0], self._side(self.scope.ours[1], self.rows)
-        names = groups.segment(self.reviews, column)
-        others = self.scope.filter.rows(self.reviews) & ~self.rows & (names != groups.BLANK)
-        largest = self._groups_by_size(column, others)
-        if not largest:
+        (column, name), others = self.scope.ours, self.scope.filter.rows(self.reviews) & ~self.rows
+        if not (found := sides.of_rivals(self.reviews, column, others)):
             return None
-        sides = [self._side(name, others & (names == name)) for name in largest[:MOST_RIVALS]]
-        rest = self._side("all the rest", others) if len(sides) > 1 else sides.pop()
-        sides = [side for side in sides if side.rows.sum() >= FEWEST_TO_JUDGE]
-        each = [self._compare(side, ours, over_time=False, among=len(sides)) for side in sides]
+        ours, (rest, *largest) = Side(self.reviews, name, self.rows), found
+        each = [self._compare(side, ours, over_time=False, among=len(largest)) for side in largest]
         whole = self._compare(rest, ours, over_time=False)
-        return Rivals(column, whole, each, self.requests, self.problems.commonest)
+        return Rivals(whole, each, self.requests, self.problems.commonest)

@@ -1,7 +1,5 @@
 """The topics as a reader sees them under a filter: their names, aspects, quotes and coverage."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

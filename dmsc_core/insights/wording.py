@@ -1,7 +1,5 @@
 """The words for a summary's figures, the same on screen, in the report and in the workbook."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -11,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from dmsc_core.insights import count_ranges, measures, trust
 from dmsc_core.insights.comparison import Comparison
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate, Gap
+from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate, Gap
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import ASPECT, TOPIC, quotation
 from dmsc_core.insights.rankings import RankedItem, Ranking
@@ -35,14 +33,7 @@ FIGURE_SENTENCES = {
     measures.NPS: "Reviewers give a net promoter score of {0}",
 }
 ABOUT_ARROWS = "▲ and ▼ mark the gaps that chance does not explain."
-ABOUT_SEGMENTS = (
-    "Only ▲ and ▼ differ from the other groups beyond chance. "
-    f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
-)
-ABOUT_GAPS = (
-    "Counts are in brackets. Only ▲ and ▼ are beyond chance, and a dash has too few reviews to "
-    "judge. The marks allow for the number of gaps tested."
-)
+ASSOCIATION = "These are associations, not proof of cause."
 ABOUT_MODEL_COUNTS = (
     "A topic's count is a model's reading of the text. The true count lies in the range beside it "
     f"about {count_ranges.COVERAGE * 10:.0f} times in 10."
@@ -101,7 +92,7 @@ def heading(name: str) -> str:
 def title(summary: Summary) -> str:
     """Returns the dataset's name, after the user's own group if they have competitors."""
     ours = f"{shortened(summary.scope.ours[1], 40)} · " if summary.scope.ours else ""
-    return ours + heading(summary.name)
+    return style.capital(ours) + heading(summary.name)
 
 
 def filters(summary: Summary, width: int) -> str:
@@ -125,9 +116,14 @@ def text_source(score: TextScore) -> str:
     return f"model, {style.count(score.labelled, 'label')}" if score.labelled else "model"
 
 
+def arrow(gap: Gap, sign: int = 1) -> str:
+    """Returns ▲ or ▼ for a gap beyond chance. With `sign` -1, it is seen from the other side."""
+    return ("▲" if gap.size * sign > 0 else "▼") * gap.differs
+
+
 def verdict(measure: Measure, gap: Gap) -> str:
     if gap.differs:
-        return f"{'▲' if gap.size > 0 else '▼'} {measure.step(gap.size).lstrip('+−')}{measure.unit}"
+        return f"{arrow(gap)} {measure.step(gap.size).lstrip('+−')}{measure.unit}"
     return "within chance" if gap.judged else "too few to judge"
 
 
@@ -236,10 +232,6 @@ def has_trends(items: Sequence[RankedItem]) -> bool:
     return any(movement(item.change) or len(item.trend) for item in items)
 
 
-def cost(item: RankedItem) -> tuple[str, str]:
-    return cost_in(item.ranking.outcome, item.cost_range)
-
-
 def cost_in(outcome: Measure | None, found: Estimate | None) -> tuple[str, str]:
     """Returns a cost and its interval in the outcome's points. An unclear one has no figure."""
     if found is None or outcome is None:
@@ -257,20 +249,18 @@ def cost_heading(outcome: Measure | None) -> str:
 
 
 def how_ranked(ranking: Ranking) -> str:
-    rare = f"Those in under {FEWEST_TO_LIST} reviews are not listed."
     if ranking.outcome is None:
-        why = "The file has no overall rating, recommendation or NPS to cost them by."
-    elif ranking.has_costs:
         return (
-            f"Ranked by cost: how much higher {OUTCOMES[ranking.outcome.name]} would be if these "
-            "reviews were like others that are otherwise alike. This is association, not "
-            "proof of cause. "
-            f"A range from 0 is a cost that is not clear. Where ranges overlap, the commoner "
-            f"comes first. {rare}"
+            "Problems are ranked by count: the file has no overall rating, recommendation or NPS."
         )
-    else:
-        why = f"None shows a cost to {OUTCOMES[ranking.outcome.name]} beyond chance."
-    return f"Ranked by the number of reviews that complain. {why} {rare}"
+    outcome = OUTCOMES[ranking.outcome.name]
+    if not ranking.has_costs:
+        none = f"no single {ranking.mentions.kind} shows a clear cost to {outcome}"
+        return f"Problems are ranked by count: {none}."
+    return (
+        f"Cost is how much higher {outcome} would be without the problem, other things equal. "
+        "A range from 0 is not clear. Where ranges overlap, the commoner problem comes first."
+    )
 
 
 def nothing_listed(ranking: Ranking) -> str:
@@ -287,8 +277,6 @@ def _net_sentiment(shown: Sequence[Measure | None]) -> str:
 def about_scorecard(summary: Summary) -> str:
     ends = _net_sentiment([subject.text for subject in summary.subjects])
     among = "Means in the text are among the reviews that mention each."
-    if summary.topics:
-        among += " Elsewhere, an aspect's complaints and praise also count the topics under it."
     return " ".join(filter(None, [among, ends, trust.about_intervals(summary.scores)]))
 
 
@@ -297,13 +285,8 @@ def small_print(summary: Summary) -> str:
     change = summary.change if has_trends(summary.problems.costliest[:BRIEF_PROBLEMS]) else None
     found = [
         about_counts([*summary.problems.costliest, *summary.requests, *summary.praise.commonest]),
-        f"Cost is how much higher {OUTCOMES[summary.outcome.name]} would be without the problem, "
-        "other things equal: an association, not proof of cause. "
-        "Where costs are close, the commoner is first."
-        if summary.outcome and summary.problems.has_costs
-        else "Problems are ranked by count."
-        + " A cost or a loss is an association, not proof of cause."
-        * (summary.of_aspects.complaints.has_costs or bool(summary.rating_drivers)),
+        how_ranked(summary.problems),
+        ASSOCIATION * bool(summary.fixes or summary.rating_drivers),
         f"Trends set {change.after.name} against {change.before.name}." if change else "",
         "Scores with a sign run from −1, all negative, to +1."
         * bool(_net_sentiment([subject.measure for subject in summary.subjects])),

@@ -9,6 +9,7 @@ from dmsc_core.ui import state
 from dmsc_core.ui.current import Current
 
 MOST_STEPS = 400
+BETWEEN, ADDITION = "changed between", "latest addition"
 
 
 def period_sizes(reviews: Reviews) -> list[str]:
@@ -42,7 +43,14 @@ def _chosen_periods(current: Current, chosen: Filter) -> tuple[DateRange, DateRa
 
 
 def scope(current: Current, chosen: Filter) -> Scope:
-    """Returns the filter with the chosen periods."""
-    addition, periods = current.latest_addition, _chosen_periods(current, chosen)
+    """Returns the filter with the chosen periods, version or addition."""
+    addition, between = current.latest_addition, state.get(current.key(BETWEEN))
     first_new = addition.first if addition else None
-    return Scope(chosen, size=_chosen_size(current), periods=periods, first_new=first_new)
+    return Scope(
+        chosen,
+        size=_chosen_size(current),
+        periods=_chosen_periods(current, chosen),
+        first_added=first_new if between == ADDITION else None,
+        first_new=first_new,
+        between=between,
+    )

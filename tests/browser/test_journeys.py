@@ -152,7 +152,7 @@ def test_an_uploads_text_stays_text_on_every_page(page, tmp_path):
         check("<img src=x> **a**")
         page.get_by_role("button", name="Analyse 40").click()
         expect(page.get_by_text("Mentioned by")).to_be_visible()
-        for view in ("What to fix first", "Segments"):
+        for view in ("What to fix first", "How we compare"):
             press(page, view)
             check(HOSTILE[1])
         for title in ("Topics", "Reviews", "Keywords", "Uncertainty", "Label", "Data"):

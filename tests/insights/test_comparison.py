@@ -10,7 +10,8 @@ from scipy import stats
 
 from benchmarks import changes
 from dmsc_core.errors import InputError
-from dmsc_core.insights import intervals, narrative
+from dmsc_core.insights import caveats, intervals, narrative, report, sheets, tables
+from dmsc_core.insights.scope import Scope
 from dmsc_core.insights.scope_options import ScopeOptions
 from dmsc_core.intake import read_reviews
 
@@ -122,16 +123,19 @@ def test_how_we_compare_matches_pandas(table):
     assert summary.count == (table.app == "Ours").sum()
     assert summary.problems.commonest[0].hits == table["Speed > Slow"][table.app == "Ours"].sum()
     assert {side.name for side in rivals.sides[2:]} == {"Bolt", "Comet"}
-    rows = {row.title: row for _, own in rivals.table for row in own}
+    rows = {row.title: row for own in tables.of_rivals(rivals).sections.values() for row in own}
     columns = {"Overall rating": "overall", "Support": "support", "Too dear": "Price > Too dear"}
     for title, column in columns.items():
         by_hand = dict(figures.groupby("app")[column].mean())
         by_hand["all the rest"] = figures[column][figures.app != "Ours"].mean()
-        shown = [rows[title].changes[0].after, *(one.before for one in rows[title].changes)]
-        found = {side.name: one.mean for side, one in zip(rivals.sides, shown, strict=True)}
+        found = {cell.within: cell.estimate.mean for cell in rows[title].cells}
         assert found == pytest.approx(by_hand)
+    under_support = [title for title in rows if f"Support > {title}" in SUPPORT]
+    assert under_support[0] in table[table.app == "Ours"][SUPPORT].sum().idxmax()
     assert [one.measure.title for one in rivals.leads] == ["Price"]
     assert [one.measure.title for one in rivals.lags] == ["Help", "Support"]
+    comet = table.overall[table.app == "Comet"].mean()
+    assert f"behind Comet ({comet:.2f})" in str(narrative.how_we_compare(summary))
     (opening,) = rivals.openings
     assert (opening.asked.title, opening.praised.title) == ("Add a dark mode", "Design")
     assert "ask for “Add a dark mode”" in str(narrative.how_we_compare(summary))
@@ -142,14 +146,14 @@ def test_one_competitor_is_shown_once_and_none_leaves_the_part_out(table):
     assert [side.name for side in two.sides] == ["Ours", "Bolt"]
     alone = summarized(table, ours="app=Ours", where="app=Ours")
     assert narrative.how_we_compare(alone) is None
-    assert "would show how you compare" in narrative.missing(alone)
+    assert "would show how you compare" in caveats.missing(alone)
 
 
 def test_a_file_with_only_text_says_in_one_line_what_it_lacks():
     summary = summary_of(reviews_of(40), findings_of(np.ones(40)))
     parts = (narrative.what_changed, narrative.what_to_fix, narrative.how_we_compare)
     assert [part(summary) for part in parts] == [None] * 3
-    assert all(need in narrative.missing(summary) for need in ("dates", "NPS", "competitors"))
+    assert all(need in caveats.missing(summary) for need in ("dates", "NPS", "competitors"))
 
 
 @pytest.mark.parametrize(
@@ -187,6 +191,8 @@ def test_versions_are_compared_in_their_natural_order(column, names):
     assert narrative.what_changed(summary).title == (
         f"Complaints about stability rose from {crashes[step < 2].mean():.1%} to 34% in {shown[2]}"
     )
+    picked = replace(summary, scope=Scope(between=shown[3]))
+    assert [one.after.name for one in picked.changes] == [shown[3]]
     typed = [f"{column}={names[0]}", f"{column}={names[3]}"]
     for compare in (typed, typed[::-1]):
         (chosen,) = replace(summary, scope=ScopeOptions(compare=compare).scope(reviews)).changes
@@ -204,15 +210,53 @@ def test_a_topic_that_moves_inside_a_steady_aspect_is_named():
     assert [item.title for item in summary.rising_topics] == ["Logs me out"]
 
 
-def test_an_aspect_counts_the_models_complaints_and_its_topics_under_one_name():
+@pytest.mark.parametrize("read", [True, np.arange(600) % 2 == 0])
+def test_an_aspect_has_one_count_of_complaints_even_if_topics_are_sampled(read):
+    row = np.arange(600)
+    reviews = reviews_of(600, dates=np.where(row < 300, "2023-12-15", "2024-12-15"))
+    findings = findings_of(np.where(row % 6 == 1, 1, 5), names=["catering"])
+    seats = {f"Seats > Hard {n}": (row >= 300) & (row % 30 == 2 * n) for n in range(3)}
+    topics = topics_of(reviews, {"Catering > Cold": row % 10 == 0} | seats, read=read)
+    summary = summary_of(reviews, findings, topics=topics)
+    catering = summary.of_aspects.complaints.commonest[0]
+    assert catering.count == summary.scores[0].text.complaints == 100
+    assert sheets.aspect_table(summary).complaints.tolist() == [100]
+    assert sorted(catering.ranking.quotes(0, summary.rows).rows) == list(row[row % 6 == 1])
+    shifts = {shift.title: shift for shift in summary.change.by_aspect}
+    assert shifts["Catering"].change.after.mean == pytest.approx(100 / 600)
+    assert [topic.title for topic in shifts["Catering"].topics] == ["Cold"]
+    assert summary.change.movers[0].title == "Seats"
+
+
+def test_a_topics_aspect_and_its_rated_twin_are_listed_once():
     row, reviews = np.arange(40), reviews_of(40)
-    findings = findings_of(np.where(row < 10, 1, 5), names=["catering"])
-    topics = topics_of(reviews, {"Food > Cold": (row >= 5) & (row < 15), "Seats > Hard": row > 35})
-    cold, hard = topics.topics
-    topics = replace(topics, topics=(replace(cold, rated_aspect="catering"), hard))
-    found = summary_of(reviews, findings, topics=topics).of_aspects.complaints
-    assert [(item.title, item.hits) for item in found.commonest] == [("Catering", 15), ("Seats", 4)]
-    assert sorted(found.quotes(0, row < 40).rows) == list(range(15))
+    findings = findings_of(np.ones((40, 2)), names=["catering", "career_opp"])
+    made = {"Food > Cold": row < 9, "Career > No promotion": row < 8, "Waiting > Slow": row < 7}
+    topics = topics_of(reviews, made | {"Stale": row < 6})
+    held = ("catering", None, "catering", "catering")
+    linked = (replace(one, rated_aspect=a) for one, a in zip(topics.topics, held, strict=True))
+    summary = summary_of(reviews, findings, topics=replace(topics, topics=tuple(linked)))
+    assert summary.of_aspects.complaints.mentions.titles == ["Catering", "Career opp", "Waiting"]
+    assert summary.problems.mentions.parents == ["Catering", "Career opp", "Waiting", "Catering"]
+
+
+def test_a_first_fix_with_the_smaller_estimate_says_why_it_leads():
+    row = np.arange(400)
+    slow, crash = row % 4 == 0, row % 9 == 0
+    reviews = reviews_of(400, 4 + np.tile([-1, 0, 1, 0, 0], 80) - 0.5 * slow - 1.4 * crash)
+    summary = summary_of(reviews, topics=topics_of(reviews, {"Slow": slow, "Crashes": crash}))
+    first, second = summary.fixes
+    assert first.title == "Slow" and first.cost.mean < second.cost.mean
+    why = "may cost more, but the ranges overlap and it is no commoner (11% of reviews against 25%)"
+    assert f"“Crashes” {why}" in report.render(summary).partition("The biggest problems")[0]
+
+
+def test_dots_that_coincide_get_labels_that_do_not():
+    dots = [(50.0, 50.0), (50.0, 50.0), (52.0, 51.0), (200.0, 10.0)]
+    places = np.array(report.label_places(dots))
+    apart = np.abs(places[:, None] - np.vstack([places, dots])).max(2)
+    assert np.sort(apart, axis=1)[:, 1].min() > 8
+    assert places[-1].tolist() == [209, 10]
 
 
 def test_the_exact_test_is_fishers_less_half_the_chance_of_the_table_seen():

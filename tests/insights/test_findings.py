@@ -1,30 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 from made_up import findings_of
 
 from dmsc_core.insights import findings, quotes
 from dmsc_core.insights.quotes import Quote, distinct
-from dmsc_core.insights.shifts import keyword_shifts
 from dmsc_core.intake import read_reviews
 from dmsc_core.pipeline.passes import analyze
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Words
 
 NAN = np.nan
-
-
-def test_only_keywords_that_moved_beyond_chance_are_listed():
-    rows = np.r_[100:140, 0:3, 0:20, 100:124]
-    keyword = np.repeat([0, 2, 1], [13, 30, 44])
-    vocabulary = pd.DataFrame(
-        {"word": ["stain", "view", "stain"], "kind": "aspect", "form": ["stain", "view", "stains"]}
-    )
-    words = replace(Words.untagged(rows, rows, rows, rows), keyword=keyword, vocabulary=vocabulary)
-    found = replace(findings_of(np.ones(200)), words=words)
-    shifts = keyword_shifts(found, np.arange(200) < 100, np.arange(200) >= 100)
-    assert shifts[["word", "before", "after"]].to_numpy().tolist() == [["stains", 0.03, 0.4]]
 
 
 def test_a_quote_is_the_sentence_about_the_aspect(hotels):

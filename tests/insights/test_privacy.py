@@ -44,7 +44,7 @@ def test_a_topics_name_its_quotes_and_the_search_are_masked(row):
     topics = topics_of(reviews, {TEXTS[row]: np.ones(4, bool)})
     scope = Scope(Filter(TEXTS[row]))
     summary = summary_of(reviews, findings_of([1] * 4), topics=topics, scope=scope)
-    assert summary.of_topics.complaints.commonest[0].count == 4
+    assert summary.by_kind["problem"].commonest[0].count == 4
     assert leaks(body(report.render(summary))) == []
     assert leaks(" ".join(sheet.to_csv() for sheet in book_of(summary).values())) == []
     assert reviews.texts[0].startswith(TEXTS[row])

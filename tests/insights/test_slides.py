@@ -12,7 +12,7 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from rich.cells import cell_len
 
-from dmsc_core.insights import narrative, powerpoint, report, wording
+from dmsc_core.insights import caveats, narrative, powerpoint, report, wording
 from dmsc_core.insights.scope import Scope
 from dmsc_core.schema import Ratings
 
@@ -174,8 +174,8 @@ def test_a_file_with_only_text_gets_three_slides_and_a_line_on_what_is_missing()
     summary = summary_of(reviews, topics=topics_of(reviews, {"Slow": SLOW}, {"Easy": FEES}))
     slides = slides_of(summary)
     assert list(slides) == ["Summary", "Problems", "Praise"]
-    assert "dates" in narrative.missing(summary)
-    assert narrative.missing(summary) in " ".join(texts(slides["Summary"]))
+    assert "dates" in caveats.missing(summary)
+    assert caveats.missing(summary) in " ".join(texts(slides["Summary"]))
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])

@@ -195,7 +195,7 @@ def test_a_rare_topic_of_happy_reviews_is_no_problem_to_fix():
     row = np.arange(600)
     reviews = reviews_of(600, np.where(row < 20, 1, 5))
     topics = topics_of(reviews, {"Stray": row >= 594, "Real": row < 4})
-    found = summary_of(reviews, topics=topics).of_topics.complaints
+    found = summary_of(reviews, topics=topics).by_kind["problem"]
     assert [item.title for item in found.commonest] == ["Stray", "Real"]
     assert [item.title for item in found.costliest] == ["Real"]
 

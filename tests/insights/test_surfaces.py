@@ -171,8 +171,22 @@ def test_a_moved_period_stays_and_reaches_the_report(table, overview):
     assert "ends before" in app.info[-1].value
 
 
+def test_the_chosen_version_reaches_the_downloads(workspace, table, overview, monkeypatch):
+    versions = table.assign(version=[f"1.{row // 50}" for row in table.index])
+    added = datasets.add(workspace, "versions.csv", read_reviews(versions), model="hotels")
+    workspace.remember("dataset", added.id)
+    monkeypatch.setattr(progress, "need_analysis", lambda _: None)
+    means = versions.groupby("version").overall.mean()
+    for chosen in ("1.1", "1.3"):
+        workspace.remember(f"{added.id}:changed between", f"version {chosen}")
+        app, downloads = overview("What changed")
+        said = f"{means[chosen]:.2f} in version {chosen}"
+        assert any(said in one.value.replace("\\", "") for one in app.markdown)
+        assert said in words_in(downloads["Report"]()).partition("The biggest problems")[0]
+
+
 def test_the_chosen_groups_reach_the_brief(table, overview):
-    app, downloads = overview("Segments", segment="hotel")
+    app, downloads = overview("How we compare", segment="hotel")
     app.selectbox(key="This group").select(HOTELS[2]).run()
     app.selectbox(key="Against").select(HOTELS[0]).run()
     means = table.groupby("hotel").overall.mean()
@@ -184,7 +198,7 @@ def test_the_chosen_groups_reach_the_brief(table, overview):
 def test_our_group_stays_with_the_dataset_and_the_brief_is_then_about_it(
     workspace, table, overview
 ):
-    app, _ = overview("How we compare", competitors="hotel")
+    app, _ = overview("How we compare", segment="hotel")
     app.selectbox(key="Which is yours?").select(HOTELS[0]).run()
     assert datasets.every(workspace)[0].ours == ("hotel", HOTELS[0])
     ours, rest = (table.overall[(table.hotel == HOTELS[0]) == own] for own in (True, False))
@@ -223,7 +237,9 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
     shown = words_on(overview("Summary")[0])
     assert shown.index("The commonest problems") < shown.index("Noisy") < shown.index("Kind staff")
     click = {"kind": "topic", "polarity": -1, "key": 0}
-    app, downloads = overview("Latest addition", **{"clicked:Latest addition": click})
+    app, downloads = overview(
+        "What changed", **{"changed between": "latest addition", "clicked:What changed": click}
+    )
     assert "New topics The lift is broken (about 20)" in words_on(app)
     assert "Lift 3 was out of order." in words_on(app)
     assert "to 1.00 in the latest addition" in words_in(downloads["Report"]())

@@ -28,7 +28,7 @@ VIEWS = [
     ("overview", {}, "Net sentiment"),
     ("overview", {"overview:view": "What to fix first"}, "By aspect"),
     ("overview", {"overview:view": "What changed"}, "Share who complain of"),
-    ("overview", {"overview:view": "Segments"}, "Side by side"),
+    ("overview", {"overview:view": "How we compare"}, "Side by side"),
     ("reviews", {"reviews:aspect": "staff", "reviews:order": "Highest rated first"}, "Positive"),
     ("reviews", {"reviews:aspect": "room", "reviews:detail": "Removal check"}, "Without them"),
     ("reviews", {"reviews:source": "Type your own"}, "Share of attention"),

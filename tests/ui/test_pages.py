@@ -23,9 +23,8 @@ VIEWS = [
     ("data", {}, "Download all results"),
     ("overview", {}, "Mentioned by"),
     ("overview", {"overview:view": "What to fix first"}, "not proof of cause"),
-    ("overview", {"overview:view": "What changed"}, "No keyword rose or fell beyond chance"),
-    ("overview", {"overview:view": "How we compare"}, "Say which is yours"),
-    ("overview", {"overview:view": "Segments"}, "Side by side"),
+    ("overview", {"overview:view": "What changed"}, "Share who complain of"),
+    ("overview", {"overview:view": "How we compare"}, "Side by side"),
     ("reviews", {"reviews:order": "Lowest rated first"}, "Share of attention"),
     ("reviews", {"reviews:detail": "Removal check", "reviews:attention": "Global"}, "Without them"),
     ("keywords", {}, "Complaints"),
@@ -101,13 +100,6 @@ def test_every_view_full_then_filtered_to_one_review_then_to_none(
     for search in ("napkin animal", "zzzzzz"):
         workspace.remember(f"{dataset.id}:filter:search", search)
         assert not opened(page).error
-
-
-def test_keywords_that_moved_are_listed_under_trends(workspace, dataset, monkeypatch):
-    monkeypatch.setattr("dmsc_core.insights.shifts.discoveries", lambda p, *_: p < 0.5)
-    workspace.remember("overview:view", "What changed")
-    shown = content(opened("overview"))
-    assert "Keywords that rose" in shown and "No keyword rose" not in shown
 
 
 def test_filters_survive_a_page_switch_and_a_reload(dataset):

@@ -1,27 +1,25 @@
 """What the Overview's views share: the summary, and the quotes behind the last click.
 
 A click names either a ranked item, by its `kind`, `polarity` and `key`, or a `figure`. An aspect's
-figure is the file's own rating where it has one, unless the click asks for the `text`, a predicted
-`rating` or a `word`. Any click may add `within`, the name of a period or a group.
+figure is the file's own rating where it has one, unless the click asks for the `text` or a
+predicted `rating`. Any click may add `within`, the name of a period or a group.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from dmsc_core.insights import caveats, measures, quotes, wording
-from dmsc_core.insights.breakdown import Coverage
+from dmsc_core.insights import measures, quotes, wording
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.mentions import PRAISE, TOPIC, MentionMatrix, sample_scale
 from dmsc_core.insights.narrative import Finding
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import Ranking
 from dmsc_core.insights.summary import Summary
+from dmsc_core.insights.tables import Subsets
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Rows
 from dmsc_core.text import sentence_at
@@ -31,8 +29,6 @@ from dmsc_core.ui.current import Current
 from dmsc_core.ui.widgets import as_text
 
 Click = dict[str, Any]
-Subsets = Mapping[str, Callable[[], Mask]]
-"""The reviews that a click can be `within`, by name."""
 VIEW = "overview:view"
 CHANGED, FIX, COMPARE = "What changed", "What to fix first", "How we compare"
 SAMPLED, SURE = " in the sample", " that you confirmed, or that the model is sure of"
@@ -78,12 +74,6 @@ class OverviewContext:
     def show(self, node: markup.Node, key: str) -> None:
         markup.show(node, key=key, on_click=self.pick)
 
-    def warn_if_uneven(self, coverage: Coverage) -> None:
-        """Warns of uneven coverage, unless the caveats at the top of the page already do."""
-        sentence = caveats.uneven(coverage)
-        if sentence and sentence not in " ".join(caveats.of(self.summary)):
-            warn(sentence)
-
     def quotes(self, click: Click, subsets: Subsets | None = None) -> None:
         """Draws the quotes of the reviews that the clicked figure counts."""
         summary, rows, within = self.summary, self.summary.rows, ""
@@ -102,21 +92,19 @@ class OverviewContext:
             name, names = click["figure"], summary.findings.names
             known = [*summary.headline, *(subject.measure for subject in summary.subjects)]
             measure = next(one for one in known if one.name == name)
-            asks_for_text = {"text", "rating", "word"} & set(click)
+            asks_for_text = {"text", "rating"} & set(click)
             if name in names and (asks_for_text or measure.source != measures.FILE):
                 self._quote_mentions(names.index(name), click, rows, within)
             else:
                 self._quote_rated(measure, click, rows, within)
 
     def _ranking(self, click: Click) -> Ranking | None:
-        if click.get("kind") == TOPIC:
-            item = self.summary.ranked_topics.get(click["key"])
-            return item.ranking if item else None
-        if "polarity" not in click:
-            return None
-        found = self.summary.of_aspects
-        ranking = found.praise if click["polarity"] == PRAISE else found.complaints
-        return ranking if click["key"] in ranking.mentions.keys else None
+        for ranking in self.summary.rankings:
+            own = ranking.mentions
+            is_its_kind = (own.kind, own.polarity) == (click.get("kind"), click.get("polarity"))
+            if is_its_kind and click["key"] in own.keys:
+                return ranking
+        return None
 
     def _panel(self, title: str, *details: str) -> Any:
         st.markdown(" · ".join([f"**{as_text(title)}**", *map(as_text, filter(None, details))]))
@@ -161,10 +149,6 @@ class OverviewContext:
     def _quote_mentions(self, k: int, click: Click, rows: Mask, within: str) -> None:
         """Quotes the reviews whose text mentions aspect `k`."""
         findings, name = self.summary.findings, click["figure"]
-        if "word" in click:
-            with self._panel(style.title(name), f"“{click['word']}”", within):
-                quote_cards.of_word(self.current, findings, k, click["word"], click["as"], rows)
-            return
         if "rating" in click:
             within = f"rated {style.rating_name(click['rating'], findings.aspects[k].scale)}"
             rows = rows & (findings.rating[:, k] == click["rating"])

@@ -9,25 +9,13 @@ from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.mentions import ASPECT
 from dmsc_core.insights.rankings import RankedItem
 from dmsc_core.insights.summary import Summary
-from dmsc_core.keywords.tagger import COMPLAINT
 from dmsc_core.results import style
-from dmsc_core.schema import Mask
 from dmsc_core.ui import components, widgets
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.overview.context import Click, OverviewContext, item_click, tell
-from dmsc_core.ui.overview.summary_view import draw_coverage, item_name, ranked_table
+from dmsc_core.ui.overview.summary_view import cost_cell, draw_coverage, ranked_table
 
-OUTCOME, SHOWN_WORDS = "outcome", 5
-
-
-def _name_with_words(summary: Summary, item: RankedItem) -> Node:
-    """Returns an item's name and, for an aspect that the model rates, its words of complaint."""
-    if item.key not in summary.findings.names:
-        return item_name(item)
-    _, ranked = summary.opinion_words(item.k)
-    click = {"figure": item.key, "as": COMPLAINT, "within": "complaints"}
-    chips = (el("span.chip", w, click=click | {"word": w}) for w in ranked.word.head(SHOWN_WORDS))
-    return el("div", item_name(item), el("div", *chips, style=components.ink(style.NEGATIVE)))
+OUTCOME = "outcome"
 
 
 def _draw_chart(context: OverviewContext, items: Sequence[RankedItem], outcome: Measure) -> None:
@@ -68,13 +56,12 @@ def _draw_chart(context: OverviewContext, items: Sequence[RankedItem], outcome: 
 def _ratings_table(summary: Summary, outcome: Measure, picked: Click) -> Node:
     lines = []
     for driver in summary.rating_drivers:
-        figure, interval = wording.cost_in(outcome, driver.gain)
         click = {"figure": driver.measure.name}
         cells = (
             el("span.name", driver.measure.title),
             components.noted(f"{style.percent(driver.low_share)} ", f"of {driver.count:,}"),
             el("div", f"{driver.correlation:.2f}"),
-            el("div", el("div.big", figure), el("div.quiet", interval)),
+            cost_cell(outcome, driver.gain),
         )
         lines.append(components.row(*cells, chosen=click == picked, click=click))
     header = ["By their own rating", "Rate it low", "Correlation", wording.cost_heading(outcome)]
@@ -82,12 +69,12 @@ def _ratings_table(summary: Summary, outcome: Measure, picked: Click) -> Node:
 
 
 def draw(context: OverviewContext) -> None:
-    summary, findings, outcome = context.summary, context.summary.findings, context.summary.outcome
+    summary, outcome = context.summary, context.summary.outcome
     if len(outcomes := [one.name for one in measures.headline(summary.reviews)]) > 1:
         widgets.choose(
             "Outcome", outcomes, context.current.key(OUTCOME), show=measures.TITLES.__getitem__
         )
-    told = next((item.ranking for item in narrative.fixes(summary)), None)
+    told = next((item.ranking for item in summary.fixes), None)
     rankings = sorted(summary.priorities, key=lambda ranking: ranking is not told)
     firsts = [item_click(own.mentions, own.costliest[0].k) for own in rankings]
     firsts += [{"figure": driver.measure.name} for driver in summary.rating_drivers]
@@ -100,19 +87,10 @@ def draw(context: OverviewContext) -> None:
         tell(narrative.what_to_fix(summary))
         for ranking in rankings:
             items, heading = ranking.costliest[: style.MOST_LISTED], f"By {ranking.mentions.kind}"
-            names = [_name_with_words(summary, item) for item in items]
-            if ranking is told and outcome:
+            is_plotted = ranking is told
+            if is_plotted and outcome:
                 _draw_chart(context, items, outcome)
-                names = [
-                    el(
-                        "div",
-                        el("span.quiet", f"{at}.", style="flex:none"),
-                        name,
-                        style="display:flex;gap:.5rem",
-                    )
-                    for at, name in enumerate(names, 1)
-                ]
-            table = ranked_table(items, heading, picked, names=names, costs=ranking.has_costs)
+            table = ranked_table(items, heading, picked, costs=ranking.has_costs, ranks=is_plotted)
             context.show(table, heading)
             if ranking.mentions.kind != ASPECT:
                 draw_coverage(context, items)
@@ -122,9 +100,5 @@ def draw(context: OverviewContext) -> None:
         if outcome and summary.rating_drivers:
             context.show(_ratings_table(summary, outcome, picked), "ratings")
             st.caption(narrative.ABOUT_RATINGS)
-
-    def complaining() -> Mask:
-        return summary.rows & findings.complaints.hits[:, findings.names.index(picked["figure"])]
-
     with right:
-        context.quotes(picked, {"complaints": complaining})
+        context.quotes(picked)

@@ -1,7 +1,5 @@
 """Overview: the summary of the filtered reviews, in its views, and its downloads."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,41 +12,28 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.ui import filters, markup, periods, progress, state, topic_source, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.overview import (
-    comparison_view,
-    fix_view,
-    rivals_view,
-    segments_view,
-    summary_view,
-    trends_view,
-    urgent_view,
-)
+from dmsc_core.ui.overview import compare_view, fix_view, summary_view, trends_view, urgent_view
 from dmsc_core.ui.overview.context import CHANGED, COMPARE, FIX, VIEW, OverviewContext, warn
 from dmsc_core.ui.topics import asking, checking
 from dmsc_core.ui.widgets import as_text
 
-ADDITION = "Latest addition"
 VIEWS = {
     "Summary": summary_view.draw_summary,
     "Needs an answer": urgent_view.draw,
     CHANGED: trends_view.draw,
     FIX: fix_view.draw,
-    COMPARE: rivals_view.draw,
-    "Segments": segments_view.draw,
-    ADDITION: comparison_view.draw_addition,
+    COMPARE: compare_view.draw,
 }
 
 
 def _scope(current: Current, chosen: Filter) -> Scope:
     """Returns the filter with every view's choices, so that the whole page follows them."""
-    addition = current.latest_addition if state.get(VIEW) == ADDITION else None
     return replace(
         periods.scope(current, chosen),
-        segment=segments_view.chosen_column(current),
-        pair=segments_view.chosen_pair(current),
-        first_added=addition.first if addition else None,
+        segment=compare_view.chosen_column(current),
+        pair=compare_view.chosen_pair(current),
         outcome=state.get(current.key(fix_view.OUTCOME)),
-        ours=rivals_view.chosen(current, chosen),
+        ours=compare_view.chosen_ours(current, chosen),
     )
 
 
@@ -98,8 +83,7 @@ def draw() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         asking.box_elsewhere(current)
         checking.offer_top_five(current, summary)
-    views = [name for name in VIEWS if name != ADDITION or current.latest_addition]
-    view = widgets.choose("View", views, VIEW)
+    view = widgets.choose("View", list(VIEWS), VIEW)
     VIEWS[view](OverviewContext(current, summary, view))
     if summary.notes:
         with st.expander("How far to trust this"):

@@ -1,13 +1,11 @@
 """The Overview's headline and first view: how things stand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
-from dmsc_core.insights import narrative, wording
+from dmsc_core.insights import caveats, narrative, wording
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.rankings import RankedItem
@@ -58,18 +56,19 @@ def headline(summary: Summary) -> Node:
     return el("div", *tiles, style=widths)
 
 
-def _cost(item: RankedItem) -> Node:
-    figure, interval = wording.cost(item)
+def cost_cell(outcome: Measure | None, cost: Estimate | None) -> Node:
+    figure, interval = wording.cost_in(outcome, cost)
     return el("div", el("div.big", figure), el("div.quiet", interval))
 
 
 def ranked_table(
-    items: Sequence[RankedItem], heading: str, picked: Click, *, names: Sequence[Node], costs: bool
+    items: Sequence[RankedItem], heading: str, picked: Click, *, costs: bool, ranks: bool = False
 ) -> Node:
     """Returns a table of one ranking's items, without the columns that would be empty."""
     ranking, trends, lines = items[0].ranking, wording.has_trends(items), []
     colour = style.side_colour(ranking.mentions.polarity)
-    for item, name in zip(items, names, strict=True):
+    for rank, item in enumerate(items, 1):
+        name = _name(item, f"{rank}. " * ranks)
         reach = wording.count_range(item).replace(" ", "\N{NO-BREAK SPACE}")
         count = components.noted(f"{wording.count(item)} ", reach)
         size = components.track(item.count / max(ranking.sizes.max(), 1), colour)
@@ -81,7 +80,7 @@ def ranked_table(
                 el("div", components.spark(shares, colour) if len(shares) else None, moved)
             )
         if costs:
-            cells.append(_cost(item))
+            cells.append(cost_cell(ranking.outcome, item.cost_range))
         click = item_click(ranking.mentions, item.k)
         lines.append(components.row(*cells, chosen=click == picked, click=click))
     rest = ["Trend"] * trends + [wording.cost_heading(ranking.outcome)] * costs
@@ -90,8 +89,8 @@ def ranked_table(
     )
 
 
-def item_name(item: RankedItem) -> Node:
-    under = el("span.quiet", f"{item.parent} › ") if item.parent else None
+def _name(item: RankedItem, rank: str) -> Node:
+    under = el("span.quiet", rank + f"{item.parent} › " * bool(item.parent))
     title = style.readable(item.shown_title)
     return el("span.name", under, title, el("span.chip.new", "New") if item.is_new else None)
 
@@ -165,7 +164,7 @@ def _findings(summary: Summary) -> None:
         markup.show(
             el("div", *cards, style=look), key="findings", on_click=partial(state.put, VIEW)
         )
-    if missing := narrative.missing(summary):
+    if missing := caveats.missing(summary):
         st.caption(missing)
 
 
@@ -187,10 +186,7 @@ def draw_summary(context: OverviewContext) -> None:
             ("The commonest praise", praise.commonest[:SHOWN_OTHERS], praise),
         ):
             if items:
-                names = list(map(item_name, items))
-                context.show(
-                    ranked_table(items, heading, picked, names=names, costs=False), heading
-                )
+                context.show(ranked_table(items, heading, picked, costs=False), heading)
             elif ranking and ranking.read:
                 st.caption(wording.nothing_listed(ranking))
             if ranking is problems:

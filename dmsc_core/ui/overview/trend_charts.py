@@ -1,7 +1,5 @@
 """The charts of the Overview's trends."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import altair as alt

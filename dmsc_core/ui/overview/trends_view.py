@@ -1,23 +1,24 @@
-"""What changed: between two periods, with the trends behind it, or from one version to the next."""
-
-from __future__ import annotations
+"""What changed: between two periods, from one version to the next, or with the latest addition."""
 
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import groups, narrative
+from dmsc_core.insights import caveats, groups, narrative, tables, wording
 from dmsc_core.insights.breakdown import Breakdown
-from dmsc_core.insights.scope import DateRange, Filter
+from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.scope import PERIODS, DateRange, Filter
 from dmsc_core.results import style
-from dmsc_core.ui import state, widgets
-from dmsc_core.ui.overview import comparison_view, segments_view
-from dmsc_core.ui.overview.context import OverviewContext, Subsets, tell
-from dmsc_core.ui.periods import chosen_days, period_sizes, periods_key
+from dmsc_core.ui import components, state, widgets
+from dmsc_core.ui.markup import el
+from dmsc_core.ui.overview import table_view
+from dmsc_core.ui.overview.context import OverviewContext, item_click, tell, warn
+from dmsc_core.ui.periods import ADDITION, BETWEEN, chosen_days, period_sizes, periods_key
+from dmsc_core.ui.widgets import as_text
+from dmsc_core.workspace.additions import Addition
 
 ENDS = ("Earlier, from", "Earlier, to", "Later, from", "Later, to")
-PERIODS = "Periods"
 
 
 def _choose_periods(
@@ -61,57 +62,78 @@ def _draw_trends(context: OverviewContext, table: Breakdown, size: str) -> None:
     shown = [at for at, measure in enumerate(table.measures) if measure.name in names] or [0]
     trend_charts.draw(context, table, size, shown)
     st.caption("Bands are 95% intervals, and bars count reviews. A very thin period has no point.")
-    context.warn_if_uneven(table.coverage)
+    warn(caveats.uneven(table.coverage))
 
 
-def _draw_periods(context: OverviewContext) -> Subsets:
-    """Draws two periods side by side and the trends, and returns each period's reviews."""
+def _draw_periods(context: OverviewContext) -> Comparison | None:
+    """Draws the choice of two periods, what changed and the trends. Returns their comparison."""
     current, summary = context.current, context.summary
     size, table, change = summary.size, summary.periods, summary.change
-    controls = st.container(horizontal=True, vertical_alignment="bottom")
     if size:
         sizes = [one for one in groups.SIZES if one in (size, *period_sizes(current.reviews))]
-        with controls:
-            widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
+        widgets.choose("Period", sizes, current.key("period"), show=str.title, default=size)
     if size is None or table is None or not table.measures:
         st.info(f"These reviews do not span two {size or 'period'}s, so there is no trend.")
-        return {}
+        return None
     if change and summary.compared_days:
-        if summary.segment:
-            with controls:
-                segments_view.choose_column(context, "Also by")
         if _choose_periods(context, size, summary.compared_days):
             tell(narrative.compared(change))
         else:
             st.info("Choose an earlier period that ends before the later one starts.")
             change = None
     _draw_trends(context, table, size)
-    if change:
-        comparison_view.draw_tables(context, change)
-        comparison_view.draw_keywords(context, change)
-    periods = {name: partial(table.groups.rows, name) for name in table.groups.names}
-    return {**periods, **comparison_view.subsets(change)}
+    return change
+
+
+def _draw_addition(context: OverviewContext, addition: Addition) -> None:
+    """Draws what the latest addition brought: its reviews, and the topics that came with it."""
+    brought = f"{style.count(addition.new, 'new review')} and {addition.edited:,} edited"
+    st.caption(as_text(f"{addition.name}, added {addition.created[:10]}: {brought}."))
+    chips = [
+        el(
+            "span.chip",
+            f"{wording.shortened(item.shown_title)} ({wording.count(item)})",
+            style=components.ink(style.side_colour(item.ranking.mentions.polarity)),
+            click=item_click(item.ranking.mentions, item.k),
+        )
+        for item in context.summary.new_topics
+    ]
+    if chips:
+        context.show(el("div", el("div.name", "New topics"), *chips), "new topics")
+
+
+def _label(option: str) -> str:
+    return as_text(style.capital(option))
 
 
 def draw(context: OverviewContext) -> None:
-    current, summary = context.current, context.summary
-    steps = {style.capital(one.after.name): one for one in summary.versions}
-    if current.reviews.dates is None and not steps:
+    current, summary, addition = context.current, context.summary, context.current.latest_addition
+    steps = {one.after.name: one for one in reversed(summary.versions)}
+    dated = current.reviews.dates is not None
+    options = [PERIODS] * dated + list(steps) + [ADDITION] * bool(addition)
+    if not options:
         widgets.empty("This needs a column of dates, or of versions.", "data", "Choose columns")
         return
-    options = [PERIODS] * (current.reviews.dates is not None) + list(steps)[::-1]
+    if options == [ADDITION] and summary.added is None:
+        state.put(current.key(BETWEEN), ADDITION)
+        st.rerun()
     chosen = next((name for name, one in steps.items() if one in summary.changes[:1]), options[0])
     if len(options) > 1:
-        key = current.key("changed between")
-        chosen = widgets.choose("Between", options, key, show=widgets.as_text, default=chosen)
+        key = current.key(BETWEEN)
+        chosen = widgets.choose("Between", options, key, show=_label, default=chosen)
     left, right = st.columns([2, 1], gap="large")
     with left:
-        if shown := steps.get(chosen):
-            comparison_view.draw(context, shown)
-            comparison_view.draw_keywords(context, shown)
-            subsets = comparison_view.subsets(shown)
-        else:
-            subsets, shown = _draw_periods(context), summary.change
+        if chosen == PERIODS:
+            shown = _draw_periods(context)
+        elif shown := steps.get(chosen, summary.change):
+            if addition and chosen == ADDITION:
+                _draw_addition(context, addition)
+            tell(narrative.compared(shown))
+        if shown is None:
+            return
+        table, picked = tables.of_comparison(shown), context.picked(table_view.first_click(shown))
+        table_view.draw(context, table, picked, "sides")
+    split = summary.period_groups
+    periods = {name: partial(split.rows, name) for name in split.names} if split else {}
     with right:
-        if shown:
-            context.quotes(context.picked(comparison_view.first_click(shown)), subsets)
+        context.quotes(picked, {**periods, **table.subsets})
