@@ -73,10 +73,6 @@ class Comparison:
         """Returns the two as they are shown: the earlier period first, or the chosen group."""
         return (before, after) if self.over_time else (after, before)
 
-    def saying_more(self, shift: Shift) -> Side:
-        """Returns the side on which a shift's aspect or topic is commoner."""
-        return self.after if shift.change.gap.size > 0 else self.before
-
     def changes(self, together: list[Measure]) -> list[Change]:
         """Returns each measure's change. The list is tested as one family."""
         return measures.changes(together, self.before.group, self.after.group, self.among)

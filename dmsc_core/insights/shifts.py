@@ -26,7 +26,7 @@ class Shift:
     """The share of reviews that say column `k` of `mentions`, on two sides.
 
     Attributes:
-        rows: The reviews of the side that says it more often.
+        side: The side that says it more often.
         topics: An aspect's topics, those beyond chance first and then the widest gap.
         part: How much of the outcome's change goes with it, if it is a mover and that is clear.
     """
@@ -34,7 +34,7 @@ class Shift:
     mentions: MentionMatrix
     k: int
     change: Change
-    rows: Mask
+    side: Side
     topics: Sequence[Shift] = ()
     part: float | None = None
 
@@ -101,8 +101,8 @@ def find_shifts(tree: MentionTree, before: Side, after: Side, rate: float) -> li
         measure = tests.mentions.measure(k)
         a, b = (measure.means(side.group)[0] for side in (before, after))
         gap = intervals.share_gap(a, b, not np.isnan(tests.p[k]), bool(differs))
-        rows = after.rows if gap.size > 0 else before.rows
-        return Shift(tests.mentions, k, Change(measure, a, b, gap), rows, widest_first(topics))
+        side = after if gap.size > 0 else before
+        return Shift(tests.mentions, k, Change(measure, a, b, gap), side, widest_first(topics))
 
     wholes = [_Tests.of(own, before, after) for own in tree.aspects]
     parts = _Tests.of(tree.topics or tree.aspects[0], before, after)

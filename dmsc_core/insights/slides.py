@@ -66,7 +66,7 @@ def _behind(summary: Summary, comparison: Comparison) -> list[Subject]:
     """Returns the movers' quotes, or else the later side's: praise if it is better, and so on."""
     after, found = comparison.after, list[Subject]()
     for shift in comparison.movers[:QUOTES]:
-        about = f"{wording.shortened(shift.title, 38)} · {comparison.saying_more(shift).name}"
+        about = f"{wording.shortened(shift.title, 38)} · {shift.side.name}"
         found.append((about, summary.quotes(shift, QUOTE_CANDIDATES)))
     rankings = [summary.problems, summary.praise]
     if comparison.outcome_differs:

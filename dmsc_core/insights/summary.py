@@ -302,7 +302,7 @@ class Summary:
 
     def quotes(self, shift: Shift, count: int) -> list[Quote]:
         """Returns a shift's surest quotes, from the side that says it more often."""
-        ranking = Ranking(self.reviews, shift.rows, shift.mentions, outcome=self.outcome)
+        ranking = Ranking(self.reviews, shift.side.rows, shift.mentions, outcome=self.outcome)
         return RankedItem(ranking, shift.k).quotes(count)
 
     def topic_change(self, topic: int) -> Change | None:

@@ -69,9 +69,14 @@ def _figure(measure: Measure, found: Estimate, within: str, mark: str = "", tone
     return Cell(f"{measure.figure(found.mean)} {mark}".strip(), measure, within, found, tone)
 
 
-def _commonest(shifts: Sequence[Shift]) -> list[Shift]:
-    """Returns the shifts with those beyond chance first, and then the commonest on `after`."""
-    return sorted(shifts, key=lambda shift: (not shift.has_news, -shift.change.after.mean))
+def _notable(shifts: Sequence[Shift], comparisons: Sequence[Comparison]) -> list[Shift]:
+    """Returns the shifts beyond chance, here or in other `comparisons`, and then the commonest."""
+
+    def order(shift: Shift) -> tuple[bool, bool, float]:
+        differs = any(one.change_of(shift.mentions, shift.k).gap.differs for one in comparisons)
+        return not shift.has_news, not differs, -shift.change.after.mean
+
+    return sorted(shifts, key=order)
 
 
 def _sections(
@@ -129,7 +134,7 @@ def of_comparison(comparison: Comparison, *, only_news: bool = False) -> Table:
         complaints, by_group = comparison.movers[:MOST_MOVERS], {}
     else:
         ratings = [c for c in comparison.aspects if c.before.count + c.after.count]
-        complaints, by_group = _commonest(comparison.by_aspect)[:FEW], comparison.by_group
+        complaints, by_group = _notable(comparison.by_aspect, ())[:FEW], comparison.by_group
     shifts = {shift: shift.topics if shift.has_news else () for shift in complaints}
     sections = _sections([comparison], ratings, shifts, cells)
     subsets: dict[str, Callable[[], Mask]] = {side.name: side.rows.copy for side in (before, after)}
@@ -158,8 +163,8 @@ def of_rivals(rivals: Rivals) -> Table:
 
     judged = [change for change in rest.aspects if change.gap.judged]
     ratings = [change for change in judged if change.measure.source == FILE] or judged
-    aspects = _commonest(rest.by_aspect)[: max(FEW, len(rest.movers))]
-    shifts = {shift: _commonest(shift.topics) for shift in aspects}
+    aspects = _notable(rest.by_aspect, rivals.each)[: max(FEW, len(rest.movers))]
+    shifts = {shift: _notable(shift.topics, rivals.each) for shift in aspects}
     return Table(
         [side.column for side in rivals.sides],
         _sections(rivals.comparisons, ratings, shifts, cells),

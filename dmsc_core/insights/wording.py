@@ -236,9 +236,8 @@ def cost_in(outcome: Measure | None, found: Estimate | None) -> tuple[str, str]:
     """Returns a cost and its interval in the outcome's points. An unclear one has no figure."""
     if found is None or outcome is None:
         return "", "–"
-    mean, low, high = (
-        outcome.amount(end, found.high) for end in (found.mean, found.low, found.high)
-    )
+    finest = found.low if 0 < found.low < 0.005 else found.high  # a clear cost is not "0.00 to"
+    mean, low, high = (outcome.amount(end, finest) for end in (found.mean, found.low, found.high))
     return (mean, f"{low} to {high}") if found.low > 0 else ("", f"0 to {high}")
 
 

@@ -171,10 +171,8 @@ def noted(figure: str, note: str) -> Node:
     return el("div", figure, el("span.quiet", note))
 
 
-def verdict(
-    measure: Measure, gap: Gap, worded: Callable[[Measure, Gap], str] = wording.verdict
-) -> Node:
-    words, tip = worded(measure, gap), wording.gap_interval(measure, gap)
+def verdict(measure: Measure, gap: Gap) -> Node:
+    words, tip = wording.verdict(measure, gap), wording.gap_interval(measure, gap)
     if not gap.differs:
         return el("span.quiet", words, title=tip)
     colour = style.side_colour(np.sign(gap.size) * measure.polarity)

@@ -8,7 +8,7 @@ from made_up import book_of, findings_of, reviews_of, summary_of, topics_of
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import caveats, groups, measures, narrative, report, shares, sheets, wording
-from dmsc_core.insights.intervals import Gap
+from dmsc_core.insights.intervals import Estimate, Gap
 from dmsc_core.insights.scope import DateRange, Filter, Scope
 from dmsc_core.insights.scope_options import ScopeOptions
 from dmsc_core.intake import read_reviews
@@ -265,6 +265,7 @@ def test_a_gap_that_rounds_to_nothing_keeps_its_digits():
     overall = measures.rating("overall", np.zeros(0), Scale(1, 5), measures.FILE)
     said = [wording.verdict(overall, Gap(size, size, size, True, True)) for size in (0.004, -0.25)]
     assert said == ["▲ 0.00", "▼ 0.25"]
+    assert wording.cost_in(overall, Estimate(0.016, 0.003, 0.03, 9)) == ("0.016", "0.003 to 0.030")
 
 
 def test_a_samples_counts_are_scaled_to_the_reviews_in_view():

@@ -15,7 +15,7 @@ from dmsc_core.ui.widgets import as_text
 def first_click(comparison: Comparison) -> Click:
     """Returns the click on the biggest mover, or else on the first figure of the later side."""
     for shift in comparison.movers:
-        return item_click(shift.mentions, shift.k) | {"within": comparison.saying_more(shift).name}
+        return item_click(shift.mentions, shift.k) | {"within": shift.side.name}
     figures = [*comparison.headline_measures, *comparison.aspect_measures]
     return {"figure": figures[0].name, "within": comparison.after.name} if figures else {}
 
