@@ -65,11 +65,11 @@ def outputs(network: General, passages: Batch, names: Batch) -> Outputs:
 
 def distillation_loss(student: Outputs, teacher: Outputs) -> Tensor:
     """Return the loss, which is zero for a student that gives the teacher's outputs."""
-    kinds = (own.kind.log_softmax(-1) for own in (student, teacher))
+    kinds, wanted_kinds = (own.kind.log_softmax(-1) for own in (student, teacher))
     return (
         2 * F.mse_loss(student.states, teacher.states) / teacher.states.var()
         + (student.statement - teacher.statement).square().sum(-1).mean()
-        + F.kl_div(*kinds, reduction="batchmean", log_target=True)
+        + F.kl_div(kinds, wanted_kinds, reduction="batchmean", log_target=True)
         + 0.2 * F.smooth_l1_loss(student.mention, teacher.mention)
         + 0.3 * F.smooth_l1_loss(student.tone, teacher.tone)
     )
