@@ -307,7 +307,7 @@ class Summary:
 
     def topic_change(self, topic: int) -> Change | None:
         own = next((own for own in self.by_kind.values() if topic in own.mentions.keys), None)
-        return own and RankedItem(own, own.mentions.keys.index(topic)).change
+        return RankedItem(own, own.mentions.keys.index(topic)).change if own else None
 
     @cached_property
     def new_topics(self) -> list[RankedItem]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,23 +53,6 @@ class Words:
     def of(self, row: int) -> slice:
         first, last = np.searchsorted(self.row, np.array([row, row + 1], dtype=self.row.dtype))
         return slice(int(first), int(last))
-
-    @cached_property
-    def usual(self) -> Array:
-        """Return, for each entry of `vocabulary`, one of the same word in its commonest form."""
-        uses = np.bincount(self.keyword[self.keyword >= 0], minlength=len(self.vocabulary))
-        table = self.vocabulary.assign(uses=uses, entry=np.arange(len(uses)))
-        table["uses"] = table.groupby(["word", "kind", "form"]).uses.transform("sum")
-        ranked = table.sort_values(["uses", "form"], ascending=[False, True])
-        return ranked.groupby(["word", "kind"]).entry.transform("first").sort_index().to_numpy()
-
-    @cached_property
-    def owners(self) -> Array:
-        """Return, for each `usual` entry, the aspect that attends to its word most."""
-        kept, size = self.keyword >= 0, len(self.vocabulary)
-        word = self.usual[self.keyword[kept]]
-        sums = [np.bincount(word, own[kept], size) for own in self.attention.T]
-        return np.argmax(sums, axis=0)
 
 
 class DeferredWords(Words):

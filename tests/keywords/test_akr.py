@@ -311,11 +311,6 @@ def test_the_table_holds_the_praise_and_complaint_clouds(sample, analysed):
         assert table[table.side == side].word.tolist() == cloud.word.head(100).tolist()
 
 
-def test_a_word_belongs_to_the_aspect_that_attends_to_it_most():
-    attention = np.hstack([WORDS.attention, np.full((5, 1), 0.4)])
-    assert replace(WORDS, attention=attention).owners.tolist() == [1, 0, 1]
-
-
 def test_a_ratings_reviews_follow_true_ratings_where_there_are_any(analysed):
     truth = np.full(analysed.mentioned.shape, np.nan)
     row = np.flatnonzero(akr.rated_as(decide(analysed), 1, 5))[0]
