@@ -41,20 +41,21 @@ def candidates(corpus: Corpus, finder: TopicFinder, statement: Statement) -> Row
 
 
 def _users_own(state: TopicState, finder: TopicFinder) -> list[Statement]:
-    """Returns the statements that the user wrote, edited or checked. They stay on any list."""
+    """Returns the statements that the user wrote, edited, split or checked, but no question."""
+    answered = (state.owners[a.statement] for a in state.answers if a.statement in state.owners)
     edited = (topic for topic in state.topics if topic != topic_of(topic.statements[0], topic.id))
     parts = (part for part in finder.catalogue.values() if part.always_applies)
-    return [
+    own = [
         *(statement for statement in state.statements.added if not statement.from_file),
-        *state.statements.asked,
-        *(statement for topic in (*edited, *state.checked) for statement in topic.statements),
+        *(statement for topic in (*edited, *answered) for statement in topic.statements),
         *(line for part in parts for line in part.statements if line.kind != NONE),
     ]
+    return [statement for statement in dict.fromkeys(own) if statement.part != ASKED]
 
 
-def _is_new(lacking: Sequence[Statement], statements: Sequence[Statement]) -> bool:
+def _is_new(lacking: Sequence[Statement], listed: Sequence[Statement]) -> bool:
     """Returns whether a text that lacks these verdicts has yet to be read against the list."""
-    return 2 * len(lacking) > len(statements) and statements[0].key != ASKED
+    return 2 * len(lacking) > len(listed) and lacking[0].part != ASKED
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Reading:
     """A chat model's work on some rows, or on a sample of them if they are over its budget.
 
     A review is read once, against the whole list. A question, or a statement that comes later, is
-    asked only of its `candidates`.
+    asked only of its `candidates`. A question is asked alone, so it takes no remark from a topic.
     """
 
     def __init__(self, reader: ChatReader, reviews: Reviews, among: Rows) -> None:
@@ -127,13 +128,17 @@ class Reading:
         by_text: dict[str, Statement] = {}
         for statement in (s for s in (*own, *proposed) if s.key not in state.statements.dropped):
             by_text.setdefault(statement.text, statement)
-        return list(by_text.values())
+        return [*by_text.values(), *state.statements.asked]
 
     def _pending(
         self, statements: Sequence[Statement], corpus: Corpus, finder: TopicFinder
     ) -> dict[tuple[Statement, ...], list[str]]:
-        work = self.verdicts.missing(self.texts, statements)
-        for lacking in (own for own in work if not _is_new(own, statements)):
+        """Returns the texts to be sent, by the statements that they are to be judged against."""
+        listed = [own for own in statements if own.part != ASKED]
+        work = self.verdicts.missing(self.texts, listed)
+        for question in (own for own in statements if own.part == ASKED):
+            work |= self.verdicts.missing(self.texts, [question])
+        for lacking in (own for own in work if not _is_new(own, listed)):
             near = np.concatenate([candidates(corpus, finder, own) for own in lacking])
             likely = set(self.texts[self.texts.index.isin(near)])
             work[lacking] = [text for text in work[lacking] if text in likely]

@@ -13,7 +13,7 @@ from dmsc_core.reader.prompts import Messages, Reply
 R = TypeVar("R", bound=Reply)
 KEY = "DMSC_READER_KEY"  # the environment variable. A key for OpenAI must not go to other hosts.
 SECONDS, RETRIES = 600.0, 4  # the library waits longer each time, or as long as the server asks
-FEWEST_REPLY_TOKENS, MOST_REPLY_TOKENS = 2000, 4000
+MOST_REPLY_TOKENS = 4000
 SMALL_CONTEXT = "has too small a context. Start it with one of 16,384 tokens or more."
 
 
@@ -75,10 +75,7 @@ class ChatModel:
             raise ReaderError("A chat model needs the [reader] extra. Install it.") from error
         if not re.fullmatch("[!-~]+", key := os.environ.get(KEY, "").strip() or "no-key"):
             raise ReaderError(f"{KEY} holds a space or an unusual character. Set it again.")
-        limit = min(
-            FEWEST_REPLY_TOKENS + len(request["messages"][-1]["content"]), MOST_REPLY_TOKENS
-        )
-        options: dict[str, Any] = {"temperature": 0, "max_tokens": limit}
+        options: dict[str, Any] = {"temperature": 0, "max_tokens": MOST_REPLY_TOKENS}
         http = openai.DefaultHttpxClient(follow_redirects=False)  # only this host was agreed to
         try:
             with openai.OpenAI(

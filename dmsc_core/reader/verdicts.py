@@ -89,10 +89,12 @@ class Verdicts:
         self, texts: Sequence[str], statements: Sequence[Statement]
     ) -> Iterator[tuple[int, Statement, Span]]:
         """Yields a text's number, a statement that it says, and its quote."""
-        by_key = {_key(statement): statement for statement in statements}
+        keyed = [(_key(statement), statement) for statement in statements]
         for number, text in enumerate(texts):
             quotes = self._quotes.get(text_key(text), {})
-            yield from ((number, by_key[key], at) for key, at in quotes.items() if key in by_key)
+            yield from (
+                (number, statement, quotes[key]) for key, statement in keyed if key in quotes
+            )
 
     def add_list(self, statements: Sequence[Statement], texts: Sequence[str]) -> None:
         self._save("proposed", _Proposed(tuple(statements), tuple(map(text_key, texts))))

@@ -119,14 +119,10 @@ def ask_again(current: Current) -> None:
 def answer(current: Current, chat: ChatReader, corpus: Corpus, question: str) -> pd.DataFrame:
     """Returns the chat model's answer to a question. The page stops here until it has a yes."""
     chat = replace(chat, warn=lambda message: st.warning(as_text(message)))
-    work, finder = (
-        Reading(chat, corpus.reviews, corpus.passages.row),
-        finder_of(current.general_model),
-    )
-    asked, agreed = (
-        (current.pipeline.topic_table.place, question),
-        st.session_state.setdefault("agreed", set()),
-    )
+    work = Reading(chat, corpus.reviews, corpus.passages.row)
+    finder = finder_of(current.general_model)
+    asked = current.pipeline.topic_table.place, question
+    agreed = st.session_state.setdefault("agreed", set())
     if asked not in agreed and (notice := work.notice_of(question, corpus, finder)):
         st.info(as_text(notice))
         st.button("Send and answer", on_click=agreed.add, args=[asked], type="primary")

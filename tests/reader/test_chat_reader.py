@@ -120,3 +120,9 @@ def test_the_trial_scores_both_readers_on_the_catalogues_problems(server, genera
     chat, built_in = reader_trial.run_trial(ChatModel(server.url, "mock"), general)
     assert chat == (5 / 6, 5 / sum(map(len, true)), 0)
     assert built_in.right > 0.4 and built_in.found > 0.2
+
+
+def test_a_review_with_no_words_is_not_called_unread(server):
+    texts = [*TEXTS, "👍", "...", "12345", TEXTS[1], "ok"]
+    html = dmsc_core.report(texts, "hotels", reader=server.url, reader_model="mock")
+    assert "by the chat model mock" in html and "could not read" not in html

@@ -2,15 +2,17 @@
 
 import pandas as pd
 import pytest
-from reader.chat_server import is_proposal, serving
+from reader.chat_server import error, is_proposal, serving
 from test_pages import address, content, opened, widget  # noqa: F401
+from test_topics_page import asked, click
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.reader import reading
 from dmsc_core.reader.client import KEY, ChatModel
 from dmsc_core.topics import edits
-from dmsc_core.topics.state import Answer
-from dmsc_core.ui import access, topic_source
+from dmsc_core.topics.catalogue import Statement
+from dmsc_core.topics.state import Answer, topic_of
+from dmsc_core.ui import access, markup, topic_source
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import consent, datasets, jobs, requests
 from dmsc_core.workspace.consent import FIXED_URL, Consent
@@ -105,3 +107,56 @@ def test_a_persons_answers_and_edits_outrank_it(current, server):
     current.topic_store.edit("No", lambda state: edits.answer(state, late, no))
     current.topic_store.edit("Rename", lambda state: edits.rename(state, late, "Slow post"))
     assert analyse(current) == {"Slow post": 4, "The box is crushed": 1} and not server.requests
+
+
+def test_an_answer_is_saved_and_checked_and_nothing_is_sent_twice(current, server, monkeypatch):
+    forms = []
+    monkeypatch.setattr(markup, "yes_no", lambda *given: forms.append(given))
+    agree(current, server)
+    analyse(current)
+    server.requests = []
+    app = asked("My order was late")
+    assert not server.requests
+    click(app, "Send and answer")
+    assert "About 5 reviews" in content(app) and sorted(server.judged()) == sorted(REVIEWS)
+    click(app, "Save as a topic")
+    click(app.run(), "Check")
+    while (form := forms[-1][0])["sentence"]:
+        says = form["before"] in ("Box A ", "Box B ", "Box C ", "It ")
+        forms[-1][1]({"turn": form["turn"], "action": "Yes" if says else "No"})
+        app.run()
+    click(app, "Done")
+    assert "4, checked" in content(app) and "by the chat model mock" in content(app)
+    counts = {"Parcels come late": 5, "My order was late": 4, "The box is crushed": 1}
+    assert analyse(current) == counts and not server.requests
+
+
+def test_a_saved_question_is_asked_apart_from_the_list(current, server):
+    question = Statement("asked/1", "problem", "Delivery", "My order was late")
+    current.topic_store.edit("Save", lambda old: edits.save_question(old, topic_of(question, 0)))
+    agree(current, server)
+    counts = analyse(current)
+    assert counts["My order was late"] == counts["Parcels come late"] == 5
+    (alone,) = (str(own) for own in server.requests if question.text in str(own))
+    assert "Parcels come late" not in alone
+
+
+def test_a_fault_in_an_answer_is_a_message_and_no_count(current, server):
+    agree(current, server)
+    app = asked("My order was late")
+    server.fault = lambda _: error(401, "No")
+    click(app, "Send and answer")
+    assert "refused the key" in app.error[0].value and "Nobody says" not in content(app)
+
+
+def test_both_halves_of_a_split_topic_stay_on_its_list(current, server):
+    agree(current, server)
+    analyse(current)
+    topics, corpus = topic_source.load(current), topic_source.corpus(current)
+    late = topics.by_id[topics.listed("problem").topic[0]]
+    current.topic_store.edit("Split", lambda old: edits.split(old, late, topics, corpus))
+    server.requests = []
+    counts = analyse(current)
+    halves = current.topic_store.load()[0].statements.added[-2:]
+    assert "Parcels come late" in counts and len(halves) == 2
+    assert all(half.text in server.requests[0]["messages"][0]["content"] for half in halves)
