@@ -12,6 +12,7 @@ import json
 import runpy
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.common import TEST_SETS, Results, main
 from benchmarks.problems import as_scored, counts
+from dmsc_core.intake import read_reviews
 from dmsc_core.models import load_general_model
 from dmsc_core.pipeline import cache
 from dmsc_core.pipeline.reader_pass import ChatReader, Reading
@@ -92,9 +94,10 @@ class Replay(ChatModel):
         return reply
 
 
-def _offer(corpus: Corpus, texts: list[str], joined: str) -> dict[str, Any]:
+def _offer(reviews: Sequence[str], texts: list[str], joined: str) -> dict[str, Any]:
     """Returns the catalogue's lines for a file, and offsets into `joined` of the found passages."""
     finder = finder_of(load_general_model())
+    corpus = corpus_of(reviews, load_general_model())
     lines = finder.statements(finder.extend(corpus, StatementList()))
     groups = reading.excerpts([line for line in lines if line.from_file], texts)
     return {
@@ -132,14 +135,11 @@ def _measure(data: Path, name: str, folder: Path | None, scratch: Path) -> Resul
     path = TEST_SETS / f"reader/{name}.json"
     order = reading.sample(census.texts, np.arange(len(census.texts)), None)
     texts = list(dict.fromkeys(mask(census.texts[row]) for row in order))
-    joined, corpus = (
-        " ".join(" ".join(texts).split()),
-        corpus_of(census.texts, load_general_model()),
-    )
-    stored = json.loads(path.read_bytes()) if path.exists() else _offer(corpus, texts, joined)
+    joined = " ".join(" ".join(texts).split())
+    stored = json.loads(path.read_bytes()) if path.exists() else _offer(census.texts, texts, joined)
     model = Replay("http://127.0.0.1/v1", name, None, stored.setdefault("replies", {}), folder)
     reader = ChatReader(model, scratch)
-    work = reading_of(reader, corpus)
+    work = Reading(reader, read_reviews(list(census.texts)), order)
     results: Results = {"notice": work.notice()}
     found = [[joined[start:end] for start, end in group] for group in stored["found"]]
     if listed := reading.propose(model, texts, found, [Statement(*s) for s in stored["catalogue"]]):
@@ -149,6 +149,7 @@ def _measure(data: Path, name: str, folder: Path | None, scratch: Path) -> Resul
         path.write_text(json.dumps(stored, separators=(",", ":")) + "\n", "utf-8")
     if waiting := sum(reply is None for _, reply in model.log):
         return {"requests that wait for a reply": waiting}
+    corpus = corpus_of(census.texts, load_general_model())
     scorer, topics = runpy.run_path(str(data.parent / "score_census.py")), problems(reader, corpus)
     scores = scorer["score"](as_scored(census), topics)
     entries, first = scorer["stated"](as_scored(census)).values(), [own for _, own in topics[:10]]

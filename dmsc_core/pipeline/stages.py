@@ -53,7 +53,7 @@ TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
 URGENT = Stage("urgent", 3, (PASSAGES,))
 """The reason for an answer that each passage gives, for a whole dataset."""
-VERDICTS = Stage("verdicts", 1)
+VERDICTS = Stage("verdicts", 2)
 """A chat model's replies. They were paid for, so they depend on its prompts alone."""
 TERMS = Stage("terms", 3)
 """Each review's terms, and the sentiment toward them."""
