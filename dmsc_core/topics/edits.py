@@ -116,7 +116,7 @@ def reword(state: TopicState, topic: Topic, text: str, phrasings: Sequence[str] 
 
 def question_topic(question: str, said: pd.DataFrame, topics: Topics) -> Topic:
     """Return the topic that a question would be, with the kind and aspect of what it finds."""
-    own = topics.passages.merge(said[["row", "start"]])
+    own = topics.overlapping(said)
     aspects = [topics.by_id[number].aspect for number in own.topic if number != UNPLACED]
     statement = Statement(
         f"{ASKED}/{text_key(question) % 16**12:012x}",
@@ -161,8 +161,7 @@ def _larger_half(vectors: Array) -> Mask:
 def _halves(topic: Topic, topics: Topics, corpus: Corpus) -> list[tuple[Statement, Rows]]:
     """Return two statements that are made of the topic's passages, each with those passages."""
     own, passages = topics.passages[topics.passages.topic == topic.id], corpus.passages
-    places = pd.MultiIndex.from_arrays([passages.row, passages.start])
-    counted = places.isin(pd.MultiIndex.from_frame(own[["row", "start"]]))
+    counted = np.isin(passages.key, own.key)
     at = corpus.distinct[counted[corpus.distinct]][:SAMPLE]
     if len(np.unique(passages.vectors[at], axis=0)) > 1:
         larger, namer = _larger_half(corpus.vectors(at)), Namer(corpus)

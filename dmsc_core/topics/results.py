@@ -131,6 +131,11 @@ class Topics:
         found = self._among(rows)
         return found[found.topic == topic]
 
+    def overlapping(self, spans: pd.DataFrame) -> pd.DataFrame:
+        """Return the passages that overlap these spans of `row`, `start` and `end`."""
+        both = self.passages.merge(spans[["row", "start", "end"]], on="row", suffixes=("", "_span"))
+        return both[(both.start < both.end_span) & (both.start_span < both.end)]
+
     @cached_property
     def _complaints(self) -> pd.DataFrame:
         own = self.passages[~self.passages.ignored]

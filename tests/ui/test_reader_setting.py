@@ -160,3 +160,12 @@ def test_both_halves_of_a_split_topic_stay_on_its_list(current, server):
     halves = current.topic_store.load()[0].statements.added[-2:]
     assert "Parcels come late" in counts and len(halves) == 2
     assert all(half.text in server.requests[0]["messages"][0]["content"] for half in halves)
+
+
+def test_a_question_takes_the_aspect_of_the_quotes_that_its_own_overlap(current, server):
+    agree(current, server)
+    analyse(current)
+    said = pd.DataFrame({"row": [0, 1], "start": 0, "end": 15})  # the topic's start at 6
+    assert (
+        edits.question_topic("It was slow", said, topic_source.load(current)).aspect == "Delivery"
+    )

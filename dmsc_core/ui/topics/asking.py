@@ -137,7 +137,7 @@ def _quotes(current: Current, said: pd.DataFrame, doubtful: pd.DataFrame, colour
 
 def _twin(current: Current, view: TopicView, said: pd.DataFrame) -> None:
     """Names the topic that counts most of these passages, so that it is not saved a second time."""
-    own = view.topics.passages.merge(said[["row", "start"]]).topic
+    own = view.topics.overlapping(said).topic
     sizes = own[own != UNPLACED].value_counts()
     for number in sizes.index[2 * sizes > len(said)][:1]:
         topic = view.by_id[number]
