@@ -88,12 +88,12 @@ def parse_line(line: str, split: str) -> Row:
 
 
 def written() -> Iterator[Domain]:
-    """A whole domain is train, dev or test, by a hash of its name. Two-sided sets are train."""
+    """A whole domain is train, dev or test, by a hash of its name. Sets on polarity are train."""
     for path in sorted(WRITTEN.glob("*.txt")):
         header, body = path.read_text("utf-8").split("\n---\n")
         pairs = (line.split(" = ") for line in header.splitlines())
         split = {0: "test", 1: "dev"}.get(zlib.crc32(path.stem.encode()) % 16, "train")
-        if path.stem.startswith(("short_", "sides_")):
+        if path.stem.startswith(("short_", "sides_", "tone_")):
             split = "train"
         yield Domain(
             path.stem,

@@ -69,15 +69,25 @@ SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "services": 1.2,
     "laptops": 1.3,
 }
-FIRST = Phase(Schedule(12, 1.2e-4), 1700, SHARES, {"short_": 2.2, "sides_": 0, "": 1.6}, 1.0)
+FIRST = Phase(
+    Schedule(12, 1.2e-4), 1700, SHARES, {"short_": 2.2, "sides_": 0, "tone_": 0, "": 1.6}, 1
+)
 SECOND = Phase(
     Schedule(4, 7e-5, seed=1),
     330,
     SHARES | {"restaurants_mixed": 1.5, "restaurants_edited": 3.0},
-    {"short_": 0.6, "sides_": 1.7, "": 0.3},
+    {"short_": 0.6, "sides_": 1.7, "tone_": 0, "": 0.3},
     0.2,
 )
 """The first phase leaves too many opinions on the wrong side, so the second dwells on sides."""
+THIRD = Phase(
+    Schedule(4, 7e-5, seed=2),
+    330,
+    SECOND.shares,
+    {"short_": 0.4, "sides_": 0.6, "tone_": 2.5, "": 0.15},
+    0.25,
+)
+"""The third adds idioms, sarcasm, run-ons and minimal pairs, in ten languages."""
 STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 18, 108
 
 
@@ -175,17 +185,18 @@ def train(data: Path, reader: Reader, phase: Phase, state_file: Path) -> None:
 
 
 def main(data: Path, folder: Path, runs: Path) -> None:
-    """`runs` keeps the first phase's model and both phases' states, so that a run can resume."""
+    """`runs` keeps the earlier phases' models and every phase's state, so that a run can resume."""
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
     cls_id, sep_id = (tokenizer.get_vocab()[token] for token in ("<s>", "</s>"))
     config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
-    reader, first = Reader(General(config, encoder), tokenizer), runs / "general-first"
-    if not first.exists():
-        train(data, reader, FIRST, runs / "general-first.state")
-        save(reader, first)
-    reader.network.load_state_dict(load_weights(first))
-    train(data, reader, SECOND, runs / "general-second.state")
+    reader = Reader(General(config, encoder), tokenizer)
+    for name, phase in ("first", FIRST), ("second", SECOND):
+        if not (kept := runs / f"general-{name}").exists():
+            train(data, reader, phase, kept.with_suffix(".state"))
+            save(reader, kept)
+        reader.network.load_state_dict(load_weights(kept))
+    train(data, reader, THIRD, runs / "general-third.state")
     save(reader, folder)
     calibrate(data, folder)
 
