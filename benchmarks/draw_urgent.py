@@ -58,7 +58,7 @@ def candidates(data: Path) -> pd.DataFrame:
             table = pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path)
         part = pd.DataFrame({"source": source, "column": column, "row": range(len(table))})
         part["text"] = table[column].fillna("").astype(str).to_numpy()
-        if rating:
+        if rating and top:
             stars = table[rating].astype(str).str.extract(r"(\d+)")[0].astype(float).to_numpy()
             part = part.assign(rating=stars, rating_max=top, low=stars <= 0.4 * top)
             part["pleased"] = stars > 0.6 * top

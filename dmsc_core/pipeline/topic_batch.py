@@ -34,7 +34,7 @@ def _stored(folder: Path, part: Part) -> Path:
 
 
 def _joined(parts: Sequence[Reviews]) -> Reviews:
-    """Return the parts' texts, languages and days, without the columns in which files may differ."""
+    """Return the parts' texts, languages and days, without the columns that may differ."""
     texts, ids = [t for part in parts for t in part.texts], [i for part in parts for i in part.ids]
     status, duplicate, language = (
         np.concatenate([getattr(part, name) for part in parts])
