@@ -19,7 +19,7 @@ from dmsc_core.topics.urgent import NEAR_MISS, SURE, UrgentReviews, judge_urgenc
 from recipes.censuses import source_texts
 from recipes.judge import corpus_of
 
-THRESHOLDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
+THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def score(listed: Mask, urgent: Mask) -> Results:

@@ -36,10 +36,10 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
     judged = pd.DataFrame(
         [
             (0, "Leaving", 1, 0.9),
-            (0, "Danger", 0, 0.2),
-            (1, "Danger", 0, 0.25),
+            (0, "Danger", 0, 0.45),
+            (1, "Danger", 0, 0.5),
             (2, "Leaving", 1, 0.95),
-            (2, "Danger", 0, 0.6),
+            (2, "Danger", 0, 0.65),
             (3, NEAR_MISS, 2, 0.99),
             (4, "Danger", 0, 0.01),
             (5, "Danger", 0, 0.7),
@@ -160,3 +160,13 @@ def test_an_addition_is_read_whole_and_its_news_is_printed(workspace, dmsc, monk
     ticks.tick(workspace, dataset.id, pipeline.reviews, 30)
     again = dmsc("add", "later.csv", "--to", "stays").out
     assert "0 new, 1 open in all" in again and "topics" not in again
+
+
+def test_ordinary_complaints_that_sound_like_harm_are_not_listed():
+    texts = [
+        "The apples were soft and bruised.",
+        "There are no power sockets near the seats.",
+        "The toast was burnt again.",
+        "I cut my hand badly on the broken blade.",
+    ]
+    assert dmsc_core.urgent(texts).quote.tolist() == texts[-1:]
