@@ -51,7 +51,7 @@ PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
 TOPICS = Stage("topics", 4, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
-URGENT = Stage("urgent", 3, (PASSAGES,))
+URGENT = Stage("urgent", 4, (PASSAGES,))
 """The reason for an answer that each passage gives, for a whole dataset."""
 VERDICTS = Stage("verdicts", 2)
 """A chat model's replies. They were paid for, so they depend on its prompts alone."""
