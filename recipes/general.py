@@ -185,18 +185,22 @@ def train(data: Path, reader: Reader, phase: Phase, state_file: Path) -> None:
 
 
 def main(data: Path, folder: Path, runs: Path) -> None:
-    """`runs` keeps the earlier phases' models and every phase's state, so that a run can resume."""
+    """`runs` keeps every phase's model and state, so that a run can resume.
+
+    The result is the mean of the last two phases' weights, since the third alone forgets too much.
+    """
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
     cls_id, sep_id = (tokenizer.get_vocab()[token] for token in ("<s>", "</s>"))
     config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
     reader = Reader(General(config, encoder), tokenizer)
-    for name, phase in ("first", FIRST), ("second", SECOND):
+    for name, phase in ("first", FIRST), ("second", SECOND), ("third", THIRD):
         if not (kept := runs / f"general-{name}").exists():
             train(data, reader, phase, kept.with_suffix(".state"))
             save(reader, kept)
         reader.network.load_state_dict(load_weights(kept))
-    train(data, reader, THIRD, runs / "general-third.state")
+    second, third = (load_weights(runs / f"general-{name}") for name in ("second", "third"))
+    reader.network.load_state_dict({name: (second[name] + third[name]) / 2 for name in third})
     save(reader, folder)
     calibrate(data, folder)
 
