@@ -32,6 +32,7 @@ def tone(general, text):
         ("The room was noisy, but the staff could not do enough for us.", "staff", "room"),
         ("Pros: location. Cons: staff.", "location", "staff"),
         ("Love the screen 😍 Delivery took a whole month 😡", "screen", "delivery"),
+        ("room was spotless staff ignored us all week", "room", "staff"),
     ],
 )
 def test_each_aspect_of_a_two_sided_review_is_on_its_own_side(general, text, praised, criticised):
@@ -43,13 +44,17 @@ def test_the_reviews_pages_example_praises_the_staff(general):
     assert found == ({"room size", "cleanliness"}, {"location", "staff"})
 
 
-@pytest.mark.parametrize("text", ["Can't recommend it enough", "❤️"])
+@pytest.mark.parametrize(
+    "text", ["Can't recommend it enough", "Can't get enough of this bank", "❤️"]
+)
 def test_an_idiom_or_emoji_of_praise_is_praise(general, text):
     assert tone(general, text) == [False, True]
 
 
-@pytest.mark.parametrize("text", ["The app logs me out every day.", "🤬"])
-def test_a_bare_fact_or_angry_emoji_is_a_complaint(general, text):
+@pytest.mark.parametrize(
+    "text", ["The app logs me out every day.", "Thanks for charging me twice.", "🤬"]
+)
+def test_a_bare_fact_sarcasm_or_angry_emoji_is_a_complaint(general, text):
     assert tone(general, text) == [True, False]
 
 
