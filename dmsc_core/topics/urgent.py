@@ -17,7 +17,7 @@ from dmsc_core.topics.parts import centres
 from dmsc_core.topics.passages import Corpus
 
 # The chances from which a review is listed, and is not marked doubtful, chosen on the dev reviews.
-LISTED, SURE = 0.4, 0.6
+LISTED, SURE = 0.4, 0.5
 SHIFT = 2.7  # added to the logit, since the judge was fitted beside far fewer ordinary wordings
 ALIKE = 0.8  # the cosine from which a line of the catalogue may be urgent itself
 NEAR_MISS = "-"  # in place of a reason: the statement competes with the others, and is not listed

@@ -14,7 +14,7 @@ from dmsc_core.topics.urgent import NEAR_MISS, UrgentReviews
 from dmsc_core.workspace import additions, datasets, ticks
 
 HACKED = "Somebody hacked into my account last night and changed the password."
-FIRE = "The charger caught fire on my bedside table."
+FIRE = "The charger caught fire and burned my hand."
 CALM = ["Lovely colour, and it came early.", "The waiter was rude.", "It is too expensive."]
 
 
@@ -37,7 +37,7 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
         [
             (0, "Leaving", 1, 0.9),
             (0, "Danger", 0, 0.45),
-            (1, "Danger", 0, 0.5),
+            (1, "Danger", 0, 0.48),
             (2, "Leaving", 1, 0.95),
             (2, "Danger", 0, 0.65),
             (3, NEAR_MISS, 2, 0.99),
