@@ -12,7 +12,7 @@ from dmsc_core.workspace import datasets, requests, ticks
 from dmsc_core.workspace.topic_store import TopicStore
 
 REVIEWS = {
-    f"The charger caught fire on my bedside table. {HOSTILE[1]}": "",
+    f"The charger caught fire and burned my hand. {HOSTILE[1]}": "",
     "Somebody hacked into my account and changed the password.": "We are sorry to hear that.",
     "They froze my account with all my savings in it.": "",
     "Lovely colour, and it came early.": "",

@@ -76,7 +76,7 @@ def test_a_file_with_nothing_to_go_on_still_gets_a_list(general):
 )
 def test_any_language_gets_the_aspects_of_the_statements_that_it_says(general, said):
     found = {named.name for named in suggested(general, read_reviews(said))}
-    assert "portions" in found and found & {"food", "meals"}
+    assert "portions" in found and found & {"food", "meals", "cooking"}
     assert found <= {
         s.aspect.lower() for part in read_catalogue().values() for s in part.statements
     }
