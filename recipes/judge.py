@@ -86,7 +86,7 @@ class Labelled:
         candidates, features = judge.features(at)
         keys = [self._meant(s) if s.from_file else s.key for s in judge.statements]
         offered = {key.partition("/")[0] for key in self.census.statements} | {"found"}
-        known = np.array([s.key.partition("/")[0] in offered for s in judge.statements])[candidates]
+        known = np.array([s.part in offered for s in judge.statements])[candidates]
         says = [
             [keys[n] in self.keys[p] for n in own] for p, own in zip(at, candidates, strict=True)
         ]

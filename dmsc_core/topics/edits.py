@@ -38,7 +38,7 @@ class NameTakenError(InputError):
 
 
 def is_question(statement: Statement) -> bool:
-    return statement.key.startswith(f"{ASKED}/")
+    return statement.part == ASKED
 
 
 def can_merge(one: Topic, other: Topic) -> bool:

@@ -39,7 +39,7 @@ def _every_topic(view: TopicView) -> pd.DataFrame:
     topics, scale = view.topics, sample_scale(view.topics, view.rows)
     sizes = topics.counts(view.rows).set_index("topic").reviews.to_dict()
     for topic in topics.topics:
-        if any(own.key.partition("/")[0] in (WRITTEN, ASKED) for own in topic.statements):
+        if any(own.part in (WRITTEN, ASKED) for own in topic.statements):
             sizes.setdefault(topic.id, 0)
     for n, check in topics.checks.items():
         sizes[n] = estimate(sizes.get(n, 0), view.read, scale, check).value / scale
