@@ -19,7 +19,7 @@ from dmsc_core.schema import Array
 WRITTEN = Path(__file__).with_name("written")
 WORDINGS = Path(__file__).with_name("wordings.toml")
 SHORT = 150
-_CLAUSE = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
+TAGGED = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
 _JOINTS = (" ", " ", " but ", " and ", ", ", " / ", " though ")
 _POLARITY = {"+": "positive", "-": "negative", "~": "neutral"}
 
@@ -73,7 +73,7 @@ def public(data: Path, folder: str) -> list[Domain]:
 def parse_line(line: str, split: str) -> Row:
     """`[seat.tight- No legroom] but [crew+ a kind crew].` labels `seat` too."""
     text, tones, evidence = "", dict[str, set[str]](), dict[str, list[list[int]]]()
-    parts = _CLAUSE.split(line)
+    parts = TAGGED.split(line)
     for before, tags, clause in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
         text += before + clause
         for tag in tags.split(","):
@@ -93,7 +93,7 @@ def written() -> Iterator[Domain]:
         header, body = path.read_text("utf-8").split("\n---\n")
         pairs = (line.split(" = ") for line in header.splitlines())
         split = {0: "test", 1: "dev"}.get(zlib.crc32(path.stem.encode()) % 16, "train")
-        if path.stem.startswith(("short_", "sides_", "tone_")):
+        if path.stem.startswith(("short_", "sides_", "tone_", "verdicts_")):
             split = "train"
         yield Domain(
             path.stem,

@@ -26,6 +26,24 @@ KINDS = {
     "negative": frozenset({"problem", "request", "displeased"}),
     "positive": frozenset({"praise", "pleased"}),
 }
+MOODS = {"negative": frozenset({"displeased"}), "positive": frozenset({"pleased"})}
+
+
+def passage_kinds(row: Row, start: int, end: int, *, alone: bool, written: bool) -> frozenset[str]:
+    """Returns the kinds that a passage may be of, or none if the row's labels do not tell.
+
+    A written row marks every opinion, and marks a verdict with no reason as the aspect `all`.
+    """
+    labels = {
+        aspect: label
+        for aspect, label in row.labels.items()
+        if alone or any(low < end and start < high for low, high in row.evidence.get(aspect, []))
+    }
+    if written and not row.labels:
+        return frozenset({"other"})
+    if len(sides := set(labels.values())) != 1:
+        return frozenset()
+    return (MOODS if written and set(labels) == {"all"} else KINDS).get(sides.pop(), frozenset())
 
 
 def label_loss(
@@ -123,17 +141,16 @@ class AspectObjective:
         mass = seen.gather(attention * inside).sum(-1)
         return -(mass[total(inside.sum(-1), seen.text) > 0] + 0.02).log().sum()
 
-    def _kind_loss(self, seen: Seen, rows: Sequence[Row]) -> Tensor:
-        """A row of one passage, with opinions on one side, shows that passage's kind."""
-        sides = [set(rows[row].labels.values()) for row in seen.passages.row]
-        alone = np.bincount(seen.passages.row)[seen.passages.row] == 1
-        known = [
-            at for at, own in enumerate(sides) if alone[at] and len(own) == 1 and own <= set(KINDS)
+    def _kind_loss(self, seen: Seen, rows: Sequence[Row], *, written: bool) -> Tensor:
+        cut, counts = seen.passages, np.bincount(seen.passages.row)
+        kinds = [
+            passage_kinds(rows[row], start, end, alone=counts[row] == 1, written=written)
+            for row, start, end in zip(cut.row, cut.start, cut.end, strict=True)
         ]
-        if not known:
+        if not (known := [at for at, own in enumerate(kinds) if own]):
             return torch.zeros(())
         logits = self.tuner.network.kind_logits(seen.encoded.embedding[known])
-        return kind_loss(logits, [KINDS[min(sides[at])] for at in known])
+        return kind_loss(logits, [kinds[at] for at in known])
 
     def loss(self, domain: Domain, rows: Sequence[Row], names: Sequence[str]) -> Tensor:
         aspects = [*domain.wordings, *[""] * (len(names) - len(domain.wordings))]
@@ -143,5 +160,6 @@ class AspectObjective:
             logits = logits + self.habit[[self.marked.index((domain.name, a)) for a in aspects]]
         said = [[row.labels.get(aspect, "") for aspect in aspects] for row in rows]
         known = torch.tensor([[aspect not in row.unknown for aspect in aspects] for row in rows])
-        extras = self._evidence_loss(seen, rows, aspects) + self._kind_loss(seen, rows)
+        kinds = self._kind_loss(seen, rows, written=domain.name not in self.public)
+        extras = self._evidence_loss(seen, rows, aspects) + kinds
         return label_loss(self.tuner, seen, said, logits, known.float()) + extras / 50

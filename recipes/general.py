@@ -38,7 +38,7 @@ from recipes.statement_objective import ReviewKindObjective, StatementObjective
 from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
-FROZEN_LAYERS, JOINED_ROWS = 4, 20
+JOINED_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Phase:
         public_rows: Of a public domain, which `shares` multiplies.
         passes: Over a model-written domain, by the start of its file's name.
         statements: Multiplies the steps on the catalogue, the censuses and whole reviews' kinds.
+        frozen_layers: The lowest ones, which are not tuned.
     """
 
     schedule: Schedule
@@ -56,6 +57,7 @@ class Phase:
     shares: dict[str, float]
     passes: dict[str, float]
     statements: float
+    frozen_layers: int = 4
 
 
 # Fewer of the domains with long rows or few names, and more of those with many names.
@@ -70,13 +72,17 @@ SHARES = dict.fromkeys(["bags", "headsets", "televisions"], 0.06) | {
     "laptops": 1.3,
 }
 FIRST = Phase(
-    Schedule(12, 1.2e-4), 1700, SHARES, {"short_": 2.2, "sides_": 0, "tone_": 0, "": 1.6}, 1
+    Schedule(12, 1.2e-4),
+    1700,
+    SHARES,
+    {"short_": 2.2, "sides_": 0, "tone_": 0, "verdicts_": 0, "": 1.6},
+    1,
 )
 SECOND = Phase(
     Schedule(4, 7e-5, seed=1),
     330,
     SHARES | {"restaurants_mixed": 1.5, "restaurants_edited": 3.0},
-    {"short_": 0.6, "sides_": 1.7, "tone_": 0, "": 0.3},
+    {"short_": 0.6, "sides_": 1.7, "tone_": 0, "verdicts_": 0, "": 0.3},
     0.2,
 )
 """The first phase leaves too many opinions on the wrong side, so the second dwells on sides."""
@@ -84,10 +90,20 @@ THIRD = Phase(
     Schedule(4, 7e-5, seed=2),
     330,
     SECOND.shares,
-    {"short_": 0.4, "sides_": 0.6, "tone_": 2.5, "": 0.15},
+    {"short_": 0.4, "sides_": 0.6, "tone_": 2.5, "verdicts_": 0, "": 0.15},
     0.25,
 )
 """The third adds idioms, sarcasm, run-ons and minimal pairs, in ten languages."""
+FOURTH = Phase(
+    Schedule(4, 1.2e-4, seed=3),
+    600,
+    SHARES | {"restaurants_mixed": 1.2, "restaurants_edited": 2.2},
+    {"short_": 0.2, "sides_": 0.3, "tone_": 0.3, "verdicts_": 1.3, "": 0.1},
+    0.15,
+    frozen_layers=6,
+)
+"""The fourth adds mentions that avoid the aspect's name, and more ways to join two sides."""
+PHASES = {"first": FIRST, "second": SECOND, "third": THIRD, "fourth": FOURTH}
 STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 18, 108
 
 
@@ -180,27 +196,22 @@ def make_task(data: Path, tuner: Tuner, phase: Phase) -> GeneralTask:
 
 
 def train(data: Path, reader: Reader, phase: Phase, state_file: Path) -> None:
-    task = make_task(data, Tuner(reader, FROZEN_LAYERS), phase)
+    task = make_task(data, Tuner(reader, phase.frozen_layers), phase)
     fit(task, phase.schedule, state_file=state_file, watch=report)
 
 
 def main(data: Path, folder: Path, runs: Path) -> None:
-    """`runs` keeps every phase's model and state, so that a run can resume.
-
-    The result is the mean of the last two phases' weights, since the third alone forgets too much.
-    """
+    """`runs` keeps every phase's model and state, so that a run can resume."""
     encoder, tokenizer = pruned_encoder()
     torch.manual_seed(0)
     cls_id, sep_id = (tokenizer.get_vocab()[token] for token in ("<s>", "</s>"))
     config = GeneralConfig(statements=True, cls_id=cls_id, sep_id=sep_id)
     reader = Reader(General(config, encoder), tokenizer)
-    for name, phase in ("first", FIRST), ("second", SECOND), ("third", THIRD):
+    for name, phase in PHASES.items():
         if not (kept := runs / f"general-{name}").exists():
             train(data, reader, phase, kept.with_suffix(".state"))
             save(reader, kept)
         reader.network.load_state_dict(load_weights(kept))
-    second, third = (load_weights(runs / f"general-{name}") for name in ("second", "third"))
-    reader.network.load_state_dict({name: (second[name] + third[name]) / 2 for name in third})
     save(reader, folder)
     calibrate(data, folder)
 
