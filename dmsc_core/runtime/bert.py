@@ -77,7 +77,7 @@ class Int8Layer(nn.Module):
     def __init__(self, layer: Layer) -> None:
         super().__init__()
         self.heads, width = layer.heads, layer.out_proj.in_features
-        found = {"epsilon": torch.tensor([EPSILON])}
+        found: dict[str, Tensor] = {}
         for name, part in layer.named_children():
             found |= {
                 name: part.get_parameter("weight"),
@@ -92,13 +92,14 @@ class Int8Layer(nn.Module):
         self.weights = as_arrays(found)
 
     def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
+        by_piece = states.detach().transpose(0, 1).numpy()
         given: dict[str, Array] = {
-            "states": states.detach().numpy().reshape(-1, states.shape[-1]),
+            "states": by_piece.reshape(-1, states.shape[-1]),
             "blocked": blocked.numpy(),
-            "by_head": np.array([*states.shape[:2], 3 * self.heads, -1], np.int64),
+            "by_head": np.array([*by_piece.shape[:2], self.heads, -1], np.int64),
         }
         (output,) = graphs.run("int8_layer", self.weights | given)
-        return torch.from_numpy(output.reshape(states.shape))
+        return torch.from_numpy(output.reshape(by_piece.shape)).transpose(0, 1)
 
 
 class PackedEmbedding(nn.Embedding):
