@@ -1,7 +1,5 @@
 """The layout of word clouds. The browser draws them, so it shapes any script with its own fonts."""
 
-from __future__ import annotations
-
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache

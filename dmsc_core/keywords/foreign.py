@@ -3,8 +3,6 @@
 No tagger is shipped for these languages, so a keyword is of no one kind.
 """
 
-from __future__ import annotations
-
 import re
 import runpy
 import tomllib

@@ -1,7 +1,5 @@
 """Words that the user names: how they are found in a text, and hidden from results."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The names that aspects go by in Label Studio and Argilla."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Sequence

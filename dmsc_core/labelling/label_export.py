@@ -1,7 +1,5 @@
 """The labelling queue as a spreadsheet, as Label Studio tasks and as Argilla records."""
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

@@ -1,7 +1,5 @@
 """Reads the answers out of a filled-in sheet, or a Label Studio or Argilla export."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence

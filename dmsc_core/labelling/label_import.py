@@ -1,7 +1,5 @@
 """Plans the import of labels from a spreadsheet, Label Studio or Argilla."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Matches an imported file's records to reviews. The text decides, since ids can be reused."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

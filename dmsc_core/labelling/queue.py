@@ -1,7 +1,5 @@
 """Chooses the reviews to label next, and the audit's random sample."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

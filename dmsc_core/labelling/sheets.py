@@ -1,7 +1,5 @@
 """The wording of labels, and the instructions that sheets, tools and the Label page give."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace

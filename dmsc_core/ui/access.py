@@ -1,7 +1,5 @@
 """Who may see the dashboard. A sign-in that is configured always applies."""
 
-from __future__ import annotations
-
 import hmac
 import ipaddress
 import os

@@ -1,7 +1,5 @@
 """What is in the bin, to restore or to remove for good."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import streamlit as st

@@ -1,7 +1,5 @@
 """Charts. Users' text goes in as data: Vega draws it as text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

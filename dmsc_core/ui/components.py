@@ -1,7 +1,5 @@
 """The highlighter, clouds, quotes and small bar charts, as markup trees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The one set of filters, in the sidebar of every page."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date
 from functools import partial

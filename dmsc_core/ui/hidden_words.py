@@ -1,7 +1,5 @@
 """The controls for a dataset's hidden words. `Current` leaves those out of all that it gives."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from dmsc_core.ui import state

@@ -1,7 +1,5 @@
 """Clickable rich text, built as a tree and never as HTML, so users' text can only be text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A list of reviews to pick one from."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Opens the last dataset while the browser is still loading the page that will ask for it."""
 
-from __future__ import annotations
-
 import threading
 from contextlib import suppress
 from importlib import import_module

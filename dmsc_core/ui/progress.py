@@ -1,7 +1,5 @@
 """Background jobs on screen, and the results that pages wait for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Lists of quotes on a page, each of which opens its review."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The dashboard's server, and the checks that run before it starts."""
 
-from __future__ import annotations
-
 import os
 import socket
 from importlib import import_module

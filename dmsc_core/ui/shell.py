@@ -1,7 +1,5 @@
 """The frame around every page. A page can be opened without app.py, so each one calls this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 

@@ -5,8 +5,6 @@ view is stored in the workspace under an id that the tab keeps in its address, a
 display it. The workspace also remembers the last choices of any tab, as where a new tab starts.
 """
 
-from __future__ import annotations
-
 import functools
 import secrets
 from collections.abc import Callable, Collection

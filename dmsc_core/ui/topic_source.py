@@ -1,7 +1,5 @@
 """The topics of the dataset on screen, for any page. A job finds them, and this only loads them."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from dmsc_core.errors import InputError

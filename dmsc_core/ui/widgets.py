@@ -1,7 +1,5 @@
 """Small widgets that several pages use."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Charts with a word at each step. Users' text is escaped, since Plotly reads tags."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Mapping, Sequence
 from typing import Any

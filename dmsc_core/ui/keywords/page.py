@@ -1,7 +1,5 @@
 """Keywords: clouds of what each aspect is about, and of what is said of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

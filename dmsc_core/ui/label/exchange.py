@@ -1,7 +1,5 @@
 """Exports the queue for labelling elsewhere, and imports the labels that come back."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from functools import partial
 

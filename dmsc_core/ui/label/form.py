@@ -1,7 +1,5 @@
 """Draw one review with its rating form, and saves what the form sends."""
 
-from __future__ import annotations
-
 import hashlib
 import uuid
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The Label page, which serves the queue one review at a time, or exports it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One review's attention: word by word, and for a long review first sentence by sentence."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Reviews: one review's ratings, and the words behind them."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import partial

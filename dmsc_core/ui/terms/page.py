@@ -1,7 +1,5 @@
 """Terms: sentiment toward each term of one text, and how PW-MHA reached it."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The whole file's terms, grouped into themes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

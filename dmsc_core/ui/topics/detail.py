@@ -1,7 +1,5 @@
 """The panel for a topic, an answer or uncovered complaints: count, trend, groups and quotes."""
 
-from __future__ import annotations
-
 import altair as alt
 import numpy as np
 import pandas as pd

@@ -1,7 +1,5 @@
 """Renaming, merging, rewording, splitting and hiding a topic, making it an aspect, and undoing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

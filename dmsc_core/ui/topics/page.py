@@ -1,7 +1,5 @@
 """Topics: customers' problems, requests and praise, and the answers to questions."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """The list on the Topics page: one kind's topics, under their aspects."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 import streamlit as st

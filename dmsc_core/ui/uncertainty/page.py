@@ -1,7 +1,5 @@
 """The Uncertainty page, which ranks the least certain reviews and shows what is in doubt."""
 
-from __future__ import annotations
-
 import numpy as np
 import streamlit as st
 
