@@ -6,7 +6,7 @@ measured, and a small network that was fitted to censuses turns them into a cali
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
@@ -75,6 +75,17 @@ def _peers(vectors: Array, candidates: Array, scores: Array) -> tuple[Array, Arr
     return mean, np.log(weight)
 
 
+@lru_cache(maxsize=1)  # suggesting aspects, discovering and counting often judge by the same lines
+def _ridge(lines: tuple[Statement, ...], index: WordingIndex) -> WordingRidge:
+    """Returns a ridge whose statements are numbered without the lines that state nothing."""
+    statements = [line for line in lines if line.kind != NONE]
+    nothing = [w for line in lines if line.kind == NONE for w in line.wordings]
+    wordings = [*(w for statement in statements for w in statement.wordings), *nothing]
+    sizes = [*(len(statement.wordings) for statement in statements), len(nothing)]
+    owners = np.repeat([*range(len(statements)), NOTHING], sizes)
+    return WordingRidge(wordings, index(wordings), owners)
+
+
 class Judge:
     """Judges a corpus against some lines of the catalogue, and any other statements.
 
@@ -86,16 +97,10 @@ class Judge:
     ) -> None:
         self.corpus, self.weights = corpus, weights
         self.statements = [line for line in lines if line.kind != NONE]
-        self.vectors = [index(statement.wordings) for statement in self.statements]
+        self.ridge = _ridge(tuple(lines), index)
+        ends = np.cumsum([len(statement.wordings) for statement in self.statements])
+        self.vectors = np.split(self.ridge.vectors, ends)[:-1]
         self.titles = np.array([own[0] for own in self.vectors])
-        nothing = [w for line in lines if line.kind == NONE for w in line.wordings]
-        wordings = [*(w for statement in self.statements for w in statement.wordings), *nothing]
-        sizes = [*map(len, self.vectors), len(nothing)]
-        self.ridge = WordingRidge(
-            wordings,
-            index(wordings),
-            np.repeat([*range(len(self.statements)), NOTHING], sizes),
-        )
         self.centres = unit(np.array([own.sum(0) for own in self.vectors]))
         self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lapack
 
 from dmsc_core.schema import Array
 
@@ -63,10 +64,11 @@ class WordingRidge:
         at = np.argsort(-closeness, kind="stable")[:NEAREST]
         vectors, stems = self.vectors[at], self._stems[at]
         kernel = _rbf(vectors @ vectors.T) + STEM_WEIGHT * (stems @ stems.T).toarray()
-        inverse = np.linalg.inv(kernel + PENALTY * np.eye(len(at), dtype=np.float32))
+        kernel[np.diag_indices(len(at))] += PENALTY
+        root, _ = lapack.strtri(lapack.spotrf(kernel)[0])  # the kernel's inverse is root @ root.T
         targets = np.column_stack([own[at], self.owners[at] == NOTHING]).astype(np.float32)
-        dual = inverse @ targets
-        left_out = targets - dual / inverse.diagonal()[:, None]
+        dual = root @ (root.T @ targets)
+        left_out = targets - dual / np.square(root).sum(1, keepdims=True)
         return _Fit(at, dual, STEM_WEIGHT * stems.T @ dual, left_out)
 
     def __call__(self, texts: Sequence[str], vectors: Array, candidates: Array) -> Array:
