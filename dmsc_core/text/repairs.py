@@ -45,7 +45,7 @@ def mend(text: str) -> str:
 
 
 @cache
-def _word_lists() -> tuple[frozenset[str], frozenset[str]]:
+def word_lists() -> tuple[frozenset[str], frozenset[str]]:
     """Return the common English words, and all words known to be whole (`recipes.word_lists`)."""
     common, rarer = gzip.decompress(WORD_LISTS.read_bytes()).decode().split("\n\n")
     return frozenset(common.split()), frozenset(common.split() + rarer.split())
@@ -73,7 +73,7 @@ def _case_seams(word: str) -> Iterator[int]:
 
 def seams(word: str) -> list[int]:
     """Return where words were glued: `roomlocationStayed` gives 4 and 12, `YouTube` nothing."""
-    common, whole = _word_lists()
+    common, whole = word_lists()
     if not 4 <= len(word) <= 60 or not word[0].isalnum() or word.lower() in whole:
         return []
     found, edges = [], [0, *_case_seams(word), len(word)]
