@@ -1,10 +1,9 @@
 """Real reviews whose passages are model-labelled with the statements that they say.
 
 `recipes/labelled/` holds rows of the data folder and offsets into them, and none of their
-text. The data folder's own censuses, in `problems/`, are read into the same form.
+text. The data folder's own censuses, in `problems/`, are read into the same form, and so are the
+model-written reviews in `recipes/written_reviews/`.
 """
-
-from __future__ import annotations
 
 import json
 from collections.abc import Iterator
@@ -14,9 +13,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from dmsc_core.topics.catalogue import Statement, read_catalogue
+from dmsc_core.topics.catalogue import Statement, read_catalogue, read_urgent
+from recipes.aspect_data import TAGGED
 
 LABELLED = Path(__file__).with_name("labelled")
+WRITTEN = Path(__file__).with_name("written_reviews")
 VAGUE = {
     "other_problem": "problem",
     "broken_unspecified": "problem",
@@ -27,6 +28,13 @@ VAGUE = {
     "spam": "advertising",
 }
 """The labels that name no statement, with the kind of passage that each stands for."""
+SHORT_TAGS = {
+    "P": "other_problem",
+    "R": "other_request",
+    "G": "other_praise",
+    "-": "displeased",
+    "+": "pleased",
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,10 @@ def source_texts(data: Path, source: str, column: str) -> list[str]:
 
 
 def labelled(data: Path, split: str) -> Iterator[Census]:
-    """Yield this project's censuses of the split `train` or `dev`."""
+    """Yield this project's censuses of the split `train`, `dev` or `independent`.
+
+    The last are dev reviews again, labelled with entries of their own and not with the catalogue's.
+    """
     known = {s.key: s for part in read_catalogue().values() for s in part.statements}
     for path in sorted((LABELLED / split).glob("*.json")):
         stored = json.loads(path.read_text("utf-8"))
@@ -69,7 +80,40 @@ def labelled(data: Path, split: str) -> Iterator[Census]:
         spans = [[tuple(span) for span in own] for own in stored["rows"].values()]
         used = sorted({span[2] for own in spans for span in own} - set(VAGUE))
         statements = {key: added.get(key) or known[key] for key in used}
-        yield Census(path.stem, statements, [texts[int(r)] for r in stored["rows"]], spans, True)
+        own = [texts[int(row)] for row in stored["rows"]]
+        yield Census(path.stem, statements, own, spans, complete=split != "independent")
+
+
+def parse_review(line: str, keys: dict[str, str]) -> tuple[str, list[tuple[int, int, str]]]:
+    """Return the text and spans of `We came in May. [room_cramped No space to turn round.]`."""
+    text, spans, parts = "", [], TAGGED.split(line)
+    for before, tags, clause in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+        text += before + clause
+        spans += [(len(text) - len(clause), len(text), keys[tag]) for tag in tags.split(",")]
+    return text + parts[-1], spans
+
+
+def written_reviews() -> Iterator[Census]:
+    """Yield each file, whose tags name the statements of its part and of those that it uses."""
+    parts = read_catalogue() | {"urgent": read_urgent()}
+    for path in sorted(WRITTEN.glob("*.txt")):
+        names = [*reversed(parts[path.stem].uses or ()), path.stem]
+        known = {s.key: s for name in names for s in parts[name].statements}
+        keys = {key.partition("/")[2]: key for key in known} | SHORT_TAGS
+        reviews = [parse_review(line, keys) for line in path.read_text("utf-8").splitlines()]
+        texts, spans = map(list, zip(*reviews, strict=True))
+        used = sorted({span[2] for own in spans for span in own} - set(VAGUE))
+        yield Census(f"written {path.stem}", {key: known[key] for key in used}, texts, spans, True)
+
+
+def urgent_passages(data: Path, split: str) -> pd.DataFrame:
+    """Return the `text` of real passages that looked urgent, and the `key` of those that are."""
+    table = pd.read_csv(LABELLED / "urgent.tsv", sep="\t", comment="#", keep_default_na=False)
+    table = table[table.split == split]
+    texts = [
+        source_texts(data, p.source, p.column)[p.row][p.start : p.end] for p in table.itertuples()
+    ]
+    return table.assign(text=texts)
 
 
 def read_census(path: Path) -> Census:

@@ -33,6 +33,7 @@ from recipes.statement_data import (
     census_sets,
     dev_reviews_with_kinds,
     reviews_with_kinds,
+    urgent_set,
 )
 from recipes.statement_objective import ReviewKindObjective, StatementObjective
 from recipes.tuning import Tuner
@@ -95,16 +96,16 @@ THIRD = Phase(
 )
 """The third adds idioms, sarcasm, run-ons and minimal pairs, in ten languages."""
 FOURTH = Phase(
-    Schedule(4, 1.2e-4, seed=3),
-    600,
-    SHARES | {"restaurants_mixed": 1.2, "restaurants_edited": 2.2},
-    {"short_": 0.2, "sides_": 0.3, "tone_": 0.3, "verdicts_": 1.3, "": 0.1},
-    0.15,
+    Schedule(12, 1.3e-4, seed=3),
+    1100,
+    SHARES | {"restaurants_mixed": 0.9, "restaurants_edited": 1.8},
+    {"short_": 0.6, "sides_": 0.8, "tone_": 0.8, "verdicts_": 1.8, "": 0.4},
+    0.85,
     frozen_layers=6,
 )
-"""The fourth adds mentions that avoid the aspect's name, and more ways to join two sides."""
+"""The fourth is the longest, and is the first to see whole written reviews and urgent passages."""
 PHASES = {"first": FIRST, "second": SECOND, "third": THIRD, "fourth": FOURTH}
-STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS = 27, 18, 108
+STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS, URGENT_STEPS = 20, 18, 200, 240
 
 
 def _start_from_components(layer: nn.Linear, inputs: Tensor) -> None:
@@ -188,8 +189,9 @@ def make_task(data: Path, tuner: Tuner, phase: Phase) -> GeneralTask:
     industries, censuses = list(catalogue_sets()), list(census_sets(data))
     steps: dict[str, float] = {industry.name: STEPS_AN_INDUSTRY for industry in industries}
     steps |= {c.name: sum(bool(e.keys) for e in c.examples) / PASSAGES_A_STEP for c in censuses}
+    steps["urgent"] = URGENT_STEPS
     steps = {name: count * phase.statements / rounds for name, count in steps.items()}
-    statements = StatementObjective(tuner, [*industries, *censuses], steps)
+    statements = StatementObjective(tuner, [*industries, *censuses, urgent_set(data)], steps)
     review_steps = round(REVIEW_KIND_STEPS * phase.statements / rounds)
     kinds = ReviewKindObjective(tuner, reviews_with_kinds(data), review_steps)
     return GeneralTask(tuner, [aspects, statements, kinds], aspects.habit)

@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from dmsc_core.ratings.passages import split
-from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement, read_catalogue
-from recipes.censuses import VAGUE, Census, labelled, read_census
+from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement, read_catalogue, read_urgent
+from dmsc_core.topics.urgent import NEAR_MISS
+from recipes.censuses import VAGUE, Census, labelled, read_census, urgent_passages, written_reviews
 
+ANY_KIND = frozenset(PASSAGE_KINDS)
 NO_PROBLEM = frozenset({"praise", "pleased", "displeased", "other"})
 KIND_OF_LINE = {
     "common/mood_positive": {"pleased"},
@@ -96,6 +99,22 @@ def census_sets(data: Path) -> Iterator[StatementSet]:
     for path in sorted((data / "problems/train").glob("*.json")):
         yield census_set(replace(read_census(path), name=f"given {path.stem}"))
     yield from map(census_set, labelled(data, "train"))
+    yield from (census_set(own) for own in written_reviews() if own.name != "written urgent")
+
+
+def urgent_set(data: Path) -> StatementSet:
+    """Return the urgent statements' examples, among passages that only look urgent.
+
+    They teach no kind, since a threat to leave is urgent and states no problem.
+    """
+    lines = read_urgent().statements
+    urgent = {line.key: line for line in lines if line.aspect != NEAR_MISS}
+    written = next(own for own in written_reviews() if own.name == "written urgent")
+    said = [(example.text, example.keys) for example in census_set(written).examples]
+    said += [(text, frozenset([line.key])) for line in lines for text in line.phrasings]
+    said += [(p.text, frozenset([p.key])) for p in urgent_passages(data, "train").itertuples()]
+    examples = [Example(text, keys.intersection(urgent), ANY_KIND) for text, keys in said]
+    return StatementSet("urgent", urgent, examples)
 
 
 def _huawei_reviews(data: Path) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,10 @@ from dmsc_core.text import tokenize
 from dmsc_core.topics.catalogue import Statement, read_catalogue
 from recipes.aspect_objective import label_loss
 from recipes.general_task import Step
-from recipes.statement_data import Example, StatementSet
+from recipes.statement_data import ANY_KIND, Example, StatementSet
 from recipes.tuning import Tuner, endless, kind_loss
 
+TYPED = Path(__file__).with_name("typed.tsv")  # each statement as a fragment and as a question
 STATEMENTS_A_STEP, NARROW_NAMES, BROAD_NAMES = 16, 7, 3
 TEMPERATURE = 0.07
 OTHER_ASPECT = 0.25  # the weight of "not mentioned" for a broad name, since aspects overlap
@@ -55,6 +57,8 @@ class StatementObjective:
             for part in read_catalogue().values()
             for line in part.statements
         }
+        rows = (line.split("\t") for line in TYPED.read_text("utf-8").splitlines()[1:])
+        self.typed = {key: wordings for key, *wordings in rows}
 
     def _take(self, examples: Sequence[Example], count: int) -> list[Example]:
         """Industries that share a statement share one stream of its examples."""
@@ -84,6 +88,9 @@ class StatementObjective:
                 examples.append(_own_example(statement, next(self.written[statement.key])))
             elif not is_written or rng.random() < 0.4:
                 examples.append(_own_example(statement, statement.text))
+            if statement.key in self.typed and rng.random() < 0.4:
+                typed = str(rng.choice(self.typed[statement.key]))
+                examples.append(Example(typed, frozenset([statement.key]), ANY_KIND))
         narrow = {
             s.text if rng.random() < 0.2 else s.key.rpartition("/")[2].replace("_", " "): s.key
             for s in chosen[:NARROW_NAMES]
