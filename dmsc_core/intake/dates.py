@@ -29,6 +29,7 @@ _IN_WORDS = re.compile(
     rf"(?<!\d)({_YEAR} {_NAME} {_DAY}|({_DAY} ?{_NAME} ?|{_NAME} {_DAY} )({_YEAR}|\d\d)"
     rf"|{_NAME} {_YEAR})(?!\d)"
 )
+_WORD = re.compile(r"[^\W\d]+")
 _MONTH_AND_YEAR = re.compile(r"^(?=[^\W\d]+(-| ')\d\d$)")
 _GAP = re.compile(r"([-/.,' 年月]|(?<=\d)(st|nd|rd|th|er)\b|\b(del?|(?<!out )of) )+")
 _CLOCK = re.compile(
@@ -83,7 +84,9 @@ def _time_of_day(clock: re.Match[str]) -> timedelta:
 def _in_english(plain: str) -> str:
     """Return the cell with "Feb" for "febbraio", and single spaces for the gaps."""
     spaced = _GAP.sub(" ", _MONTH_AND_YEAR.sub("1 ", plain))
-    return re.sub(r"[^\W\d]+", lambda word: _months().get(fold(word[0]), "?"), spaced)
+    if not _IN_WORDS.search(_WORD.sub("May", spaced)):
+        return ""  # no month would make it a date, so none are loaded
+    return _WORD.sub(lambda word: _months().get(fold(word[0]), "?"), spaced)
 
 
 @cache

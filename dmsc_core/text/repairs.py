@@ -14,6 +14,7 @@ WORD_LISTS = Path(__file__).with_name("word_lists.txt.gz")
 SHORTEST_PART = 3
 
 _ENTITY = re.compile(r"&#?\w{2,8};")
+_OPENS_MOJIBAKE = re.compile(r"[^\W\0-\x7f]|×")  # so that quotes and emoji do not import ftfy
 # On a word's shape, in which A is a capital, a is any other letter and 0 a digit.
 _CASE_SEAM = re.compile(r"(?<=aa)(?=Aa|A$|A')|(?<=AA)(?=Aaa)|(?<=0)(?=Aaa)")
 
@@ -32,7 +33,7 @@ def mend_in_place(text: str) -> str:
     """Return the text with entities and mojibake decoded, padded with `FILLER` to keep offsets."""
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), FILLER), text)
-    if text.isascii():
+    if text.isascii() or not _OPENS_MOJIBAKE.search(text):
         return text
     from ftfy.chardata import UTF8_DETECTOR_RE
 
