@@ -358,8 +358,7 @@ class GeneralModel:
             encoder = Bert(replace(settings.encoder, vocabulary=0), empty=True)
             network = General(settings.general, encoder)
             table = {"encoder.embedding.weight": encoder.embedding.weight}
-            weights = load_weights(stored, [checkpoint.WEIGHTS])
-            network.load_state_dict(weights | table, assign=True)
+            network.load_state_dict(load_weights(stored, [checkpoint.WEIGHTS]) | table, assign=True)
             encoder.embedding = PackedEmbedding(stored)
             if device.type == "cpu":
                 encoder.to_int8()

@@ -85,7 +85,7 @@ class Int8Layer(nn.Module):
             }
             if isinstance(part, nn.Linear):
                 step = part.weight.abs().amax(1).clamp(min=1e-8) / (127 if name == "fc2" else 63)
-                found[name] = (part.weight / step[:, None]).round().to(torch.int8).T
+                found[name] = (part.weight / step[:, None]).round_().to(torch.int8).T
                 found[f"{name}_step"] = step
         scale = torch.where(torch.arange(3 * width) < width, (width // self.heads) ** -0.5, 1)
         found |= {name: found[name] * scale for name in ("qkv_proj_step", "qkv_proj_bias")}

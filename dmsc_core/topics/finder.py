@@ -94,11 +94,14 @@ class TopicFinder:
         lines = [s for part in self.catalogue.values() for s in part.statements if s.kind != NONE]
         return lines, centres(lines, self.index)
 
+    @lru_cache(maxsize=1)  # noqa: B019  (every use of a list asks, and twins are found by vectors)
+    def _lines_of(self, parts: tuple[str, ...]) -> list[Statement]:
+        own = (name for name, part in self.catalogue.items() if part.always_applies)
+        return lines_of(list(dict.fromkeys([*parts, *own])), self.catalogue, self.index)
+
     def lines(self, listed: StatementList) -> list[Statement]:
         """Returns the statements that apply, with the lines that state nothing."""
-        own = (name for name, part in self.catalogue.items() if part.always_applies)
-        lines = lines_of(list(dict.fromkeys([*listed.parts, *own])), self.catalogue, self.index)
-        kept = {line.key: line for line in lines}
+        kept = {line.key: line for line in self._lines_of(listed.parts)}
         for twin, key in listed.twins:
             if twin in kept and key in kept:
                 phrasings = (*kept[key].phrasings, *kept.pop(twin).wordings)
