@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
 from dmsc_core.schema import Array
 
@@ -59,6 +58,8 @@ class WordingRidge:
         return sparse.csr_array((values, (rows, columns)), (len(known), len(self._columns)))
 
     def _fit(self, statement: int) -> _Fit:
+        from scipy.linalg import lapack  # slow to import
+
         own = self.owners == statement
         closeness = self.vectors @ self.vectors[own].mean(0) + 2 * own
         near = np.flatnonzero(closeness >= np.sort(closeness)[-NEAREST:][0])  # spares an argsort
