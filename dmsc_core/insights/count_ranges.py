@@ -66,6 +66,13 @@ class Count(NamedTuple):
         return self.number + ", checked" * bool(self.answers)
 
     @property
+    def about_quotes(self) -> str:
+        """The words after the number of its quotes, if that is another number than its own."""
+        if self.answers and not self.exact:
+            return " that you confirmed, or that the model is sure of"
+        return " in the sample" * self.scaled
+
+    @property
     def shown_range(self) -> str:
         """Its range, rounded to two digits. That of an unchecked 0 is left out."""
         low, high = self.low if self.exact else _two_digits(self.low), _two_digits(self.high)

@@ -10,11 +10,12 @@ import numpy as np
 from dmsc_core.insights import costs, groups, measures, mentions, scorecard, sides
 from dmsc_core.insights.breakdown import Breakdown
 from dmsc_core.insights.comparison import Comparison
+from dmsc_core.insights.count_ranges import Count, estimate
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.groups import Groups
 from dmsc_core.insights.intervals import Estimate
 from dmsc_core.insights.measures import Change, Measure
-from dmsc_core.insights.mentions import MentionMatrix, MentionTree
+from dmsc_core.insights.mentions import MentionMatrix, MentionTree, sample_scale
 from dmsc_core.insights.quotes import Quote
 from dmsc_core.insights.rankings import RankedItem, Ranking
 from dmsc_core.insights.rivals import Rivals
@@ -304,6 +305,12 @@ class Summary:
         """Returns a shift's surest quotes, from the side that says it more often."""
         ranking = Ranking(self.reviews, shift.side.rows, shift.mentions, outcome=self.outcome)
         return RankedItem(ranking, shift.k).quotes(count)
+
+    def topic_count(self, hits: int, topic: int | None = None) -> Count:
+        """Returns the count for so many reviews in view, as a `topic`'s check corrects it."""
+        topics = self.topics or Topics.none(self.rows)
+        check = None if topic is None else topics.checks.get(topic)
+        return estimate(hits, self.rows & topics.read, sample_scale(topics, self.rows), check)
 
     def topic_change(self, topic: int) -> Change | None:
         own = next((own for own in self.by_kind.values() if topic in own.mentions.keys), None)

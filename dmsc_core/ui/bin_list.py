@@ -1,6 +1,7 @@
 """What is in the bin, to restore or to remove for good."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -21,9 +22,9 @@ def _list(workspace: Workspace, entries: dict[str, str], restore: Step, purge: S
             with st.container(horizontal=True, vertical_alignment="center", key=f"bin:{key}"):
                 st.markdown(as_text(title), width="stretch")
                 widgets.action("Restore", restore, workspace, key, key=f"restore:{key}")
-                with st.popover("Remove for good", key=f"ask purge:{key}"):
-                    st.markdown(f"{as_text(title)}: **this cannot be undone.**")
-                    widgets.action("Remove it", purge, workspace, key, key=f"purge:{key}")
+                warning = f"{as_text(title)}: **this cannot be undone.**"
+                remove = partial(purge, workspace, key)
+                widgets.confirm("Remove for good", warning, "Remove it", remove, f"purge:{key}")
 
 
 def _reopen(workspace: Workspace, dataset_id: str) -> None:

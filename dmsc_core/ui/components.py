@@ -9,6 +9,8 @@ from dmsc_core.insights import wording
 from dmsc_core.insights.intervals import Gap
 from dmsc_core.insights.measures import Measure
 from dmsc_core.insights.quotes import Quote
+from dmsc_core.insights.rankings import RankedItem
+from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.keywords import clouds, highlights
 from dmsc_core.results import style
 from dmsc_core.results.analysis import Analysis
@@ -182,3 +184,11 @@ def table(widths: str, header: Sequence[str], rows: Sequence[Node]) -> Node:
     names = (el("span.quiet.one-line", name, style=WHOLE_WORDS, title=name) for name in header)
     head = el("div.row.head", *names) if header else None
     return el("div", head, *rows, style=f"--columns:{widths}")
+
+
+def coverage(view: TopicView | None, shown: Sequence[RankedItem], click: Any) -> Node:
+    """Return the share of complaints that the problems cover, with a link to the rest."""
+    sentence = wording.coverage(view, shown)
+    covered, complaining = view.topics.coverage(view.rows) if view and sentence else (0, 0)
+    rest = el("span.link", "Read the rest", click=click) if covered < complaining else None
+    return el("div.quiet", f"{sentence} ", rest, style="padding:0 .5rem")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dmsc_core.errors import InputError
 from dmsc_core.insights import findings
 from dmsc_core.insights.findings import Findings
 from dmsc_core.insights.scope import Scope
@@ -17,6 +18,7 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.keywords import hiding
 from dmsc_core.labelling import queue
 from dmsc_core.models import ModelLoader, RatingModel, aspects_of
+from dmsc_core.pipeline import storage
 from dmsc_core.pipeline.build_summary import build_summary
 from dmsc_core.pipeline.steps import Pipeline
 from dmsc_core.pipeline.term_pass import TermPipeline
@@ -25,9 +27,9 @@ from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
 from dmsc_core.schema import Array, Aspect, Mask, Reviews
-from dmsc_core.terms import themes
 from dmsc_core.terms.term_parts import TermPart
 from dmsc_core.text import split_list
+from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topics
 from dmsc_core.ui import state
 from dmsc_core.workspace import (
@@ -242,6 +244,33 @@ class Current:
 
         return latest("rating findings", self.revision, build)
 
+    @property
+    def topic_revision(self) -> tuple[object, ...]:
+        """A value that changes with anything that `topics` depend on."""
+        return self.topic_store.stamp(), self.pipeline.topic_table.stamp(), self.analysis_key
+
+    @property
+    def topics(self) -> Topics | None:
+        """The topics that a job has found so far, each under its aspect."""
+        return latest(
+            "topics", self.topic_revision, lambda: self.pipeline.load_topics(self.analysis)
+        )
+
+    @property
+    def corpus(self) -> Corpus:
+        """The passages with their vectors, which only splitting, asking and checking need."""
+        stored = self.pipeline.passages
+
+        def build() -> Corpus:
+            if (passages := storage.load_passages(stored)) is None:
+                raise InputError(
+                    "The reviews are being read again. Try again when that has finished."
+                )
+            return Corpus(passages, self.reviews)
+
+        key = self.reading, stored.stamp(), self.topic_store.wants_all
+        return latest("corpus", key, build, "Opening the passages")
+
     def summary(self, found: Findings | None, topics: Topics | None, scope: Scope) -> Summary:
         """Return the summary of these results, as the commands build it."""
         return build_summary(self.dataset.name, self.pipeline, found, topics, scope)
@@ -255,7 +284,7 @@ class Current:
         return pipelines.terms(self.workspace, self.dataset, self.reviews, self.digests)
 
     @cached_property
-    def _term_files(self) -> tuple[object, ...]:
+    def term_revision(self) -> tuple[object, ...]:
         return self.reading, self.term_pipeline.terms.stamp(), self.hidden
 
     @cached_property
@@ -266,22 +295,7 @@ class Current:
             found = self.term_pipeline.load()
             return found and found.without(self.reviews.texts, self.hidden)
 
-        return latest("terms", self._term_files, load)
-
-    @cached_property
-    def _theme_edits(self) -> dict[str, str]:
-        return datasets.theme_edits(self.workspace, self.dataset.id)
-
-    @property
-    def theme_revision(self) -> tuple[object, ...]:
-        return self._term_files, self._theme_edits
-
-    def found_themes(self, terms: TermPart) -> dict[str, str]:
-        return latest("themes", self._term_files, lambda: themes.group(terms))
-
-    def themes(self, terms: TermPart) -> dict[str, str]:
-        """Return each lemma's theme, after the user's edits."""
-        return themes.with_edits(self.found_themes(terms), self._theme_edits)
+        return latest("terms", self.term_revision, load)
 
 
 def last_chosen() -> Current | None:

@@ -9,7 +9,8 @@ from dmsc_core.insights import trust
 from dmsc_core.intake import for_dashboard
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.terms.term_parts import TermPart
-from dmsc_core.ui import filters, widgets
+from dmsc_core.topics.results import Topics
+from dmsc_core.ui import filters, reader, widgets
 from dmsc_core.ui.current import Current, choose_dataset
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets, jobs, requests
@@ -95,12 +96,12 @@ def follow_analysis(current: Current, shown: int, total: int) -> None:
         _say_how_many(current, shown, total)
 
 
-def need_dataset() -> Current | None:
-    current = choose_dataset()
-    if current is None:
-        widgets.empty(
-            "There are no reviews yet. Upload a file, or try the sample.", "data", "Add reviews"
-        )
+def need_dataset() -> Current:
+    """Return the chosen dataset. If there is none, the page says so and stops."""
+    if (current := choose_dataset()) is None:
+        message = "There are no reviews yet. Upload a file, or try the sample."
+        widgets.empty(message, "data", "Add reviews")
+        st.stop()
     return current
 
 
@@ -132,14 +133,12 @@ def need_analysis(current: Current) -> Analysis | None:
     return current.analysis
 
 
-def need_ratings() -> tuple[Current, filters.Selection, Analysis] | None:
-    """Return the dataset, its filters and its analysis, for a page that needs all three."""
+def need_ratings() -> tuple[Current, filters.Selection, Analysis]:
+    """Return the dataset, its filters and its analysis. Without those, the page stops."""
     current = need_dataset()
-    if current is None:
-        return None
     selection, analysis = filters.sidebar(current), need_analysis(current)
     if analysis is None:
-        return None
+        st.stop()
     return current, replace(selection, rows=selection.rows & analysis.read), analysis
 
 
@@ -160,3 +159,24 @@ def need_terms(current: Current) -> TermPart | None:
     if follow(current, wanted, lambda now: (int(now.term_pipeline.terms.done().sum()),)):
         _say_how_many(current, shown, total)
     return found
+
+
+def need_topics(current: Current, *, alone: bool = False) -> Topics | None:
+    """Return the topics so far, under the progress of their job. `alone` means without ratings."""
+    current.topic_store.want()
+    found, wanted = current.topics, current.pipeline.passages.wanted
+    if alone and not wanted.any():
+        st.info("None of these reviews has words in a language that can be read.")
+    reader.ask_again(current)
+    shown = 0 if found is None else int(current.pipeline.topic_table.done().sum())
+    follow_analysis(current, shown, int(wanted.sum()))
+    if alone:  # the ratings say which aspect a topic is under
+        follow_analysis(current, 0, int(current.pipeline.ratings.waiting().sum()))
+    return found
+
+
+def offer_to_read_all(current: Current, topics: Topics) -> None:
+    """Draw the button that reads the rest, if reading has ended with only a sample read."""
+    sampled = topics.sampled_from is not None and not topics.reader  # which has its own budget
+    if sampled and not current.pipeline.topic_table.waiting().any():
+        widgets.action("Read them all", current.topic_store.want_all, type="tertiary")

@@ -7,18 +7,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights import groups, quotes
-from dmsc_core.insights.findings import Findings
-from dmsc_core.insights.quotes import Quote
-from dmsc_core.keywords import akr
+from dmsc_core.insights import groups
+from dmsc_core.insights.quotes import Quotes
 from dmsc_core.results import style
-from dmsc_core.schema import Mask, Reviews, Span
+from dmsc_core.schema import Array, Reviews, Span
 from dmsc_core.ui import components, markup, state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import Node, el
 
 PAGE = 8
-_OPEN, _MORE = "open review", "more quotes"
+_OPEN, _MORE = "open review", "quotes shown"
 
 
 def _group_note(reviews: Reviews, column: str, row: int) -> str:
@@ -85,68 +83,39 @@ def show(
     markup.show(node, key=key, on_click=clicked)
 
 
-def _card(
-    current: Current, quote: Quote, colour: str, aspect: str | None, term: bool, note: str
-) -> Node:
-    """Return a quote that opens its review. A term's quote opens at the term."""
-    span = quote.strongest if term and quote.strongest else quote.span
-    notes = " · ".join(filter(None, [note, about(current.reviews, quote.row)]))
-    return components.quoted(quote, colour, notes, link(quote.row, span, aspect, term=term))
-
-
 def listing(
     current: Current,
-    total: int,
-    make: Callable[[int], tuple[Quote, str]],
+    found: Quotes,
+    polarity: int | Array,
+    which: str = "",
     *,
-    subject: object,
     aspect: str | None = None,
     term: bool = False,
     note: Callable[[int], str] | None = None,
 ) -> None:
-    """Draw quotes a page at a time.
+    """Draw quotes a page at a time, under their number.
 
     Args:
-        make: Returns the quote at an index, and its colour.
-        subject: What the quotes are of. When it changes, the list starts again.
+        polarity: That of all the quotes, or of each. It gives their colour.
+        which: What follows their number, such as " in the sample".
+        aspect, term: What a quote opens its review at.
         note: Returns more to say under the quote of a row.
     """
-    seen, shown = st.session_state.get(_MORE, (subject, PAGE))
-    shown = min(shown if seen == subject else PAGE, total)
-    nodes = [
-        _card(current, quote, colour, aspect, term, note(quote.row) if note else "")
-        for quote, colour in map(make, range(shown))
-    ]
-    show(current, el("div", *nodes), key="quotes")
-    if shown < total:
-        label, more = f"Show more ({total - shown:,} left)", {_MORE: (subject, shown + 2 * PAGE)}
-        st.button(
-            label,
-            key=f"{_MORE}:button",  # a list of topics may have a button with the same label
-            type="tertiary",
-            on_click=lambda: st.session_state.update(more),
+    total, subject = len(found.rows), hash(found.rows.tobytes())
+    counted = style.count(total, "mention" if term else "review") + which
+    st.caption(f"{counted}. Click one to open it." if total else "No review fits.")
+
+    def card(at: int) -> Node:
+        quote, side = found.at(at), np.broadcast_to(polarity, total)[at]
+        span = quote.strongest if term and quote.strongest else quote.span
+        notes = [note(quote.row) if note else "", about(current.reviews, quote.row)]
+        opens = link(quote.row, span, aspect, term=term)
+        return components.quoted(
+            quote, style.side_colour(side), " · ".join(filter(None, notes)), opens
         )
 
-
-def of_word(
-    current: Current,
-    findings: Findings,
-    k: int,
-    word: str,
-    kind: str,
-    rows: Mask,
-    *,
-    colour: str = "",
-    plain: bool = False,
-) -> None:
-    """Draw the sentences behind a keyword, in `colour` or else in that of their polarity."""
-    words, found = findings.words, akr.occurrences(findings.words, k, word, kind, rows, plain=plain)
-
-    def make(at: int) -> tuple[Quote, str]:
-        row, start = int(words.row[found[at]]), int(words.start[found[at]])
-        said = quotes.of_word(current.reviews, words, k, row, start)
-        return said, colour or style.side_colour(findings.polarity[row, k])
-
-    counted = f"{widgets.count(len(found), 'review')}. Click one to open it."
-    st.caption(counted if len(found) else "No review fits.")
-    listing(current, len(found), make, subject=(k, word, len(found)), aspect=findings.names[k])
+    seen, shown = st.session_state.get(_MORE, (subject, PAGE))
+    shown = min(shown if seen == subject else PAGE, total)
+    show(current, el("div", *map(card, range(shown))), key="quotes")
+    more = {_MORE: (subject, shown + 2 * PAGE)}
+    widgets.show_more(total - shown, "quotes", st.session_state.update, more)

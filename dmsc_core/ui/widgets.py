@@ -1,7 +1,7 @@
 """Small widgets that several pages use."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -80,16 +80,38 @@ def action(label: str, do: Callable[..., object], *args: Any, **options: Any) ->
     st.button(label, on_click=state.reported(do), args=args, **options)
 
 
+def show_more(left: int, subject: str, do: Callable[..., object], *args: Any) -> None:
+    """Draw the button under a list that has items `left` to show."""
+    if left > 0:
+        action(f"Show more ({left:,} left)", do, *args, key=f"more {subject}", type="tertiary")
+
+
+def confirm(
+    label: str, warning: str, yes: str, do: Callable[[], object], key: str, **options: Any
+) -> None:
+    """Draw a button that warns first. `key` names its subject, so a second click is harmless."""
+    with st.popover(label, key=f"ask {key}", **options):
+        st.markdown(warning)
+        action(yes, do, key=key)
+
+
+def select(label: str, options: Mapping[Any, str], key: str, default: Any, width: int) -> Any:
+    """Draw a remembered choice from a list, with no label. `options` has the words for each."""
+    return st.selectbox(
+        label,
+        options,
+        format_func=options.__getitem__,
+        label_visibility="collapsed",
+        width=width,
+        **state.kept(key, default, options),
+    )
+
+
 def pills(label: str, options: Sequence[str], key: str, default: str, blank: str = "") -> str:
     """Draw a remembered choice of an aspect, and return it. An empty name is shown as `blank`."""
     if len(options) > MOST_PILLS:
-        return st.selectbox(
-            label,
-            options,
-            format_func=lambda name: style.title(name) or blank,
-            label_visibility="collapsed",
-            width=340,
-            **state.kept(key, default, options),
+        return select(
+            label, {name: style.title(name) or blank for name in options}, key, default, 340
         )
     return st.pills(
         label,

@@ -20,7 +20,7 @@ from dmsc_core.intake import Table, read_reviews
 from dmsc_core.paths import ROOT, SAMPLE
 from dmsc_core.pipeline import passes
 from dmsc_core.results.tables import results_table
-from dmsc_core.ui import progress, topic_source, widgets
+from dmsc_core.ui import progress, widgets
 from dmsc_core.workspace import additions, datasets, jobs
 
 HOTELS = ["Copperline Suites", "Larkspur Quay Hotel", "The Wrenfield Arms"]
@@ -55,7 +55,7 @@ def overview(workspace, rated, monkeypatch):
     keep_analysis(workspace, dataset, *rated)
     downloads = {}
     monkeypatch.setattr(jobs, "start", lambda *_: pytest.fail("the model ran again"))
-    monkeypatch.setattr(topic_source, "need_topics", lambda _: None)
+    monkeypatch.setattr(progress, "need_topics", lambda _: None)
     monkeypatch.setattr(
         widgets, "download", lambda label, build, *_, **__: downloads.update({label: build})
     )
@@ -231,7 +231,7 @@ def test_topics_lead_and_the_latest_addition_shows_its_new_ones(
         "Damp": low & (row < 99),
     }
     topics = topics_of(reviews, complaints, {"Kind staff": ~low})
-    monkeypatch.setattr(topic_source, "need_topics", lambda _: topics)
+    monkeypatch.setattr(progress, "need_topics", lambda _: topics)
     monkeypatch.setattr(progress, "need_analysis", lambda _: None)  # still running
 
     shown = words_on(overview("Summary")[0])

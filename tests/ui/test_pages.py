@@ -12,7 +12,7 @@ from dmsc_core.pipeline import passes, storage
 from dmsc_core.ratings.about import AspectSpec
 from dmsc_core.results.verdicts import Label
 from dmsc_core.schema import Scale
-from dmsc_core.ui import preload, topic_source
+from dmsc_core.ui import preload, progress
 from dmsc_core.ui.current import latest
 from dmsc_core.ui.models.benchmarks import sections
 from dmsc_core.ui.widgets import as_text
@@ -60,7 +60,7 @@ def dataset(workspace, sample, analysed, sample_terms, monkeypatch):
         storage.save_terms(part, pipeline_of(workspace, added, pipelines.terms).terms)
     for module, name in ((jobs, "start"), (passes, "rate")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("the model ran again"))
-    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: None)
+    monkeypatch.setattr(progress, "need_topics", lambda *_, **__: None)
     return added
 
 

@@ -12,7 +12,7 @@ from dmsc_core.reader.client import KEY, ChatModel
 from dmsc_core.topics import edits
 from dmsc_core.topics.catalogue import Statement
 from dmsc_core.topics.state import Answer, topic_of
-from dmsc_core.ui import access, markup, topic_source
+from dmsc_core.ui import access, markup
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import consent, datasets, jobs, requests
 from dmsc_core.workspace.consent import FIXED_URL, Consent
@@ -35,7 +35,7 @@ def current(workspace, jobs_run_here):
 
 def analyse(current):
     jobs.start(current.workspace, requests.analysis(current.dataset))
-    table = topic_source.load(current).listed("problem")
+    table = current.topics.listed("problem")
     return dict(zip(table.name, table.reviews, strict=True))
 
 
@@ -101,7 +101,7 @@ def test_taking_the_yes_back_stops_the_sending(current, server, monkeypatch):
 def test_a_persons_answers_and_edits_outrank_it(current, server):
     agree(current, server)
     assert analyse(current) == {"Parcels come late": 5, "The box is crushed": 1}
-    topics, server.requests = topic_source.load(current), []
+    topics, server.requests = current.topics, []
     late = topics.by_id[topics.listed("problem").topic[0]]
     no = Answer(late.statements[0].key, int(topics.quotes(late.id).key.iloc[0]), False, True)
     current.topic_store.edit("No", lambda state: edits.answer(state, late, no))
@@ -152,7 +152,7 @@ def test_a_fault_in_an_answer_is_a_message_and_no_count(current, server):
 def test_both_halves_of_a_split_topic_stay_on_its_list(current, server):
     agree(current, server)
     analyse(current)
-    topics, corpus = topic_source.load(current), topic_source.corpus(current)
+    topics, corpus = current.topics, current.corpus
     late = topics.by_id[topics.listed("problem").topic[0]]
     current.topic_store.edit("Split", lambda old: edits.split(old, late, topics, corpus))
     server.requests = []
@@ -166,6 +166,4 @@ def test_a_question_takes_the_aspect_of_the_quotes_that_its_own_overlap(current,
     agree(current, server)
     analyse(current)
     said = pd.DataFrame({"row": [0, 1], "start": 0, "end": 15})  # the topic's start at 6
-    assert (
-        edits.question_topic("It was slow", said, topic_source.load(current)).aspect == "Delivery"
-    )
+    assert edits.question_topic("It was slow", said, current.topics).aspect == "Delivery"

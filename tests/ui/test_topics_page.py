@@ -12,7 +12,7 @@ from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
 from dmsc_core.ratings.about import AspectSpec
-from dmsc_core.ui import markup, progress, topic_source, widgets
+from dmsc_core.ui import markup, progress, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.workspace import datasets
 
@@ -42,7 +42,7 @@ def click(app, label):
 
 
 def listed(workspace, dataset):
-    table = topic_source.load(Current(workspace, dataset)).listed("problem")
+    table = Current(workspace, dataset).topics.listed("problem")
     return list(zip(table.name, table.reviews, strict=True))
 
 
@@ -70,7 +70,7 @@ def test_edits_show_at_once_and_are_undone_in_turn(workspace, dataset):
     before = listed(workspace, dataset)
     widget(app.text_input, "Name").set_value(HOSTILE[2])
     merged = widget(app.multiselect, "Merge")
-    topics = topic_source.load(Current(workspace, dataset))
+    topics = Current(workspace, dataset).topics
     merged.set_value([int(topics.listed("problem").topic[1])])
     click(app, "Save")
     assert listed(workspace, dataset) == [(HOSTILE[2], 5)]
@@ -190,7 +190,7 @@ def test_a_topic_moves_as_on_the_overview_though_the_filter_hides_the_earlier_ye
     topics = topics_of(reviews, {"No login": row % np.where(row < 300, 20, 4) == 0})
     added = datasets.add(workspace, "app.csv", reviews)
     monkeypatch.setattr(progress, "need_analysis", lambda _: None)
-    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)
+    monkeypatch.setattr(progress, "need_topics", lambda *_, **__: topics)
     workspace.remember(f"{added.id}:period", "year")
     workspace.remember(f"{added.id}:filter:dates", ["2024-01-01", "2024-12-31"])
     assert "up from 5.0% to 25% in 2024" in content(opened("topics"))
@@ -205,7 +205,7 @@ def test_the_passages_download_has_the_screens_counts_and_no_personal_detail(
     topics.passages.loc[4:, "topic"] = -1
     datasets.add(workspace, "six.csv", reviews)
     downloads = {}
-    monkeypatch.setattr(topic_source, "need_topics", lambda *_, **__: topics)
+    monkeypatch.setattr(progress, "need_topics", lambda *_, **__: topics)
     monkeypatch.setattr(
         widgets, "download", lambda label, build, *_, **__: downloads.update({label: build})
     )

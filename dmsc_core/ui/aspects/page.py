@@ -173,8 +173,6 @@ def draw() -> None:
         "Aspects", "What to look for in the reviews. Keep the list, or make it your own."
     )
     current = progress.need_dataset()
-    if current is None:
-        return
     if not current.model.takes_names:
         with actions:
             _see_results()

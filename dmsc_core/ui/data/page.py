@@ -1,5 +1,6 @@
 """Data: add reviews, see what was read, download all results."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -100,15 +101,9 @@ def _manage(current: Current) -> None:
             lambda: datasets.rename(workspace, dataset.id, st.session_state[field])
         )
         st.form_submit_button("Save the name", on_click=rename)
-    with st.popover("Delete", icon=":material/delete:", key=f"ask delete:{dataset.id}"):
-        st.markdown("It goes to the bin with its labels and results, and can be restored.")
-        widgets.action(
-            "Delete this dataset",
-            recycle_bin.delete_dataset,
-            workspace,
-            dataset.id,
-            key=f"delete:{dataset.id}",
-        )
+    warning = "It goes to the bin with its labels and results, and can be restored."
+    delete, key = partial(recycle_bin.delete_dataset, workspace, dataset.id), f"delete:{dataset.id}"
+    widgets.confirm("Delete", warning, "Delete this dataset", delete, key, icon=":material/delete:")
 
 
 def _latest_addition(current: Current, addition: Addition) -> None:
@@ -122,15 +117,13 @@ def _latest_addition(current: Current, addition: Addition) -> None:
             if st.button(label, type="tertiary", icon=":material/flag:"):
                 st.switch_page("pages/label.py")
         if additions.can_undo(workspace, dataset, addition):
+            warning = (
+                "Its new reviews go, and edited ones return to what they were. "
+                "Labels on those that go come back if you add them again."
+            )
+            undo = partial(additions.undo, workspace, dataset.id, addition)
             key = f"undo:{addition.edition}"
-            with st.popover("Undo", icon=":material/undo:", type="tertiary", key=f"ask {key}"):
-                st.markdown(
-                    "Its new reviews go, and edited ones return to what they were. "
-                    "Labels on those that go come back if you add them again."
-                )
-                widgets.action(
-                    "Undo this addition", additions.undo, workspace, dataset.id, addition, key=key
-                )
+            widgets.confirm("Undo", warning, "Undo this addition", undo, key, type="tertiary")
 
 
 def _dataset(current: Current) -> None:

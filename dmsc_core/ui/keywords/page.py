@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups
+from dmsc_core.insights.quotes import Quotes, of_word
 from dmsc_core.intake import language_name
 from dmsc_core.keywords import akr, clouds
 from dmsc_core.keywords.tagger import ASPECT, COMPLAINT, OPINION, PRAISE
 from dmsc_core.results import style
-from dmsc_core.results.analysis import Words
+from dmsc_core.results.analysis import Analysis, Words
 from dmsc_core.results.verdicts import Verdicts
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import ENGLISH, Mask, Reviews, Scale
@@ -132,14 +133,7 @@ def _in_language(current: Current, rows: Mask) -> tuple[Mask, str]:
     names = {str(c): f"{language_name(str(c))} ({n:,})" for c, n in counts.items()}
     code = next(iter(names), ENGLISH)
     if len(names) > 1:
-        code = st.selectbox(
-            "Language",
-            names,
-            format_func=names.__getitem__,
-            label_visibility="collapsed",
-            width=200,
-            **state.kept(current.key("keywords:language"), code, names),
-        )
+        code = widgets.select("Language", names, current.key("keywords:language"), code, 200)
     return rows & (language == code), code
 
 
@@ -198,14 +192,25 @@ def _table(current: Current, cloud: Cloud, aspect: str) -> None:
     )
 
 
+def _sentences(
+    current: Current, analysis: Analysis, k: int, cloud: Cloud, word: str, how: Settings
+) -> None:
+    """Draw the sentences behind a keyword, in the colour of its cloud's side or of their own."""
+    words = analysis.words
+    found = akr.occurrences(words, k, word, cloud.kind, cloud.rows, plain=how.plain)
+    rows, starts = words.row[found], words.start[found]
+    said = Quotes(rows, lambda at: of_word(current.reviews, words, k, rows[at], starts[at]))
+    own = current.rating_findings(analysis).polarity[rows, k]
+    polarity = {PRAISE: 1, COMPLAINT: -1}.get(cloud.kind, own)
+    quotes.listing(current, said, polarity, aspect=analysis.aspects[k].name)
+
+
 def draw() -> None:
     actions = widgets.heading(
         "Keywords",
         "The words that draw each aspect's attention (AKR). Click one to read it in context.",
     )
-    if (ready := progress.need_ratings()) is None:
-        return
-    current, selection, analysis = ready
+    current, selection, analysis = progress.need_ratings()
     words, verdicts = analysis.words, current.verdicts(analysis)
     names = [aspect.name for aspect in analysis.aspects]
     busiest = names[int(verdicts.mentioned.sum(0).argmax())]
@@ -262,13 +267,4 @@ def draw() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**Sentences with “{as_text(word)}”**", width="stretch")
             hidden_words.button(current, word)
-        quotes.of_word(
-            current,
-            current.rating_findings(analysis),
-            k,
-            word,
-            chosen.kind,
-            chosen.rows,
-            colour=chosen.colour * (chosen.kind in (PRAISE, COMPLAINT)),
-            plain=how.plain,
-        )
+        _sentences(current, analysis, k, chosen, word, how)

@@ -115,8 +115,6 @@ def _tally(current: Current) -> Mask:
 def draw() -> None:
     actions = widgets.heading("Label", "Your labels replace the predictions on every page.")
     current = progress.need_dataset()
-    if current is None:
-        return None
     form.take_click(current)
     seen = labels.revision(current.workspace, current.dataset.id)[1]
     current = replace(current)  # with nothing that was read before the click

@@ -22,32 +22,23 @@ def _roll_back(current: Current) -> None:
 
 
 def _actions(current: Current | None, name: str) -> None:
+    """Draw a model's buttons. They are keyed by its name, so a second click reaches no other."""
     workspace = state.workspace()
     with st.container(horizontal=True):
-        if current is not None:
-            dataset, previous = current.dataset, current.dataset.previous_model
-            promote = partial(versions.promote, workspace, dataset)
-            if name not in (dataset.model, dataset.term_model):
-                widgets.action(
-                    "Promote: use for this dataset",
-                    promote,
-                    name,
-                    type="primary",
-                    key=f"promote:{name}",
-                )
-            elif name == dataset.model and previous:
-                back = f"Roll back to {as_text(previous)}"
-                widgets.action(
-                    back, _roll_back, current, icon=":material/undo:", key=f"back:{name}"
-                )
+        if current and name not in (current.dataset.model, current.dataset.term_model):
+            promote = partial(versions.promote, workspace, current.dataset, name)
+            label = "Promote: use for this dataset"
+            widgets.action(label, promote, type="primary", key=f"promote:{name}")
+        elif current and name == current.dataset.model and current.dataset.previous_model:
+            label = f"Roll back to {as_text(current.dataset.previous_model)}"
+            widgets.action(label, _roll_back, current, icon=":material/undo:", key=f"back:{name}")
         widgets.download("Download", lambda: versions.archive(workspace, name), f"{name}.zip")
         if name in versions.own(workspace):
-            # Both are keyed by the name, so that a second click finds no other model's button.
-            with st.popover("Delete", icon=":material/delete:", key=f"delete:{name}"):
-                label = f"Move {as_text(name)} to the bin"
-                widgets.action(
-                    label, recycle_bin.delete_model, workspace, name, key=f"to bin:{name}"
-                )
+            warning, yes = "It can be restored from the bin.", f"Move {as_text(name)} to the bin"
+            delete = partial(recycle_bin.delete_model, workspace, name)
+            widgets.confirm(
+                "Delete", warning, yes, delete, f"to bin:{name}", icon=":material/delete:"
+            )
 
 
 def _detail(current: Current | None, name: str) -> None:

@@ -12,8 +12,8 @@ from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
 from dmsc_core.ui import components, widgets
 from dmsc_core.ui.markup import Node, el
-from dmsc_core.ui.overview.context import Click, OverviewContext, item_click, tell
-from dmsc_core.ui.overview.summary_view import cost_cell, draw_coverage, ranked_table
+from dmsc_core.ui.overview.context import REST_CLICK, Click, OverviewContext, item_click, tell
+from dmsc_core.ui.overview.summary_view import cost_cell, ranked_table
 
 OUTCOME = "outcome"
 
@@ -93,7 +93,7 @@ def draw(context: OverviewContext) -> None:
             table = ranked_table(items, heading, picked, costs=ranking.has_costs, ranks=is_plotted)
             context.show(table, heading)
             if ranking.mentions.kind != ASPECT:
-                draw_coverage(context, items)
+                context.show(components.coverage(summary.topic_view, items, REST_CLICK), "coverage")
                 st.caption(wording.ABOUT_COUNTS)
             if ranking is rankings[0] or ranking.has_costs != rankings[0].has_costs:
                 st.caption(wording.how_ranked(ranking))

@@ -10,7 +10,7 @@ from dmsc_core.insights import caveats, report, sheets, wording
 from dmsc_core.insights.scope import Filter, Scope
 from dmsc_core.insights.summary import Summary
 from dmsc_core.results import style
-from dmsc_core.ui import filters, markup, periods, progress, state, topic_source, widgets
+from dmsc_core.ui import filters, markup, periods, progress, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.overview import compare_view, fix_view, summary_view, trends_view, urgent_view
 from dmsc_core.ui.overview.context import CHANGED, COMPARE, FIX, VIEW, OverviewContext, warn
@@ -40,8 +40,8 @@ def _scope(current: Current, chosen: Filter) -> Scope:
 def _summary(current: Current, chosen: Filter) -> Summary:
     analysis = progress.need_analysis(current)
     findings = None if analysis is None else current.rating_findings(analysis)
-    topics, scope = topic_source.need_topics(current), _scope(current, chosen)
-    key = current.dataset.name, current.revision, findings is None, topic_source.revision(current)
+    topics, scope = progress.need_topics(current), _scope(current, chosen)
+    key = current.dataset.name, current.revision, findings is None, current.topic_revision
     return latest("summary", (key, scope), lambda: current.summary(findings, topics, scope))
 
 
@@ -67,8 +67,6 @@ def draw() -> None:
         "Overview", "Click any row, bar or point to read the reviews behind it."
     )
     current = progress.need_dataset()
-    if current is None:
-        return
     summary = _summary(current, filters.sidebar(current).filter)
     if not summary.count:
         st.info("No review passes the filters.")
@@ -78,7 +76,7 @@ def draw() -> None:
     said_above = (*summary.warnings, caveats.so_far(summary))
     warn(*(one for one in caveats.of(summary) if one not in said_above))
     if summary.topics:
-        topic_source.offer_to_read_all(current, summary.topics)
+        progress.offer_to_read_all(current, summary.topics)
     markup.show(summary_view.headline(summary), key="headline")
     with st.container(horizontal=True, vertical_alignment="center"):
         asking.box_elsewhere(current)

@@ -95,15 +95,6 @@ def _name(item: RankedItem, rank: str) -> Node:
     return el("span.name", under, title, el("span.chip.new", "New") if item.is_new else None)
 
 
-def draw_coverage(context: OverviewContext, shown: Sequence[RankedItem]) -> None:
-    """Draws the share of complaints that the problems cover, with a way to read the rest."""
-    summary = context.summary
-    if summary.topics and (sentence := wording.coverage(summary.topic_view, shown)):
-        covered, complaining = summary.topics.coverage(summary.rows)
-        rest = el("span.link", "Read the rest", click=REST_CLICK) if covered < complaining else None
-        context.show(el("div.quiet", f"{sentence} ", rest, style="padding:0 .5rem"), "coverage")
-
-
 def _score(score: AspectScore, rated: bool, picked: Click) -> Node:
     subject, said, click = score.subject, score.text, {"figure": score.subject.name}
     colour = style.NEUTRAL if subject.k is None else style.colour(subject.k)
@@ -190,7 +181,7 @@ def draw_summary(context: OverviewContext) -> None:
             elif ranking and ranking.read:
                 st.caption(wording.nothing_listed(ranking))
             if ranking is problems:
-                draw_coverage(context, items)
+                context.show(components.coverage(summary.topic_view, items, REST_CLICK), "coverage")
         if any(own.commonest for own in summary.by_kind.values()):
             st.caption(wording.ABOUT_COUNTS)
         if summary.scores:

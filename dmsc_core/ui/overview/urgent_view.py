@@ -32,16 +32,8 @@ def _filtered(
 ) -> tuple[pd.DataFrame, str]:
     """Draws the list's own filters. Returns the reviews that pass them, and the chosen status."""
     status = widgets.choose("Status", STATUSES, current.key("urgent:status"))
-    sizes = listed.sort_values("rank").reason.value_counts(sort=False).to_dict()
-    reason = st.selectbox(
-        "Reason",
-        ["", *sizes],
-        format_func=lambda name: name or "Every reason",
-        label_visibility="collapsed",
-        width=240,
-        **state.kept(current.key("urgent:reason"), "", sizes),
-    )
-    if reason:
+    reasons = {"": "Every reason"} | {name: name for name in listed.sort_values("rank").reason}
+    if reason := widgets.select("Reason", reasons, current.key("urgent:reason"), "", 240):
         listed = listed[listed.reason == reason]
     if replies is not None and st.checkbox(
         "Without a reply", **state.kept(current.key("urgent:unreplied"), False)
@@ -107,9 +99,9 @@ def _list(
     table = components.table(" ".join(widths.values()), list(widths), lines)
     save = state.reported(partial(_save, current, shown["kept"]))
     quote_cards.show(current, table, key="urgent", on_click=save)
-    if (left := len(listed) - len(lines)) > 0:
-        more = partial(shown.update, count=len(lines) + PAGE)
-        widgets.action(f"Show more ({left:,} left)", more, key="more urgent", type="tertiary")
+    widgets.show_more(
+        len(listed) - len(lines), "urgent", shown.update, {"count": len(lines) + PAGE}
+    )
 
 
 def draw(context: OverviewContext) -> None:

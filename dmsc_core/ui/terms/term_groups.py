@@ -1,13 +1,12 @@
 """The whole file's terms, grouped into themes."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dmsc_core.insights.quotes import Quote, of_term
+from dmsc_core.insights.quotes import Quotes, of_term
 from dmsc_core.keywords import clouds
 from dmsc_core.results import style
 from dmsc_core.results.tables import terms_table, terms_to_label
@@ -25,46 +24,39 @@ from dmsc_core.workspace import datasets
 
 MOST_LEMMAS = 14
 BY_MEANING, BY_ASPECT = "By meaning", "Under your aspects"
-_ASKING = "undo all themes"
 
 
-def _edit(current: Current, part: TermPart, terms: pd.DataFrame, theme: str) -> None:
-    found, theme_of = current.found_themes(part), current.themes(part)
-    workspace, dataset_id = current.workspace, current.dataset.id
-    names = list(dict.fromkeys(theme_of.values()))
-    with st.popover("Rename or merge", icon=":material/edit:"):
-        with st.form(f"edit:{theme}", border=False):
-            name = st.text_input("Name", theme, max_chars=60)
-            merged = st.multiselect("Merge in these themes", [n for n in names if n != theme])
-            outside = terms.lemma[terms.theme != theme].value_counts().index[:500]
-            moved = st.multiselect("Move in these terms", outside)
-            saved, name = st.form_submit_button("Save", type="primary"), " ".join(name.split())
-            if saved and not name:
-                st.error("The theme needs a name. Type one, and save again.")
-            elif saved:
-                edits = themes.merge(found, theme_of, (theme, *merged), name)
-                datasets.edit_themes(workspace, dataset_id, edits | dict.fromkeys(moved, name))
-                state.put(current.key("theme"), {"theme": name})
-                st.rerun()
-        if datasets.theme_edits(workspace, dataset_id):
-            _undo_all(current)
+def _by_meaning(current: Current, part: TermPart) -> dict[str, str]:
+    """Return each lemma's theme, before the user's edits."""
+    return latest("themes", current.term_revision, lambda: themes.group(part))
 
 
-def _undo_all(current: Current) -> None:
-    def ask(asking: bool) -> None:
-        st.session_state[_ASKING] = current.dataset.id if asking else None
-
-    def undo() -> None:
-        ask(False)
-        datasets.edit_themes(current.workspace, current.dataset.id, None)
-
-    asking = st.session_state.get(_ASKING) == current.dataset.id
-    widgets.action("Undo all theme edits", ask, True, type="tertiary", disabled=asking)
-    if asking:
-        st.warning("Every rename, merge and move in this dataset will be lost.")
-        with st.container(horizontal=True):
-            widgets.action("Yes, undo them all", undo, type="primary")
-            widgets.action("Keep them", ask, False)
+def _edit(
+    current: Current, part: TermPart, terms: pd.DataFrame, theme: str, edits: dict[str, str]
+) -> None:
+    found = _by_meaning(current, part)
+    theme_of = themes.with_edits(found, edits)
+    save = partial(datasets.edit_themes, current.workspace, current.dataset.id)
+    with (
+        st.popover("Rename or merge", icon=":material/edit:"),
+        st.form(f"edit:{theme}", border=False),
+    ):
+        name = st.text_input("Name", theme, max_chars=60)
+        others = [other for other in dict.fromkeys(theme_of.values()) if other != theme]
+        merged = st.multiselect("Merge in these themes", others)
+        outside = terms.lemma[terms.theme != theme].value_counts().index[:500]
+        moved = st.multiselect("Move in these terms", outside)
+        saved, name = st.form_submit_button("Save", type="primary"), " ".join(name.split())
+        if saved and not name:
+            st.error("The theme needs a name. Type one, and save again.")
+        elif saved:
+            save(themes.merge(found, theme_of, (theme, *merged), name) | dict.fromkeys(moved, name))
+            state.put(current.key("theme"), {"theme": name})
+            st.rerun()
+    if edits:
+        warning = "Every rename, merge and move in this dataset will be lost."
+        undo, key = partial(save, None), current.key("undo themes")
+        widgets.confirm("Undo all", warning, "Yes, undo them all", undo, key, type="tertiary")
 
 
 def _own_terms(current: Current) -> None:
@@ -158,27 +150,12 @@ def _detail(current: Current, part: TermPart, terms: pd.DataFrame, picked: dict[
     if "word" in picked:
         own = own[own.index.isin(cues.term[cues.word == picked["word"]])]
     detail = next((picked[name] for name in ("polarity", "lemma", "word") if name in picked), "all")
-    st.markdown(f"**Quotes: {as_text(detail)}** &nbsp; :gray[{widgets.count(len(own), 'mention')}]")
+    st.markdown(f"**Quotes: {as_text(detail)}**")
 
     if "word" in picked:
         hidden_words.button(current, part.hiding_entry(picked["word"]))
-
-    def quote(at: int) -> tuple[Quote, str]:
-        colour = style.POLARITY_COLOURS[own.polarity.iloc[at]]
-        return of_term(current.reviews, part, own.index[at]), colour
-
-    quotes.listing(current, len(own), quote, subject=picked, term=True)
-
-
-def _grouping(current: Current, part: TermPart) -> tuple[object, Callable[[], dict[str, str]]]:
-    """Return a cache key (None if by meaning), and a function that gives each lemma's theme."""
-    analysis = current.analysis
-    rated = analysis is not None and analysis.read.any()
-    how = widgets.choose("Group", [BY_MEANING, BY_ASPECT], "terms:group") if rated else BY_MEANING
-    if analysis is None or how == BY_MEANING:
-        return None, partial(current.themes, part)
-    verdicts = current.verdicts(analysis)
-    return current.revision, partial(themes.under_aspects, part.terms, analysis.words, verdicts)
+    said = Quotes(own.row.to_numpy(), lambda at: of_term(current.reviews, part, own.index[at]))
+    quotes.listing(current, said, themes.tones(own).to_numpy(), term=True)
 
 
 def draw(current: Current, selection: Selection) -> None:
@@ -193,15 +170,22 @@ def draw(current: Current, selection: Selection) -> None:
         if part is not None:
             st.info("No term was found in the reviews that pass the filters.")
         return
-    with tools:
-        by_aspect, theme_of = _grouping(current, part)
+    analysis, how = current.analysis, BY_MEANING
+    edits = datasets.theme_edits(current.workspace, current.dataset.id)
+    if analysis is not None and analysis.read.any():
+        with tools:
+            how = widgets.choose("Group", [BY_MEANING, BY_ASPECT], "terms:group")
 
     def tabulate() -> tuple[pd.DataFrame, pd.DataFrame]:
+        if analysis is not None and how == BY_ASPECT:
+            theme_of = themes.under_aspects(part.terms, analysis.words, current.verdicts(analysis))
+        else:
+            theme_of = themes.with_edits(_by_meaning(current, part), edits)
         terms = part.terms[selection.rows[part.terms.row]]
-        terms = terms.assign(theme=terms.lemma.map(theme_of()))
+        terms = terms.assign(theme=terms.lemma.map(theme_of))
         return terms, themes.summary(terms, "theme")
 
-    key = (current.theme_revision, by_aspect, selection.filter)
+    key = (current.term_revision, edits, how == BY_ASPECT and current.revision, selection.filter)
     terms, table = latest("theme table", key, tabulate)
     picked: dict[str, Any] = state.get(current.key("theme"), {})
     if picked.get("theme") not in set(table.theme):
@@ -221,6 +205,6 @@ def draw(current: Current, selection: Selection) -> None:
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(widgets.named(picked["theme"]), anchor=False)
-            if by_aspect is None:
-                _edit(current, part, terms, picked["theme"])
+            if how == BY_MEANING:
+                _edit(current, part, terms, picked["theme"], edits)
         _detail(current, part, terms, picked)

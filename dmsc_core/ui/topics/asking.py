@@ -9,12 +9,11 @@ import streamlit as st
 
 from dmsc_core.errors import InputError
 from dmsc_core.insights import measures
-from dmsc_core.insights.mentions import quotation
-from dmsc_core.insights.quotes import Quote, of_span
+from dmsc_core.insights.mentions import NEITHER, quotation
+from dmsc_core.insights.quotes import Quote, Quotes, of_span
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.pipeline.topic_pass import finder_of
-from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.schema import Reviews
 from dmsc_core.text import sentence_at
@@ -23,9 +22,9 @@ from dmsc_core.topics import edits
 from dmsc_core.topics.ask import DOUBTFUL, SAYS, ask
 from dmsc_core.topics.questions import by_review, clean_question
 from dmsc_core.topics.results import UNPLACED, Topic
-from dmsc_core.ui import quotes, reader, state, topic_source, widgets
+from dmsc_core.ui import quotes, reader, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.topics import detail, editing, topic_list
+from dmsc_core.ui.topics import detail, editing
 from dmsc_core.ui.widgets import as_text
 
 QUESTION = "topics:question"
@@ -57,14 +56,12 @@ def box_elsewhere(current: Current) -> None:
 def _matches(current: Current, question: str) -> pd.DataFrame:
     """Returns the best passage of each review that says it or may do so, whatever the filters."""
     if chat := current.pipeline.reader:
-        found = reader.answer(current, chat, topic_source.corpus(current), question)
+        found = reader.answer(current, chat, current.corpus, question)
         return by_review(found[found.chance >= DOUBTFUL])
     listed = current.pipeline.topic_state.statements
 
     def build() -> pd.DataFrame:
-        found = ask(
-            topic_source.corpus(current), finder_of(current.general_model), listed, question
-        )
+        found = ask(current.corpus, finder_of(current.general_model), listed, question)
         return by_review(found[found.chance >= DOUBTFUL])
 
     table = current.pipeline.topic_table
@@ -101,7 +98,7 @@ def _open(current: Current, topic: Topic) -> None:
 
 
 def _save(current: Current, topic: Topic) -> None:
-    store = topic_source.store(current)
+    store = current.topic_store
     store.edit(f"Saved “{topic.name}”", lambda old: edits.save_question(old, topic))
     _open(current, store.load()[0].owners[topic.statements[0].key])
 
@@ -121,18 +118,18 @@ def _actions(current: Current, question: str, topic: Topic, found: pd.DataFrame)
     widgets.action("Close", state.put, current.key(QUESTION), "")
 
 
-def _quotes(current: Current, said: pd.DataFrame, doubtful: pd.DataFrame, colour: str) -> None:
+def _quotes(current: Current, said: pd.DataFrame, doubtful: pd.DataFrame, topic: Topic) -> None:
     lists = {f"Say it ({len(said):,})": said, f"Doubtful ({len(doubtful):,})": doubtful}
     lists = {name: found for name, found in lists.items() if len(found)}
     if not lists:
         return
     shown = lists[widgets.choose("Reviews", list(lists), current.key("topics:answer"))]
     places = shown[["row", "start", "end"]].to_numpy().tolist()
-    st.caption("The surest first." if shown is said else "These are near it, and are not counted.")
-    ink = colour if shown is said else style.NEUTRAL
-    quotes.listing(
-        current, len(shown), lambda at: (_marked(current.reviews, *places[at]), ink), subject=places
-    )
+    found = Quotes(shown.row.to_numpy(), lambda at: _marked(current.reviews, *places[at]))
+    if shown is said:
+        quotes.listing(current, found, detail.polarity(topic), ", the surest first")
+    else:
+        quotes.listing(current, found, NEITHER, " near it, and not counted")
 
 
 def _twin(current: Current, view: TopicView, said: pd.DataFrame) -> None:
@@ -158,7 +155,7 @@ def draw(current: Current, summary: Summary, view: TopicView, typed: str) -> Non
         return
     every = _matches(current, question)
     topic = edits.question_topic(question, every[every.chance >= SAYS], view.topics)
-    found, colour = every[view.read[every.row]], topic_list.colour(topic)
+    found = every[view.read[every.row]]
     said, doubtful = found[found.chance >= SAYS], found[found.chance < SAYS]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(as_text(question), anchor=False)
@@ -168,14 +165,14 @@ def draw(current: Current, summary: Summary, view: TopicView, typed: str) -> Non
         st.info(
             f"Nobody says that, in the {widgets.count(int(view.read.sum()), 'review')} {among}."
         )
-        _quotes(current, said, doubtful, colour)
+        _quotes(current, said, doubtful, topic)
         return
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _quotes(current, said, doubtful, colour)
+        _quotes(current, said, doubtful, topic)
     with right:
         hit = np.isin(np.arange(len(view.read)), every.row[every.chance >= SAYS])
         share = measures.share("", hit, view.topics.read)  # it holds the earlier period's too
         change = summary.change.changes([share])[0] if summary.change else None
-        detail.figures(current, summary, view.topics, said, change, colour, topic)
+        detail.figures(summary, view, topic, said, change)
         _twin(current, view, said)

@@ -17,7 +17,7 @@ from dmsc_core.topics.check import ENOUGH, Check
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topic, Topics
 from dmsc_core.topics.state import Answer, check_of
-from dmsc_core.ui import state, topic_source, widgets, yes_no
+from dmsc_core.ui import state, widgets, yes_no
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.topics import topic_list
 from dmsc_core.ui.widgets import as_text
@@ -44,7 +44,7 @@ def _stop() -> None:
 
 
 def _form(current: Current, topic: Topic, check: Check, token: str) -> None:
-    store, pool = topic_source.store(current), check.pool
+    store, pool = current.topic_store, check.pool
 
     def passage(question: Question) -> tuple[str, int]:
         found = pool[(pool.row == question.row) & (pool.start == question.span[0])]
@@ -95,8 +95,8 @@ def _dialog(current: Current, topics: Topics, queue: list[Topic], token: str) ->
     """An answer draws only this again, so the page behind it waits until it is closed."""
     if problem := st.session_state.pop(state.PROBLEM, None):
         st.error(as_text(problem))
-    topic, corpus = queue[0], topic_source.corpus(current)
-    now = topic_source.store(current).load()[0]
+    topic, corpus = queue[0], current.corpus
+    now = current.topic_store.load()[0]
     pool = latest("check", (token, topic.id), lambda: check_of(topic, topics, now, corpus).pool)
     check = Check(pool, now.drawn_answers(topic))
     st.markdown(f"Does the marked passage say this? **{as_text(topic_list.title(topic))}**")

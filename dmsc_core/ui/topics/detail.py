@@ -6,14 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import groups, shares, wording
-from dmsc_core.insights.count_ranges import Count, estimate
+from dmsc_core.insights.count_ranges import Count
 from dmsc_core.insights.measures import Change
-from dmsc_core.insights.mentions import sample_scale
+from dmsc_core.insights.mentions import POLARITY_OF_KIND
 from dmsc_core.insights.quotes import of_passages
 from dmsc_core.insights.summary import Summary
+from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.schema import Mask, Reviews
-from dmsc_core.topics.results import Topic, Topics
+from dmsc_core.topics.catalogue import PROBLEM
+from dmsc_core.topics.results import Topic
 from dmsc_core.ui import charts, markup, quotes
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.markup import el
@@ -52,30 +54,31 @@ def _trend(trend: pd.DataFrame, colour: str) -> None:
     )
 
 
+def polarity(topic: Topic | None) -> int:
+    return POLARITY_OF_KIND[topic.kind if topic else PROBLEM]
+
+
 def figures(
-    current: Current,
     summary: Summary,
-    topics: Topics,
+    view: TopicView,
+    topic: Topic | None,
     passages: pd.DataFrame,
     change: Change | None,
-    colour: str,
-    topic: Topic | None = None,
-) -> None:
-    """Draws the count, the trend and the groups of the reviews that have these passages."""
-    reviews, among = current.reviews, summary.rows & topics.read
-    hit, scale = np.zeros(len(among), dtype=bool), sample_scale(topics, summary.rows)
-    hit[passages.row] = True
-    count = estimate(len(passages), among, scale, topics.checks.get(topic.id) if topic else None)
+) -> Count:
+    """Draws the count, the trend and the groups of these passages' reviews. Returns the count."""
+    reviews, among = view.reviews, view.read
+    hit = np.isin(np.arange(len(among)), passages.row)
+    count = summary.topic_count(len(passages), topic.id if topic else None)
     markup.show(_figures(reviews, among, hit, count, topic is not None), key="topic figures")
     if count.answers and not count.exact:
         st.caption(
-            f"Estimated from {count.answers} answers on a random sample. The quotes and the trend "
-            f"are of the {len(passages):,} that you confirmed, or that the model is sure of."
+            f"Estimated from {count.answers} answers on a random sample. The trend is of the "
+            f"{len(passages):,} reviews{count.about_quotes}."
         )
     if len(trend := shares.trend(summary.period_groups, among, hit).dropna()):
         moved = wording.lately(change, summary.change)
         st.markdown("**Share of reviews**" + f": {as_text(moved)}" * bool(moved))
-        _trend(trend, colour)
+        _trend(trend, style.side_colour(polarity(topic)))
     for at in shares.commonest_in(reviews, among, hit).head(MOST_SEGMENTS).itertuples():
         is_flag = at.group in groups.flag_names(at.column)
         where = (
@@ -85,15 +88,14 @@ def figures(
             f"**Commonest {as_text(where)}:** "
             f"{style.percent(at.share)}, against {style.percent(at.elsewhere)} elsewhere"
         )
+    return count
 
 
-def listing(
-    current: Current, passages: pd.DataFrame, colour: str, aspect: str | None = None
+def draw(
+    current: Current, summary: Summary, view: TopicView, topic: Topic | None, passages: pd.DataFrame
 ) -> None:
-    """Draws the quotes. `passages` has each review's `row`, `start` and `end`, the best first."""
-    found = of_passages(current.reviews, passages)
-    subject = len(passages), passages.row.head(3).tolist()
-    st.caption("Click a quote to open its review.")
-    quotes.listing(
-        current, len(passages), lambda at: (found.at(at), colour), subject=subject, aspect=aspect
-    )
+    """Draws the figures and quotes of a topic, or without one, of the uncovered complaints."""
+    change = summary.topic_change(topic.id) if topic else None
+    count = figures(summary, view, topic, passages, change)
+    found, aspect = of_passages(view.reviews, passages), topic.rated_aspect if topic else None
+    quotes.listing(current, found, polarity(topic), count.about_quotes, aspect=aspect)

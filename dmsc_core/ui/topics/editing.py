@@ -14,7 +14,7 @@ from dmsc_core.topics.catalogue import OTHER, PRAISE, PROBLEM, REQUEST
 from dmsc_core.topics.discovery import as_name
 from dmsc_core.topics.results import Topic
 from dmsc_core.topics.state import TopicState
-from dmsc_core.ui import state, topic_source, widgets
+from dmsc_core.ui import state, widgets
 from dmsc_core.ui.current import Current
 from dmsc_core.ui.widgets import as_text
 from dmsc_core.workspace import aspect_lists, datasets
@@ -48,7 +48,7 @@ def show(current: Current, topic: Topic) -> None:
 
 def _edit(current: Current, words: str, change: Callable[[TopicState], TopicState]) -> None:
     st.session_state.pop(_MERGE_OFFER, None)
-    topic_source.store(current).edit(words, change)
+    current.topic_store.edit(words, change)
 
 
 def _name_or_offer_merge(
@@ -81,7 +81,7 @@ def _reword(current: Current, topic: Topic, key: str) -> None:
 
 def _split(current: Current, view: TopicView, topic: Topic) -> None:
     state.put(current.key(CHOSEN), topic.id)
-    corpus = topic_source.corpus(current)
+    corpus = current.corpus
     _edit(
         current, f"Split “{topic.name}”", lambda old: edits.split(old, topic, view.topics, corpus)
     )
@@ -198,7 +198,7 @@ def controls(current: Current, view: TopicView, topic: Topic) -> None:
 
 def history(current: Current) -> None:
     """Draws the last edit, with the buttons that undo it and that drop every edit."""
-    store = topic_source.store(current)
+    store = current.topic_store
     with st.container(key="topic_edits"):
         st.html(_DROP_SECOND_CLICK, unsafe_allow_javascript=True)
     if (last := store.last_edit()) is None:

@@ -1,26 +1,24 @@
 """Topics: customers' problems, requests and praise, and the answers to questions."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import caveats, wording
-from dmsc_core.insights.count_ranges import estimate
 from dmsc_core.insights.mentions import sample_scale
 from dmsc_core.insights.scope import Filter
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.topic_view import TopicView
-from dmsc_core.results import style
 from dmsc_core.results.writers import table_bytes
 from dmsc_core.text.masking import find_details, mask
 from dmsc_core.topics.ask import ASKED
 from dmsc_core.topics.catalogue import PROBLEM
 from dmsc_core.topics.edits import WRITTEN
 from dmsc_core.topics.results import Topic, Topics
-from dmsc_core.ui import filters, markup, periods, progress, reader, state, topic_source, widgets
+from dmsc_core.ui import components, filters, markup, periods, progress, reader, state, widgets
 from dmsc_core.ui.current import Current, latest
-from dmsc_core.ui.markup import el
 from dmsc_core.ui.topics import asking, checking, detail, editing, topic_list
 from dmsc_core.ui.topics.editing import HIDDEN, LISTS, list_of
 from dmsc_core.ui.topics.topic_list import REST
@@ -29,7 +27,7 @@ from dmsc_core.ui.widgets import as_text
 EVERY_ASPECT = "=every"  # no aspect's name holds "="
 
 
-def _every_topic(view: TopicView) -> pd.DataFrame:
+def _every_topic(summary: Summary, view: TopicView) -> pd.DataFrame:
     """Returns each `topic` in view with its `reviews`, `aspect` and `list`, the largest first.
 
     One that the user wrote, asked or checked stays on its list even if no review says it.
@@ -39,8 +37,8 @@ def _every_topic(view: TopicView) -> pd.DataFrame:
     for topic in topics.topics:
         if any(own.part in (WRITTEN, ASKED) for own in topic.statements):
             sizes.setdefault(topic.id, 0)
-    for n, check in topics.checks.items():
-        sizes[n] = estimate(sizes.get(n, 0), view.read, scale, check).value / scale
+    for n in topics.checks:
+        sizes[n] = summary.topic_count(sizes.get(n, 0), n).value / scale
     found = [(n, size, view.by_id[n].aspect, list_of(view.by_id[n])) for n, size in sizes.items()]
     table = pd.DataFrame(found, columns=["topic", "reviews", "aspect", "list"])
     return table.sort_values("reviews", ascending=False, kind="stable")
@@ -50,21 +48,15 @@ def _by_aspect(current: Current, table: pd.DataFrame) -> pd.DataFrame:
     counts = {EVERY_ASPECT: len(table)} | table.aspect.value_counts(sort=False).to_dict()
     if len(counts) <= 2:
         return table
-    chosen = st.selectbox(
-        "Aspect",
-        counts,
-        format_func=lambda name: f"{name.replace(EVERY_ASPECT, 'Every aspect')} ({counts[name]})",
-        label_visibility="collapsed",
-        width=220,
-        **state.kept(current.key(editing.ASPECT), EVERY_ASPECT, counts),
-    )
+    names = {a: f"{a.replace(EVERY_ASPECT, 'Every aspect')} ({n})" for a, n in counts.items()}
+    chosen = widgets.select("Aspect", names, current.key(editing.ASPECT), EVERY_ASPECT, 220)
     return table if chosen == EVERY_ASPECT else table[table.aspect == chosen]
 
 
 def _summary(current: Current, topics: Topics, chosen: Filter) -> Summary:
     """Returns a summary that gives each topic the trend that the Overview and the brief give it."""
     scope = periods.scope(current, chosen)
-    key = topic_source.revision(current), scope
+    key = current.topic_revision, scope
     return latest("topic summary", key, lambda: current.summary(None, topics, scope))
 
 
@@ -74,7 +66,7 @@ def _sample_note(current: Current, view: TopicView) -> None:
     if note := as_text(" ".join(notes)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(note, width="content")
-            topic_source.offer_to_read_all(current, view.topics)
+            progress.offer_to_read_all(current, view.topics)
 
 
 def _download(current: Current, view: TopicView) -> None:
@@ -94,17 +86,6 @@ def _download(current: Current, view: TopicView) -> None:
     widgets.download("Passages", build, name, help=tip)
 
 
-def _coverage(current: Current, view: TopicView, has_rest: bool) -> None:
-    """Draws the share of complaints that the problems cover, with a way to read the rest."""
-    if sentence := wording.coverage(view):
-        rest = el("span.link", "Read the rest", click={"topic": REST}) if has_rest else None
-        markup.show(
-            el("div.quiet", f"{sentence} ", rest, style="padding:0 .5rem"),
-            key="coverage",
-            on_click=lambda click: state.put(current.key(editing.CHOSEN), click["topic"]),
-        )
-
-
 def _topic(current: Current, summary: Summary, view: TopicView, topic: Topic) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(as_text(topic_list.title(topic)), anchor=False)
@@ -112,13 +93,10 @@ def _topic(current: Current, summary: Summary, view: TopicView, topic: Topic) ->
             tip = "Answer yes or no on its passages, to correct the count."
             widgets.action("Check", checking.start, current, [topic.id], type="primary", help=tip)
     editing.controls(current, view, topic)
-    passages, change = view.passages(topic.id, view.read), summary.topic_change(topic.id)
-    if passages.empty:
+    if (passages := view.passages(topic.id, view.read)).empty:
         st.info("No review in view says this. Reword it, with other ways to say it, or undo.")
     else:
-        colour = topic_list.colour(topic)
-        detail.figures(current, summary, view.topics, passages, change, colour, topic)
-        detail.listing(current, passages, colour, topic.rated_aspect)
+        detail.draw(current, summary, view, topic, passages)
 
 
 def _lists(
@@ -136,7 +114,8 @@ def _lists(
     left, right = st.columns(2, gap="medium")
     with left:
         if kind == PROBLEM:
-            _coverage(current, view, has_rest)
+            choose = partial(state.put, current.key(editing.CHOSEN))
+            markup.show(components.coverage(view, (), REST), key="coverage", on_click=choose)
         if table.empty:
             st.info("No problem was found in these reviews, though some complain.")
         else:
@@ -144,9 +123,7 @@ def _lists(
     with right:
         if chosen == REST:
             st.subheader(wording.REST, anchor=False)
-            rest = view.topics.rest(view.rows)
-            detail.figures(current, summary, view.topics, rest, None, style.NEGATIVE)
-            detail.listing(current, rest, style.NEGATIVE)
+            detail.draw(current, summary, view, None, view.topics.rest(view.rows))
         else:
             _topic(current, summary, view, view.by_id[chosen])
 
@@ -154,9 +131,7 @@ def _lists(
 def draw() -> None:
     actions = widgets.heading("Topics", "What customers complain of, ask for and praise.")
     current = progress.need_dataset()
-    if current is None:
-        return
-    selection, topics = filters.sidebar(current), topic_source.need_topics(current, alone=True)
+    selection, topics = filters.sidebar(current), progress.need_topics(current, alone=True)
     with actions:
         reader.button(current)
     summary = _summary(current, topics, selection.filter) if topics else None
@@ -168,7 +143,7 @@ def draw() -> None:
         return
     with actions:
         _download(current, view)
-    table = _every_topic(view)
+    table = _every_topic(summary, view)
     lists = [name for name, kind in LISTS.items() if kind != HIDDEN or HIDDEN in set(table.list)]
     with st.container(horizontal=True, vertical_alignment="center"):
         if not state.get(current.key(asking.QUESTION)):

@@ -5,15 +5,14 @@ import pandas as pd
 import streamlit as st
 
 from dmsc_core.insights import shares, wording
-from dmsc_core.insights.count_ranges import estimate
 from dmsc_core.insights.intervals import FEWEST_TO_LIST
-from dmsc_core.insights.mentions import POLARITY_OF_KIND, quotation, sample_scale
+from dmsc_core.insights.mentions import POLARITY_OF_KIND, quotation
 from dmsc_core.insights.summary import Summary
 from dmsc_core.insights.topic_view import TopicView
 from dmsc_core.results import style
 from dmsc_core.topics.discovery import NO_ASPECT
 from dmsc_core.topics.results import UNPLACED, Topic
-from dmsc_core.ui import components, markup, state, topic_source, widgets
+from dmsc_core.ui import components, markup, state, widgets
 from dmsc_core.ui.current import Current, latest
 from dmsc_core.ui.markup import Node, el
 from dmsc_core.ui.topics import detail, editing
@@ -33,14 +32,14 @@ def colour(topic: Topic) -> str:
 
 def _cells(summary: Summary, view: TopicView, table: pd.DataFrame) -> list[dict[str, Node]]:
     """Returns each topic's cells, by their headings."""
-    scale, lines = sample_scale(view.topics, view.rows), []
+    lines = []
     members = view.topics.members(table.topic).T & view.read
     trends = [
         shares.trend(summary.period_groups, view.read, hit).share.to_numpy(float) for hit in members
     ]
     for number, hit, trend in zip(table.topic, members, trends, strict=True):
         topic = view.by_id[number]
-        count = estimate(int(hit.sum()), view.read, scale, view.topics.checks.get(number))
+        count = summary.topic_count(int(hit.sum()), number)
         new = el("span.chip.new", "New") if number in view.new else None
         moved = wording.lately(summary.topic_change(number), summary.change)
         note = el("div.quiet.one-line", moved) if moved else None
@@ -81,14 +80,12 @@ def draw(
     first = int(np.clip((table.reviews >= FEWEST_TO_LIST).sum(), FEWEST_SHOWN, PAGE))
     is_shown = np.arange(len(ids)) < max(state.get(at_shown, first), first)
     shown = table[is_shown | (table.topic == chosen)]
-    key = topic_source.revision(current), summary.scope, shown.topic.tolist()
+    key = current.topic_revision, summary.scope, shown.topic.tolist()
     cells = latest("topic list", key, lambda: _cells(summary, view, shown))
     markup.show(
         _under_aspects([view.by_id[number] for number in shown.topic], cells, chosen),
         key="topics",
         on_click=lambda click: state.put(current.key(editing.CHOSEN), click["topic"]),
     )
-    if left := len(ids) - len(shown):
-        more = len(shown) + 2 * PAGE
-        widgets.action(f"Show more ({left:,} left)", state.put, at_shown, more, type="tertiary")
+    widgets.show_more(len(ids) - len(shown), "topics", state.put, at_shown, len(shown) + 2 * PAGE)
     st.caption(wording.ABOUT_COUNTS)

@@ -166,9 +166,7 @@ def draw() -> None:
         "Least certain reviews",
         "Where the model doubts itself most, and is most often wrong (LEAD).",
     )
-    if (ready := progress.need_ratings()) is None:
-        return
-    current, selection, analysis = ready
+    current, selection, analysis = progress.need_ratings()
     with actions:
         view = widgets.choose("View", ["Ranking", "Does it find errors?"], "uncertainty:view")
     if view == "Ranking":
