@@ -17,7 +17,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from benchmarks.common import Results, main
 from dmsc_core.intake import read_reviews
 from dmsc_core.keywords import akr
-from dmsc_core.keywords.tagger import KINDS, OTHER, SHIPPED, load_tagger
+from dmsc_core.keywords.tagger import COMPLAINT, KINDS, OTHER, PRAISE, SHIPPED, load_tagger
 from dmsc_core.models import load_rating_model
 from dmsc_core.pipeline.passes import AnalyzeOptions, analyze
 from dmsc_core.results.analysis import Words
@@ -33,12 +33,11 @@ def _clouds(
 ) -> Iterator[tuple[str, int, pd.DataFrame]]:
     """Yield each cloud's view, polarity and ranked words."""
     for k, aspect in enumerate(said.aspects):
-        voices = rows & said.praises[:, k], rows & said.complains[:, k]
-        praise, complaints = akr.sides(words, k, *voices, plain=plain)
-        yield from (("sides", 1, praise), ("sides", -1, complaints))
-        by_rating = akr.tally_aspect(words, said, k, rows, plain=plain)
-        yield "end_ratings", 1, by_rating.rated(aspect.scale.high).ranked()
-        yield "end_ratings", -1, by_rating.rated(aspect.scale.low).ranked()
+        tally_of, scale = akr.tallier(words, said, k, rows, plain=plain), aspect.scale
+        yield "sides", 1, akr.cloud(PRAISE, scale, tally_of).ranked()
+        yield "sides", -1, akr.cloud(COMPLAINT, scale, tally_of).ranked()
+        yield "end_ratings", 1, akr.cloud(scale.high, scale, tally_of).ranked()
+        yield "end_ratings", -1, akr.cloud(scale.low, scale, tally_of).ranked()
 
 
 def _scores(words: Words, said: Verdicts, rows: Mask, plain: bool) -> Results:

@@ -26,7 +26,7 @@ def ranked(reviews: Reviews, findings: Findings, rows: Rows) -> Ranking:
     own = replace(
         findings, read=read, complaints=replace(findings.complaints, read=read, hits=hits)
     )
-    return Summary("", reviews, own).of_aspects.complaints
+    return Summary("", reviews, own).aspect_complaints
 
 
 def orders(ranking: Ranking) -> dict[str, list[int]]:

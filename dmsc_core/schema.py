@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -256,7 +257,7 @@ class Reviews:
         """The languages of the reviews, the commonest first."""
         return [code for code, _ in Counter(self.language.tolist()).most_common() if code]
 
-    @property
+    @cached_property
     def segments(self) -> tuple[str, ...]:
         """The columns to compare by, and `language` if over 1% are not in the main language."""
         counts = Counter(filter(None, self.language.tolist()))

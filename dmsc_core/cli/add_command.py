@@ -42,7 +42,7 @@ def _print_news(workspace: "Workspace", dataset: "Dataset", first: int) -> None:
     summary = build_summary(dataset.name, pipeline, None, pipeline.load_topics(), scope)
     print(f"New topics: {len(summary.new_topics)}.")
     for item in summary.new_topics:
-        print(f"  {item.shown_title}: {wording.count(item)}")
+        print(f"  {item.shown_title}: {item.estimate.shown}")
     print(f"Rising topics: {len(summary.rising_topics)}.")
     for item in summary.rising_topics:
         print(f"  {item.shown_title}: {wording.movement(item.change)}")

@@ -190,7 +190,7 @@ class Comparison:
         if not self.headline or not self.headline[0].gap.judged:
             return []
         lead, reviews = self.headline[0], self.reviews
-        columns = groups.explanatory(reviews, [self.segment, *groups.segment_columns(reviews)])
+        columns = groups.explanatory(reviews, [self.segment, *reviews.segments])
         return [mix for column in columns if (mix := self._mix(lead, column, len(columns)))]
 
     @cached_property

@@ -155,11 +155,6 @@ def fitting_size(reviews: Reviews, rows: Mask) -> str | None:
     return found
 
 
-@cached_per_reviews
-def segment_columns(reviews: Reviews) -> tuple[str, ...]:
-    return reviews.segments
-
-
 def explanatory(reviews: Reviews, columns: Iterable[str | None]) -> list[str]:
     """Returns the columns that could explain a rating: all but the reviewers' own verdicts."""
     roles = reviews.columns

@@ -35,7 +35,7 @@ def commonest_in(reviews: Reviews, among: Mask, hit: Mask) -> pd.DataFrame:
 
     Columns `column`, `group`, `count`, `share` and `elsewhere`.
     """
-    columns = groups.explanatory(reviews, groups.segment_columns(reviews))
+    columns = groups.explanatory(reviews, reviews.segments)
     splits = {column: groups.by_segment(reviews, column, among) for column in columns}
     sums = {column: split.sums(hit, among) for column, split in splits.items()}
     tests = sum(int(intervals.can_judge(own.rest(), own).sum()) for own in sums.values())

@@ -217,7 +217,7 @@ def _reviews(summary: Summary, all_columns: bool) -> pd.DataFrame:
         for verb, side in (("complains", findings.complaints), ("praises", findings.praise)):
             ours[f"{verb}_{name}"] = np.where(findings.read, side.hits[:, k], np.nan)
     listed = {f"{KIND_NAMES[kind]}_topics": own for kind, own in summary.by_kind.items()}
-    listed |= {"complaint_aspects": summary.of_aspects.complaints} if listed else {}
+    listed |= {"complaint_aspects": summary.aspect_complaints} if listed else {}
     for name, ranking in listed.items():
         titles = np.array(ranking.mentions.titles, dtype=object)
         ours[name] = [" | ".join(titles[own]) for own in ranking.mentions.hits]

@@ -59,7 +59,7 @@ def _number_format(measure: Measure) -> str:
 
 def of_aspects(summary: Summary) -> Chart | None:
     """Returns the praise and the complaints of the aspects that have the most of both."""
-    sides = (summary.of_aspects.praise, summary.of_aspects.complaints)
+    sides = (summary.aspect_praise, summary.aspect_complaints)
     praise, complaints = (
         dict(zip(own.mentions.titles, own.counts / max(own.read, 1), strict=True)) for own in sides
     )

@@ -57,7 +57,7 @@ def _commonest_in(ranking: Ranking, rows: Mask, group: str) -> list[Subject]:
 def _rated_low(summary: Summary, rating: Measure) -> list[Subject]:
     """Returns complaints from the reviews that rate an aspect low: about it, if there are any."""
     low = summary.rows & (rating.values < (rating.scale.low + rating.scale.high) / 2)
-    complaints = replace(summary.of_aspects.complaints, rows=low)
+    complaints = replace(summary.aspect_complaints, rows=low)
     own = [item for item in complaints.commonest if item.key == rating.name]
     return _subjects(own) or _commonest_in(summary.problems, low, f"low for {rating.title.lower()}")
 
@@ -124,7 +124,7 @@ class _Deck:
             for measure, found in zip(summary.headline, summary.figures, strict=True)
             if found.count
         ]
-        sides = (summary.of_aspects.praise, summary.of_aspects.complaints)
+        sides = (summary.aspect_praise, summary.aspect_complaints)
         return Slide(
             "Summary",
             wording.headline(summary),

@@ -31,14 +31,6 @@ from dmsc_core.topics.results import Topics
 
 
 @dataclass(frozen=True, eq=False)
-class Rankings:
-    """The complaints and the praise of the aspects."""
-
-    complaints: Ranking
-    praise: Ranking
-
-
-@dataclass(frozen=True, eq=False)
 class Summary:
     """All the figures of some reviews. Each is worked out when it is first asked for.
 
@@ -137,9 +129,12 @@ class Summary:
         return Ranking(self.reviews, self.rows, found, periods, self.change, self.outcome, praise)
 
     @cached_property
-    def of_aspects(self) -> Rankings:
-        complaints, praise = self._trees[PROBLEM].aspects[0], self._trees[PRAISE].aspects[0]
-        return Rankings(self._ranking(complaints, praise), self._ranking(praise))
+    def aspect_praise(self) -> Ranking:
+        return self._ranking(self._trees[PRAISE].aspects[0])
+
+    @cached_property
+    def aspect_complaints(self) -> Ranking:
+        return self._ranking(self._trees[PROBLEM].aspects[0], self.aspect_praise.mentions)
 
     @cached_property
     def topic_view(self) -> TopicView | None:
@@ -161,7 +156,7 @@ class Summary:
     def rankings(self) -> list[Ranking]:
         """Rankings that between them hold every topic, and every aspect's complaints and praise."""
         sampled = [self._ranking(own) for tree in self._trees.values() for own in tree.aspects[1:]]
-        aspects = self.of_aspects.complaints, self.of_aspects.praise
+        aspects = self.aspect_complaints, self.aspect_praise
         return [*self.by_kind.values(), *aspects, *sampled]
 
     @property
@@ -176,16 +171,16 @@ class Summary:
     @cached_property
     def problems(self) -> Ranking:
         """The complaints to lead with: the topics, or the aspects if no topic is listed."""
-        return self._leading(self.of_aspects.complaints, self.by_kind.get(PROBLEM))
+        return self._leading(self.aspect_complaints, self.by_kind.get(PROBLEM))
 
     @cached_property
     def praise(self) -> Ranking:
-        return self._leading(self.of_aspects.praise, self.by_kind.get(PRAISE))
+        return self._leading(self.aspect_praise, self.by_kind.get(PRAISE))
 
     @cached_property
     def priorities(self) -> list[Ranking]:
         """What to fix first: `problems`, then the other ranking, if each lists anything."""
-        both = [self.problems, self.by_kind.get(PROBLEM), self.of_aspects.complaints]
+        both = [self.problems, self.by_kind.get(PROBLEM), self.aspect_complaints]
         return [ranking for ranking in dict.fromkeys(both) if ranking and ranking.costliest]
 
     @cached_property
@@ -223,7 +218,7 @@ class Summary:
     def segment(self) -> str | None:
         """The chosen column, or the first that splits these reviews."""
         reviews = self.reviews
-        columns = groups.explanatory(reviews, groups.segment_columns(reviews))
+        columns = groups.explanatory(reviews, reviews.segments)
         splits = (c for c in columns if len(groups.by_segment(reviews, c, self.rows).names) > 1)
         return self.scope.segment or next(splits, None)
 

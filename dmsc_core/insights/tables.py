@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from dmsc_core.insights import caveats, wording
 from dmsc_core.insights.breakdown import Breakdown, Coverage
@@ -17,7 +16,7 @@ from dmsc_core.schema import Mask
 
 MOST_MOVERS, TOPICS_AN_ASPECT = 5, 2
 ABOUT_THIN = f"Grey italics have under {FEWEST_TO_JUDGE} reviews, too few to judge."
-Subsets = Mapping[str, Callable[[], Mask]]
+Subsets = Mapping[str, Mask]
 """Sets of reviews, by name."""
 
 
@@ -126,9 +125,6 @@ def of_comparison(comparison: Comparison, *, only_news: bool = False) -> Table:
             Cell(wording.gap_interval(measure, gap), measure, within),
         ]
 
-    def rows_of(group: str, side: Mask) -> Mask:
-        return side & comparison.split.rows(group)
-
     if only_news:
         ratings = [c for c in comparison.aspects if c.gap.differs and c.measure.source == FILE]
         complaints, by_group = comparison.movers[:MOST_MOVERS], {}
@@ -137,13 +133,13 @@ def of_comparison(comparison: Comparison, *, only_news: bool = False) -> Table:
         complaints, by_group = _notable(comparison.by_aspect, ())[:FEW], comparison.by_group
     shifts = {shift: shift.topics if shift.has_news else () for shift in complaints}
     sections = _sections([comparison], ratings, shifts, cells)
-    subsets: dict[str, Callable[[], Mask]] = {side.name: side.rows.copy for side in (before, after)}
+    subsets = {side.name: side.rows for side in (before, after)}
     for name, change in by_group.items():
         if len(by_group) <= FEW or change.gap.judged:
             heading = f"{change.measure.title} by {style.title(str(comparison.segment)).lower()}"
             sections.setdefault(heading, []).append(Row(name, cells(change, f"{name}, ")))
             for side in (before, after):
-                subsets[f"{name}, {side.name}"] = partial(rows_of, name, side.rows)
+                subsets[f"{name}, {side.name}"] = side.rows & comparison.split.rows(name)
     columns = [side.column for side in comparison.in_order(before, after)]
     columns += [("Gap", ""), ("95% interval", "")]
     legend = f"{wording.ABOUT_ARROWS} {caveats.by_side(comparison.coverage)}"
@@ -171,7 +167,7 @@ def of_rivals(rivals: Rivals) -> Table:
         "▲ and ▼ mark a figure that is above or below yours beyond chance. "
         "Blue is where you lead, and orange where you lag.",
         rest.coverage,
-        {side.name: side.rows.copy for side in rivals.sides},
+        {side.name: side.rows for side in rivals.sides},
     )
 
 
@@ -197,5 +193,5 @@ def of_groups(breakdown: Breakdown, most: int | None = None) -> Table:
         {"": list(map(row, shown))},
         f"▲ and ▼ mark a group that differs from the others beyond chance. {ABOUT_THIN}",
         coverage,
-        {name: partial(breakdown.groups.rows, name) for name in names},
+        {name: breakdown.groups.rows(name) for name in names},
     )

@@ -144,10 +144,6 @@ def table_gap(measure: Measure, gap: Gap) -> str:
     return verdict(measure, gap) if gap.judged else "–"
 
 
-def count(item: RankedItem) -> str:
-    return item.estimate.shown
-
-
 def count_range(item: RankedItem) -> str:
     """Returns a topic's range in brackets. An aspect has none: its counts were not calibrated."""
     reach = item.estimate.shown_range
@@ -163,7 +159,7 @@ def headline(summary: Summary) -> str:
         figure = pattern.format(lead.figure(summary.figures[0].mean), lead.scale.high)
     liked, disliked = (
         named(ranking.commonest[0].title, ASPECT) if ranking.commonest else ""
-        for ranking in (summary.of_aspects.praise, summary.of_aspects.complaints)
+        for ranking in (summary.aspect_praise, summary.aspect_complaints)
     )
     if liked and liked == disliked:
         return f"{figure}. Both praise and complaints are most often about {liked}"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmsc_core.intake.cells import as_text
 from dmsc_core.intake.languages import LanguageTally
-from dmsc_core.schema import EMPTY, ENGLISH, NO_WORDS, NOT_ENGLISH, OK, Array
+from dmsc_core.schema import EMPTY, ENGLISH, NO_WORDS, NOT_ENGLISH, OK, UNSUPPORTED_LANGUAGE, Array
 
 _SAMPLE_CHARS = 600
 _MARKUP = re.compile(r"</?(?:br|p|div|span|b|i|u|em|strong|ul|ol|li)\s*/?>", re.IGNORECASE)
@@ -55,8 +55,12 @@ def scan_texts(texts: Iterable[str], known: Array | None = None) -> tuple[Array,
     return status, language
 
 
-def status_of(text: str) -> str:
-    return str(scan_texts([text])[0][0])
+def status_of(text: str, languages: Sequence[str] = (ENGLISH,)) -> str:
+    """Return one text's status, for a model that reads these languages."""
+    status, language = (str(found[0]) for found in scan_texts([text]))
+    if language and len(languages) > 1:
+        return OK if language in languages else UNSUPPORTED_LANGUAGE
+    return status
 
 
 def _first_words(text: str) -> list[str] | None:

@@ -6,9 +6,9 @@ opinion word only on the side of its own clause, and a word of one review not at
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from operator import add
 
 import numpy as np
@@ -27,6 +27,10 @@ OWN = 0.2  # of the attention on the aspect's strongest clause in the review
 TONELESS = 0.1  # of its attention, for a word that takes no side by itself
 DOUBT = 2  # reviews in which a word has half its score
 LEADERS = 5
+OPPOSITE, ALONE = {PRAISE: COMPLAINT, COMPLAINT: PRAISE}, " alone"
+
+Group = str | int
+"""Some of an aspect's reviews: `ASPECT` for all, a rating, or a side, which may end in `ALONE`."""
 
 
 def default_gamma(reviews: int) -> float:
@@ -146,116 +150,74 @@ def tally(words: Words, aspect: int, kind: str, rows: Mask, *, plain: bool = Fal
     return Tally(sums.groupby(["word", "form"], as_index=False).sum(), int(rows.sum()), plain)
 
 
-@dataclass(frozen=True, eq=False)
-class SideTallies:
-    """One side's opinion words, in the reviews that take it, and in those that take it alone."""
-
-    every: Tally
-    alone: Tally
-
-    @classmethod
-    def of(
-        cls, words: Words, k: int, side: str, own: Mask, other: Mask, plain: bool
-    ) -> SideTallies:
-        return cls(*(tally(words, k, side, rows, plain=plain) for rows in (own, own & ~other)))
-
-    def __add__(self, other: SideTallies) -> SideTallies:
-        return SideTallies(self.every + other.every, self.alone + other.alone)
-
-    def against(self, other: SideTallies) -> Tally:
-        """Return the words that lean to this side, and that some one-sided review uses too."""
-        return self.every.leaning(other.every).within(self.alone)
+def reviews_in(group: Group, verdicts: Verdicts, k: int) -> Mask:
+    """Return the reviews that mention aspect `k`, take a side on it, or give it a rating."""
+    if group == ASPECT:
+        return verdicts.mentioned[:, k]
+    if isinstance(group, int):
+        return np.asarray(verdicts.mentioned[:, k] & (verdicts.grouping[:, k] == group))
+    taking = {PRAISE: verdicts.praises[:, k], COMPLAINT: verdicts.complains[:, k]}
+    side = group.removesuffix(ALONE)
+    return taking[side] & ~taking[OPPOSITE[side]] if group.endswith(ALONE) else taking[side]
 
 
-def _tally_sides(
-    words: Words, k: int, praising: Mask, complaining: Mask, plain: bool
-) -> tuple[SideTallies, SideTallies]:
-    return (
-        SideTallies.of(words, k, PRAISE, praising, complaining, plain),
-        SideTallies.of(words, k, COMPLAINT, complaining, praising, plain),
-    )
+def kind_in(group: Group, scale: Scale) -> str:
+    """Return the kind of words that count in a group. A rating's are those of its side."""
+    if isinstance(group, int):
+        return SIDES[int(scale.side(np.array(group)))]
+    return group.removesuffix(ALONE)
 
 
-def sides(
-    words: Words,
-    k: int,
-    praising: Mask,
-    complaining: Mask,
-    *,
-    gamma: float | None = None,
-    plain: bool = False,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return an aspect's ranked opinion words, for praising and for complaining reviews."""
-    high, low = _tally_sides(words, k, praising, complaining, plain)
-    return high.against(low).ranked(gamma), low.against(high).ranked(gamma)
+def tallier(
+    words: Words, verdicts: Verdicts, k: int, rows: Mask, *, plain: bool = False
+) -> Callable[[Group], Tally]:
+    """Return a function that tallies aspect `k` in any group of the reviews `rows`."""
+
+    @cache
+    def tally_of(group: Group) -> Tally:
+        kind, own = kind_in(group, verdicts.aspects[k].scale), reviews_in(group, verdicts, k)
+        return tally(words, k, kind, rows & own, plain=plain)
+
+    return tally_of
 
 
-@dataclass(frozen=True, eq=False)
-class AspectTallies:
-    """One aspect's nouns, and its opinion words for each rating of its scale."""
+def cloud(group: Group, scale: Scale, tally_of: Callable[[Group], Tally]) -> Tally:
+    """Return a cloud's words. Opinion words must lean away from the other side of the scale.
 
-    aspect: Aspect
-    nouns: Tally
-    opinions: dict[int, Tally]
-
-    def __add__(self, other: AspectTallies) -> AspectTallies:
-        opinions = {rating: own + other.opinions[rating] for rating, own in self.opinions.items()}
-        return AspectTallies(self.aspect, self.nouns + other.nouns, opinions)
-
-    def rated(self, rating: int) -> Tally:
-        """Return the words of one rating that lean away from the other side of the scale."""
-        scale, own = self.aspect.scale, self.opinions[rating]
-        side = dict(zip(scale.values, scale.side(np.array(scale.values)), strict=True))
-        opposed = [one for other, one in self.opinions.items() if side[other] * side[rating] < 0]
-        return own.leaning(reduce(Tally.__add__, opposed)) if opposed else own
+    Those of praise, or of complaints, must also be used in some review that takes only that side.
+    """
+    own = tally_of(group)
+    if (other := OPPOSITE.get(kind_in(group, scale))) is None:
+        return own
+    if isinstance(group, str):
+        return own.leaning(tally_of(other)).within(tally_of(group + ALONE))
+    opposed = (tally_of(rating) for rating in scale.values if kind_in(rating, scale) == other)
+    return own.leaning(reduce(add, opposed))
 
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
-    """Every aspect's tallies for some reviews, and whether any true rating shaped the groups."""
+    """Each aspect's tally in every group, and whether any true rating shaped the groups."""
 
-    aspects: list[AspectTallies]
-    praise: list[SideTallies]
-    complaints: list[SideTallies]
+    aspects: dict[Aspect, dict[Group, Tally]]
     rated: bool
 
     def __add__(self, other: Tallies) -> Tallies:
-        return Tallies(
-            list(map(add, self.aspects, other.aspects)),
-            list(map(add, self.praise, other.praise)),
-            list(map(add, self.complaints, other.complaints)),
-            self.rated or other.rated,
-        )
-
-
-def rated_as(verdicts: Verdicts, k: int, rating: int) -> Mask:
-    """Return the reviews that mention an aspect, and are grouped under this rating of it."""
-    return np.asarray(verdicts.mentioned[:, k] & (verdicts.grouping[:, k] == rating))
-
-
-def kind_for(rating: int, scale: Scale) -> str:
-    """Return the kind of words in a rating's cloud: those of its side of the scale."""
-    return SIDES[int(scale.side(np.array(rating)))]
-
-
-def tally_aspect(
-    words: Words, verdicts: Verdicts, k: int, rows: Mask, *, plain: bool = False
-) -> AspectTallies:
-    aspect, count = verdicts.aspects[k], partial(tally, words, k, plain=plain)
-    opinions = {
-        r: count(kind_for(r, aspect.scale), rows & rated_as(verdicts, k, r))
-        for r in aspect.scale.values
-    }
-    return AspectTallies(aspect, count(ASPECT, rows & verdicts.mentioned[:, k]), opinions)
+        sums = {
+            aspect: {group: own + other.aspects[aspect][group] for group, own in groups.items()}
+            for aspect, groups in self.aspects.items()
+        }
+        return Tallies(sums, self.rated or other.rated)
 
 
 def tally_all(words: Words, verdicts: Verdicts, rows: Mask, *, plain: bool = False) -> Tallies:
-    numbers = range(len(verdicts.aspects))
-    aspects = [tally_aspect(words, verdicts, k, rows, plain=plain) for k in numbers]
-    high, low = rows[:, None] & verdicts.praises, rows[:, None] & verdicts.complains
-    pairs = [_tally_sides(words, k, high[:, k], low[:, k], plain) for k in numbers]
-    praise, complaints = map(list, zip(*pairs, strict=True))
-    return Tallies(aspects, praise, complaints, rated=not np.isnan(verdicts.truth[rows]).all())
+    found = {}
+    for k, aspect in enumerate(verdicts.aspects):
+        tally_of = tallier(words, verdicts, k, rows, plain=plain)
+        groups: list[Group] = [ASPECT, *aspect.scale.values]
+        groups += [PRAISE, COMPLAINT, PRAISE + ALONE, COMPLAINT + ALONE]
+        found[aspect] = {group: tally_of(group) for group in groups}
+    return Tallies(found, rated=not np.isnan(verdicts.truth[rows]).all())
 
 
 def keyword_table(
@@ -268,16 +230,14 @@ def keyword_table(
     if (gamma is not None and not gamma >= 0) or top < 1:
         raise InputError("--gamma must be 0 or more, and --top must be 1 or more.")
     whole, tables = reduce(Tallies.__add__, parts), []
-    for own, high, low in zip(whole.aspects, whole.praise, whole.complaints, strict=True):
-        groups = [
-            (ASPECT, None, None, own.nouns),
-            *((OPINION, rating, None, own.rated(rating)) for rating in own.opinions),
-            (OPINION, None, PRAISE, high.against(low)),
-            (OPINION, None, COMPLAINT, low.against(high)),
-        ]
-        for kind, rating, side, found in groups:
-            best = found.ranked(gamma).head(top)
-            tables.append(best.assign(aspect=own.aspect.name, kind=kind, rating=rating, side=side))
+    for aspect, tallies in whole.aspects.items():
+        clouds: list[Group] = [ASPECT, *aspect.scale.values, PRAISE, COMPLAINT]
+        for group in clouds:
+            best = cloud(group, aspect.scale, tallies.__getitem__).ranked(gamma).head(top)
+            kind = ASPECT if group == ASPECT else OPINION
+            rating = group if isinstance(group, int) else None
+            side = group if group in OPPOSITE else None
+            tables.append(best.assign(aspect=aspect.name, kind=kind, rating=rating, side=side))
     table = pd.concat(tables, ignore_index=True)[COLUMNS].astype({"rating": "Int64", "side": "str"})
     table.attrs["grouped_by"] = grouped_by(whole.rated)
     return table

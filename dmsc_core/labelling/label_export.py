@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +18,7 @@ from dmsc_core.labelling import sheets
 from dmsc_core.labelling.controls import control_names
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.style import rating_name
-from dmsc_core.results.tables import NOT_MENTIONED, queue_table
+from dmsc_core.results.tables import NOT_MENTIONED, beside, rounded
 from dmsc_core.results.verdicts import decide
 from dmsc_core.results.writers import TABLE_FORMATS, format_of, table_bytes, write_table
 from dmsc_core.schema import Aspect, Reviews
@@ -173,17 +174,29 @@ class LabellingQueue:
         return self.argilla_records(), (".settings.json", argilla_settings(self.aspects))
 
     def table(self) -> pd.DataFrame:
-        table = queue_table(
-            self._for_sheet(), self.rows, self.aspects, self.analysis, audit=self.audit
-        )
-        if self.analysis is None:
-            return sheets.explained(table, self.aspects)
-        rows = [suggested for _, suggested in self._suggestions()]
-        columns = {
-            aspect.name: [row[name][0] if row else "" for row in rows]
-            for aspect, name in zip(self.aspects, control_names(self.aspects), strict=True)
-        }
-        return sheets.explained(table, self.aspects, columns)
+        """Return the sheet, with a blank `label_<aspect>` column for each aspect.
+
+        Audit rows show no prediction: it would sway the labels that the model is tested on.
+        """
+        rows, analysis = np.array(self.rows, dtype=int), self.analysis
+        ours: dict[str, Any] = {}
+        if analysis is not None:
+            hidden, names = (
+                np.isin(rows, list(self.audit)),
+                np.array([a.name for a in self.aspects]),
+            )
+            doubted = names[np.nan_to_num(analysis.doubt[rows]).argmax(1)]
+            ours["uncertainty"] = rounded(analysis.uncertainty[rows])
+            ours["least_certain_aspect"] = pd.array(np.where(hidden, "", doubted), dtype="str")
+            for name, ratings in zip(names, analysis.ratings[rows].T, strict=True):
+                ours[f"pred_{name}"] = pd.array(np.where(hidden, np.nan, ratings), dtype="Int64")
+        suggestions = [suggested for _, suggested in self._suggestions()]
+        for aspect, control in zip(self.aspects, control_names(self.aspects), strict=True):
+            if analysis is not None:
+                choices = [own[control][0] if own else "" for own in suggestions]
+                ours[f"suggested_{aspect.name}"] = pd.array(choices, dtype="str")
+            ours[f"label_{aspect.name}"] = pd.array([""] * len(rows), dtype="str")
+        return beside(self._for_sheet(), ours | {sheets.RULE_COLUMN: sheets.rule(self.aspects)})
 
     def write(self, path: Path, form: str) -> Path | None:
         """Write the queue, and return the path of a tool's settings file if there is one."""

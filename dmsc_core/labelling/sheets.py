@@ -1,7 +1,7 @@
 """The wording of labels, and the instructions that sheets, tools and the Label page give."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from dmsc_core.intake import names
 from dmsc_core.intake.cells import as_text
 from dmsc_core.results.style import rating_name
-from dmsc_core.results.tables import NOT_MENTIONED, beside, our_name
+from dmsc_core.results.tables import NOT_MENTIONED, beside
 from dmsc_core.results.verdicts import Labels
 from dmsc_core.schema import SENTIMENT, Aspect, Reviews, Scale
 from dmsc_core.text.masking import mask
@@ -54,18 +54,6 @@ def states_another_scale(stated: str, aspect: Aspect) -> bool:
     wanted = choices(aspect.scale)
     agrees = f"Write {wanted}." in stated or f"{wanted} for {aspect.name}" in stated
     return stated.endswith(SILENCE) and not agrees
-
-
-def explained(
-    table: pd.DataFrame, aspects: Sequence[Aspect], suggested: Mapping[str, list[str]] | None = None
-) -> pd.DataFrame:
-    """Return the table with a suggestion before each label column, and the rule last."""
-    first = table.shape[1] - len(aspects)
-    table = table.copy()
-    for k, (name, cells) in enumerate((suggested or {}).items()):
-        column = our_name(f"suggested_{name}", table.columns)
-        table.insert(first + 2 * k, column, pd.array(cells, dtype="str"))
-    return table.assign(**{our_name(RULE_COLUMN, table.columns): rule(aspects)})
 
 
 def shared_id(review_id: str) -> str:
@@ -118,4 +106,5 @@ def saved_labels(
         )
         columns[f"label_{aspect.name}"] = pd.array(list(cells), dtype="str")
     labelled = reviews.take(rows)
-    return explained(beside(labelled if all_columns else for_labellers(labelled), columns), aspects)
+    shared = labelled if all_columns else for_labellers(labelled)
+    return beside(shared, columns | {RULE_COLUMN: rule(aspects)})

@@ -249,33 +249,16 @@ def concatenate(parts: Sequence[Analysis]) -> Analysis:
     """Return the analysis of several chunks of reviews, as if they had been one."""
     if len(parts) == 1:
         return parts[0]
-    known = pd.concat([part.words.vocabulary for part in parts], ignore_index=True)
-    merged = known.groupby(VOCABULARY, sort=False).ngroup().to_numpy(np.int32)
-    rows, keywords = [], []
-    first_row = first_entry = 0
-    for part in parts:
-        entries = len(part.words.vocabulary)
-        renumber = np.append(merged[first_entry : first_entry + entries], np.int32(-1))
-        rows.append(part.words.row + np.int32(first_row))
-        keywords.append(renumber[part.words.keyword])
-        first_row, first_entry = first_row + len(part), first_entry + entries
-
-    def joined(owners: Sequence[object], names: Sequence[str]) -> dict[str, Any]:
-        return {name: np.concatenate([getattr(o, name) for o in owners]) for name in names}
-
-    words = Words(
-        row=np.concatenate(rows),
-        keyword=np.concatenate(keywords),
-        vocabulary=known.drop_duplicates(ignore_index=True),
-        **joined([part.words for part in parts], ("start", "end", "attention", "opens")),
-    )
-    uncertainty_baselines = {
-        name: np.concatenate([p.uncertainty_baselines[name] for p in parts])
-        for name in parts[0].uncertainty_baselines
-    }
-    return Analysis(
-        parts[0].aspects,
-        uncertainty_baselines=uncertainty_baselines,
-        words=words,
-        **joined(parts, PER_REVIEW),
+    ends = np.cumsum([len(part) for part in parts])
+    placed = [(np.arange(end - len(p), end), p.words) for p, end in zip(parts, ends, strict=True)]
+    words_in = np.concatenate([np.bincount(part.words.row, minlength=len(part)) for part in parts])
+    first = parts[0]
+    return replace(
+        first,
+        uncertainty_baselines={
+            name: np.concatenate([part.uncertainty_baselines[name] for part in parts])
+            for name in first.uncertainty_baselines
+        },
+        words=gather_words(placed, words_in, len(first.aspects)),
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in PER_REVIEW},
     )

@@ -101,10 +101,6 @@ def figure(value: float, scale: Scale) -> str:
     return signed(value) if scale == SENTIMENT else f"{value:.2f}"
 
 
-def interval(low: float, high: float, scale: Scale) -> str:
-    return f"{figure(low, scale)} to {figure(high, scale)}"
-
-
 def spark_points(shares: Iterable[float]) -> str:
     """Return the points of a polyline in `SPARK_BOX`. A NaN is skipped."""
     heights = list(shares)

@@ -1,14 +1,13 @@
 """Results beside the user's own rows and columns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dmsc_core.results.analysis import Analysis
 from dmsc_core.results.verdicts import Labels, decide
-from dmsc_core.schema import LANGUAGE, Array, Aspect, Reviews
+from dmsc_core.schema import LANGUAGE, Array, Reviews
 from dmsc_core.text.masking import mask
 
 NOT_MENTIONED = "not mentioned"
@@ -38,7 +37,7 @@ def beside(reviews: Reviews, ours: dict[str, Any]) -> pd.DataFrame:
     return pd.concat([table, added], axis=1)
 
 
-def _rounded(values: Array) -> Array:
+def rounded(values: Array) -> Array:
     return values.astype(float).round(5)
 
 
@@ -56,7 +55,7 @@ def _evidence(analysis: Analysis, row: int) -> dict[str, list[dict[str, float]]]
             for (start, end), weight in zip(spans, weights, strict=True)
         ]
         for aspect, weights in zip(
-            analysis.aspects, _rounded(words.attention[own].T).tolist(), strict=True
+            analysis.aspects, rounded(words.attention[own].T).tolist(), strict=True
         )
     }
 
@@ -82,42 +81,13 @@ def results_table(
     ours: dict[str, Any] = {
         "status": pd.array(reviews.status, dtype="str"),
         LANGUAGE: pd.array(reviews.language, dtype="str"),
-        "uncertainty": _rounded(analysis.uncertainty),
+        "uncertainty": rounded(analysis.uncertainty),
     }
     for k, aspect in enumerate(analysis.aspects):
         ours[f"pred_{aspect.name}"] = _whole(said.rating[:, k])
-        ours |= {f"{name}_{aspect.name}": _rounded(cells[:, k]) for name, cells in figures.items()}
+        ours |= {f"{name}_{aspect.name}": rounded(cells[:, k]) for name, cells in figures.items()}
         if said.labelled.any():
             ours[f"labelled_{aspect.name}"] = said.labelled[:, k]
-    return beside(reviews, ours)
-
-
-def queue_table(
-    reviews: Reviews,
-    rows: Sequence[int],
-    aspects: Sequence[Aspect],
-    analysis: Analysis | None,
-    *,
-    audit: Collection[int] = (),
-) -> pd.DataFrame:
-    """Return the reviews to label, with a blank `label_<aspect>` column for each aspect.
-
-    `reviews` holds only those to label, and `rows` says where each is in the analysis.
-    Audit rows show no prediction: it would sway the labels that the model is tested on.
-    """
-    picked = np.array(rows, dtype=int)
-    ours: dict[str, Any] = {}
-    if analysis is not None:
-        hidden = np.isin(picked, list(audit))
-        names = np.array([aspect.name for aspect in aspects], dtype=object)
-        doubted = names[np.nan_to_num(analysis.doubt[picked]).argmax(1)]
-        ours["uncertainty"] = _rounded(analysis.uncertainty[picked])
-        ours["least_certain_aspect"] = pd.array(np.where(hidden, "", doubted), dtype="str")
-        ratings = np.where(hidden[:, None], np.nan, analysis.ratings[picked])
-        ours |= {f"pred_{aspect.name}": _whole(ratings[:, k]) for k, aspect in enumerate(aspects)}
-    ours |= {
-        f"label_{aspect.name}": pd.array([""] * len(picked), dtype="str") for aspect in aspects
-    }
     return beside(reviews, ours)
 
 

@@ -83,7 +83,7 @@ def _segments(current: Current, columns: tuple[str, ...]) -> dict[str, list[str]
 
 def sidebar(current: Current) -> Selection:
     """Draw the filters, and return what they select."""
-    columns = groups.segment_columns(current.reviews)
+    columns = current.reviews.segments
     with st.sidebar:
         total = st.container(horizontal=True, vertical_alignment="center")
         kept = state.kept(current.key("filter:search"), "")

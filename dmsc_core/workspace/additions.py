@@ -9,10 +9,12 @@ import uuid
 from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 
+import pandas as pd
 from filelock import FileLock
 
 from dmsc_core.errors import InputError, StorageError
-from dmsc_core.intake import ReadOptions, Table
+from dmsc_core.intake import ReadOptions, Table, identity
+from dmsc_core.intake.cells import as_text
 from dmsc_core.intake.options import GUESS
 from dmsc_core.intake.texts import join_texts
 from dmsc_core.intake.uploads import Answers, Question
@@ -51,13 +53,32 @@ def describe(new: int, known: int, edited: int) -> str:
 def history(workspace: Workspace, dataset: Dataset) -> list[Addition]:
     """Return a dataset's additions, the oldest first."""
     names = ", ".join(field.name for field in fields(Addition))
-    with workspace.database() as db:
-        statement = f"SELECT {names} FROM additions WHERE dataset = ? ORDER BY rowid"
-        return [Addition(*row) for row in db.execute(statement, (dataset.id,))]
+    statement = f"SELECT {names} FROM additions WHERE dataset = ? ORDER BY rowid"
+    return [Addition(*row) for row in workspace.query(statement, (dataset.id,))]
 
 
 def latest(workspace: Workspace, dataset: Dataset) -> Addition | None:
     return next((a for a in history(workspace, dataset) if a.edition == dataset.edition), None)
+
+
+def overlapping(workspace: Workspace, frame: pd.DataFrame) -> Dataset | None:
+    """Return the dataset that shares the most texts with a table, if more than a few."""
+    everything = datasets.every(workspace)
+    if not everything:
+        return None
+    worded = (as_text(frame[name]) for name in frame if pd.api.types.is_string_dtype(frame[name]))
+    cells = {cell for own in worded for cell in own[own.str.len() >= identity.UNCOMMON].str.strip()}
+
+    def shared(dataset: Dataset) -> int:
+        try:
+            table = datasets.load_table(workspace, dataset, dataset.options.text)
+        except StorageError:
+            return 0
+        count = max(len(cells.intersection(as_text(table[n]).str.strip())) for n in table)
+        return count if count >= min(identity.EVIDENCE, len(frame) / 2, dataset.rows / 2) else 0
+
+    counts = [shared(dataset) for dataset in everything]
+    return everything[counts.index(max(counts))] if any(counts) else None
 
 
 def compare(
@@ -68,10 +89,9 @@ def compare(
     answers: Answers | None = None,
 ) -> Merge:
     """Return what adding this table would do."""
-    with workspace.database() as db:
-        statement = """SELECT row, old_text, old_version FROM edits
-            WHERE dataset = ? AND edition NOT NULL AND row < ?"""
-        former = [FormerVersion(*row) for row in db.execute(statement, (dataset.id, dataset.rows))]
+    statement = """SELECT row, old_text, old_version FROM edits
+        WHERE dataset = ? AND edition NOT NULL AND row < ?"""
+    former = [FormerVersion(*row) for row in workspace.query(statement, (dataset.id, dataset.rows))]
     saved = datasets.load_reviews(workspace, dataset)
     return merging.merge(saved, dataset.options, table, chosen, answers, former)
 
@@ -175,21 +195,19 @@ def undo(workspace: Workspace, dataset_id: str, addition: Addition) -> None:
 
 def earlier_texts(workspace: Workspace, dataset: Dataset) -> list[tuple[int, str]]:
     """Return the rows that were edited, with each text that they had."""
-    with workspace.database() as db:
-        statement = "SELECT row, old_text FROM edits WHERE dataset = ? AND row < ?"
-        return [tuple(row) for row in db.execute(statement, (dataset.id, dataset.rows))]
+    statement = "SELECT row, old_text FROM edits WHERE dataset = ? AND row < ?"
+    return [tuple(row) for row in workspace.query(statement, (dataset.id, dataset.rows))]
 
 
 def edited_since_labelled(workspace: Workspace, dataset: Dataset) -> dict[int, str]:
     """Return the labelled rows whose text has changed since, with the text that was labelled."""
-    with workspace.database() as db:
-        edits = db.execute(
-            f"""SELECT row, old_text, new_text FROM edits
-            JOIN (SELECT row, max(save) AS save FROM labels WHERE {OF_SAVES} GROUP BY row)
-            USING (row) WHERE dataset = :dataset AND row < :rows AND save <= last_save
-            ORDER BY edits.rowid""",
-            {"dataset": dataset.id, "rows": dataset.rows},
-        ).fetchall()
+    edits = workspace.query(
+        f"""SELECT row, old_text, new_text FROM edits
+        JOIN (SELECT row, max(save) AS save FROM labels WHERE {OF_SAVES} GROUP BY row)
+        USING (row) WHERE dataset = :dataset AND row < :rows AND save <= last_save
+        ORDER BY edits.rowid""",
+        {"dataset": dataset.id, "rows": dataset.rows},
+    )
     then = {row: old for row, old, _ in reversed(edits)}
     today = {row: new for row, _, new in edits}
     return {row: text for row, text in then.items() if text != today[row]}

@@ -76,18 +76,16 @@ def answer(
 
 
 def last_answer(workspace: Workspace, dataset_id: str, name: str) -> int | None:
-    with workspace.database() as db:
-        statement = f"SELECT max(save) FROM answers WHERE {_OF_ASPECT}"
-        return db.execute(statement, {"dataset": dataset_id, "name": name}).fetchone()[0]
+    statement = f"SELECT max(save) FROM answers WHERE {_OF_ASPECT}"
+    return workspace.query(statement, {"dataset": dataset_id, "name": name})[0][0]
 
 
 def load(workspace: Workspace, dataset: Dataset) -> tuple[AspectSpec, ...]:
     """Return the list with its answers. The latest answer on a sentence wins."""
     said: dict[str, dict[str, bool]] = {aspect_key(named.name): {} for named in dataset.about}
-    with workspace.database() as db:
-        statement = f"SELECT aspect, sentence, yes FROM answers WHERE {OF_SAVES} ORDER BY save"
-        for name, sentence, yes in db.execute(statement, {"dataset": dataset.id}):
-            said.get(aspect_key(name), {})[sentence] = bool(yes)
+    statement = f"SELECT aspect, sentence, yes FROM answers WHERE {OF_SAVES} ORDER BY save"
+    for name, sentence, yes in workspace.query(statement, {"dataset": dataset.id}):
+        said.get(aspect_key(name), {})[sentence] = bool(yes)
     return tuple(
         replace(
             named, answers=tuple(Answer(*pair) for pair in said[aspect_key(named.name)].items())

@@ -40,8 +40,7 @@ def adopt(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> None:
 
 def drawn(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Mask:
     adopt(workspace, dataset, reviews)
-    with workspace.database() as db:
-        found = db.execute("SELECT row FROM audit WHERE dataset = ?", (dataset.id,)).fetchall()
+    found = workspace.query("SELECT row FROM audit WHERE dataset = ?", (dataset.id,))
     return np.isin(np.arange(len(reviews)), [row for (row,) in found])
 
 

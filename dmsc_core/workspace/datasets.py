@@ -120,9 +120,8 @@ def add(workspace: Workspace, name: str, reviews: Reviews, **choices: Any) -> Da
     save_table(reviews.table, reviews.origins, table_file(workspace, dataset.id, ""))
     parse_cache.save(reviews, _reading(workspace, dataset), cache.digests(reviews.texts))
     row = _to_row(dataset)
-    with workspace.database(write=True) as db:
-        places = ", ".join(f":{key}" for key in row)
-        db.execute(f"INSERT OR IGNORE INTO datasets ({', '.join(row)}) VALUES ({places})", row)
+    places = ", ".join(f":{key}" for key in row)
+    workspace.execute(f"INSERT OR IGNORE INTO datasets ({', '.join(row)}) VALUES ({places})", row)
     return dataset
 
 
@@ -140,9 +139,8 @@ def reopen(
 
 def every(workspace: Workspace, *, binned: bool = False) -> list[Dataset]:
     """Return the datasets, the newest first. With `binned`, those in the bin too."""
-    with workspace.database() as db:
-        found = map(_from_row, db.execute("SELECT * FROM datasets ORDER BY rowid DESC"))
-        return [dataset for dataset in found if binned or not dataset.deleted]
+    found = map(_from_row, workspace.query("SELECT * FROM datasets ORDER BY rowid DESC"))
+    return [dataset for dataset in found if binned or not dataset.deleted]
 
 
 def find(workspace: Workspace, dataset_id: str, *, binned: bool = False) -> Dataset | None:
@@ -253,8 +251,7 @@ def load_digests(workspace: Workspace, dataset: Dataset, reviews: Reviews) -> Ar
 
 def theme_edits(workspace: Workspace, dataset_id: str) -> dict[str, str]:
     """Return the theme that the user put each lemma, or each found theme, in."""
-    with workspace.database() as db:
-        return dict(db.execute("SELECT lemma, theme FROM themes WHERE dataset = ?", (dataset_id,)))
+    return dict(workspace.query("SELECT lemma, theme FROM themes WHERE dataset = ?", (dataset_id,)))
 
 
 def edit_themes(workspace: Workspace, dataset_id: str, edits: dict[str, str] | None) -> None:

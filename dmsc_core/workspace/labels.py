@@ -88,8 +88,7 @@ def imports(workspace: Workspace, dataset_id: str) -> list[Import]:
     """Return the dataset's imports, the latest first."""
     statement = """SELECT id, source, count(*) FROM saves JOIN labels ON save = id
         WHERE dataset = ? AND source != ? GROUP BY id ORDER BY id DESC"""
-    with workspace.database() as db:
-        return [Import(*found) for found in db.execute(statement, (dataset_id, IN_APP))]
+    return [Import(*found) for found in workspace.query(statement, (dataset_id, IN_APP))]
 
 
 def skip(workspace: Workspace, dataset_id: str, row: int) -> int:
@@ -98,28 +97,24 @@ def skip(workspace: Workspace, dataset_id: str, row: int) -> int:
 
 
 def undo(workspace: Workspace, number: int) -> None:
-    with workspace.database(write=True) as db:
-        db.execute("DELETE FROM saves WHERE id = ?", (number,))
+    workspace.execute("DELETE FROM saves WHERE id = ?", (number,))
 
 
 def unskip(workspace: Workspace, dataset_id: str) -> None:
-    with workspace.database(write=True) as db:
-        db.execute("DELETE FROM saves WHERE dataset = ? AND skipped_row NOT NULL", (dataset_id,))
+    workspace.execute("DELETE FROM saves WHERE dataset = ? AND skipped_row NOT NULL", (dataset_id,))
 
 
 def revision(workspace: Workspace, dataset_id: str) -> tuple[int, int]:
     """Return the count of saves and the latest's number, which change when the labels do."""
-    with workspace.database() as db:
-        statement = "SELECT count(*), coalesce(max(id), 0) FROM saves WHERE dataset = ?"
-        count, latest = db.execute(statement, (dataset_id,)).fetchone()
+    statement = "SELECT count(*), coalesce(max(id), 0) FROM saves WHERE dataset = ?"
+    ((count, latest),) = workspace.query(statement, (dataset_id,))
     return count, latest
 
 
 def skipped(workspace: Workspace, dataset: Dataset) -> Array:
     flags = np.zeros(dataset.rows, dtype=bool)
-    with workspace.database() as db:
-        statement = "SELECT skipped_row FROM saves WHERE dataset = ? AND skipped_row < ?"
-        flags[[row for (row,) in db.execute(statement, (dataset.id, dataset.rows))]] = True
+    statement = "SELECT skipped_row FROM saves WHERE dataset = ? AND skipped_row < ?"
+    flags[[row for (row,) in workspace.query(statement, (dataset.id, dataset.rows))]] = True
     return flags
 
 
@@ -127,12 +122,11 @@ def load(
     workspace: Workspace, dataset: Dataset, aspects: Sequence[Aspect], *, up_to: int | None = None
 ) -> Labels:
     """Return the labels of these aspects, on their scales. With `up_to`, as of that save."""
-    with workspace.database() as db:
-        found = db.execute(
-            """SELECT row, aspect, low, high, rating FROM labels JOIN saves ON save = id
-            WHERE dataset = ? AND row < ? AND id <= coalesce(?, id) ORDER BY id""",
-            (dataset.id, dataset.rows, up_to),
-        ).fetchall()
+    found = workspace.query(
+        """SELECT row, aspect, low, high, rating FROM labels JOIN saves ON save = id
+        WHERE dataset = ? AND row < ? AND id <= coalesce(?, id) ORDER BY id""",
+        (dataset.id, dataset.rows, up_to),
+    )
     labels = Labels.none(dataset.rows, len(aspects))
     by_name = {aspect.name: k for k, aspect in enumerate(aspects)}
     by_key = {aspect_key(aspect.name): k for k, aspect in enumerate(aspects)}

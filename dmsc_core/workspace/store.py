@@ -22,6 +22,9 @@ _SMALLEST_DATABASE = 512  # one page of the smallest size, in bytes
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+Cells = tuple[Any, ...] | dict[str, Any]
+
+
 def default_folder() -> Path:
     return Path(os.environ.get(VARIABLE) or user_data_path("dmsc-workbench", appauthor=False))
 
@@ -87,6 +90,15 @@ class Workspace:
                 "folder can be written to, or choose another with --workspace."
             ) from error
 
+    def query(self, statement: str, cells: Cells = ()) -> list[sqlite3.Row]:
+        with self.database() as db:
+            return db.execute(statement, cells).fetchall()
+
+    def execute(self, statement: str, cells: Cells) -> None:
+        """Make one change, in a transaction of its own."""
+        with self.database(write=True) as db:
+            db.execute(statement, cells)
+
     def _size(self) -> int:
         return self._file.stat().st_size if self._file.exists() else 0
 
@@ -113,13 +125,10 @@ class Workspace:
 
     def view(self) -> dict[str, Any]:
         """Return the dashboard's filters and selections, as they were last left."""
-        with self.database() as db:
-            return {key: json.loads(value) for key, value in db.execute("SELECT * FROM view")}
+        return {key: json.loads(value) for key, value in self.query("SELECT * FROM view")}
 
     def remember(self, key: str, value: Any) -> None:
-        with self.database(write=True) as db:
-            db.execute("REPLACE INTO view VALUES (?, ?)", (key, json.dumps(value, default=str)))
+        self.execute("REPLACE INTO view VALUES (?, ?)", (key, json.dumps(value, default=str)))
 
     def forget(self, prefix: str) -> None:
-        with self.database(write=True) as db:
-            db.execute("DELETE FROM view WHERE instr(key, ?) = 1", (prefix,))
+        self.execute("DELETE FROM view WHERE instr(key, ?) = 1", (prefix,))

@@ -10,9 +10,8 @@ MOST_TABS = 200
 
 def load(workspace: Workspace, tab: str) -> dict[str, Any] | None:
     """Return a tab's view, or None if the tab is unknown."""
-    with workspace.database() as db:
-        found = db.execute("SELECT view FROM tabs WHERE id = ?", (tab,)).fetchone()
-    return json.loads(found[0]) if found else None
+    found = workspace.query("SELECT view FROM tabs WHERE id = ?", (tab,))
+    return json.loads(found[0]["view"]) if found else None
 
 
 def save(workspace: Workspace, tab: str, view: dict[str, Any]) -> None:

@@ -24,20 +24,17 @@ def _key(text: str) -> int:
 
 def load(workspace: Workspace, dataset_id: str, reviews: Reviews) -> Ticks:
     done, edited = np.zeros((2, len(reviews)), dtype=bool)
-    with workspace.database() as db:
-        statement = "SELECT row, text_key FROM ticks WHERE dataset = ? AND row < ?"
-        for row, key in db.execute(statement, (dataset_id, len(reviews))):
-            (done if key == _key(reviews.texts[row]) else edited)[row] = True
+    statement = "SELECT row, text_key FROM ticks WHERE dataset = ? AND row < ?"
+    for row, key in workspace.query(statement, (dataset_id, len(reviews))):
+        (done if key == _key(reviews.texts[row]) else edited)[row] = True
     return Ticks(done, edited)
 
 
 def tick(workspace: Workspace, dataset_id: str, reviews: Reviews, row: int) -> None:
     """Mark a review as done, for as long as its text stays as it is."""
-    with workspace.database(write=True) as db:
-        cells = dataset_id, row, _key(reviews.texts[row])
-        db.execute("REPLACE INTO ticks VALUES (?, ?, ?)", cells)
+    cells = dataset_id, row, _key(reviews.texts[row])
+    workspace.execute("REPLACE INTO ticks VALUES (?, ?, ?)", cells)
 
 
 def untick(workspace: Workspace, dataset_id: str, row: int) -> None:
-    with workspace.database(write=True) as db:
-        db.execute("DELETE FROM ticks WHERE dataset = ? AND row = ?", (dataset_id, row))
+    workspace.execute("DELETE FROM ticks WHERE dataset = ? AND row = ?", (dataset_id, row))

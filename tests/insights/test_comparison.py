@@ -218,7 +218,7 @@ def test_an_aspect_has_one_count_of_complaints_even_if_topics_are_sampled(read):
     seats = {f"Seats > Hard {n}": (row >= 300) & (row % 30 == 2 * n) for n in range(3)}
     topics = topics_of(reviews, {"Catering > Cold": row % 10 == 0} | seats, read=read)
     summary = summary_of(reviews, findings, topics=topics)
-    catering = summary.of_aspects.complaints.commonest[0]
+    catering = summary.aspect_complaints.commonest[0]
     assert catering.count == summary.scores[0].text.complaints == 100
     assert sheets.aspect_table(summary).complaints.tolist() == [100]
     assert sorted(catering.ranking.quotes(0, summary.rows).rows) == list(row[row % 6 == 1])
@@ -236,7 +236,7 @@ def test_a_topics_aspect_and_its_rated_twin_are_listed_once():
     held = ("catering", None, "catering", "catering")
     linked = (replace(one, rated_aspect=a) for one, a in zip(topics.topics, held, strict=True))
     summary = summary_of(reviews, findings, topics=replace(topics, topics=tuple(linked)))
-    assert summary.of_aspects.complaints.mentions.titles == ["Catering", "Career opp", "Waiting"]
+    assert summary.aspect_complaints.mentions.titles == ["Catering", "Career opp", "Waiting"]
     assert summary.problems.mentions.parents == ["Catering", "Career opp", "Waiting", "Catering"]
 
 

@@ -1,6 +1,7 @@
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -85,15 +86,23 @@ def test_an_opinion_word_counts_only_in_the_aspects_own_clauses():
     assert plain.ranked().word.tolist() == ["awful", "lovely"]
 
 
+def sides(words, verdicts, k, plain=False):
+    tally_of = akr.tallier(words, verdicts, k, np.ones(len(verdicts.praises), bool), plain=plain)
+    return [akr.cloud(side, Scale(1, 5), tally_of).ranked() for side in ("praise", "complaint")]
+
+
 def test_an_opinion_word_takes_the_side_of_its_own_clause():
     texts = ["The room was wonderful but the bathroom was filthy."] * 2
     texts += ["The room was wonderful."] * 3 + ["The bed was great, but the room was filthy."] * 3
     words = attended(texts, {"wonderful": 0.5, "great": 0.5, "filthy": 0.5})
     praising, complaining = np.arange(8) < 5, ~np.isin(np.arange(8), [2, 3, 4])
-    praise, complaints = akr.sides(words, 0, praising, complaining)
+    said = SimpleNamespace(
+        aspects=[Aspect("room")], praises=praising[:, None], complains=complaining[:, None]
+    )
+    praise, complaints = sides(words, said, 0)
     assert (praise.word.tolist(), complaints.word.tolist()) == (["wonderful"], ["filthy"])
     assert len(akr.occurrences(words, 0, "great", "complaint", complaining)) == 0
-    assert "great" in akr.sides(words, 0, praising, complaining, plain=True)[1].word.tolist()
+    assert "great" in sides(words, said, 0, plain=True)[1].word.tolist()
 
 
 def test_a_word_loses_score_for_its_uses_on_another_side():
@@ -182,8 +191,7 @@ def test_a_ratings_words_lean_away_from_the_other_side_of_the_scale():
         return akr.Tally(sums.assign(form=sums.word, count=sums.seen, uses=sums.seen), 10, False)
 
     by_rating = {1: tally(rude=6, kind=2), 2: tally(rude=2, kind=2), 3: tally(rude=2, kind=8)}
-    own = akr.AspectTallies(Aspect("staff", Scale(1, 3)), tally(), by_rating)
-    found = [own.rated(rating).sums.word.tolist() for rating in (1, 2, 3)]
+    found = [akr.cloud(n, Scale(1, 3), by_rating.get).sums.word.tolist() for n in (1, 2, 3)]
     assert found == [["rude"], ["rude", "kind"], ["kind"]]
 
 
@@ -305,7 +313,7 @@ def test_the_table_holds_the_praise_and_complaint_clouds(sample, analysed):
     parts = [akr.tally_all(analysed.words, said, sample.readable & own) for own in (half, ~half)]
     table = akr.keyword_table(parts)
     table = table[table.aspect == said.aspects[1].name]
-    drawn = akr.sides(analysed.words, 1, said.praises[:, 1], said.complains[:, 1])
+    drawn = sides(analysed.words, said, 1)
     for side, cloud in zip(("praise", "complaint"), drawn, strict=True):
         assert len(cloud) > 1
         assert table[table.side == side].word.tolist() == cloud.word.head(100).tolist()
@@ -313,7 +321,7 @@ def test_the_table_holds_the_praise_and_complaint_clouds(sample, analysed):
 
 def test_a_ratings_reviews_follow_true_ratings_where_there_are_any(analysed):
     truth = np.full(analysed.mentioned.shape, np.nan)
-    row = np.flatnonzero(akr.rated_as(decide(analysed), 1, 5))[0]
+    row = np.flatnonzero(akr.reviews_in(5, decide(analysed), 1))[0]
     truth[row, 1] = 2
     verdicts = decide(analysed, truth=truth)
-    assert [akr.rated_as(verdicts, 1, rating)[row] for rating in (2, 5)] == [True, False]
+    assert [akr.reviews_in(rating, verdicts, 1)[row] for rating in (2, 5)] == [True, False]

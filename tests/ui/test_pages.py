@@ -145,7 +145,6 @@ def test_a_theme_can_be_renamed_and_merged(workspace, dataset):
     assert edits["room"] == edits["staff"] == "Bedrooms"
     app = opened("terms")
     assert app.subheader[0].value == "Bedrooms"
-    widget(app.button, "Undo all").click().run()
     assert datasets.theme_edits(workspace, dataset.id) == edits
     widget(app.button, "Yes, undo").click().run()
     assert datasets.theme_edits(workspace, dataset.id) == {}

@@ -23,7 +23,7 @@ from dmsc_core.ui.data.draft import (
     show_rows,
 )
 from dmsc_core.ui.widgets import as_text
-from dmsc_core.workspace import additions, datasets, overlap
+from dmsc_core.workspace import additions, datasets
 from dmsc_core.workspace.datasets import Dataset
 from dmsc_core.workspace.merging import Merge
 
@@ -38,7 +38,7 @@ def choose_destination(draft: Draft, table: Table, same: Dataset | None) -> Data
         return None
     titles = {"": "A new dataset"} | {dataset.id: title for title, dataset in found.items()}
     near = same or draft.cached(
-        "near", id(table), lambda: overlap.overlapping(workspace, table.frame)
+        "near", id(table), lambda: additions.overlapping(workspace, table.frame)
     )
     default = next((key for key in (draft.into, near and near.id) if key and key in titles), "")
     left, right = st.columns([2, 3], vertical_alignment="bottom")

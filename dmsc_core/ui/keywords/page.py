@@ -45,27 +45,21 @@ def _clouds(
     words: Words, verdicts: Verdicts, k: int, rows: Mask, view: str | int, how: Settings
 ) -> list[Cloud]:
     """Return the clouds of one view, or of one rating."""
+    scale, tally_of = (
+        verdicts.aspects[k].scale,
+        akr.tallier(words, verdicts, k, rows, plain=how.plain),
+    )
+
+    def cloud(group: akr.Group, title: str, colour: str) -> Cloud:
+        own, found = rows & akr.reviews_in(group, verdicts, k), akr.cloud(group, scale, tally_of)
+        return Cloud(title, akr.kind_in(group, scale), colour, own, found.ranked(how.gamma))
+
     if isinstance(view, int):
-        scale = verdicts.aspects[k].scale
-        found = akr.tally_aspect(words, verdicts, k, rows, plain=how.plain)
-        title = f"Rated {style.rating_name(view, scale)}"
         colour = style.side_colour(scale.side(np.array(view)))
-        rows = rows & akr.rated_as(verdicts, k, view)
-        return [
-            Cloud(
-                title, akr.kind_for(view, scale), colour, rows, found.rated(view).ranked(how.gamma)
-            )
-        ]
+        return [cloud(view, f"Rated {style.rating_name(view, scale)}", colour)]
     if view == SUBJECTS:
-        rows = rows & verdicts.mentioned[:, k]
-        ranked = akr.tally(words, k, ASPECT, rows, plain=how.plain).ranked(how.gamma)
-        return [Cloud("Aspect words", ASPECT, style.colour(k), rows, ranked)]
-    high, low = rows & verdicts.praises[:, k], rows & verdicts.complains[:, k]
-    praise, complaints = akr.sides(words, k, high, low, gamma=how.gamma, plain=how.plain)
-    return [
-        Cloud("Praise", PRAISE, style.POSITIVE, high, praise),
-        Cloud("Complaints", COMPLAINT, style.NEGATIVE, low, complaints),
-    ]
+        return [cloud(ASPECT, "Aspect words", style.colour(k))]
+    return [cloud(PRAISE, "Praise", style.POSITIVE), cloud(COMPLAINT, "Complaints", style.NEGATIVE)]
 
 
 def _side_by_side(words: Words, k: int, pair: dict[str, Mask], how: Settings) -> list[Cloud]:

@@ -82,11 +82,8 @@ def _versions(current: Current | None) -> None:
         lines.append(components.row(cell, chosen=name == chosen, click=name))
     left, right = st.columns([2, 5], gap="large")
     with left:
-        markup.show(
-            components.table("1fr", [], lines),
-            key="models",
-            on_click=lambda name: state.put("models:chosen", name),
-        )
+        choose = partial(state.put, "models:chosen")
+        markup.show(components.table("1fr", [], lines), key="models", on_click=choose)
         bin_list.models(workspace)
     with right:
         _detail(current, chosen)

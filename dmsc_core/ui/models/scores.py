@@ -88,18 +88,11 @@ def _of_ratings(model: Manifest, result: Evaluation) -> None:
 
 
 def _of_terms(tests: dict[str, TermEvaluation]) -> None:
-    lines = [
-        el(
-            "div.row",
-            el("span.name", style.title(name)),
-            el("span.quiet", f"{r.terms:,}"),
-            *(
-                el("span", f"{x:.1%}")
-                for x in (r.accuracy, r.majority, r.macro_f1, r.extraction_f1)
-            ),
-        )
-        for name, r in tests.items()
-    ]
+    lines = []
+    for name, found in tests.items():
+        shares = (found.accuracy, found.majority, found.macro_f1, found.extraction_f1)
+        cells = el("span.name", style.title(name)), el("span.quiet", f"{found.terms:,}")
+        lines.append(components.row(*cells, *(el("span", f"{share:.1%}") for share in shares)))
     header = ["Test", "Terms", "Accuracy", "Commonest polarity", "Macro-F1", "Extraction F1"]
     markup.show(components.table("1.3fr repeat(5, 1fr)", header, lines), key="scores")
 

@@ -21,7 +21,7 @@ ABOUT_OURS = "If the others are competitors. The Overview and its downloads are 
 
 
 def _columns(reviews: Reviews) -> list[str]:
-    either = dict.fromkeys([*groups.segment_columns(reviews), *reviews.table])
+    either = dict.fromkeys([*reviews.segments, *reviews.table])
     return [name for name in either if name not in reviews.columns.text]
 
 
@@ -43,7 +43,7 @@ def chosen_pair(current: Current) -> tuple[str, str] | None:
 def chosen_ours(current: Current, narrowed: Filter) -> tuple[str, str] | None:
     """Returns the dataset's own group, unless the filters leave none of its reviews."""
     reviews, ours = current.reviews, current.dataset.ours
-    if not ours or ours[0] not in groups.segment_columns(reviews):
+    if not ours or ours[0] not in reviews.segments:
         return None
     own = narrowed.rows(reviews) & (groups.segment(reviews, ours[0]) == ours[1])
     return (ours[0], ours[1]) if own.any() else None
@@ -112,7 +112,7 @@ def draw(context: OverviewContext) -> None:
     if not (columns := _columns(current.reviews)):
         st.info("Comparing needs a column besides the text, such as the hotel, product or country.")
         return
-    segments = groups.explanatory(current.reviews, groups.segment_columns(current.reviews))
+    segments = groups.explanatory(current.reviews, current.reviews.segments)
     market = next((name for name in current.dataset.ours[:1] if name in segments), None)
     with st.container(horizontal=True):
         kept = state.kept(current.key("segment"), market or summary.segment, columns)

@@ -82,7 +82,7 @@ class OverviewContext:
         """Draws the quotes of the reviews that the clicked figure counts."""
         summary, rows, within = self.summary, self.summary.rows, ""
         if subsets and click.get("within") in subsets:
-            rows, within = subsets[click["within"]](), click["within"]
+            rows, within = subsets[click["within"]], click["within"]
         if ranking := self._ranking(click):
             self._quote_item(ranking, click["key"], rows, within)
         elif click == REST_CLICK and summary.topics:

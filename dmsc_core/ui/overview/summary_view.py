@@ -70,7 +70,7 @@ def ranked_table(
     for rank, item in enumerate(items, 1):
         name = _name(item, f"{rank}. " * ranks)
         reach = wording.count_range(item).replace(" ", "\N{NO-BREAK SPACE}")
-        count = components.noted(f"{wording.count(item)} ", reach)
+        count = components.noted(f"{item.estimate.shown} ", reach)
         size = components.track(item.count / max(ranking.sizes.max(), 1), colour)
         cells = [name, el("div", count, size), el("div", style.percent(item.share))]
         if trends:

@@ -1,7 +1,5 @@
 """What changed: between two periods, from one version to the next, or with the latest addition."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
@@ -92,7 +90,7 @@ def _draw_addition(context: OverviewContext, addition: Addition) -> None:
     chips = [
         el(
             "span.chip",
-            f"{wording.shortened(item.shown_title)} ({wording.count(item)})",
+            f"{wording.shortened(item.shown_title)} ({item.estimate.shown})",
             style=components.ink(style.side_colour(item.ranking.mentions.polarity)),
             click=item_click(item.ranking.mentions, item.k),
         )
@@ -133,7 +131,7 @@ def draw(context: OverviewContext) -> None:
             return
         table, picked = tables.of_comparison(shown), context.picked(table_view.first_click(shown))
         table_view.draw(context, table, picked, "sides")
-    split = summary.period_groups
-    periods = {name: partial(split.rows, name) for name in split.names} if split else {}
+    split, within = summary.period_groups, picked.get("within", "")
+    periods = {within: split.rows(within)} if split and within in split.names else {}
     with right:
         context.quotes(picked, {**periods, **table.subsets})

@@ -10,7 +10,7 @@ import streamlit as st
 
 from dmsc_core.insights.findings import by_rating
 from dmsc_core.insights.removal import remove_words
-from dmsc_core.intake.texts import scan_texts
+from dmsc_core.intake.texts import status_of
 from dmsc_core.labelling import sheets
 from dmsc_core.models import saved_list
 from dmsc_core.paths import DEFAULT_MODEL
@@ -20,28 +20,10 @@ from dmsc_core.results.analysis import Analysis, Explanation
 from dmsc_core.results.ranking import least_certain
 from dmsc_core.results.verdicts import Labels, Verdicts, decide, true_ratings
 from dmsc_core.runtime.checkpoint import Manifest
-from dmsc_core.schema import (
-    OK,
-    SENTIMENT,
-    UNSUPPORTED_LANGUAGE,
-    WHY_LEFT_OUT,
-    Array,
-    Mask,
-    Rows,
-    Span,
-)
+from dmsc_core.schema import OK, SENTIMENT, WHY_LEFT_OUT, Array, Mask, Rows, Span
 from dmsc_core.text import split_list
 from dmsc_core.text.masking import find_details
-from dmsc_core.ui import (
-    components,
-    filters,
-    markup,
-    picker,
-    progress,
-    quotes,
-    state,
-    widgets,
-)
+from dmsc_core.ui import components, filters, markup, picker, progress, quotes, state, widgets
 from dmsc_core.ui.current import Current, choose_dataset, latest, rating_model
 from dmsc_core.ui.markup import Child, Node, el
 from dmsc_core.ui.reviews import heatmap
@@ -284,13 +266,6 @@ def _from_file(current: Current) -> None:
         )
 
 
-def _status(text: str, model: Manifest) -> str:
-    status, language = (str(found[0]) for found in scan_texts([text])[:2])
-    if language and len(model.languages) > 1:
-        return OK if language in model.languages else UNSUPPORTED_LANGUAGE
-    return status
-
-
 def _typed(current: Current | None) -> None:
     models = versions.usable(state.workspace(), raters=True)
     default = current and current.dataset.model or DEFAULT_MODEL
@@ -312,7 +287,7 @@ def _typed(current: Current | None) -> None:
             known = {aspect.name: aspect for aspect in about}  # these keep their phrases
             about = tuple(known.get(new.name, new) for new in parse_list(split_list(typed)))
     with right:
-        _review(Shown(text, _status(text, model), model, about))
+        _review(Shown(text, status_of(text, model.languages), model, about))
 
 
 def draw() -> None:
