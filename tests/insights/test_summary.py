@@ -275,7 +275,7 @@ def test_a_samples_counts_are_scaled_to_the_reviews_in_view():
     topics = topics_of(reviews, {"Slow": every(4)}, read=read)
     summary = summary_of(reviews, topics=topics, scope=Scope(Filter(segments={"shop": ["y"]})))
     (slow,) = summary.problems.commonest
-    assert (slow.hits, slow.count, wording.count(slow)) == (20, 200, "about 200")
+    assert (slow.hits, slow.count, slow.estimate.shown) == (20, 200, "about 200")
     assert "about 200" in report.render(summary).partition("What people praise")[0]
     row = book_of(summary)["Topics"].loc[0, ["reviews", "of", "in_sample", "sample"]]
     assert row.tolist() == [200, 400, 20, 40]
