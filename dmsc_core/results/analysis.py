@@ -252,13 +252,13 @@ def concatenate(parts: Sequence[Analysis]) -> Analysis:
     ends = np.cumsum([len(part) for part in parts])
     placed = [(np.arange(end - len(p), end), p.words) for p, end in zip(parts, ends, strict=True)]
     words_in = np.concatenate([np.bincount(part.words.row, minlength=len(part)) for part in parts])
-    first = parts[0]
-    return replace(
-        first,
-        uncertainty_baselines={
-            name: np.concatenate([part.uncertainty_baselines[name] for part in parts])
-            for name in first.uncertainty_baselines
-        },
-        words=gather_words(placed, words_in, len(first.aspects)),
+    baselines = {
+        name: np.concatenate([part.uncertainty_baselines[name] for part in parts])
+        for name in parts[0].uncertainty_baselines
+    }
+    return Analysis(
+        parts[0].aspects,
+        uncertainty_baselines=baselines,
+        words=gather_words(placed, words_in, len(parts[0].aspects)),
         **{name: np.concatenate([getattr(part, name) for part in parts]) for name in PER_REVIEW},
     )

@@ -90,7 +90,7 @@ class Workspace:
                 "folder can be written to, or choose another with --workspace."
             ) from error
 
-    def query(self, statement: str, cells: Cells = ()) -> list[sqlite3.Row]:
+    def query(self, statement: str, cells: Cells = ()) -> list[Any]:
         with self.database() as db:
             return db.execute(statement, cells).fetchall()
 
