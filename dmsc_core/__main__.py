@@ -1,3 +1,3 @@
-from dmsc_core.cli import main
+from dmsc_core.cli import run_process
 
-main()
+run_process()

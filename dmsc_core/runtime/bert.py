@@ -113,7 +113,7 @@ class PackedEmbedding(nn.Embedding):
         self.register_buffer("scale", scale)
 
     def forward(self, pieces: Tensor) -> Tensor:
-        return self.weight[pieces].float().mul_(self.scale[pieces])
+        return super().forward(pieces).float().mul_(self.scale[pieces])
 
 
 class Bert(nn.Module):
