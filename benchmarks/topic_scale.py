@@ -14,12 +14,12 @@ import pandas as pd
 
 from benchmarks.common import Results, main
 from dmsc_core.models import load_general_model
-from dmsc_core.pipeline.topic_pass import find_topics, finder_of
+from dmsc_core.pipeline.topic_pass import finder_of
 from dmsc_core.schema import OK, Array, Columns, Reviews
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.ask import ask
 from dmsc_core.topics.passages import Corpus, Passages, to_int8
-from dmsc_core.topics.state import TopicState
+from dmsc_core.topics.state import TopicState, extend, tabulate
 
 EACH, NOISE = 6, 0.05
 PASSAGE = "Some words about one thing. "
@@ -52,13 +52,12 @@ def made_up(count: int, wordings: Array) -> Corpus:
 
 
 def measure(_: Path) -> Results:
-    model, results = load_general_model(), Results()
-    finder = finder_of(model)
+    finder, results = finder_of(load_general_model()), Results()
     lines = finder.catalogue["hotels"].statements
     wordings = finder.index([wording for line in lines for wording in line.wordings])
     for count in (10_000, 100_000):
         corpus, began = made_up(count, wordings), time.process_time()
-        _, state = find_topics(corpus, TopicState(), model)
+        tabulate(state := extend(TopicState(), corpus, finder), corpus, finder)
         results[f"seconds for {count}"] = time.process_time() - began
         began = time.process_time()
         ask(corpus, finder, state.statements, "Is the room too small?")

@@ -49,6 +49,9 @@ class RatingModel(Model, Protocol):
     @property
     def domain(self) -> Domain | None: ...
 
+    @property
+    def takes_overall(self) -> bool: ...
+
     def read(
         self,
         texts: Sequence[str],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,13 +24,12 @@ from dmsc_core.models import (
     load_general_model,
     load_rating_model,
     load_term_model,
-    takes_names,
 )
 from dmsc_core.paths import DEFAULT_MODEL, GENERAL_MODEL
 from dmsc_core.pipeline import passes, stages, storage
 from dmsc_core.pipeline.passes import AnalyzeOptions
 from dmsc_core.pipeline.reader_pass import ChatReader, Reading
-from dmsc_core.pipeline.steps import temporary_pipeline
+from dmsc_core.pipeline.steps import Pipeline, temporary_pipeline
 from dmsc_core.pipeline.term_pass import find_terms
 from dmsc_core.pipeline.topic_pass import finder_of
 from dmsc_core.ratings.about import AspectSpec
@@ -37,12 +37,13 @@ from dmsc_core.results.analysis import Analysis, concatenate
 from dmsc_core.results.ranking import error_curves
 from dmsc_core.results.tables import SUFFIX, results_table, with_evidence
 from dmsc_core.results.verdicts import decide, true_ratings
-from dmsc_core.runtime.checkpoint import check_kind, read_manifest
+from dmsc_core.runtime.checkpoint import read_manifest
 from dmsc_core.runtime.scores import Evaluation
 from dmsc_core.schema import Progress, Reviews, Rows, within
 from dmsc_core.terms.targets import column_spans
 from dmsc_core.terms.term_parts import skipped
 from dmsc_core.topics.ask import ask
+from dmsc_core.topics.finder import StatementList
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.questions import by_review, clean_question
 from dmsc_core.topics.results import Topics
@@ -58,8 +59,7 @@ _NOTHING_TO_READ = (
 
 def suggested_aspects(reviews: Reviews, model: Path | str) -> tuple[AspectSpec, ...]:
     """Return the aspects that the pipeline suggests for these reviews, without rating them."""
-    check_kind((manifest := read_manifest(model)).kind, rates=True)
-    with temporary_pipeline(reviews, manifest) as pipeline:
+    with temporary_pipeline(reviews, read_manifest(model)) as pipeline:
         models = ModelLoader()
         while pipeline.about is None:
             if (after := pipeline.step(models, lambda *_: None)) is None:
@@ -92,7 +92,7 @@ class Run:
         self, model: RatingModel, options: AnalyzeOptions
     ) -> Iterator[tuple[Reviews, Analysis]]:
         """Yield each chunk with its analysis, so that only one chunk's attention is held."""
-        if options.overall and takes_names(model):
+        if options.overall and not model.takes_overall:
             self.warn("This model rates from the text alone: the overall rating is no input.")
             options = replace(options, overall=False)
         if not model.aspects:
@@ -207,13 +207,19 @@ class Run:
         if not given and (note := skipped(reviews.language)):
             self.warn(note)
 
-    def topics(self) -> pd.DataFrame:
-        reviews, general = self.reviews, read_manifest(GENERAL_MODEL)
+    @contextmanager
+    def _judged(self, models: ModelLoader, *tables: stages.Stage) -> Iterator[Pipeline]:
+        """Yield a pipeline that has split every review into passages, and made these tables."""
+        general = read_manifest(GENERAL_MODEL)
         with temporary_pipeline(
-            reviews, general, about=(), topics="all", reader=self.reader
+            self.reviews, general, about=(), topics="all", reader=self.reader, tables=tables
         ) as pipeline:
-            found = pipeline.run(self.progress).load_topics()
-        return (found or Topics.none(np.zeros(len(reviews), dtype=bool))).table()
+            yield pipeline.run(self.progress, models)
+
+    def topics(self) -> pd.DataFrame:
+        with self._judged(ModelLoader(), stages.TOPICS) as pipeline:
+            found = pipeline.load_topics()
+        return (found or Topics.none(np.zeros(len(self.reviews), dtype=bool))).table()
 
     def find(self, says: Sequence[str]) -> pd.DataFrame:
         """Return each review's likeliest passage for each of these statements, the surest first."""
@@ -221,18 +227,17 @@ class Run:
         questions = {typed: clean_question(typed, general.languages) for typed in says}
         if not questions:
             raise InputError('Give a statement to find, such as "I was charged twice".')
-        reviews, models = self.reviews, ModelLoader()
-        with temporary_pipeline(reviews, general, about=(), topics="all") as pipeline:
-            pipeline = pipeline.run(self.progress, models)
+        with self._judged(models := ModelLoader()) as pipeline:
             passages = storage.load_passages(pipeline.passages)
         if passages is None:
             raise InputError("No review has words in a language that is read. Check --text.")
         corpus, finder = Corpus(passages, pipeline.reviews), finder_of(models.general(general))
         chat = self.reader and Reading(self.reader, corpus.reviews, passages.row)
+        listed = StatementList() if chat else finder.extend(corpus, StatementList())
 
         def answer(question: str) -> pd.DataFrame:
             if not chat:
-                return ask(corpus, finder, pipeline.topic_state.statements, question)
+                return ask(corpus, finder, listed, question)
             self.warn(chat.notice_of(question, corpus, finder) or f"{chat.model} answered before.")
             return chat.ask(question, corpus, finder)
 
@@ -243,11 +248,8 @@ class Run:
         return table[["statement", "row", "start", "end", "chance"]].reset_index(drop=True)
 
     def urgent(self) -> pd.DataFrame:
-        reviews, general = self.reviews, read_manifest(GENERAL_MODEL)
-        with temporary_pipeline(
-            reviews, general, about=(), topics="all", tables=(stages.URGENT,)
-        ) as pipeline:
-            found = pipeline.run(self.progress).load_urgent()
+        with self._judged(ModelLoader(), stages.URGENT) as pipeline:
+            reviews, found = self.reviews, pipeline.load_urgent()
         if unread := urgent_list.coverage(reviews, found, np.ones(len(reviews), dtype=bool)):
             self.warn(unread)
         return urgent_list.table(reviews, found.listed)

@@ -46,12 +46,11 @@ from dmsc_core.topics.finder import files_version
 from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.results import Topics
 from dmsc_core.topics.state import TopicState, describe, with_answers
-from dmsc_core.topics.urgent import UrgentReviews, judge_urgency
+from dmsc_core.topics.urgent import UrgentReviews
 
 TopicDepth = Literal["sample", "all", "none"]
 StepProgress = Callable[[str, int, int], None]
 """Called with what is being done, the number of reviews that are done, and the total."""
-REGROUP_AT = 1.5  # times as many reviews as the topics on screen come from
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,10 +202,10 @@ class Pipeline:
             return self._encode(self.model, unencoded, models, progress)
         unscreened = self.screened.waiting()
         if not unrated[self.passages.wanted & ~unsplit].any():
-            if self._is_due(self.topic_table, unsplit):
-                return self._find_topics(unsplit, models, progress)
-            if self._is_due(self.urgent_table, unscreened):
-                return self._find_urgent(models, progress)
+            if topic_pass.is_due(self, self.topic_table, unsplit):
+                return topic_pass.find_topics(self, models, progress)
+            if topic_pass.is_due(self, self.urgent_table, unscreened):
+                return topic_pass.find_urgent(self, models, progress)
         needs = [(self.model, unrated), (self.general, unscreened)]
         if self._one_encoder:
             needs = [(self.model, unrated | unscreened)]
@@ -316,40 +315,6 @@ class Pipeline:
             tagged = passes.with_keywords(tagger, words, texts, languages)
             storage.save_keywords(tagged, store, rows)
         return tagged
-
-    def _is_due(self, table: ShardCache, unsplit: Mask) -> bool:
-        """Return whether a table of the whole dataset should be made again now."""
-        if table.stage not in self.tables:
-            return False
-        read, grouped = table.wanted & ~unsplit, table.done()
-        if not (read & ~grouped).any():
-            return False
-        drafts = self.interactive and not self.reader  # a chat model is paid, so it reads once
-        return not unsplit.any() or (drafts and read.sum() >= REGROUP_AT * grouped.sum())
-
-    def _find_topics(self, unsplit: Mask, models: ModelLoader, progress: StepProgress) -> Pipeline:
-        progress("Finding topics", 0, 0)
-        if (passages := storage.load_passages(self.passages)) is None:
-            return self  # they were damaged, and are now waiting again
-        corpus, state, whole = Corpus(passages, self.reviews), self.topic_state, not unsplit.any()
-        if self.draft_topics:
-            state = TopicState(earlier=state.earlier)
-        general = models.general(self.general)
-        advance = partial(progress, "The chat model is reading")
-        table, state = topic_pass.find_topics(
-            corpus, state, general, whole=whole, reader=self.reader, progress=advance
-        )
-        after = replace(self, topic_state=state, draft_topics=self.draft_topics and not whole)
-        storage.save_topics(table, after.topic_table, np.flatnonzero(self.passages.done()))
-        return after
-
-    def _find_urgent(self, models: ModelLoader, progress: StepProgress) -> Pipeline:
-        progress("Finding what needs an answer", 0, 0)
-        if (passages := storage.load_passages(self.screened)) is not None:
-            finder = topic_pass.finder_of(models.general(self.general))
-            table = judge_urgency(Corpus(passages, self.reviews), finder)
-            storage.save_topics(table, self.urgent_table, np.flatnonzero(self.screened.done()))
-        return self
 
     # What has been cached so far.
 

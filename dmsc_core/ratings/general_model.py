@@ -116,6 +116,7 @@ class GeneralModel:
     metrics: Metrics = field(default_factory=Metrics)
     kind = checkpoint.GENERAL
     domain = None
+    takes_overall = False
 
     @cached_property
     def aspects(self) -> tuple[Aspect, ...]:

@@ -43,7 +43,7 @@ def update(store, tmp_path, monkeypatch):
                 )
         if (now.passages.done() & now.topic_table.waiting()).any():
             no_models = SimpleNamespace(general=lambda _: None)
-            now = now._find_topics(now.passages.waiting(), no_models, lambda *_: None)
+            now = topic_pass.find_topics(now, no_models, lambda *_: None)
             store.save_found(state, now.topic_state, draft=now.draft_topics)
         return now.load_topics()
 
