@@ -41,6 +41,11 @@ def run_process() -> None:
     That would take a tenth of a second. Threads and other exit handlers still finish first.
     """
     atexit.register(_exit_at_once)  # the first to be registered runs last
+    # Typer would build the flags of every command.
+    named = [
+        c for c in app.registered_commands if c.callback and c.callback.__name__ in sys.argv[1:2]
+    ]
+    app.registered_commands = named or app.registered_commands
     try:
         main()
     except BaseException as end:

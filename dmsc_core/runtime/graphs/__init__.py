@@ -39,6 +39,8 @@ class Graph:
         self.model, options = model, ort.SessionOptions()
         options.intra_op_num_threads = 1  # each core has a batch of its own
         options.enable_mem_pattern = False  # batches differ in shape
+        # Its rewrites gain nothing on these graphs, and slow the start.
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry("session.use_env_allocators", "1")
         self.session = ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
