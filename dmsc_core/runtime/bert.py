@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dmsc_core.runtime import graphs
-from dmsc_core.runtime.weights import load_table
+from dmsc_core.runtime.weights import as_arrays, load_table
 from dmsc_core.schema import Array
 
 EPSILON = 1e-12
@@ -89,7 +89,7 @@ class Int8Layer(nn.Module):
                 found[f"{name}_step"] = step
         scale = torch.where(torch.arange(3 * width) < width, (width // self.heads) ** -0.5, 1)
         found |= {name: found[name] * scale for name in ("qkv_proj_step", "qkv_proj_bias")}
-        self.graph = graphs.load("int8_layer", {n: t.numpy(force=True) for n, t in found.items()})
+        self.weights = as_arrays(found)
 
     def forward(self, states: Tensor, blocked: Tensor) -> Tensor:
         by_piece = states.detach().transpose(0, 1).numpy()
@@ -98,7 +98,7 @@ class Int8Layer(nn.Module):
             "blocked": blocked.numpy(),
             "by_head": np.array([*by_piece.shape[:2], self.heads, -1], np.int64),
         }
-        (output,) = self.graph(given)
+        (output,) = graphs.run("int8_layer", self.weights | given)
         return torch.from_numpy(output.reshape(by_piece.shape)).transpose(0, 1)
 
 

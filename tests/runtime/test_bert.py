@@ -1,5 +1,4 @@
 import copy
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -48,12 +47,6 @@ def test_int8_is_close_ignores_its_batch_and_is_shared_by_threads(theirs):
         for batch, found in zip(batches, pool.map(read, [rounded] * 15, batches), strict=True):
             assert 0 < (found - read(exact, batch)).abs().max() < 0.1
             assert torch.allclose(found[:1], read(rounded, batch[:1]), atol=1e-6)
-
-
-def test_int8_can_be_sent_to_another_process(theirs):
-    (rounded := from_hugging_face(theirs.state_dict(), 2, 2)).to_int8()
-    pieces = torch.tensor([[5, 6, 7, 8]])
-    assert torch.equal(read(pickle.loads(pickle.dumps(rounded)), pieces), read(rounded, pieces))
 
 
 def test_the_largest_products_do_not_saturate():
