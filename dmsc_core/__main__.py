@@ -1,3 +1,3 @@
-from dmsc_core.cli import run_process
+from dmsc_core.cli import main
 
-run_process()
+main()

@@ -215,13 +215,3 @@ def test_a_port_in_use_is_named(dmsc):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"port {port}" in dmsc("app", "--port", port, code=2).err
-
-
-@pytest.mark.parametrize(
-    ("arguments", "code", "shown"),
-    [(["find", "--help"], 0, "--says"), (["--help"], 0, "urgent"), (["find"], 2, "Missing")],
-)
-def test_a_process_of_its_own_prints_everything_and_keeps_its_exit_code(arguments, code, shown):
-    command = [sys.executable, "-m", "dmsc_core", *arguments]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-    assert done.returncode == code and shown in done.stdout + done.stderr

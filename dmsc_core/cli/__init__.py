@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import os
 import sys
 import warnings
 
@@ -28,27 +26,3 @@ def main() -> None:
     except MemoryError:
         print("Error: out of memory. Split the file, or close other programs.", file=sys.stderr)
         sys.exit(2)
-
-
-def _exit_at_once() -> None:
-    sys.stdout.flush()
-    os._exit(0)
-
-
-def run_process() -> None:
-    """Run `main` as a whole process. After a success it ends without unloading torch's operators.
-
-    That would take a tenth of a second. Threads and other exit handlers still finish first.
-    """
-    atexit.register(_exit_at_once)  # the first to be registered runs last
-    # Typer would build the flags of every command.
-    named = [
-        c for c in app.registered_commands if c.callback and c.callback.__name__ in sys.argv[1:2]
-    ]
-    app.registered_commands = named or app.registered_commands
-    try:
-        main()
-    except BaseException as end:
-        if not isinstance(end, SystemExit) or end.code:
-            atexit.unregister(_exit_at_once)
-        raise
