@@ -71,8 +71,7 @@ The statements:
 
 
 class Reply(BaseModel):
-    # Strict structured output demands "forbid". Most commands never use these, so none is built.
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")  # as strict structured output demands
 
 
 class Proposed(Reply):
