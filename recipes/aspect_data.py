@@ -93,7 +93,7 @@ def written() -> Iterator[Domain]:
         header, body = path.read_text("utf-8").split("\n---\n")
         pairs = (line.split(" = ") for line in header.splitlines())
         split = {0: "test", 1: "dev"}.get(zlib.crc32(path.stem.encode()) % 16, "train")
-        if path.stem.startswith(("short_", "sides_", "tone_", "verdicts_")):
+        if path.stem.startswith(("short_", "sides_", "tone_", "verdicts_", "everyday_")):
             split = "train"
         yield Domain(
             path.stem,

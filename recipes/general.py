@@ -76,14 +76,14 @@ FIRST = Phase(
     Schedule(12, 1.2e-4),
     1700,
     SHARES,
-    {"short_": 2.2, "sides_": 0, "tone_": 0, "verdicts_": 0, "": 1.6},
+    {"short_": 2.2, "sides_": 0, "tone_": 0, "verdicts_": 0, "everyday_": 0, "": 1.6},
     1,
 )
 SECOND = Phase(
     Schedule(4, 7e-5, seed=1),
     330,
     SHARES | {"restaurants_mixed": 1.5, "restaurants_edited": 3.0},
-    {"short_": 0.6, "sides_": 1.7, "tone_": 0, "verdicts_": 0, "": 0.3},
+    {"short_": 0.6, "sides_": 1.7, "tone_": 0, "verdicts_": 0, "everyday_": 0, "": 0.3},
     0.2,
 )
 """The first phase leaves too many opinions on the wrong side, so the second dwells on sides."""
@@ -91,7 +91,7 @@ THIRD = Phase(
     Schedule(4, 7e-5, seed=2),
     330,
     SECOND.shares,
-    {"short_": 0.4, "sides_": 0.6, "tone_": 2.5, "verdicts_": 0, "": 0.15},
+    {"short_": 0.4, "sides_": 0.6, "tone_": 2.5, "verdicts_": 0, "everyday_": 0, "": 0.15},
     0.25,
 )
 """The third adds idioms, sarcasm, run-ons and minimal pairs, in ten languages."""
@@ -99,7 +99,7 @@ FOURTH = Phase(
     Schedule(12, 1.3e-4, seed=3),
     1100,
     SHARES | {"restaurants_mixed": 0.9, "restaurants_edited": 1.8},
-    {"short_": 0.6, "sides_": 0.8, "tone_": 0.8, "verdicts_": 1.8, "": 0.4},
+    {"short_": 0.6, "sides_": 0.8, "tone_": 0.8, "verdicts_": 1.8, "everyday_": 7, "": 0.4},
     0.85,
     frozen_layers=6,
 )
