@@ -21,8 +21,8 @@ from dmsc_core.insights.count_ranges import count_range
 from dmsc_core.models import load_general_model
 from dmsc_core.topics.finder import StatementList, TopicFinder
 from dmsc_core.topics.passages import Corpus
-from recipes.censuses import Census, labelled, read_census
-from recipes.judge import Labelled, corpus_of, without
+from recipes.censuses import Census, read_census
+from recipes.judge import Labelled, corpus_of, dev_files, independent_files, without
 
 TESTS = {
     "test/watch_app": ("fitness_watches", "problem"),
@@ -79,9 +79,8 @@ def census_files(
 ) -> Iterator[tuple[Labelled, str, str]]:
     model = load_general_model()
     if split == "dev":
-        for census in labelled(data, "dev"):
-            file = Labelled(census, corpus_of(census.texts, model))
-            yield file, file.industry(finder), "problem"
+        for file, industry in independent_files(data, dev_files(data, model), finder):
+            yield file, industry, "problem"
         return
     for name, (industry, kind) in TESTS.items():
         census = read_census(data / f"problems/{name}.json")

@@ -15,11 +15,11 @@ from benchmarks.draw_urgent import NETS, digest
 from dmsc_core.models import load_general_model
 from dmsc_core.pipeline.topic_pass import finder_of
 from dmsc_core.schema import Mask
-from dmsc_core.topics.urgent import NEAR_MISS, SURE, UrgentReviews, judge_urgency
+from dmsc_core.topics.urgent import SURE, UrgentReviews, judge_urgency
 from recipes.censuses import source_texts
 from recipes.judge import corpus_of
 
-THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+THRESHOLDS = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 
 
 def score(listed: Mask, urgent: Mask) -> Results:
@@ -62,9 +62,8 @@ def measure(data: Path, split: str = "test") -> Results:
     found = labels.assign(found=lists["the list"]).explode("reasons").groupby("reasons").found
     results["found by reason"] = {name: f"{own.sum()} of {len(own)}" for name, own in found}
     if split == "dev":
-        reasoned = judged[judged.reason != NEAR_MISS]
         results["by threshold"] = {
-            least: score(labels.index.isin(reasoned.row[reasoned.chance >= least]), urgent)
+            least: score(labels.index.isin(judged.row[judged.chance >= least]), urgent)
             for least in THRESHOLDS
         }
     return results

@@ -2,7 +2,8 @@
 
 The judge is fitted to the dev censuses, which the encoder never saw. Each is judged twice: with the
 whole catalogue, and without its own industry, which calibrates the statements found in a file.
-The weights for typed questions are fitted in the same way, to `labelled/questions.tsv`.
+The weights for typed questions are fitted in the same way, to `labelled/questions.tsv`, and those
+for urgency to the dev passages of `labelled/urgent.tsv`.
 """
 
 from __future__ import annotations
@@ -31,7 +32,8 @@ from dmsc_core.topics.finder import INDEX, WEIGHTS, StatementList, TopicFinder
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.judge import FEATURES, JudgeWeights
 from dmsc_core.topics.passages import Corpus
-from recipes.censuses import LABELLED, Census, labelled, read_questions
+from dmsc_core.topics.urgent import urgency_judge
+from recipes.censuses import LABELLED, Census, labelled, read_questions, urgent_passages
 from recipes.statement_data import passage_keys
 
 if TYPE_CHECKING:
@@ -39,7 +41,9 @@ if TYPE_CHECKING:
 
 HIDDEN, PENALTY = 16, 1.0
 QUESTION_FEATURES = ("centre", "title", "share", "kind", "peers", "wordings")
-MISSED = 2  # the cost of missing a passage that answers a question, if a wrong one costs 1
+URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "kind", "length")
+"""None depends on the file's other passages, since one lone fire is urgent too."""
+MISSED = 2  # the cost of missing an answer or an urgent passage, if a wrong one costs 1
 Pairs = tuple[Array, Array]
 """(P, F) features of pairs of a passage and a statement, and whether the passage says it."""
 
@@ -102,12 +106,39 @@ class Labelled:
                 yield features[candidates == 0], np.array(says, bool)
 
 
-def fit_question_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
-    """There are few questions, so a logistic regression on few features does best."""
+def dev_files(data: Path, model: GeneralModel) -> list[Labelled]:
+    return [Labelled(census, corpus_of(census.texts, model)) for census in labelled(data, "dev")]
+
+
+def independent_files(
+    data: Path, dev: Sequence[Labelled], finder: TopicFinder
+) -> Iterator[tuple[Labelled, str]]:
+    """Yields the dev files that also have a census with entries of its own, with their industry."""
+    by_name = {file.census.name: file for file in dev}
+    for census in labelled(data, "independent"):
+        file = by_name[census.name]
+        yield Labelled(census, file.corpus), file.industry(finder)
+
+
+def urgent_pairs(data: Path, model: GeneralModel, finder: TopicFinder) -> Pairs:
+    """A passage says a statement if it was labelled with any of the same reason."""
+    table = urgent_passages(data, "dev")
+    corpus = corpus_of(table.text.tolist(), model)
+    judge = urgency_judge(corpus, finder)
+    assert judge
+    candidates, features = judge.features(corpus.distinct)
+    reasons = {statement.key: statement.aspect for statement in judge.statements}
+    wanted = table.key.map(reasons).to_numpy()[corpus.passages.row[corpus.distinct]]
+    says = np.array(list(reasons.values()))[candidates] == wanted[:, None]
+    return features.reshape(-1, len(FEATURES)), says.ravel()
+
+
+def fit_linear_weights(pairs: Sequence[Pairs], names: Sequence[str], missed: float) -> JudgeWeights:
+    """Returns a logistic regression on the named features, which does best on few examples."""
     features, says = map(np.concatenate, zip(*pairs, strict=True))
     mean, scale = features.mean(0), features.std(0) + 1e-3
-    used = (features - mean) / scale * np.isin(FEATURES, QUESTION_FEATURES)
-    fitted = LogisticRegression(C=0.1, class_weight={True: MISSED, False: 1}).fit(used, says)
+    used = (features - mean) / scale * np.isin(FEATURES, names)
+    fitted = LogisticRegression(C=0.1, class_weight={True: missed, False: 1}).fit(used, says)
     return _rounded(mean, scale, [fitted.coef_.T], [fitted.intercept_])
 
 
@@ -140,20 +171,21 @@ def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[
 def untrained(index: WordingIndex) -> TopicFinder:
     zeros = [0.0] * len(FEATURES)
     blank = JudgeWeights(zeros, zeros, [], [])
-    return TopicFinder(read_catalogue(), index, blank, blank)
+    return TopicFinder(read_catalogue(), index, blank, blank, blank)
 
 
-def fit(files: Sequence[Labelled], finder: TopicFinder, out: Path) -> None:
-    stated = [pairs for own in training_pairs(files, finder) for pairs in own]
+def fit(data: Path, model: GeneralModel, finder: TopicFinder) -> Iterator[JudgeWeights]:
+    """Yields the weights in the order of `WEIGHTS`."""
+    files = dev_files(data, model)
+    yield fit_weights([pairs for own in training_pairs(files, finder) for pairs in own])
     asked = [
         pairs
-        for file in files
-        for own in (finder, without(finder, file.industry(finder)))
+        for file, industry in independent_files(data, files, finder)
+        for own in (finder, without(finder, industry))
         for pairs in file.question_pairs(own)
     ]
-    fitted = fit_weights(stated), fit_question_weights(asked)
-    for name, weights in zip(WEIGHTS, fitted, strict=True):
-        (out / name).write_text(json.dumps(to_data(weights)) + "\n", encoding="utf-8")
+    yield fit_linear_weights(asked, QUESTION_FEATURES, MISSED)
+    yield fit_linear_weights([urgent_pairs(data, model, finder)], URGENT_FEATURES, MISSED)
 
 
 def main(data: str, folder: str, model_folder: str = "general") -> None:
@@ -165,8 +197,8 @@ def main(data: str, folder: str, model_folder: str = "general") -> None:
     finder.index([wording for line in lines for wording in line.wordings])
     out.mkdir(exist_ok=True)
     finder.index.save(out / INDEX)
-    files = [Labelled(c, corpus_of(c.texts, model)) for c in labelled(Path(data), "dev")]
-    fit(files, finder, out)
+    for name, weights in zip(WEIGHTS, fit(Path(data), model, finder), strict=True):
+        (out / name).write_text(json.dumps(to_data(weights)) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

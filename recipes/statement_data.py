@@ -12,7 +12,6 @@ import pandas as pd
 from dmsc_core.ratings.passages import split
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement, read_catalogue, read_urgent
-from dmsc_core.topics.urgent import NEAR_MISS
 from recipes.censuses import VAGUE, Census, labelled, read_census, urgent_passages, written_reviews
 
 ANY_KIND = frozenset(PASSAGE_KINDS)
@@ -108,7 +107,7 @@ def urgent_set(data: Path) -> StatementSet:
     They teach no kind, since a threat to leave is urgent and states no problem.
     """
     lines = read_urgent().statements
-    urgent = {line.key: line for line in lines if line.aspect != NEAR_MISS}
+    urgent = {line.key: line for line in lines if line.kind != NONE}
     written = next(own for own in written_reviews() if own.name == "written urgent")
     said = [(example.text, example.keys) for example in census_set(written).examples]
     said += [(text, frozenset([line.key])) for line in lines for text in line.phrasings]

@@ -53,12 +53,18 @@ class Statement:
 
 @dataclass(frozen=True)
 class Part:
-    """One file of the catalogue. An industry `uses` shared parts, and a shared part has None."""
+    """One file of the catalogue.
+
+    Attributes:
+        uses: The shared parts that go with an industry. A shared part has None.
+        replaces: The keys of the shared statements that an industry says in its own words.
+    """
 
     name: str
     title: str
     uses: tuple[str, ...] | None
     statements: tuple[Statement, ...]
+    replaces: tuple[str, ...] = ()
 
     @property
     def always_applies(self) -> bool:
@@ -93,8 +99,9 @@ def read_part(path: Path) -> Part:
             if statement.key in statements:
                 raise InputError(f"Line {number} of {path} repeats a key. Give it one of its own.")
             statements[statement.key] = statement
-    uses = tuple(header["uses"].replace(",", " ").split()) if "uses" in header else None
-    return Part(path.stem, header.get("title", path.stem), uses, tuple(statements.values()))
+    lists = {name: tuple(value.replace(",", " ").split()) for name, value in header.items()}
+    title, lines = header.get("title", path.stem), tuple(statements.values())
+    return Part(path.stem, title, lists.get("uses"), lines, lists.get("replaces", ()))
 
 
 def catalogue_files() -> list[Path]:

@@ -19,7 +19,7 @@ from dmsc_core.topics.passages import Corpus, Passages, text_key, unit
 
 SAMPLE = 3000  # passages of a kind: linkage is quadratic, and the judge counts the rest
 TIGHT = 0.7  # the least mean cosine within a group
-KNOWN = 0.85  # a group this near to a statement is that statement's doubtful passages
+KNOWN = 0.75  # a group this near to a statement is that statement's doubtful passages
 NEAR_ASPECT = 0.55
 SURE_KIND = 0.8  # a group's mean chance of its kind
 FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled

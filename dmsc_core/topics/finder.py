@@ -25,7 +25,7 @@ from dmsc_core.topics.passages import Corpus
 from dmsc_core.topics.twins import find_twins
 
 JUDGE = CHECKPOINTS / "judge"
-INDEX, WEIGHTS = "wordings.safetensors", ("statements.json", "questions.json")
+INDEX, WEIGHTS = "wordings.safetensors", ("statements.json", "questions.json", "urgent.json")
 COUNTED = 0.4  # the chance from which a passage is counted, chosen on the dev censuses
 GROUPED = 0.1  # the same under a statement of the kind `other`, which only sorts messages
 
@@ -75,12 +75,14 @@ class TopicFinder:
 
     Attributes:
         question_weights: Those for a typed text, which has few wordings and few rivals.
+        urgent_weights: Those for the reasons why a review needs an answer.
     """
 
     catalogue: Mapping[str, Part]
     index: WordingIndex
     weights: JudgeWeights
     question_weights: JudgeWeights
+    urgent_weights: JudgeWeights
 
     @classmethod
     def load(cls, embed: Embed, folder: Path = JUDGE) -> TopicFinder:

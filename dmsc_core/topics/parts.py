@@ -50,12 +50,14 @@ def lines_of(
 ) -> list[Statement]:
     """Returns these parts' lines, without those of an industry that repeat an earlier industry's.
 
-    The catalogue is written so that no industry repeats a shared part.
+    The shared lines that the first part replaces are left out too. A later export never changes
+    which part is first, so it takes no topic away.
     """
+    parts = [catalogue[name] for name in names if name in catalogue]
     kept: list[Statement] = []
     earlier: list[Statement] = []
-    for part in (catalogue[name] for name in names if name in catalogue):
-        lines = list(part.statements)
+    for part in parts:
+        lines = [line for line in part.statements if line.key not in parts[0].replaces]
         if part.uses is not None and lines:
             if earlier:
                 alike = (centres(lines, index) @ centres(earlier, index).T).max(1)

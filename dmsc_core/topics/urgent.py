@@ -3,47 +3,29 @@
 These statements have a judge to themselves, so they take no passage from a topic.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from dmsc_core.schema import Mask
-from dmsc_core.topics.catalogue import COMMON, NONE, Statement, read_urgent
+from dmsc_core.topics.catalogue import COMMON, NONE, read_urgent
 from dmsc_core.topics.finder import TopicFinder
-from dmsc_core.topics.judge import FEATURES, Judge, JudgeWeights
-from dmsc_core.topics.parts import centres
+from dmsc_core.topics.judge import Judge
 from dmsc_core.topics.passages import Corpus
 
 # The chances from which a review is listed, and is not marked doubtful, chosen on the dev reviews.
-LISTED, SURE = 0.4, 0.5
-SHIFT = 2.7  # added to the logit, since the judge was fitted beside far fewer ordinary wordings
-ALIKE = 0.8  # the cosine from which a line of the catalogue may be urgent itself
-NEAR_MISS = "-"  # in place of a reason: the statement competes with the others, and is not listed
+LISTED, SURE = 0.2, 0.5
 _NEXT_STEPS = f"{COMMON}/next_steps"  # threats to leave or to sue, which state no topic
 
 
-def _weights_for_urgency(weights: JudgeWeights) -> JudgeWeights:
-    """Holds the features of other passages at their means, since one lone fire is urgent too."""
-    of_others = np.isin(FEATURES, ("prevalence", "peers", "density"))
-    scale = np.where(of_others, np.inf, weights.scale).tolist()
-    return replace(
-        weights, scale=scale, biases=[*weights.biases[:-1], [weights.biases[-1][0] + SHIFT]]
-    )
-
-
-def _ordinary(lines: Sequence[Statement], finder: TopicFinder) -> list[Statement]:
-    """Returns the catalogue's lines that are not urgent, as lines that state nothing.
-
-    Without them, a bruised banana is nearer to an injury than to anything else.
-    """
-    urgent = [line for line in lines if line.kind != NONE and line.aspect != NEAR_MISS]
-    statements, directions = finder.every_statement
-    alike = (directions @ centres(urgent, finder.index).T).max(1)
-    others = [replace(statements[n], kind=NONE) for n in np.flatnonzero(alike < ALIKE)]
-    moods = (line for line in finder.catalogue[COMMON].statements if line.kind == NONE)
-    return [*others, *(line for line in moods if line.key != _NEXT_STEPS)]
+def urgency_judge(corpus: Corpus, finder: TopicFinder) -> Judge | None:
+    """Returns a judge of the urgent statements, or None if the user's file has none."""
+    lines = read_urgent().statements
+    if all(line.kind == NONE for line in lines):
+        return None
+    moods = (line for line in finder.catalogue[COMMON].statements if line.key != _NEXT_STEPS)
+    return Judge(corpus, [*lines, *moods], finder.index, finder.urgent_weights)
 
 
 def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
@@ -52,16 +34,13 @@ def judge_urgency(corpus: Corpus, finder: TopicFinder) -> pd.DataFrame:
     `rank` is the reason's place in the catalogue, which has the gravest first. A copied passage is
     judged like its original, since its writer needs an answer too.
     """
-    lines, passages = read_urgent().statements, corpus.passages
-    ranks = {name: n for n, name in enumerate(dict.fromkeys(line.aspect for line in lines))}
+    passages, ranks = corpus.passages, dict[str, int]()
     reasons, chance = np.full(len(passages), "", object), np.zeros(len(passages), np.float32)
-    if len(at := corpus.distinct) and any(
-        line.kind != NONE and line.aspect != NEAR_MISS for line in lines
-    ):
-        weights = _weights_for_urgency(finder.weights)
-        judge = Judge(corpus, [*lines, *_ordinary(lines, finder)], finder.index, weights)
+    if len(at := corpus.distinct) and (judge := urgency_judge(corpus, finder)):
+        named = [statement.aspect for statement in judge.statements]
+        ranks = {name: n for n, name in enumerate(dict.fromkeys(named))}
         best, chance[at] = judge(at)
-        reasons[at] = np.array([statement.aspect for statement in judge.statements])[best]
+        reasons[at] = np.array(named)[best]
     reason = pd.Series(reasons[corpus.first], dtype="str")
     return pd.DataFrame({name: getattr(passages, name) for name in ("row", "start", "end")}).assign(
         reason=reason, rank=reason.map(ranks).astype(float), chance=chance[corpus.first]
@@ -83,7 +62,7 @@ class UrgentReviews:
     @classmethod
     def of(cls, judged: pd.DataFrame, read: Mask) -> "UrgentReviews":
         """Lists the sure reviews before the doubtful, and within each, the gravest reason first."""
-        found = judged[(judged.chance >= LISTED) & (judged.reason != NEAR_MISS)]
+        found = judged[judged.chance >= LISTED]
         found = found.iloc[np.lexsort((-found.chance, found["rank"], found.chance < SURE))]
         return cls(found.drop_duplicates("row", ignore_index=True), read)
 

@@ -21,7 +21,8 @@ from dmsc_core.runtime.bert import Bert, BertShape
 from dmsc_core.text import tokenize
 from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, parse_line, written
-from recipes.aspect_objective import AspectObjective
+from recipes.aspect_objective import AspectObjective, passage_kinds
+from recipes.censuses import parse_review, written_reviews
 from recipes.general import start_projections
 from recipes.general_task import GeneralTask
 from recipes.statement_objective import TEMPERATURE, contrastive_loss
@@ -144,3 +145,28 @@ def test_written_sentences_use_only_their_own_domains_aspects():
     assert {row.split for domain in domains for row in domain.rows} == {"train", "dev", "test"}
     for domain in domains:
         assert {aspect for row in domain.rows for aspect in row.labels} <= set(domain.wordings)
+
+
+@pytest.mark.parametrize(
+    ("line", "span", "written", "kinds"),
+    [
+        ("[bed- Hard bed.] [view+ Fine view.]", (0, 9), True, {"problem", "request", "displeased"}),
+        ("[bed- Hard bed.] [view+ Fine view.]", (10, 20), True, {"praise", "pleased"}),
+        ("[bed- Hard bed.] [view+ Fine view.]", (0, 20), True, set()),
+        ("We came by car. [all+ Go there!]", (16, 25), True, {"pleased"}),
+        ("We came by car. [all+ Go there!]", (0, 15), True, set()),
+        ("We came by car.", (0, 15), True, {"other"}),
+        ("We came by car.", (0, 15), False, set()),
+    ],
+)
+def test_a_passages_kind_comes_from_the_spans_that_it_holds(line, span, written, kinds):
+    assert passage_kinds(parse_line(line, "train"), *span, alone=False, written=written) == kinds
+
+
+def test_a_written_review_gives_its_text_and_a_span_for_each_tag():
+    found = parse_review("We came. [a,P Too small] really.", {"a": "hotels/a", "P": "other"})
+    assert found == ("We came. Too small really.", [(9, 18, "hotels/a"), (9, 18, "other")])
+
+
+def test_every_tag_of_the_written_reviews_is_in_the_catalogue():
+    assert all(census.statements for census in written_reviews())

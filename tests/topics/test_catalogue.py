@@ -6,6 +6,7 @@ from dmsc_core.errors import InputError
 from dmsc_core.topics import catalogue
 from dmsc_core.topics.catalogue import KINDS, OWN_FOLDER, Statement, read_catalogue, read_part
 from dmsc_core.topics.finder import files_version
+from dmsc_core.topics.parts import lines_of
 
 LINE = "lid\tproblem\tLid\tThe lid sticks\tstuck lid | Deckel klemmt\n"
 
@@ -80,3 +81,27 @@ def test_the_users_folder_adds_and_replaces_parts_and_changes_the_caches_key(tmp
     assert [line.key for line in parts["support"].statements] == ["support/lid"]
     assert parts["jars"].always_applies and not parts["support"].always_applies
     assert files_version() != shipped
+
+
+def test_an_industry_replaces_only_shared_statements_that_exist():
+    parts = read_catalogue().values()
+    shared = {line.key for part in parts if part.uses is None for line in part.statements}
+    replaced = {key for part in parts for key in part.replaces}
+    assert replaced and replaced <= shared
+
+
+def test_only_the_first_industry_replaces_shared_statements(tmp_path):
+    files = {
+        "jars": f"# uses: goods\n# replaces: goods/lid\n{LINE}",
+        "pans": "# uses: goods\n",
+        "goods": LINE + LINE.replace("lid", "handle"),
+    }
+    for name, text in files.items():
+        (tmp_path / f"{name}.tsv").write_text(text)
+    parts = read_catalogue(tmp_path.glob("*.tsv"))
+
+    def keys(*names):
+        return [line.key for line in lines_of(names, parts, index=None)]
+
+    assert keys("jars", "goods") == ["jars/lid", "goods/handle"]
+    assert keys("pans", "goods", "jars") == ["goods/lid", "goods/handle", "jars/lid"]

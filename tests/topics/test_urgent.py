@@ -10,7 +10,7 @@ from dmsc_core.intake import Table, read_reviews
 from dmsc_core.intake.replies import replied
 from dmsc_core.pipeline import sampling
 from dmsc_core.topics.catalogue import NONE, OWN_FOLDER, read_catalogue, read_urgent
-from dmsc_core.topics.urgent import NEAR_MISS, UrgentReviews
+from dmsc_core.topics.urgent import UrgentReviews
 from dmsc_core.workspace import additions, datasets, ticks
 
 HACKED = "Somebody hacked into my account last night and changed the password."
@@ -27,7 +27,6 @@ def test_the_six_reasons_are_no_part_of_the_topics():
         "Legal action or regulator",
         "Discrimination",
         "About to leave",
-        NEAR_MISS,
     ]
     assert "urgent" not in read_catalogue()
 
@@ -40,7 +39,6 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
             (1, "Danger", 0, 0.48),
             (2, "Leaving", 1, 0.95),
             (2, "Danger", 0, 0.65),
-            (3, NEAR_MISS, 2, 0.99),
             (4, "Danger", 0, 0.01),
             (5, "Danger", 0, 0.7),
         ],

@@ -81,7 +81,7 @@ def finder(encoder=0):
     index = WordingIndex(lambda texts: np.array([vector(text, encoder) for text in texts]))
     layer = [[20.0 * (name == "centre")] for name in FEATURES]
     weights = JudgeWeights([0.0] * len(FEATURES), [1.0] * len(FEATURES), [layer], [[-14.0]])
-    return TopicFinder({"common": Part("common", "Common", None, LINES)}, index, weights, weights)
+    return TopicFinder({"common": Part("common", "Common", None, LINES)}, index, *[weights] * 3)
 
 
 def found(texts, state=None, encoder=0):
