@@ -136,10 +136,13 @@ def mention_f1(truth: Array, found: Array) -> float:
     return float(f1_score(truth.ravel(), found.ravel(), zero_division=0))
 
 
-def best_threshold(chances: Sequence[Array], truth: Sequence[Array]) -> float:
-    """The one threshold that gives several domains the best mean F1."""
+def best_threshold(chances: Sequence[Array], truth: Sequence[Array], within: float = 0) -> float:
+    """Returns the lowest threshold whose mean F1 over several domains is `within` the best."""
 
     def merit(threshold: float) -> float:
-        return sum(mention_f1(t, c >= threshold) for c, t in zip(chances, truth, strict=True))
+        pairs = zip(chances, truth, strict=True)
+        return float(np.mean([mention_f1(t, c >= threshold) for c, t in pairs]))
 
-    return float(max(special.expit(np.arange(-8, 8, 0.25)), key=merit))
+    thresholds = special.expit(np.arange(-8, 8, 0.25))
+    merits = np.array([merit(threshold) for threshold in thresholds])
+    return float(thresholds[merits >= merits.max() - within][0])

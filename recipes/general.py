@@ -40,6 +40,7 @@ from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
 JOINED_ROWS = 20
+F1_GIVEN_UP = 0.01  # for a lower threshold, since a missed mention also loses its complaint
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ def best_request_shift(data: Path, model: GeneralModel) -> float:
 def calibrate(data: Path, folder: Path) -> None:
     """Calibrates on the dev rows of the unseen domains and languages, and of Huawei's app.
 
-    A shift makes a half the best threshold for a mention, and another for a request. The rows are
+    A shift makes a half the threshold for a mention, and another for a request. The rows are
     mostly praise, and users' files need not be, so the ratings are calibrated on as many complaints
     as praises.
     """
@@ -159,7 +160,8 @@ def calibrate(data: Path, folder: Path) -> None:
         asked = model.about([AspectSpec(name) for name in domain.wordings])
         found.append(asked.read([row.text for row in rows]))
         labels.append(domain.labels(rows))
-    threshold = best_threshold([own.mentioned for own in found], [own != "" for own in labels])
+    marked = [own != "" for own in labels]
+    threshold = best_threshold([own.mentioned for own in found], marked, F1_GIVEN_UP)
     chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
     classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
     complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
