@@ -31,7 +31,8 @@ def _print_news(workspace: "Workspace", dataset: "Dataset", first: int) -> None:
     pipeline = pipelines.analysis(workspace, dataset, reviews, digests)
     urgent, added = pipeline.load_urgent(), np.arange(len(reviews)) >= first
     new, done = urgent.among(added), ticks.load(workspace, dataset.id, reviews).done
-    print(f"Needs an answer: {len(new):,} new, {len(urgent.among(~done)):,} open in all.")
+    doubts, still_open = urgent_list.doubts(new), len(urgent.among(~done))
+    print(f"Needs an answer: {len(new):,} new{doubts}, {still_open:,} open in all.")
     for reason, number in new.sort_values("rank").reason.value_counts(sort=False).items():
         print(f"  {reason}: {number:,}")
     if unread := urgent_list.coverage(reviews, urgent, np.ones_like(added)):

@@ -18,7 +18,7 @@ RATES, RATES_WEIGHT = np.array([0.75, 0.55, 0.25, 0.1]), 3.0
 """The beta prior on the share of each stratum that says the topic: its mean, and its answers."""
 MISSED, MISSED_SPREAD = np.array([0.1, 0.1, 0.7, 0.7]), 1.0
 """Reviews beyond the strata that say it, for each one in a stratum, and their relative spread."""
-MISSED_ANYWAY = 0.8  # more of them, in any topic
+MISSED_ANYWAY = 1.5  # more of them, in any topic
 
 
 def _two_digits(number: float) -> int:

@@ -9,7 +9,7 @@ from dmsc_core.insights import quotes
 from dmsc_core.results.style import count
 from dmsc_core.results.tables import our_name
 from dmsc_core.schema import Mask, Reviews
-from dmsc_core.topics.urgent import UrgentReviews
+from dmsc_core.topics.urgent import SURE, UrgentReviews
 
 
 def table(
@@ -34,3 +34,13 @@ def coverage(reviews: Reviews, urgent: UrgentReviews, rows: Mask) -> str:
     if read == total:
         return ""
     return f"Only {read:,} of {count(total, 'review')} were read, so others may need an answer."
+
+
+def doubts(listed: pd.DataFrame) -> str:
+    """Returns the words that follow a count of these reviews, if some of them are doubtful.
+
+    >>> doubts(pd.DataFrame({"chance": [0.9, 0.2]})), doubts(pd.DataFrame({"chance": [0.9]}))
+    (' (1 doubtful)', '')
+    """
+    number = int((listed.chance < SURE).sum())
+    return f" ({number:,} doubtful)" if number else ""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from dmsc_core.results.style import capital
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text import CONTRASTS, fold
 from dmsc_core.text.masking import mask
+from dmsc_core.topics.brands import WORD, proper_names
 from dmsc_core.topics.catalogue import FOUND, KINDS, OTHER, PROBLEM, REQUEST, Statement
 from dmsc_core.topics.judge import Judge
 from dmsc_core.topics.passages import Corpus, Passages, text_key, unit
@@ -25,10 +25,7 @@ SURE_KIND = 0.8  # a group's mean chance of its kind
 FEWEST, LEAST_SHARE = 3, 0.002  # reviews in a group, and their share of those sampled
 PHRASINGS = 16
 NAME_WORDS, NAME_LENGTH = (3, 12), 90
-CAPITALISED = 0.5  # of a proper name's uses inside a sentence
 NO_ASPECT = "Other"
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
 
 
 def as_name(passage: str) -> str:
@@ -63,30 +60,13 @@ class Namer:
 
     @cached_property
     def proper_names(self) -> set[str]:
-        """A file's brands, places and people, by its capitals. German has one on every noun.
-
-        Hurried writers seldom give a brand its capital, so a few do for a word of no dictionary.
-        """
-        from simplemma import is_known  # slow to import
-
-        corpus, at = self.corpus, self.corpus.distinct[: 3 * SAMPLE]
-        texts = corpus.texts(at[corpus.reviews.language[corpus.passages.row[at]] != "de"])
-        cased = (text for text in texts if not text.istitle() and not text.isupper())
-        words = [word for text in cased for word in _MID_SENTENCE.findall(text)]
-        uses = Counter(map(str.lower, words))
-        capitalised = Counter(word.lower() for word in words if word[0].isupper())
-        return {
-            word
-            for word, n in capitalised.items()
-            if n >= CAPITALISED * uses[word]
-            or (n > 1 and not is_known(word, "en", low_memory=True))
-        }
+        return proper_names(self.corpus)
 
     def _is_anonymous(self, at: int, text: str) -> bool:
         passages = self.corpus.passages
         review = self.corpus.reviews.texts[passages.row[at]]
         start, end = int(passages.start[at]), int(passages.end[at])
-        names = self.proper_names.intersection(_WORD.findall(text.lower()))
+        names = self.proper_names.intersection(WORD.findall(text.lower()))
         return not names and mask(review, start, end) == review[start:end]
 
     def statement(self, group: Rows, kind: str, aspect: str) -> Statement | None:

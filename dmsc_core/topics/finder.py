@@ -16,7 +16,16 @@ from dmsc_core.paths import CHECKPOINTS
 from dmsc_core.records import from_data
 from dmsc_core.schema import Array
 from dmsc_core.text.kinds import PASSAGE_KINDS
-from dmsc_core.topics.catalogue import NONE, OTHER, Part, Statement, catalogue_files, read_catalogue
+from dmsc_core.topics.brands import rests_on_brand
+from dmsc_core.topics.catalogue import (
+    NONE,
+    OTHER,
+    PRAISE,
+    Part,
+    Statement,
+    catalogue_files,
+    read_catalogue,
+)
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights
@@ -145,6 +154,9 @@ class TopicFinder:
             best, chance[at] = judge(at)
             keys[at] = np.array([statement.key for statement in judge.statements])[best]
             least[at[judge.kinds[best] == PASSAGE_KINDS.index(OTHER)]] = GROUPED
+            praise = (judge.kinds[best] == PASSAGE_KINDS.index(PRAISE)) & (chance[at] >= COUNTED)
+            vague = rests_on_brand(corpus, at[praise], judge.centres[best[praise]], self.index)
+            chance[at[praise][vague]] = 0
         chance = chance[corpus.first].astype(np.float32)
         counted = (chance >= least[corpus.first]) & ~corpus.copied
         return pd.DataFrame({"statement": keys[corpus.first], "chance": chance, "counted": counted})

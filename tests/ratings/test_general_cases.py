@@ -45,7 +45,7 @@ def test_the_reviews_pages_example_praises_the_staff(general):
 
 
 @pytest.mark.parametrize(
-    "text", ["Can't recommend it enough", "Can't get enough of this bank", "❤️"]
+    "text", ["Must buy!", "Can't recommend it enough", "Can't get enough of this bank", "❤️"]
 )
 def test_an_idiom_or_emoji_of_praise_is_praise(general, text):
     assert tone(general, text) == [False, True]

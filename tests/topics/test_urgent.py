@@ -35,8 +35,8 @@ def test_sure_reviews_come_first_and_then_the_gravest_reason():
     judged = pd.DataFrame(
         [
             (0, "Leaving", 1, 0.9),
-            (0, "Danger", 0, 0.45),
-            (1, "Danger", 0, 0.48),
+            (0, "Danger", 0, 0.2),
+            (1, "Danger", 0, 0.25),
             (2, "Leaving", 1, 0.95),
             (2, "Danger", 0, 0.65),
             (4, "Danger", 0, 0.01),

@@ -121,7 +121,8 @@ def draw(context: OverviewContext) -> None:
     saved = ticks.load(current.workspace, current.dataset.id, current.reviews)
     replies = latest("replies", current.reading, partial(replied, current.reviews))
     done = int(saved.done[listed.row].sum())
-    st.markdown(f"**{len(listed) - done:,} open** and {done:,} done, found in {read}.")
+    doubts = urgent_list.doubts(listed[~saved.done[listed.row]])
+    st.markdown(f"**{len(listed) - done:,} open**{doubts} and {done:,} done, found in {read}.")
     with st.container(horizontal=True, vertical_alignment="center"):
         listed, status = _filtered(current, listed, replies)
         wanted = {OPEN: ~saved.done, DONE: saved.done, ALL: np.ones_like(saved.done)}[status]
