@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 HIDDEN, PENALTY = 16, 1.0
 QUESTION_FEATURES = ("centre", "title", "share", "kind", "peers", "wordings")
-URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "kind", "length")
+URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "length")
 """None depends on the file's other passages, since one lone fire is urgent too."""
 MISSED = 2  # the cost of missing an answer or an urgent passage, if a wrong one costs 1
 Pairs = tuple[Array, Array]

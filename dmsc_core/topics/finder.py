@@ -20,7 +20,6 @@ from dmsc_core.topics.brands import rests_on_brand
 from dmsc_core.topics.catalogue import (
     NONE,
     OTHER,
-    PRAISE,
     Part,
     Statement,
     catalogue_files,
@@ -154,7 +153,7 @@ class TopicFinder:
             best, chance[at] = judge(at)
             keys[at] = np.array([statement.key for statement in judge.statements])[best]
             least[at[judge.kinds[best] == PASSAGE_KINDS.index(OTHER)]] = GROUPED
-            praise = (judge.kinds[best] == PASSAGE_KINDS.index(PRAISE)) & (chance[at] >= COUNTED)
+            praise = judge.praises[best] & (chance[at] >= COUNTED)
             vague = rests_on_brand(corpus, at[praise], judge.centres[best[praise]], self.index)
             chance[at[praise][vague]] = 0
         chance = chance[corpus.first].astype(np.float32)

@@ -13,7 +13,7 @@ from scipy import special
 
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.text.kinds import PASSAGE_KINDS
-from dmsc_core.topics.catalogue import NONE, Statement
+from dmsc_core.topics.catalogue import NONE, PRAISE, Statement
 from dmsc_core.topics.index import WordingIndex
 from dmsc_core.topics.passages import Corpus, unit
 from dmsc_core.topics.ridge import NOTHING, WordingRidge
@@ -33,6 +33,7 @@ FEATURES = (
     "density",  # the log of the sum of those weights
     "kind",  # the log chance that the passage is of the statement's kind
     "length",  # the log of the passage's number of words
+    "against",  # how far the rest of the review is on the other side: see `Corpus.surroundings`
     "prevalence",  # the log of the share of the file's passages that are near the statement
     "tightness",  # the mean cosine between its wordings
     "wordings",  # the log of their number
@@ -103,6 +104,7 @@ class Judge:
         self.titles = np.array([own[0] for own in self.vectors])
         self.centres = unit(np.array([own.sum(0) for own in self.vectors]))
         self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])
+        self.praises = self.kinds == PASSAGE_KINDS.index(PRAISE)
 
     @cached_property
     def _of_statements(self) -> Array:
@@ -119,7 +121,7 @@ class Judge:
                 (lengths**2 - sizes + 0.7) / (sizes * (sizes - 1) + 1),
                 np.log(sizes),
                 [statement.from_file for statement in self.statements],
-                [statement.kind == "praise" for statement in self.statements],
+                self.praises,
             ]
         )
 
@@ -140,14 +142,14 @@ class Judge:
             *_peers(vectors, candidates, ridge),
             kind[each, candidates],
             np.log(passages.words[at])[:, None],
+            self.corpus.surroundings[at[:, None], self.praises[candidates].astype(int)],
         )
         return candidates, np.dstack([*columns, self._of_statements[candidates]])
 
     def _same_side(self, at: Rows, candidates: Array) -> Mask:
         """A passage of praise never says a problem or a request, nor a complaint a praise."""
-        praises = self.kinds[candidates] == PASSAGE_KINDS.index("praise")
         side = self.corpus.passages.side[at, None]
-        return np.where(praises, side >= 0, side <= 0)
+        return np.where(self.praises[candidates], side >= 0, side <= 0)
 
     def chances(self, at: Rows) -> tuple[Array, Array]:
         """Returns these passages' (S, K) candidates, and the chance that each is said."""

@@ -143,6 +143,17 @@ class Corpus:
         same_day = days == days[self.first]
         return repeated & ((words >= OWN_WORDS) | (again & (words + same_day > COMMONPLACE)))
 
+    @cached_property
+    def surroundings(self) -> Array:
+        """(S, 2) the mean chances that the review's other passages praise, and that they complain.
+
+        Each mean is drawn toward a third by one and a half passages.
+        """
+        row, sides = self.passages.row, (("praise", "pleased"), ("problem", "displeased"))
+        chances = (self.passages.chance_of(*kinds) for kinds in sides)
+        others = np.column_stack([np.bincount(row, own)[row] - own for own in chances])
+        return ((others + 0.5) / (np.bincount(row)[row, None] + 0.5)).astype(np.float32)
+
     def vectors(self, at: Rows) -> Array:
         return unit(self.passages.vectors[at])
 

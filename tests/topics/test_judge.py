@@ -86,3 +86,9 @@ def test_a_statement_is_a_twin_if_its_passages_say_a_larger_one_too(shared, sett
     statements = [Statement(key, "problem", "One", key) for key in "ab"]
     chances = np.array([[0.9, 0.0]] * 5 + [[shared, 0.6]] * 3)
     assert list(find_twins(statements, np.tile([0, 1], (8, 1)), chances, settled)) == twins
+
+
+def test_a_passages_surroundings_leave_itself_out():
+    own = corpus(["Bad battery here. Good screen here. Good zip here.", "Bad refund."])
+    expected = [[2.5 / 3.5, 0.5 / 3.5], *[[1.5 / 3.5, 1.5 / 3.5]] * 2, [1 / 3, 1 / 3]]
+    np.testing.assert_allclose(own.surroundings, expected, rtol=1e-6)
