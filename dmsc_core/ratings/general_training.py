@@ -42,9 +42,9 @@ SPREADS = {
     "deliberate_bias": 0.02,
     "blend": 1.0,
     "gist": 0.6,
-    "classifier.hidden": 0.06,
+    "classifier.hidden": 0.15,
     "classifier.hidden_bias": 0.05,
-    "classifier.output": 0.3,
+    "classifier.output": 0.6,
     "classifier.output_bias": 1.0,
 }
 """How far each weight is expected to move: the standard deviation of a prior round its start."""

@@ -13,7 +13,7 @@ import pandas as pd
 
 from dmsc_core.schema import Array, Rows
 from dmsc_core.text import fold
-from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, Statement
+from dmsc_core.topics.catalogue import FOUND, OTHER, PRAISE, PROBLEM, REQUEST, Statement
 from dmsc_core.topics.discovery import NO_ASPECT
 from dmsc_core.topics.finder import TopicFinder
 from dmsc_core.topics.passages import Corpus, text_key, unit
@@ -49,9 +49,12 @@ def carry_over(state: TopicState, corpus: Corpus, keys: Array, finder: TopicFind
     said = judged.statement.where(judged.counted)
     sizes, sentences = said.value_counts(), keys[corpus.distinct]
     sides, carried = corpus.passages.side[corpus.distinct], list[Topic]()
+    # Earlier topics had no kind for requests, and held them as complaints.
+    requests = corpus.passages.chance_of(REQUEST)[corpus.distinct] >= 0.5
     for old in state.earlier:
         kind = _KINDS.get(old.polarity, OTHER)
-        inside = np.isin(sentences, old.keys) & np.isin(sides, _SIDES[kind])
+        fits = np.isin(sides, _SIDES[kind]) | (requests & (kind == PROBLEM))
+        inside = np.isin(sentences, old.keys) & fits
         held: pd.Series = said[inside].value_counts()
         mostly = held.index[(2 * held > sizes[held.index]) | (2 * held > inside.sum())]
         same_side = (key for key in mostly if key in free)

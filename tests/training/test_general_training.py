@@ -51,8 +51,8 @@ def test_it_learns_the_files_own_scales(trained):
     grades = ["disgusting", "poor", "average", "good", "outstanding"]
     graded = model.read([TEXTS[0].replace(grades[0], word) for word in grades])
     assert (np.diff(graded.expected[:, 0]) > 0).all()
-    assert graded.ratings[0, 0] <= 2  # so few labels barely part the two lowest ratings
-    assert graded.ratings[1:, 0].tolist() == [2, 3, 4, 5]
+    as_trained = [f"{TEXTS[0].replace(grades[0], word)} We went on day 7." for word in grades]
+    assert model.read(as_trained).ratings[:, 0].tolist() == [1, 2, 3, 4, 5]
     assert (graded.ratings[:, 1] == 1).all()
     assert (found.votes.sum(-1)[0] == 20).all()
     assert np.allclose(seen.deliberate_attention.sum(1), 1)

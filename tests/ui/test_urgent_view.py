@@ -5,7 +5,7 @@ import pytest
 from test_pages import address, content, opened, widget  # noqa: F401
 
 from dmsc_core.intake import read_reviews
-from dmsc_core.pipeline import steps
+from dmsc_core.pipeline import topic_pass
 from dmsc_core.workspace import datasets, ticks
 
 TEXTS = [
@@ -20,7 +20,7 @@ def test_the_list_follows_its_filters_and_never_judges(workspace, jobs_run_here,
     dataset = datasets.add(workspace, "shop.csv", reviews, model="general")
     workspace.remember("overview:view", "Needs an answer")
     opened("overview")
-    monkeypatch.setattr(steps, "judge_urgency", lambda *_: pytest.fail("a page judged"))
+    monkeypatch.setattr(topic_pass, "judge_urgency", lambda *_: pytest.fail("a page judged"))
 
     def shown(app):
         assert not app.exception
