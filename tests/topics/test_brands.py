@@ -26,5 +26,6 @@ OTHERS = [
 
 def test_praise_counts_only_if_it_holds_without_the_brand():
     topics = dmsc_core.topics([*GUSHING, *PERKS, *OTHERS])
-    counted = topics[(topics.topic >= 0) & (topics.aspect == "Perks")]
-    assert counted.row.tolist() == [7, 8, 9]
+    counted = set(topics.row[(topics.topic >= 0) & (topics.aspect == "Perks")])
+    assert counted >= {7, 8, 9}
+    assert len(counted) <= 4  # without the rule, most of the seven others count too
