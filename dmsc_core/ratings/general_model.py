@@ -356,6 +356,7 @@ class GeneralModel:
         with checkpoint.loading(manifest, rates=True):
             settings, device = from_data(Settings, manifest.config), best_device()
             stored = manifest.network_folder()
+            tokenizer = load_tokenizer(stored)  # first, so that the weights reuse what it frees
             encoder = Bert(replace(settings.encoder, vocabulary=0), empty=True)
             network = General(settings.general, encoder)
             table = {"encoder.embedding.weight": encoder.embedding.weight}
@@ -363,7 +364,7 @@ class GeneralModel:
             if device.type == "cpu":
                 encoder.to_int8()
             encoder.embedding = PackedEmbedding(stored)
-            reader = Reader(network.to(device).eval(), load_tokenizer(stored))
+            reader = Reader(network.to(device).eval(), tokenizer)
             own = {}
             if settings.heads:
                 packed = (manifest.folder / checkpoint.HEADS).read_bytes()

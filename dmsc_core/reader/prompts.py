@@ -71,7 +71,8 @@ The statements:
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # as strict structured output demands
+    # Strict structured output demands "forbid". Most commands never use these, so none is built.
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Proposed(Reply):

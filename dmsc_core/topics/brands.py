@@ -17,13 +17,17 @@ WORD = re.compile(r"[^\W\d_]{2,}")
 _MID_SENTENCE = re.compile(r"(?<=[^\W\d_] )[^\W\d_]{2,}")
 
 
+def _is_english(word: str) -> bool:
+    from simplemma import is_known  # slow to import
+
+    return is_known(word, "en", low_memory=True)
+
+
 def proper_names(corpus: Corpus) -> set[str]:
     """Returns a file's brands, places and people, by its capitals. German has one on every noun.
 
     Hurried writers seldom give a brand its capital, so a few do for a word of no dictionary.
     """
-    from simplemma import is_known  # slow to import
-
     at = corpus.distinct[:SAMPLE]
     texts = corpus.texts(at[corpus.reviews.language[corpus.passages.row[at]] != "de"])
     cased = (text for text in texts if not text.istitle() and not text.isupper())
@@ -33,7 +37,7 @@ def proper_names(corpus: Corpus) -> set[str]:
     return {
         word
         for word, n in capitalised.items()
-        if n >= CAPITALISED * uses[word] or (n > 1 and not is_known(word, "en", low_memory=True))
+        if n >= CAPITALISED * uses[word] or (n > 1 and not _is_english(word))
     }
 
 

@@ -42,12 +42,13 @@ def as_name(passage: str) -> str:
 
 def tight_groups(vectors: Array, least_cosine: float) -> list[Rows]:
     """Returns the groups of average linkage, the largest first."""
+    cosines = vectors @ vectors.T
+    if not np.triu(cosines >= least_cosine, 1).any():
+        return list(np.arange(len(vectors))[:, None])
     from scipy.cluster.hierarchy import fcluster, linkage  # slow to import
     from scipy.spatial.distance import squareform
 
-    if len(vectors) < 2:
-        return [np.arange(len(vectors))]
-    apart = (1 - squareform(vectors @ vectors.T, checks=False)).clip(0)
+    apart = (1 - squareform(cosines, checks=False)).clip(0)
     labels = fcluster(linkage(apart, "average"), 1 - least_cosine, "distance")
     return sorted((np.flatnonzero(labels == n) for n in np.unique(labels)), key=len, reverse=True)
 

@@ -21,7 +21,10 @@ TWINS = 0.87  # the cosine between two statements that say the same
 
 
 def centres(statements: Sequence[Statement], index: WordingIndex) -> Array:
-    return unit(np.array([index(statement.wordings).sum(0) for statement in statements]))
+    """Returns the mean direction of each statement's wordings."""
+    vectors = index([wording for statement in statements for wording in statement.wordings])
+    ends = np.cumsum([len(statement.wordings) for statement in statements])
+    return unit(np.array([own.sum(0) for own in np.split(vectors, ends)[:-1]]))
 
 
 def applicable_parts(

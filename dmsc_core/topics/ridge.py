@@ -62,7 +62,8 @@ class WordingRidge:
 
         own = self.owners == statement
         closeness = self.vectors @ self.vectors[own].mean(0) + 2 * own
-        at = np.argsort(-closeness, kind="stable")[:NEAREST]
+        near = np.flatnonzero(closeness >= np.sort(closeness)[-NEAREST:][0])  # spares an argsort
+        at = near[np.argsort(-closeness[near], kind="stable")[:NEAREST]]
         vectors, stems = self.vectors[at], self._stems[at]
         kernel = _rbf(vectors @ vectors.T) + STEM_WEIGHT * (stems @ stems.T).toarray()
         kernel[np.diag_indices(len(at))] += PENALTY
