@@ -19,7 +19,7 @@ from dmsc_core.schema import Array
 WRITTEN = Path(__file__).with_name("written")
 WORDINGS = Path(__file__).with_name("wordings.toml")
 SHORT = 150
-TAGGED = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
+_TAGGED = re.compile(r"\[([^\[\] ]+) ([^\[\]]+)\]")
 _JOINTS = (" ", " ", " but ", " and ", ", ", " / ", " though ")
 _POLARITY = {"+": "positive", "-": "negative", "~": "neutral"}
 
@@ -70,21 +70,28 @@ def public(data: Path, folder: str) -> list[Domain]:
     return domains
 
 
-def parse_line(line: str, split: str) -> Row:
-    """`[seat.tight- No legroom] but [crew+ a kind crew].` labels `seat` too."""
-    text, tones, evidence = "", dict[str, set[str]](), dict[str, list[list[int]]]()
-    parts = TAGGED.split(line)
+def untag(line: str) -> tuple[str, list[tuple[int, int, str]]]:
+    """Returns a line without its `[a,b brackets]`, and the start and end of each tag's span."""
+    text, spans, parts = "", [], _TAGGED.split(line)
     for before, tags, clause in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
         text += before + clause
-        for tag in tags.split(","):
-            for aspect in dict.fromkeys([tag[:-1].partition(".")[0], tag[:-1]]):
-                tones.setdefault(aspect, set()).add(_POLARITY[tag[-1]])
-                evidence.setdefault(aspect, []).append([len(text) - len(clause), len(text)])
+        spans += [(len(text) - len(clause), len(text), tag) for tag in tags.split(",")]
+    return text + parts[-1], spans
+
+
+def parse_line(line: str, split: str) -> Row:
+    """`[seat.tight- No legroom] but [crew+ a kind crew].` labels `seat` too."""
+    text, spans = untag(line)
+    tones, evidence = dict[str, set[str]](), dict[str, list[list[int]]]()
+    for start, end, tag in spans:
+        for aspect in dict.fromkeys([tag[:-1].partition(".")[0], tag[:-1]]):
+            tones.setdefault(aspect, set()).add(_POLARITY[tag[-1]])
+            evidence.setdefault(aspect, []).append([start, end])
     labels = {}
     for aspect, found in tones.items():
         sides = found - {"neutral"} or found
         labels[aspect] = "mixed" if len(sides) > 1 else sides.pop()
-    return Row(text + parts[-1], split, labels, evidence)
+    return Row(text, split, labels, evidence)
 
 
 def written() -> Iterator[Domain]:

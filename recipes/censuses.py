@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from dmsc_core.topics.catalogue import Statement, read_catalogue, read_urgent
-from recipes.aspect_data import TAGGED
+from recipes.aspect_data import untag
 
 LABELLED = Path(__file__).with_name("labelled")
 WRITTEN = Path(__file__).with_name("written_reviews")
@@ -86,11 +86,8 @@ def labelled(data: Path, split: str) -> Iterator[Census]:
 
 def parse_review(line: str, keys: dict[str, str]) -> tuple[str, list[tuple[int, int, str]]]:
     """Return the text and spans of `We came in May. [room_cramped No space to turn round.]`."""
-    text, spans, parts = "", [], TAGGED.split(line)
-    for before, tags, clause in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
-        text += before + clause
-        spans += [(len(text) - len(clause), len(text), keys[tag]) for tag in tags.split(",")]
-    return text + parts[-1], spans
+    text, spans = untag(line)
+    return text, [(start, end, keys[tag]) for start, end, tag in spans]
 
 
 def written_reviews() -> Iterator[Census]:

@@ -133,12 +133,12 @@ def urgent_pairs(data: Path, model: GeneralModel, finder: TopicFinder) -> Pairs:
     return features.reshape(-1, len(FEATURES)), says.ravel()
 
 
-def fit_linear_weights(pairs: Sequence[Pairs], names: Sequence[str], missed: float) -> JudgeWeights:
+def fit_linear_weights(pairs: Sequence[Pairs], names: Sequence[str]) -> JudgeWeights:
     """Returns a logistic regression on the named features, which does best on few examples."""
     features, says = map(np.concatenate, zip(*pairs, strict=True))
     mean, scale = features.mean(0), features.std(0) + 1e-3
     used = (features - mean) / scale * np.isin(FEATURES, names)
-    fitted = LogisticRegression(C=0.1, class_weight={True: missed, False: 1}).fit(used, says)
+    fitted = LogisticRegression(C=0.1, class_weight={True: MISSED, False: 1}).fit(used, says)
     return _rounded(mean, scale, [fitted.coef_.T], [fitted.intercept_])
 
 
@@ -184,8 +184,8 @@ def fit(data: Path, model: GeneralModel, finder: TopicFinder) -> Iterator[JudgeW
         for own in (finder, without(finder, industry))
         for pairs in file.question_pairs(own)
     ]
-    yield fit_linear_weights(asked, QUESTION_FEATURES, MISSED)
-    yield fit_linear_weights([urgent_pairs(data, model, finder)], URGENT_FEATURES, MISSED)
+    yield fit_linear_weights(asked, QUESTION_FEATURES)
+    yield fit_linear_weights([urgent_pairs(data, model, finder)], URGENT_FEATURES)
 
 
 def main(data: str, folder: str, model_folder: str = "general") -> None:

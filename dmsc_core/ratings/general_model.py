@@ -39,11 +39,10 @@ from dmsc_core.runtime.scaling import Platt, Scaling
 from dmsc_core.runtime.scores import Metrics
 from dmsc_core.runtime.weights import best_device, load_tokenizer, load_weights
 from dmsc_core.schema import SENTIMENT, Array, Aspect, Progress, Scale, within
-from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.text.kinds import NEGATIVE_KINDS, PASSAGE_KINDS, POSITIVE_KINDS
 
 BLOCK_CHARACTERS, BLOCK_TEXTS, BLOCK_ASPECTS = 400_000, 2000, 10  # read and held at once
 UNNAMED_TONE = (0.0, -1.7)  # the head has only seen opinions, and takes a plain fact for praise
-TONE_KINDS = (("problem", "displeased"), ("praise", "pleased"))  # that complain, and that praise
 
 
 @dataclass(frozen=True)
@@ -223,9 +222,8 @@ class GeneralModel:
         """Return the (S, 2) chances that a passage complains, and that it praises, of anything."""
         if self.settings.general.statements:
             kinds = self.reader.describe(encoding.embedding)[1]
-            return np.column_stack(
-                [kinds[:, np.isin(PASSAGE_KINDS, side)].sum(1) for side in TONE_KINDS]
-            )
+            sides = (np.isin(PASSAGE_KINDS, own) for own in (NEGATIVE_KINDS, POSITIVE_KINDS))
+            return np.column_stack([kinds[:, side].sum(1) for side in sides])
         tone = self.reader.read(encoding, [["experience"]]).tone[:, 0].cpu()
         return (tone + torch.tensor(UNNAMED_TONE)).sigmoid().numpy()
 

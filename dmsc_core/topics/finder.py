@@ -17,14 +17,7 @@ from dmsc_core.records import from_data
 from dmsc_core.schema import Array
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.brands import rests_on_brand
-from dmsc_core.topics.catalogue import (
-    NONE,
-    OTHER,
-    Part,
-    Statement,
-    catalogue_files,
-    read_catalogue,
-)
+from dmsc_core.topics.catalogue import NONE, OTHER, Part, Statement, catalogue_files, read_catalogue
 from dmsc_core.topics.discovery import discover
 from dmsc_core.topics.index import Embed, WordingIndex
 from dmsc_core.topics.judge import Judge, JudgeWeights

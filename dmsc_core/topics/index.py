@@ -9,10 +9,17 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from dmsc_core.schema import Array
+from dmsc_core.topics.catalogue import Statement
 from dmsc_core.topics.passages import text_key, to_int8, unit
 
 Embed = Callable[[Sequence[str]], Array]
 """Returns the statement vector of each text, read as one passage."""
+
+
+def by_statement(vectors: Array, statements: Sequence[Statement]) -> list[Array]:
+    """Returns each statement's rows of `vectors`, which starts with all their wordings in order."""
+    ends = np.cumsum([len(statement.wordings) for statement in statements])
+    return np.split(vectors, ends)[:-1]
 
 
 class WordingIndex:

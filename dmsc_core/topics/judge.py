@@ -14,7 +14,7 @@ from scipy import special
 from dmsc_core.schema import Array, Mask, Rows
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.topics.catalogue import NONE, PRAISE, Statement
-from dmsc_core.topics.index import WordingIndex
+from dmsc_core.topics.index import WordingIndex, by_statement
 from dmsc_core.topics.passages import Corpus, unit
 from dmsc_core.topics.ridge import NOTHING, WordingRidge
 
@@ -99,8 +99,7 @@ class Judge:
         self.corpus, self.weights = corpus, weights
         self.statements = [line for line in lines if line.kind != NONE]
         self.ridge = _ridge(tuple(lines), index)
-        ends = np.cumsum([len(statement.wordings) for statement in self.statements])
-        self.vectors = np.split(self.ridge.vectors, ends)[:-1]
+        self.vectors = by_statement(self.ridge.vectors, self.statements)
         self.titles = np.array([own[0] for own in self.vectors])
         self.centres = unit(np.array([own.sum(0) for own in self.vectors]))
         self.kinds = np.array([PASSAGE_KINDS.index(s.kind) for s in self.statements])

@@ -9,7 +9,7 @@ import numpy as np
 
 from dmsc_core.schema import Array
 from dmsc_core.topics.catalogue import COMMON, NONE, Part, Statement
-from dmsc_core.topics.index import WordingIndex
+from dmsc_core.topics.index import WordingIndex, by_statement
 from dmsc_core.topics.passages import Corpus, unit
 
 SAMPLE = 4000
@@ -23,8 +23,7 @@ TWINS = 0.87  # the cosine between two statements that say the same
 def centres(statements: Sequence[Statement], index: WordingIndex) -> Array:
     """Returns the mean direction of each statement's wordings."""
     vectors = index([wording for statement in statements for wording in statement.wordings])
-    ends = np.cumsum([len(statement.wordings) for statement in statements])
-    return unit(np.array([own.sum(0) for own in np.split(vectors, ends)[:-1]]))
+    return unit(np.array([own.sum(0) for own in by_statement(vectors, statements)]))
 
 
 def applicable_parts(

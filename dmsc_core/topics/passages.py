@@ -13,7 +13,7 @@ import pandas as pd
 
 from dmsc_core.schema import Array, Mask, Reviews, Rows
 from dmsc_core.text import Tokens, boilerplate, mend, tokenize
-from dmsc_core.text.kinds import PASSAGE_KINDS
+from dmsc_core.text.kinds import NEGATIVE_KINDS, PASSAGE_KINDS, POSITIVE_KINDS
 
 COMMONPLACE, OWN_WORDS = 3, 7
 """Many people write the same three words, though not on the same day, and a few the same six.
@@ -64,8 +64,8 @@ class Passages:
     @property
     def side(self) -> Array:
         """-1 for a negative passage, 1 for a positive one, and 0 for any other."""
-        negative = self.chance_of("problem", "displeased") >= 0.5
-        return np.where(negative, -1, self.chance_of("praise", "pleased") >= 0.5).astype(np.int8)
+        negative = self.chance_of(*NEGATIVE_KINDS) >= 0.5
+        return np.where(negative, -1, self.chance_of(*POSITIVE_KINDS) >= 0.5).astype(np.int8)
 
     def take(self, at: Array | slice) -> Passages:
         return Passages(*(getattr(self, field.name)[at] for field in fields(self)))
@@ -149,7 +149,7 @@ class Corpus:
 
         Each mean is drawn toward a third by one and a half passages.
         """
-        row, sides = self.passages.row, (("praise", "pleased"), ("problem", "displeased"))
+        row, sides = self.passages.row, (POSITIVE_KINDS, NEGATIVE_KINDS)
         chances = (self.passages.chance_of(*kinds) for kinds in sides)
         others = np.column_stack([np.bincount(row, own)[row] - own for own in chances])
         return ((others + 0.5) / (np.bincount(row)[row, None] + 0.5)).astype(np.float32)
