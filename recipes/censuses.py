@@ -103,14 +103,19 @@ def written_reviews() -> Iterator[Census]:
         yield Census(f"written {path.stem}", {key: known[key] for key in used}, texts, spans, True)
 
 
-def urgent_passages(data: Path, split: str) -> pd.DataFrame:
-    """Return the `text` of real passages that looked urgent, and the `key` of those that are."""
-    table = pd.read_csv(LABELLED / "urgent.tsv", sep="\t", comment="#", keep_default_na=False)
-    table = table[table.split == split]
+def labelled_passages(data: Path, name: str) -> pd.DataFrame:
+    """Return a table of labels for real passages, with the `text` that its offsets point to."""
+    table = pd.read_csv(LABELLED / name, sep="\t", comment="#", keep_default_na=False)
     texts = [
         source_texts(data, p.source, p.column)[p.row][p.start : p.end] for p in table.itertuples()
     ]
     return table.assign(text=texts)
+
+
+def urgent_passages(data: Path, split: str) -> pd.DataFrame:
+    """Return the `text` of real passages that looked urgent, and the `key` of those that are."""
+    table = labelled_passages(data, "urgent.tsv")
+    return table[table.split == split]
 
 
 def read_census(path: Path) -> Census:

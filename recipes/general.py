@@ -27,6 +27,7 @@ from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, best_threshold, public, with_joined, written
 from recipes.aspect_objective import CLASSES, AspectObjective
 from recipes.common import card_in, report
+from recipes.contrasts import ContrastObjective, real_subjects, written_subjects
 from recipes.general_task import GeneralTask
 from recipes.statement_data import (
     catalogue_sets,
@@ -51,6 +52,7 @@ class Phase:
         public_rows: Of a public domain, which `shares` multiplies.
         passes: Over a model-written domain, by the start of its file's name.
         statements: Multiplies the steps on the catalogue, the censuses and whole reviews' kinds.
+        contrasts: Multiplies the steps on different claims about one subject.
         frozen_layers: The lowest ones, which are not tuned.
     """
 
@@ -59,6 +61,7 @@ class Phase:
     shares: dict[str, float]
     passes: dict[str, float]
     statements: float
+    contrasts: float = 0
     frozen_layers: int = 4
 
 
@@ -105,8 +108,19 @@ FOURTH = Phase(
     frozen_layers=6,
 )
 """The fourth is the longest, and is the first to see whole written reviews and urgent passages."""
-PHASES = {"first": FIRST, "second": SECOND, "third": THIRD, "fourth": FOURTH}
+FIFTH = Phase(
+    Schedule(12, 1.4e-4, seed=4),
+    600,
+    FOURTH.shares,
+    {"short_": 0.5, "sides_": 0.7, "tone_": 0.7, "verdicts_": 1.0, "everyday_": 6, "": 0.22},
+    1,
+    contrasts=1,
+    frozen_layers=6,
+)
+"""The fifth adds contrasts, and whole reviews in other languages."""
+PHASES = {"first": FIRST, "second": SECOND, "third": THIRD, "fourth": FOURTH, "fifth": FIFTH}
 STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS, URGENT_STEPS = 20, 18, 200, 240
+WRITTEN_CONTRAST_STEPS, REAL_CONTRAST_STEPS = 450, 550
 
 
 def _start_from_components(layer: nn.Linear, inputs: Tensor) -> None:
@@ -196,7 +210,14 @@ def make_task(data: Path, tuner: Tuner, phase: Phase) -> GeneralTask:
     statements = StatementObjective(tuner, [*industries, *censuses, urgent_set(data)], steps)
     review_steps = round(REVIEW_KIND_STEPS * phase.statements / rounds)
     kinds = ReviewKindObjective(tuner, reviews_with_kinds(data), review_steps)
-    return GeneralTask(tuner, [aspects, statements, kinds], aspects.habit)
+    contrasts = [
+        ContrastObjective(tuner, list(subjects), round(count * phase.contrasts / rounds))
+        for subjects, count in (
+            (written_subjects(), WRITTEN_CONTRAST_STEPS),
+            (real_subjects(data), REAL_CONTRAST_STEPS),
+        )
+    ]
+    return GeneralTask(tuner, [aspects, statements, kinds, *contrasts], aspects.habit)
 
 
 def train(data: Path, reader: Reader, phase: Phase, state_file: Path) -> None:

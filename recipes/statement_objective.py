@@ -13,7 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dmsc_core.ratings.general_network import strongest
+from dmsc_core.ratings.general_network import General, strongest
 from dmsc_core.ratings.passages import Passages
 from dmsc_core.text import tokenize
 from dmsc_core.topics.catalogue import Statement, read_catalogue
@@ -35,6 +35,13 @@ def contrastive_loss(vectors: Tensor, keys: Sequence[frozenset[str]]) -> Tensor:
     logits = vectors @ vectors.T / TEMPERATURE
     rivals = logits.masked_fill(same | torch.eye(len(keys), dtype=torch.bool), -1e4)
     return F.softplus(rivals.logsumexp(1, keepdim=True) - logits)[same].mean()
+
+
+def statement_loss(network: General, embedding: Tensor, examples: Sequence[Example]) -> Tensor:
+    """Returns the loss of the examples' statement vectors and kinds."""
+    keys, kinds = [e.keys for e in examples], [e.kinds for e in examples]
+    together = contrastive_loss(network.statement_vectors(embedding), keys)
+    return together + 1.2 * kind_loss(network.kind_logits(embedding), kinds) / len(examples)
 
 
 def _own_example(statement: Statement, text: str) -> Example:
@@ -116,7 +123,7 @@ class StatementObjective:
         narrow: dict[str, str],
         broad: list[str],
     ) -> Tensor:
-        texts, network = [example.text for example in examples], self.tuner.network
+        texts = [example.text for example in examples]
         whole = Passages(texts, tokenize(texts), np.arange(len(texts)))
         seen = self.tuner.read(whole, [*narrow, *broad])
         said, weights = [], []
@@ -130,11 +137,8 @@ class StatementObjective:
                 [sides.get(k, "") for k in narrow.values()] + [aspects.get(a, "") for a in broad]
             )
             weights.append([1.0] * len(narrow) + [1.0 if a in aspects else unsaid for a in broad])
-        vectors = network.statement_vectors(seen.encoded.embedding)
-        kinds = kind_loss(network.kind_logits(seen.encoded.embedding), [e.kinds for e in examples])
         names = label_loss(self.tuner, seen, said, seen.reading.mention, torch.tensor(weights))
-        together = contrastive_loss(vectors, [example.keys for example in examples])
-        return together + 1.2 * kinds / len(examples) + 0.5 * names
+        return statement_loss(self.tuner.network, seen.encoded.embedding, examples) + 0.5 * names
 
 
 class ReviewKindObjective:

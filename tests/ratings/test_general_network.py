@@ -23,6 +23,7 @@ from dmsc_core.training.loop import Schedule, fit
 from recipes.aspect_data import Domain, parse_line, written
 from recipes.aspect_objective import AspectObjective, passage_kinds
 from recipes.censuses import parse_review, written_reviews
+from recipes.contrasts import TEXTS_A_CLAIM, ContrastObjective, written_subjects
 from recipes.general import start_projections
 from recipes.general_task import GeneralTask
 from recipes.statement_objective import TEMPERATURE, contrastive_loss
@@ -170,3 +171,14 @@ def test_a_written_review_gives_its_text_and_a_span_for_each_tag():
 
 def test_every_tag_of_the_written_reviews_is_in_the_catalogue():
     assert all(census.statements for census in written_reviews())
+
+
+def test_a_step_of_contrasts_holds_each_claim_with_the_others_of_its_subject():
+    subjects = list(written_subjects())
+    (step,) = ContrastObjective(None, subjects, 1).steps(np.random.default_rng(0))
+    (examples,) = step.args
+    drawn = set(examples)
+    met = [[bool(drawn.intersection(claim)) for claim in subject] for subject in subjects]
+    whole = [own for own in met if all(own)]
+    assert len(whole) >= 3
+    assert sum(map(len, whole)) * TEXTS_A_CLAIM == len(examples)
