@@ -13,8 +13,9 @@ from dmsc_core.topics.index import WordingIndex, by_statement
 from dmsc_core.topics.passages import Corpus, unit
 
 SAMPLE = 4000
+RELATED = 0.5  # the cosine from which a statement counts as explaining a passage at all
+LEAST_GAIN, NEXT_GAIN = 0.01, 0.2  # in mean cosine, and as a share of the first industry's
 NEAR = 0.7  # the cosine from which a passage speaks for a statement's part
-SECOND_INDUSTRY = 0.35  # of the votes of the first
 LEAST_SHARE = 0.06  # of all votes
 FEWEST_VOTES = 3  # for a shared part that a chosen industry uses
 TWINS = 0.87  # the cosine between two statements that say the same
@@ -26,25 +27,44 @@ def centres(statements: Sequence[Statement], index: WordingIndex) -> Array:
     return unit(np.array([own.sum(0) for own in by_statement(vectors, statements)]))
 
 
+def _industries(nearness: dict[str, Array], shared: Array) -> list[str]:
+    """Returns the industries in turn that bring the passages nearest to a statement.
+
+    Each is credited only with what it adds to the shared parts and to the industries before it. So
+    a restaurant's reviews do not also get the lounges' statements about food.
+    """
+    chosen: list[str] = []
+    reached, least = shared, LEAST_GAIN
+    while gains := {name: (own - reached).clip(0).mean() for name, own in nearness.items()}:
+        if gains[name := max(gains, key=gains.__getitem__)] < least:
+            break
+        chosen.append(name)
+        reached, least = np.maximum(reached, nearness[name]), max(least, NEXT_GAIN * gains[name])
+    return chosen
+
+
 def applicable_parts(
     corpus: Corpus, catalogue: Mapping[str, Part], lines: Sequence[Statement], directions: Array
 ) -> list[str]:
-    """Returns the industries that the passages are nearest to, and then the shared parts.
+    """Returns the file's industries, and then the shared parts that apply.
 
-    Each passage votes for the part of its nearest statement. A shared part needs fewer votes if a
-    chosen industry uses it. `lines` are all the statements, and `directions` their centres.
+    For those, each passage votes for the part of its nearest statement. A part needs fewer votes if
+    a chosen industry uses it. `lines` are all the statements, and `directions` their centres.
     """
     stating = corpus.passages.chance_of("problem", "request", "praise")[corpus.distinct] >= 0.5
     at = corpus.distinct[stating] if stating.any() else corpus.distinct
     cosines = corpus.vectors(at[:SAMPLE]) @ directions.T
-    votes = Counter(lines[n].part for n in cosines.argmax(1)[cosines.max(1) >= NEAR])
-    enough = [name for name, count in votes.most_common() if count >= LEAST_SHARE * votes.total()]
-    industries = [name for name in enough if catalogue[name].uses is not None]
-    industries = [n for n in industries if votes[n] >= SECOND_INDUSTRY * votes[industries[0]]]
+    parts = np.array([line.part for line in lines])
+    shared = [name for name, part in catalogue.items() if part.uses is None]
+    industries = _industries(
+        {n: cosines[:, parts == n].max(1, initial=0) for n in catalogue if n not in shared},
+        cosines[:, np.isin(parts, shared)].max(1, initial=RELATED),
+    )
+    votes = Counter(parts[cosines.argmax(1)[cosines.max(1) >= NEAR]].tolist())
+    enough = [name for name, count in votes.items() if count >= LEAST_SHARE * votes.total()]
     used = {name for industry in industries for name in catalogue[industry].uses or ()}
     used = {name for name in used if votes[name] >= FEWEST_VOTES} | {COMMON, *enough}
-    shared = [n for n, p in catalogue.items() if p.uses is None and (n in used or not enough)]
-    return industries + shared
+    return industries + [name for name in shared if name in used or not enough]
 
 
 def lines_of(
