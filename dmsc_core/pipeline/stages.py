@@ -37,7 +37,7 @@ class Stage:
 
 READING = Stage("reading", 1)
 """Each row's language, status, id, date and ratings."""
-DOMAIN = Stage("domain", 1)
+DOMAIN = Stage("domain", 2)
 """Whether the reviews look like those that a fixed model was trained on."""
 RATINGS = Stage("ratings", 4)
 """A fixed model's ratings, attention and keywords."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dmsc_core.runtime.checkpoint import Domain
+from dmsc_core.schema import Array
 from dmsc_core.text import FUNCTION_WORDS, tokenize, word_set
 
 FITS = 0.38
@@ -32,22 +33,29 @@ def _counts(texts: Sequence[str]) -> Counter[str]:
     return counts
 
 
-def _coverage(counts: Counter[str], words: Sequence[str]) -> float:
-    """Return how much of the counted text a domain's words cover.
+def _shares(counts: Counter[str], words: Sequence[str]) -> Array:
+    return np.array([counts[word] for word in words]) / max(counts.total(), 1)
 
-    The commonest words count most: restaurants share "staff" with hotels, but not "room".
-    """
-    weighted = sum(counts[word] / (rank + 4) for rank, word in enumerate(words))
-    return weighted / max(counts.total(), 1)
+
+def _weights(words: Sequence[str]) -> Array:
+    """Return each word's weight, which falls with its rank as its share does under Zipf's law."""
+    return 1 / (np.arange(len(words)) + 4)
 
 
 def describe(texts: Sequence[str]) -> Domain | None:
     counts = _counts(texts)
     words = tuple(word for word, _ in counts.most_common(_WORDS))
-    return Domain(words, _coverage(counts, words)) if words else None
+    return Domain(words, float(_shares(counts, words) @ _weights(words))) if words else None
+
+
+def _likeness(counts: Counter[str], domain: Domain) -> float:
+    """No word counts for over twice its usual share, so "food" cannot make up for "room"."""
+    weights = _weights(domain.words)
+    usual = weights * domain.coverage / (weights @ weights)
+    return float(np.minimum(_shares(counts, domain.words), 2 * usual) @ weights / domain.coverage)
 
 
 def likeness(texts: Sequence[str], domains: Sequence[Domain]) -> list[float]:
     """Return how much of the texts each domain's words cover, where 1 is as in training."""
     counts = _counts(texts)
-    return [_coverage(counts, domain.words) / domain.coverage for domain in domains]
+    return [_likeness(counts, domain) for domain in domains]

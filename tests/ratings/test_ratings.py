@@ -110,6 +110,7 @@ def test_columns_are_matched_to_aspects_by_name():
         ("Our room was clean, and the hotel is a short walk from the beach.", "hotels"),
         ("Pours amber with a white head. Aroma of hops and citrus, bitter finish.", "beer"),
         ("The doctor listens, and her office staff got me an appointment.", "doctors"),
+        ("Friendly staff and service, and the restaurant's food is worth the walk.", None),
         ("The phone's battery drains overnight and the camera is blurry.", None),
     ],
 )
