@@ -16,6 +16,7 @@ from dmsc_core.text.masking import find_details, mask
 
 MOST_SHARED_WORDS = 0.6
 SHORT_SENTENCE, SHORT_PASSAGE = 140, 25  # characters
+JOINING_MARKS = " ,;:-–—，、"
 Highlight = tuple[int, int, float]
 """A start, an end, and a strength from 0 to 1."""
 
@@ -76,8 +77,9 @@ def of_passage(reviews: Reviews, row: int, span: Span) -> Quote:
     whole sentence.
     """
     text, (start, end) = reviews.texts[row], span
+    end = start + len(text[start:end].rstrip(JOINING_MARKS + "("))
+    start = end - len(text[start:end].lstrip(JOINING_MARKS))
     first, last = sentence_at(text, start)
-    end = start + len(text[start:end].rstrip(" ,;:-–—(，、"))
     first = start if re.match(r"[A-Z][a-z]", text[start:end]) else first  # it reads as a start
     last = max(last, end) if end - start < SHORT_PASSAGE else end
     if any(map(str.isalpha, text[first:start] + text[end:last])) and last - first <= SHORT_SENTENCE:

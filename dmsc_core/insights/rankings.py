@@ -13,7 +13,7 @@ from dmsc_core.insights import costs, groups, quotes, shares
 from dmsc_core.insights.comparison import Comparison
 from dmsc_core.insights.count_ranges import Count, estimate
 from dmsc_core.insights.groups import Groups
-from dmsc_core.insights.intervals import FEWEST_TO_JUDGE, FEWEST_TO_LIST, Estimate
+from dmsc_core.insights.intervals import FEWEST_TO_LIST, Estimate
 from dmsc_core.insights.measures import Change, Measure
 from dmsc_core.insights.mentions import TOPIC, MentionMatrix, sample_scale
 from dmsc_core.insights.quotes import Quote, Quotes
@@ -185,20 +185,9 @@ class Ranking:
         return Quotes(found.rows[order], lambda at: found.at(order[at]))
 
     @cached_property
-    def _distinct(self) -> Mask:
-        return groups.distinct_texts(self.reviews, self.rows)
-
-    @cached_property
     def _listed(self) -> Mask:
-        return np.asarray(self.mentions.counts(self._distinct) >= FEWEST_TO_LIST)
-
-    @cached_property
-    def credible(self) -> Mask:
-        """(K,) the listed items, less rare topics that most of their own ratings contradict."""
-        counts = self.mentions.counts(self._distinct)
-        doubtful = 2 * self.mentions.counts(self._distinct & self.contradicted) > counts
-        stray = doubtful & (counts < FEWEST_TO_JUDGE) & (self.mentions.kind == TOPIC)
-        return np.asarray(self._listed & ~stray)
+        distinct = groups.distinct_texts(self.reviews, self.rows)
+        return np.asarray(self.mentions.counts(distinct) >= FEWEST_TO_LIST)
 
     @cached_property
     def rated_shares(self) -> Array:
@@ -229,7 +218,7 @@ class Ranking:
         order = costs.fix_first(
             self.sizes, [item.cost_range if self.has_costs else None for item in items]
         )
-        return [items[k] for k in order if self.credible[k]]
+        return [items[k] for k in order if self._listed[k]]
 
 
 def with_quotes(items: Sequence[RankedItem], count: int) -> list[tuple[RankedItem, list[Quote]]]:

@@ -166,11 +166,11 @@ class Summary:
 
     @staticmethod
     def _leading(aspects: Ranking, topics: Ranking | None) -> Ranking:
-        return topics if topics and (topics.credible.any() or not aspects.commonest) else aspects
+        return topics if topics and (topics.read or not aspects.commonest) else aspects
 
     @cached_property
     def problems(self) -> Ranking:
-        """The complaints to lead with: the topics, or the aspects if no topic is listed."""
+        """The complaints to lead with: the topics, or the aspects until those are read."""
         return self._leading(self.aspect_complaints, self.by_kind.get(PROBLEM))
 
     @cached_property

@@ -261,8 +261,8 @@ def how_ranked(ranking: Ranking) -> str:
 def nothing_listed(ranking: Ranking) -> str:
     if not ranking.read:
         return "No model has read these reviews."
-    what = "praise" if ranking.mentions.polarity > 0 else "complaint"
-    return f"No {what} is made by {FEWEST_TO_LIST} reviews or more."
+    what = "praise" if ranking.mentions.polarity > 0 else "problem"
+    return f"No one {what} was found in {FEWEST_TO_LIST} reviews or more."
 
 
 def _net_sentiment(shown: Sequence[Measure | None]) -> str:

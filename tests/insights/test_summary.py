@@ -191,13 +191,24 @@ def test_without_an_overall_rating_problems_go_by_count_and_rare_ones_are_not_li
     assert "no overall rating" in wording.how_ranked(problems)
 
 
-def test_a_rare_topic_of_happy_reviews_is_no_problem_to_fix():
+def test_a_problem_that_only_happy_reviewers_have_is_listed_too():
     row = np.arange(600)
     reviews = reviews_of(600, np.where(row < 20, 1, 5))
-    topics = topics_of(reviews, {"Stray": row >= 594, "Real": row < 4})
+    topics = topics_of(reviews, {"Minor": row >= 594, "Grave": row < 4})
     found = summary_of(reviews, topics=topics).by_kind["problem"]
-    assert [item.title for item in found.commonest] == ["Stray", "Real"]
-    assert [item.title for item in found.costliest] == ["Real"]
+    assert [item.title for item in found.commonest] == ["Minor", "Grave"]
+    assert {item.title for item in found.costliest} == {"Minor", "Grave"}
+
+
+def test_aspects_stand_for_the_problems_only_until_topics_are_read():
+    row, reviews = np.arange(60), reviews_of(60)
+    findings = findings_of(np.where(row < 20, 1, 5))
+    topics = topics_of(reviews, {"Rare": row < 2})
+    summary = summary_of(reviews, findings, topics=topics)
+    assert summary.aspect_complaints.commonest and not summary.problems.commonest
+    assert "No one problem was found in 3 reviews or more." in report.render(summary)
+    unread = topics_of(reviews, {"Rare": row < 0}, read=row < 0)
+    assert summary_of(reviews, findings, topics=unread).problems.mentions.kind == "aspect"
 
 
 def test_uneven_coverage_is_shown_on_each_side_and_leads_the_brief():

@@ -96,6 +96,12 @@ def test_a_fragment_is_shown_in_its_sentence_if_that_is_short(text, passage, sho
     assert "7946" not in found.text and "Fine" not in found.text
 
 
+def test_a_quote_does_not_start_with_the_mark_that_ends_the_clause_before():
+    text = f"It is {'very ' * 30}big , and it leaks."
+    found = quotes.of_passage(reviews_of(1, texts=[text]), 0, (text.index(","), len(text)))
+    assert found.text == "and it leaks."
+
+
 @pytest.mark.parametrize(
     ("read", "said"),
     [(ROW < 50, "None of these reviews was in the sample"), (ROW < 54, "only 4 of these 50")],
