@@ -27,7 +27,7 @@ def centres(statements: Sequence[Statement], index: WordingIndex) -> Array:
     return unit(np.array([own.sum(0) for own in by_statement(vectors, statements)]))
 
 
-def _industries(nearness: dict[str, Array], shared: Array) -> list[str]:
+def choose_industries(nearness: dict[str, Array], shared: Array) -> list[str]:
     """Returns the industries in turn that bring the passages nearest to a statement.
 
     Each is credited only with what it adds to the shared parts and to the industries before it. So
@@ -56,7 +56,7 @@ def applicable_parts(
     cosines = corpus.vectors(at[:SAMPLE]) @ directions.T
     parts = np.array([line.part for line in lines])
     shared = [name for name, part in catalogue.items() if part.uses is None]
-    industries = _industries(
+    industries = choose_industries(
         {n: cosines[:, parts == n].max(1, initial=0) for n in catalogue if n not in shared},
         cosines[:, np.isin(parts, shared)].max(1, initial=RELATED),
     )

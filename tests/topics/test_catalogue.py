@@ -1,12 +1,13 @@
 import random
 
+import numpy as np
 import pytest
 
 from dmsc_core.errors import InputError
 from dmsc_core.topics import catalogue
 from dmsc_core.topics.catalogue import KINDS, OWN_FOLDER, Statement, read_catalogue, read_part
 from dmsc_core.topics.finder import files_version
-from dmsc_core.topics.parts import lines_of
+from dmsc_core.topics.parts import choose_industries, lines_of
 
 LINE = "lid\tproblem\tLid\tThe lid sticks\tstuck lid | Deckel klemmt\n"
 
@@ -88,6 +89,20 @@ def test_an_industry_replaces_only_shared_statements_that_exist():
     shared = {line.key for part in parts if part.uses is None for line in part.statements}
     replaced = {key for part in parts for key in part.replaces}
     assert replaced and replaced <= shared
+
+
+@pytest.mark.parametrize(
+    ("banks", "chosen"),
+    [(0.9, ["restaurants", "banks"]), (0.6, ["restaurants"])],  # gains of 0.1 and 0.025
+)
+def test_a_second_industry_is_chosen_only_for_what_the_first_leaves(banks, chosen):
+    nearness = {
+        "lounges": np.array([0.8, 0.8, 0.92, 0.2]),  # the nearest to one passage, and near to two
+        "restaurants": np.array([0.9, 0.9, 0.9, 0.2]),  # a gain of 0.3
+        "banks": np.array([0.2, 0.2, 0.2, banks]),
+    }
+    assert choose_industries(nearness, np.full(4, 0.5)) == chosen
+    assert choose_industries(nearness, np.full(4, 0.9)) == []
 
 
 def test_only_the_first_industry_replaces_shared_statements(tmp_path):
