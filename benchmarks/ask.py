@@ -2,7 +2,8 @@
 
 Each test census is asked its 20 largest statements, without the catalogue of its own industry.
 Each statement is also asked as a fragment and as a question. The baseline finds the reviews that
-hold a word of five letters or more from what was typed.
+hold a word of five letters or more from what was typed. A narrow census is asked claims that the
+file's other complaints about the same subject must not answer.
 """
 
 import re
@@ -21,8 +22,8 @@ from dmsc_core.schema import Array, Mask
 from dmsc_core.topics.ask import SAYS, ask
 from dmsc_core.topics.finder import StatementList, TopicFinder
 from dmsc_core.topics.passages import Corpus
-from recipes.censuses import LABELLED, read_questions
-from recipes.judge import corpus_of, without
+from recipes.censuses import LABELLED, labelled, read_questions
+from recipes.judge import Labelled, corpus_of, dev_files, independent_files, without
 
 FORMS = ("sentence", "fragment", "question")
 
@@ -71,10 +72,22 @@ def key_points(data: Path, finder: TopicFinder) -> Results:
     return scores(pairs.says.to_numpy(bool), chance, np.array(baseline))
 
 
+def narrow_files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labelled, str]]:
+    model = load_general_model()
+    if split == "dev":
+        yield from independent_files(data, dev_files(data, model), finder, "narrow")
+        return
+    for census in labelled(data, "narrow_test"):
+        yield Labelled(census, corpus_of(census.texts, model)), census.name.removesuffix("_narrow")
+
+
 def measure(data: Path, split: str = "test") -> Results:
     finder, results = TopicFinder.load(load_general_model().reader.embed), Results()
     questions = read_questions((LABELLED if split == "dev" else TEST_SETS) / "questions.tsv")
-    for file, industry, _ in census_files(data, split, finder):
+    for file, industry, *_ in (
+        *census_files(data, split, finder),
+        *narrow_files(data, split, finder),
+    ):
         if file.census.name not in questions:
             continue
         census, asked = file.census, questions[file.census.name]

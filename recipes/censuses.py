@@ -68,9 +68,10 @@ def source_texts(data: Path, source: str, column: str) -> list[str]:
 
 
 def labelled(data: Path, split: str) -> Iterator[Census]:
-    """Yield this project's censuses of the split `train`, `dev` or `independent`.
+    """Yield this project's censuses of a split, which is a folder of `recipes/labelled/`.
 
-    The last are dev reviews again, labelled with entries of their own and not with the catalogue's.
+    `train` and `dev` use the catalogue's statements. `independent` has dev reviews again, with
+    entries of their own. `narrow` has them with narrow claims, and `narrow_test` has other reviews.
     """
     known = {s.key: s for part in read_catalogue().values() for s in part.statements}
     for path in sorted((LABELLED / split).glob("*.json")):
@@ -81,7 +82,7 @@ def labelled(data: Path, split: str) -> Iterator[Census]:
         used = sorted({span[2] for own in spans for span in own} - set(VAGUE))
         statements = {key: added.get(key) or known[key] for key in used}
         own = [texts[int(row)] for row in stored["rows"]]
-        yield Census(path.stem, statements, own, spans, complete=split != "independent")
+        yield Census(path.stem, statements, own, spans, complete=split in ("train", "dev"))
 
 
 def parse_review(line: str, keys: dict[str, str]) -> tuple[str, list[tuple[int, int, str]]]:

@@ -101,6 +101,8 @@ class Labelled:
         for key, wordings in read_questions(LABELLED / "questions.tsv")[self.census.name].items():
             for text in wordings:
                 judge, at = judge_of(self.corpus, finder, listed, text)
+                if not len(at):
+                    continue
                 candidates, features = judge.features(at)
                 says = [key in self.keys[p] for p in at[(candidates == 0).any(1)]]
                 yield features[candidates == 0], np.array(says, bool)
@@ -111,12 +113,11 @@ def dev_files(data: Path, model: GeneralModel) -> list[Labelled]:
 
 
 def independent_files(
-    data: Path, dev: Sequence[Labelled], finder: TopicFinder
+    data: Path, dev: Sequence[Labelled], finder: TopicFinder, split: str = "independent"
 ) -> Iterator[tuple[Labelled, str]]:
     """Yields the dev files that also have a census with entries of its own, with their industry."""
-    by_name = {file.census.name: file for file in dev}
-    for census in labelled(data, "independent"):
-        file = by_name[census.name]
+    for census in labelled(data, split):
+        file = next(own for own in dev if own.census.texts == census.texts)
         yield Labelled(census, file.corpus), file.industry(finder)
 
 
@@ -180,7 +181,8 @@ def fit(data: Path, model: GeneralModel, finder: TopicFinder) -> Iterator[JudgeW
     yield fit_weights([pairs for own in training_pairs(files, finder) for pairs in own])
     asked = [
         pairs
-        for file, industry in independent_files(data, files, finder)
+        for split in ("independent", "narrow")
+        for file, industry in independent_files(data, files, finder, split)
         for own in (finder, without(finder, industry))
         for pairs in file.question_pairs(own)
     ]

@@ -8,22 +8,14 @@ from dmsc_core.topics.catalogue import KINDS, Statement
 from dmsc_core.topics.finder import StatementList, TopicFinder
 from dmsc_core.topics.judge import TEMPERATURE, Judge
 from dmsc_core.topics.parts import centres
-from dmsc_core.topics.passages import Corpus, unit
+from dmsc_core.topics.passages import Corpus
 
 ASKED = "asked"  # stands for the part in the key of a statement that a user asked about
 SAYS, DOUBTFUL = 0.5, 0.2  # the chances from which a passage is counted, and is shown apart
-ALIKE = 0.7  # the cosine from which a line of the catalogue lends its wordings
 DISTINCT = 0.8  # the cosine below which another statement competes
 RIVALS = 12
 LEAST_COSINE, MOST_JUDGED = 0.4, 20_000
 VOTERS = 10  # the nearest passages, whose kind the typed text is taken to have
-
-
-def _borrowed(finder: TopicFinder, text: str) -> tuple[str, ...]:
-    """Returns the wordings of the catalogue's line that means the same, in any industry."""
-    lines, directions = finder.every_statement
-    cosines = directions @ finder.index([text])[0]
-    return lines[cosines.argmax()].wordings if cosines.max() >= ALIKE else ()
 
 
 def judge_of(
@@ -31,11 +23,10 @@ def judge_of(
 ) -> tuple[Judge, Rows]:
     """Returns a judge whose first statement is `text`, and the passages that may say it.
 
-    Borrowed wordings make a question, a fragment and a sentence find much the same passages. The
-    dataset's nearest statements that mean something else compete with it.
+    The dataset's nearest statements that mean something else compete with it. It takes no wordings
+    from a like statement, which is often broader than what was typed.
     """
-    phrasings = _borrowed(finder, text)
-    direction = unit(finder.index([text])[0] + finder.index(phrasings or [text]).mean(0))
+    direction = finder.index([text])[0]
     cosines = corpus.cosines(direction)[corpus.distinct]
     nearest = np.argsort(-cosines, kind="stable")[:MOST_JUDGED]
     voters = corpus.passages.take(corpus.distinct[nearest[:VOTERS]])
@@ -44,7 +35,7 @@ def judge_of(
     lines = [line for line in finder.lines(listed) if line.wordings]
     alike = centres(lines, finder.index) @ direction
     rivals = [lines[n] for n in np.argsort(-alike) if alike[n] < DISTINCT][:RIVALS]
-    asked = Statement(ASKED, kind, "", text, phrasings)
+    asked = Statement(ASKED, kind, "", text)
     judge = Judge(corpus, [asked, *rivals], finder.index, finder.question_weights)
     return judge, corpus.distinct[np.sort(nearest[cosines[nearest] >= LEAST_COSINE])]
 
