@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
 
 HIDDEN, PENALTY = 16, 1.0
-QUESTION_FEATURES = ("centre", "title", "share", "kind", "peers", "wordings")
+QUESTION_FEATURES = ("centre", "share", "ridge", "peers", "kind", "length", "prevalence")
 URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "length")
 """None depends on the file's other passages, since one lone fire is urgent too."""
 MISSED = 2  # the cost of missing an answer or an urgent passage, if a wrong one costs 1
