@@ -49,7 +49,7 @@ NAMED_RATINGS = Stage("named-ratings", 2, (ENCODING, KEYWORDS), kept=2)
 """The ratings and attention for one list of named aspects."""
 PASSAGES = Stage("passages", 2, (ENCODING,), kept=2)
 """What topics need to know of each passage."""
-TOPICS = Stage("topics", 6, (PASSAGES,))
+TOPICS = Stage("topics", 7, (PASSAGES,))
 """The statement that each passage says, for a whole dataset."""
 URGENT = Stage("urgent", 6, (PASSAGES,))
 """The reason for an answer that each passage gives, for a whole dataset."""
