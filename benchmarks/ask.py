@@ -72,7 +72,9 @@ def key_points(data: Path, finder: TopicFinder) -> Results:
     return scores(pairs.says.to_numpy(bool), chance, np.array(baseline))
 
 
-def narrow_files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labelled, str]]:
+def asked_files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[Labelled, str]]:
+    """Yields each census with its industry, and then the narrow ones."""
+    yield from ((file, industry) for file, industry, _ in census_files(data, split, finder))
     model = load_general_model()
     if split == "dev":
         yield from independent_files(data, dev_files(data, model), finder, "narrow")
@@ -84,10 +86,7 @@ def narrow_files(data: Path, split: str, finder: TopicFinder) -> Iterator[tuple[
 def measure(data: Path, split: str = "test") -> Results:
     finder, results = TopicFinder.load(load_general_model().reader.embed), Results()
     questions = read_questions((LABELLED if split == "dev" else TEST_SETS) / "questions.tsv")
-    for file, industry, *_ in (
-        *census_files(data, split, finder),
-        *narrow_files(data, split, finder),
-    ):
+    for file, industry in asked_files(data, split, finder):
         if file.census.name not in questions:
             continue
         census, asked = file.census, questions[file.census.name]
