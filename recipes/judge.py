@@ -39,7 +39,7 @@ from recipes.statement_data import passage_keys
 if TYPE_CHECKING:
     from dmsc_core.ratings.general_model import GeneralModel
 
-HIDDEN, PENALTY = 16, 1.0
+HIDDEN, PENALTY, SEEDS = 16, 0.5, 5
 QUESTION_FEATURES = ("centre", "share", "ridge", "peers", "kind", "length", "prevalence")
 URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "length")
 """None depends on the file's other passages, since one lone fire is urgent too."""
@@ -149,11 +149,18 @@ def _rounded(mean: Array, scale: Array, *layers: Sequence[Array]) -> JudgeWeight
 
 
 def fit_weights(pairs: Sequence[Pairs]) -> JudgeWeights:
+    """Returns one network that averages the logits of several, as a lone one varies by its seed."""
     features, says = map(np.concatenate, zip(*pairs, strict=True))
     mean, scale = features.mean(0), features.std(0) + 1e-3
-    network = MLPClassifier((HIDDEN,), alpha=PENALTY / 10, random_state=0, learning_rate_init=3e-3)
-    network.fit((features - mean) / scale, says)
-    return _rounded(mean, scale, network.coefs_, network.intercepts_)
+    networks = [
+        MLPClassifier((HIDDEN,), alpha=PENALTY, random_state=seed, learning_rate_init=3e-3)
+        for seed in range(SEEDS)
+    ]
+    fitted = [network.fit((features - mean) / scale, says) for network in networks]
+    hidden, output = zip(*(network.coefs_ for network in fitted), strict=True)
+    hidden_bias, output_bias = zip(*(network.intercepts_ for network in fitted), strict=True)
+    weights = np.hstack(hidden), np.vstack(output) / SEEDS
+    return _rounded(mean, scale, weights, (np.hstack(hidden_bias), np.mean(output_bias, 0)))
 
 
 def training_pairs(files: Sequence[Labelled], finder: TopicFinder) -> list[list[Pairs]]:
