@@ -105,12 +105,10 @@ def written_reviews() -> Iterator[Census]:
 
 
 def labelled_passages(data: Path, name: str) -> pd.DataFrame:
-    """Return a table of labels for real passages, with the `text` that its offsets point to."""
+    """Return a table of labels for real passages, with each one's `text` and whole `review`."""
     table = pd.read_csv(LABELLED / name, sep="\t", comment="#", keep_default_na=False)
-    texts = [
-        source_texts(data, p.source, p.column)[p.row][p.start : p.end] for p in table.itertuples()
-    ]
-    return table.assign(text=texts)
+    table["review"] = [source_texts(data, p.source, p.column)[p.row] for p in table.itertuples()]
+    return table.assign(text=[p.review[p.start : p.end] for p in table.itertuples()])
 
 
 def urgent_passages(data: Path, split: str) -> pd.DataFrame:

@@ -41,8 +41,8 @@ if TYPE_CHECKING:
 
 HIDDEN, PENALTY, SEEDS = 16, 0.5, 5
 QUESTION_FEATURES = ("centre", "share", "ridge", "peers", "kind", "length", "prevalence")
-URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "length")
-"""None depends on the file's other passages, since one lone fire is urgent too."""
+URGENT_FEATURES = ("centre", "title", "share", "ridge", "lead", "nothing", "length", "against")
+"""None depends on the file's other reviews, since one lone fire is urgent too."""
 MISSED = 2  # the cost of missing an answer or an urgent passage, if a wrong one costs 1
 Pairs = tuple[Array, Array]
 """(P, F) features of pairs of a passage and a statement, and whether the passage says it."""
@@ -124,12 +124,18 @@ def independent_files(
 def urgent_pairs(data: Path, model: GeneralModel, finder: TopicFinder) -> Pairs:
     """A passage says a statement if it was labelled with any of the same reason."""
     table = urgent_passages(data, "dev")
-    corpus = corpus_of(table.text.tolist(), model)
+    rows, reviews = table.review.factorize()
+    corpus = corpus_of(list(reviews), model)
+    passages, middles = corpus.passages, (table.start + table.end) // 2
+    at = [
+        np.flatnonzero((passages.row == row) & (passages.end >= middle))[0]
+        for row, middle in zip(rows, middles, strict=True)
+    ]
     judge = urgency_judge(corpus, finder)
     assert judge
-    candidates, features = judge.features(corpus.distinct)
+    candidates, features = judge.features(np.array(at))
     reasons = {statement.key: statement.aspect for statement in judge.statements}
-    wanted = table.key.map(reasons).to_numpy()[corpus.passages.row[corpus.distinct]]
+    wanted = table.key.map(reasons).to_numpy()
     says = np.array(list(reasons.values()))[candidates] == wanted[:, None]
     return features.reshape(-1, len(FEATURES)), says.ravel()
 
