@@ -119,6 +119,8 @@ FIFTH = Phase(
 )
 """The fifth adds contrasts, and whole reviews in other languages."""
 PHASES = {"first": FIRST, "second": SECOND, "third": THIRD, "fourth": FOURTH, "fifth": FIFTH}
+LAST_SHARE = 0.5
+"""The last two phases' weights are averaged, since the fifth alone misses more complaints."""
 STEPS_AN_INDUSTRY, PASSAGES_A_STEP, REVIEW_KIND_STEPS, URGENT_STEPS = 20, 18, 200, 240
 WRITTEN_CONTRAST_STEPS, REAL_CONTRAST_STEPS = 450, 550
 
@@ -237,6 +239,8 @@ def main(data: Path, folder: Path, runs: Path) -> None:
             train(data, reader, phase, kept.with_suffix(".state"))
             save(reader, kept)
         reader.network.load_state_dict(load_weights(kept))
+    before, last = (load_weights(runs / f"general-{name}") for name in list(PHASES)[-2:])
+    reader.network.load_state_dict({n: before[n].lerp(last[n], LAST_SHARE) for n in last})
     save(reader, folder)
     calibrate(data, folder)
 
