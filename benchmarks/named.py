@@ -22,7 +22,7 @@ from dmsc_core.ratings.general_model import GeneralModel
 from dmsc_core.results.analysis import MENTIONED, Analysis
 from dmsc_core.schema import Array
 from dmsc_core.training.metrics import ratio_interval
-from recipes.aspect_data import Domain, Row, best_threshold, mention_f1, public, written
+from recipes.aspect_data import Domain, Row, best_thresholds, mention_f1, public, written
 from recipes.censuses import read_census
 
 PEER_ROWS = {"dev": 40, "test": 60}
@@ -136,7 +136,7 @@ def against_peer(domains: Sequence[Domain], ours: Sequence[Analysis], folder: Pa
             )
             for d, own in zip(domains, rows, strict=True)
         ]
-    threshold = best_threshold(peer["dev"], truth["dev"])
+    threshold = best_thresholds(peer["dev"], truth["dev"])[0]
     return {"threshold": threshold} | {
         domain.name: {
             "rows": len(true),

@@ -143,8 +143,8 @@ def mention_f1(truth: Array, found: Array) -> float:
     return float(f1_score(truth.ravel(), found.ravel(), zero_division=0))
 
 
-def best_threshold(chances: Sequence[Array], truth: Sequence[Array], within: float = 0) -> float:
-    """Returns the lowest threshold whose mean F1 over several domains is `within` the best."""
+def best_thresholds(chances: Sequence[Array], truth: Sequence[Array], within: float = 0) -> Array:
+    """Returns the thresholds, lowest first, whose mean F1 over domains is `within` the best."""
 
     def merit(threshold: float) -> float:
         pairs = zip(chances, truth, strict=True)
@@ -152,4 +152,4 @@ def best_threshold(chances: Sequence[Array], truth: Sequence[Array], within: flo
 
     thresholds = special.expit(np.arange(-8, 8, 0.25))
     merits = np.array([merit(threshold) for threshold in thresholds])
-    return float(thresholds[merits >= merits.max() - within][0])
+    return thresholds[merits >= merits.max() - within]

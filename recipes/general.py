@@ -24,7 +24,7 @@ from dmsc_core.runtime.weights import load_weights, save_model
 from dmsc_core.text.kinds import PASSAGE_KINDS
 from dmsc_core.training.calibration import fit_scaling
 from dmsc_core.training.loop import Schedule, fit
-from recipes.aspect_data import Domain, best_threshold, public, with_joined, written
+from recipes.aspect_data import Domain, best_thresholds, public, with_joined, written
 from recipes.aspect_objective import CLASSES, AspectObjective
 from recipes.common import card_in, report
 from recipes.contrasts import ContrastObjective, real_subjects, written_subjects
@@ -41,7 +41,7 @@ from recipes.tuning import Tuner
 from recipes.vocabulary import pruned_encoder
 
 JOINED_ROWS = 20
-F1_GIVEN_UP = 0.01  # for a lower threshold, since a missed mention also loses its complaint
+F1_GIVEN_UP = 0.01  # for a lower threshold of a mention, and a higher one of a request
 
 
 @dataclass(frozen=True)
@@ -152,21 +152,24 @@ def save(reader: Reader, folder: Path) -> None:
 
 
 def best_request_shift(data: Path, model: GeneralModel) -> float:
-    """Returns the shift that gives the best F1 of the dev reviews that ask for something."""
+    """Returns the least shift with nearly the best F1 of the dev reviews that ask for something.
+
+    That F1 is flat over a wide range, and requests are commoner in those reviews than in a file.
+    """
     reviews = dev_reviews_with_kinds(data)
     encoding = model.encode(reviews.text.tolist())
     chances = model.reader.describe(encoding.embedding)[1][:, PASSAGE_KINDS.index("request")]
     likeliest = pd.Series(chances).groupby(encoding.passages.row).max().to_numpy()
-    threshold = best_threshold([likeliest], [reviews.request.to_numpy(bool)])
+    threshold = best_thresholds([likeliest], [reviews.request.to_numpy(bool)], F1_GIVEN_UP)[-1]
     return round(model.settings.general.request_shift - float(special.logit(threshold)), 2)
 
 
 def calibrate(data: Path, folder: Path) -> None:
     """Calibrates on the dev rows of the unseen domains and languages, and of Huawei's app.
 
-    A shift makes a half the threshold for a mention, and another for a request. The rows are
-    mostly praise, and users' files need not be, so the ratings are calibrated on as many complaints
-    as praises.
+    A shift makes a half the threshold for a mention, and another for a request. The first leans
+    low, since a missed mention also loses its complaint. The rows are mostly praise, and users'
+    files need not be, so the ratings are calibrated on as many complaints as praises.
     """
     model, found, labels = load_general_model(folder), [], []
     general = replace(model.settings.general, request_shift=best_request_shift(data, model))
@@ -177,7 +180,7 @@ def calibrate(data: Path, folder: Path) -> None:
         found.append(asked.read([row.text for row in rows]))
         labels.append(domain.labels(rows))
     marked = [own != "" for own in labels]
-    threshold = best_threshold([own.mentioned for own in found], marked, F1_GIVEN_UP)
+    threshold = best_thresholds([own.mentioned for own in found], marked, F1_GIVEN_UP)[0]
     chances = np.concatenate([own.probabilities.reshape(-1, 1, 3) for own in found])
     classes = np.array([CLASSES.get(label, -1) for own in labels for label in own.ravel()])
     complaints, neutral, praises = (np.flatnonzero(classes == number) for number in range(3))
