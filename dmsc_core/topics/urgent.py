@@ -15,7 +15,7 @@ from dmsc_core.topics.judge import Judge
 from dmsc_core.topics.passages import Corpus
 
 # The chances from which a review is listed, and is not marked doubtful, chosen on the dev reviews.
-LISTED, SURE = 0.15, 0.3
+LISTED, SURE = 0.15, 0.4
 _NEXT_STEPS = f"{COMMON}/next_steps"  # threats to leave or to sue, which state no topic
 
 
