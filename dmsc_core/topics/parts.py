@@ -14,7 +14,7 @@ from dmsc_core.topics.passages import Corpus, unit
 
 SAMPLE = 4000
 RELATED = 0.5  # the cosine from which a statement counts as explaining a passage at all
-LEAST_GAIN, NEXT_GAIN = 0.01, 0.2  # in mean cosine, and as a share of the first industry's
+LEAST_GAIN, NEXT_GAIN = 0.01, 0.3  # in mean cosine, and as a share of the first industry's
 NEAR = 0.7  # the cosine from which a passage speaks for a statement's part
 LEAST_SHARE = 0.06  # of all votes
 FEWEST_VOTES = 3  # for a shared part that a chosen industry uses
