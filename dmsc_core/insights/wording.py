@@ -43,6 +43,8 @@ ABOUT_CHECKS = (
 )
 ABOUT_COUNTS = f"{ABOUT_MODEL_COUNTS} {ABOUT_CHECKS}"
 BRIEF_PROBLEMS, REPORT_PROBLEMS, REPORT_OTHERS, REPORT_ASPECTS = 5, 10, 5, 15
+FEWEST_IN_BRIEF = 5
+"""The reviews behind a request or the headline's aspect, since up to half may be misread."""
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 LEFT_TO_RIGHT_MARK = "\u200e"
 REST = "Complaints that no problem covers"
@@ -158,7 +160,7 @@ def headline(summary: Summary) -> str:
         pattern = FIGURE_SENTENCES.get(lead.name, "{0} of reviewers make a complaint")
         figure = pattern.format(lead.figure(summary.figures[0].mean), lead.scale.high)
     liked, disliked = (
-        named(ranking.commonest[0].title, ASPECT) if ranking.commonest else ""
+        next((named(i.title, ASPECT) for i in ranking.commonest if i.hits >= FEWEST_IN_BRIEF), "")
         for ranking in (summary.aspect_praise, summary.aspect_complaints)
     )
     if liked and liked == disliked:

@@ -35,8 +35,10 @@ def choose_industries(nearness: dict[str, Array], shared: Array) -> list[str]:
     """
     chosen: list[str] = []
     reached, least = shared, LEAST_GAIN
-    while gains := {name: (own - reached).clip(0).mean() for name, own in nearness.items()}:
-        if gains[name := max(gains, key=gains.__getitem__)] < least:
+    for _ in nearness:
+        gains = {name: (own - reached).clip(0).mean() for name, own in nearness.items()}
+        name = max(gains, key=gains.__getitem__)
+        if gains[name] < least:
             break
         chosen.append(name)
         reached, least = np.maximum(reached, nearness[name]), max(least, NEXT_GAIN * gains[name])

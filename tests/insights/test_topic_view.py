@@ -21,7 +21,7 @@ def brief_of(summary):
 def test_each_kind_has_its_list_and_a_count_has_its_range():
     reviews = reviews_of(100)
     problems = {"Support > Support does not answer": ROW < 12, "“The lid is loose”": ROW % 20 == 0}
-    topics = topics_of(reviews, problems, {"Kind": ROW > 90}, requests={"Add a map": ROW > 95})
+    topics = topics_of(reviews, problems, {"Kind": ROW > 90}, requests={"Add a map": ROW >= 95})
     summary, (low, high) = summary_of(reviews, topics=topics), count_range(12)
     brief = brief_of(summary)
     assert f"about 12 ({low} to {high}) 12%" in brief
@@ -32,6 +32,14 @@ def test_each_kind_has_its_list_and_a_count_has_its_range():
     assert sheet.polarity.tolist() == ["complaint", "complaint", "request", "praise"]
     first = sheet.loc[0, ["aspect", "reviews", "reviews_low", "reviews_high"]]
     assert first.tolist() == ["Support", 12, low, high]
+
+
+@pytest.mark.parametrize(("count", "shown"), [(4, False), (5, True)])
+def test_the_brief_names_no_request_or_headline_aspect_on_a_few_reviews(count, shown):
+    reviews, few = reviews_of(100), count > ROW
+    topics = topics_of(reviews, {}, requests={"Add a map": few})
+    brief = brief_of(summary_of(reviews, findings_of(np.where(few, 1, 3)), topics=topics))
+    assert ("Add a map" in brief, "most often about" in brief) == (shown, shown)
 
 
 def test_a_rounded_range_holds_its_count():
