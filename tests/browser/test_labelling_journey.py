@@ -38,6 +38,8 @@ def test_fast_keys_a_second_tab_and_a_restart_lose_no_label(page, workspace):
 
     with serving() as url:
         page.goto(f"{url}/label")
+        expect(page.locator(".form")).to_be_visible()
+        settle(page)
         page.get_by_role("combobox", name="Scale").click()
         page.get_by_role("option", name="Your aspects, 1-10").click()
         expect(page.get_by_role("button", name="Room: 10")).to_be_visible()
