@@ -30,7 +30,7 @@ from dmsc_core.topics.results import NEGATIVE, POSITIVE, Topics
 from dmsc_core.topics.state import TopicState, passage_table, topic_of
 
 FEWEST_NEW = 30  # reviews from which more statements are proposed
-NEAR, NEAREST = 0.4, 50  # a candidate has a passage with this cosine, or is among the nearest
+NEAR, NEAREST = 0.35, 50  # a candidate has a passage with this cosine, or is among the nearest
 
 
 def candidates(corpus: Corpus, finder: TopicFinder, statement: Statement) -> Rows:
